@@ -1,9 +1,13 @@
 //! End-to-end tests of the `kinegraph` program, in one binary so that they link once.
 
+mod batch;
+mod damage;
 mod edit;
+mod faults;
 mod formats;
 mod generate;
 mod guides;
+mod install;
 mod kimodo;
 mod locks;
 mod motion;

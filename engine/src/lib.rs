@@ -46,7 +46,7 @@ mod value;
 mod watch;
 
 pub use atomic::write_atomically;
-pub use cache::Cache;
+pub use cache::*;
 pub use cancel::Cancel;
 pub use evaluate::{Evaluation, Event, MayRun, Report, Request, Status, evaluate};
 pub use graph::{Diagnostic, Graph, GraphFile, Invalid, Origin, real_path};

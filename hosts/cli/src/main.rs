@@ -1,6 +1,9 @@
 //! The headless runner.
 
 mod bake;
+mod batch;
+mod cache;
+mod completions;
 mod console;
 mod doctor;
 mod generate;
@@ -11,6 +14,7 @@ mod new_node;
 mod nodes;
 mod plugins;
 mod run;
+mod schema;
 mod watch;
 
 use std::process::ExitCode;
@@ -35,6 +39,8 @@ enum Command {
     Generate(generate::Arguments),
     /// Bring a graph's results up to date
     Run(run::Arguments),
+    /// Run a graph once for each row of a table
+    Batch(batch::Arguments),
     /// Validate a graph without running it
     Check(run::GraphArguments),
     /// Keep a beat as it is, in a file beside the graph
@@ -57,6 +63,12 @@ enum Command {
     Embed(run::GraphArguments),
     /// Show the backends, devices, models and memory, and what would be faster
     Doctor(doctor::Arguments),
+    /// Show what the cache holds, or trim it to a size
+    Cache(cache::Arguments),
+    /// Print the JSON Schema of graph files
+    Schema(schema::Arguments),
+    /// Print a shell's completion script
+    Completions(completions::Arguments),
 }
 
 /// The exit codes.
@@ -77,6 +89,7 @@ fn main() -> ExitCode {
         Command::Generate(arguments) => generate::generate(&arguments),
         Command::Run(arguments) if arguments.watch => watch::watch(&arguments),
         Command::Run(arguments) => run::run(&arguments),
+        Command::Batch(arguments) => batch::batch(&arguments),
         Command::Check(arguments) => run::check(&arguments),
         Command::Lock(arguments) => locks::lock(&arguments),
         Command::Unlock(arguments) => locks::unlock(&arguments),
@@ -87,6 +100,9 @@ fn main() -> ExitCode {
         Command::Download(arguments) => models::download(&arguments),
         Command::Embed(arguments) => models::embed(&arguments),
         Command::Doctor(arguments) => doctor::doctor(&arguments),
+        Command::Cache(arguments) => cache::cache(&arguments),
+        Command::Schema(arguments) => schema::schema(&arguments),
+        Command::Completions(arguments) => completions::completions(&arguments),
         Command::Inspect(arguments) => Ok(match inspect::inspect(&arguments) {
             Ok(text) => console::print(&text),
             Err(error) => console::fail(&error, Exit::Failed),

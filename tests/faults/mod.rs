@@ -1,0 +1,1 @@
+//! Kills, full disks, shared caches and graphs that mean harm.
