@@ -75,7 +75,8 @@ impl ValueType {
         let mut encoder = Encoder { bytes: Vec::new(), parts: Vec::new(), known, blobs };
         encoder.write(self.name)?;
         (self.encode)(&value, &mut encoder)?;
-        let Encoder { bytes, parts, .. } = encoder;
+        let Encoder { mut bytes, parts, .. } = encoder;
+        bytes.extend(trailer(&parts));
         let hashed = Hashed { digest: Digest::of(&bytes), value, size: bytes.len(), parts };
         blobs.push((hashed.digest, bytes));
         Ok(Arc::new(hashed))
@@ -86,11 +87,16 @@ impl ValueType {
         let mut decoder = Decoder { bytes, parts: Vec::new(), load };
         let name: String = decoder.read()?;
         let value = (self.decode)(&mut decoder)?;
-        if name != self.name || !decoder.bytes.is_empty() {
+        if name != self.name || decoder.bytes != trailer(&decoder.parts) {
             return Err(format!("the stored value is no {}", self.name).into());
         }
         Ok(Arc::new(Hashed { digest, value, size: bytes.len(), parts: decoder.parts }))
     }
+}
+
+/// Ends a blob: the hashes of its parts, then how many there are. Trimming the cache reads it without knowing the type.
+fn trailer(parts: &[Arc<Hashed>]) -> Vec<u8> {
+    parts.iter().flat_map(|part| part.digest.0).chain((parts.len() as u32).to_le_bytes()).collect()
 }
 
 /// A value with its content hash.

@@ -5,8 +5,10 @@
 
 mod activity;
 mod disk;
+mod inventory;
 mod memory;
 mod record;
+mod trim;
 
 use std::collections::HashSet;
 use std::env;
@@ -14,6 +16,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Condvar, Mutex};
 
 use disk::{Disk, Shelf};
+pub use inventory::Amount;
 use memory::Memory;
 pub(crate) use record::{Entry, History, Recipe, Record};
 
@@ -33,6 +36,7 @@ pub struct Cache {
     computing: Mutex<HashSet<Digest>>,
     computed: Condvar,
     fault: Mutex<Option<String>>,
+    keeps_history: bool,
 }
 
 impl Cache {
@@ -44,6 +48,7 @@ impl Cache {
             computing: Mutex::default(),
             computed: Condvar::new(),
             fault: Mutex::default(),
+            keeps_history: true,
         }
     }
 
@@ -62,6 +67,17 @@ impl Cache {
     /// Holds about this many bytes in memory, instead of 256 MiB.
     pub fn with_memory_limit(self, bytes: usize) -> Self {
         Self { memory: Mutex::new(Memory::new(bytes)), ..self }
+    }
+
+    /// Neither reads nor keeps each graph file's last run, for evaluating many variations of one file. Results are
+    /// found as before, but a report cannot say what changed.
+    pub fn without_history(self) -> Self {
+        Self { keeps_history: false, ..self }
+    }
+
+    /// Where it is kept, unless that is only in memory.
+    pub fn folder(&self) -> Option<&Path> {
+        self.disk.as_ref().map(|disk| &*disk.folder)
     }
 
     /// Why something could not be stored since the last call, if anything could not.
@@ -112,11 +128,13 @@ impl Cache {
     }
 
     pub(crate) fn history(&self, graph: Digest) -> Arc<History> {
-        self.load(Shelf::Histories, graph)
+        if self.keeps_history { self.load(Shelf::Histories, graph) } else { Arc::default() }
     }
 
     pub(crate) fn store_history(&self, graph: Digest, history: History) {
-        self.save(Shelf::Histories, graph, history);
+        if self.keeps_history {
+            self.save(Shelf::Histories, graph, history);
+        }
     }
 
     /// Waits until no other thread is computing `key`, and holds them off until the result is dropped.

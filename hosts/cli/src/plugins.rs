@@ -11,7 +11,7 @@ use crate::console;
 pub struct PluginPaths {
     /// Load custom nodes from this folder, library or crate. They are native code, so give only ones that you trust
     #[arg(long = "plugins", value_name = "DIR")]
-    paths: Vec<PathBuf>,
+    pub paths: Vec<PathBuf>,
 }
 
 impl PluginPaths {
