@@ -32,6 +32,21 @@ pub(crate) fn write_together<'a>(files: impl IntoIterator<Item = (PathBuf, &'a [
         .try_for_each(|(temporary, target, path)| temporary.persist(target).map_err(|it| named(&path, it.error)))
 }
 
+/// Makes those who read, change and save files in one folder take turns, so that no edit is lost. It is held until it
+/// is dropped or the process ends. Where folders cannot be locked, as on Windows and some network disks, it does
+/// nothing.
+pub struct FolderLock {
+    _folder: Option<fs::File>,
+}
+
+impl FolderLock {
+    /// Waits for the folder that `file` is really in.
+    pub fn around(file: &Path) -> Self {
+        let folder = real_path(file).parent().and_then(|folder| fs::File::open(folder).ok());
+        Self { _folder: folder.filter(|folder| folder.lock().is_ok()) }
+    }
+}
+
 /// For the cache, whose files are verified when read and so need not wait for the disk.
 pub(crate) fn write_disposable(path: &Path, bytes: &[u8]) -> io::Result<()> {
     stage(path, bytes)?.persist(path)?;

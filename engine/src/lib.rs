@@ -45,7 +45,7 @@ mod suggest;
 mod value;
 mod watch;
 
-pub use atomic::write_atomically;
+pub use atomic::{FolderLock, write_atomically};
 pub use cache::*;
 pub use cancel::Cancel;
 pub use evaluate::{Evaluation, Event, MayRun, Report, Request, Status, evaluate};
@@ -56,6 +56,9 @@ pub use node::{
 };
 pub use value::{Codec, Decoder, Encoder, ValueType};
 pub use watch::Watcher;
+
+/// The largest file that a node may read.
+pub const MOST_INPUT_BYTES: u64 = 4 << 30;
 
 /// Why a node failed. Any error converts with `?`, and any message with `.into()`.
 pub type Error = Box<dyn std::error::Error + Send + Sync>;

@@ -2,25 +2,26 @@
 
 use std::collections::HashMap;
 use std::fs::{self, File};
+use std::io::Read;
 use std::path::{Path, PathBuf};
-use std::sync::Mutex;
+use std::sync::{Mutex, MutexGuard};
 
 use crate::cache::Entry;
 use crate::digest::Digest;
-use crate::graph::{Claims, Node};
-use crate::{Effect, Graph, Result, lock};
+use crate::graph::{Guard, Node};
+use crate::{Effect, Graph, MOST_INPUT_BYTES, Result, lock};
 
 pub(super) struct Files {
     /// Content is hashed afresh in every evaluation, since timestamps miss quick edits and restored backups.
     inputs: Mutex<HashMap<PathBuf, Option<Digest>>>,
     /// `None` if no node can write.
-    claims: Option<Mutex<Claims>>,
+    guard: Option<Mutex<Guard>>,
 }
 
 impl Files {
     pub fn new(graph: &Graph) -> Self {
         let writes = graph.nodes.iter().any(|node| node.node_type().effect != Effect::None);
-        Self { inputs: Mutex::default(), claims: writes.then(|| Mutex::new(graph.claims.clone())) }
+        Self { inputs: Mutex::default(), guard: writes.then(Mutex::default) }
     }
 
     pub fn input_digest(&self, node: &Node, path: &Path) -> Option<Digest> {
@@ -42,13 +43,22 @@ impl Files {
         })
     }
 
-    /// Refuses to let `entry` write a file that another node reads or writes.
-    pub fn claim(&self, node: &Node, entry: &Entry) -> Result<()> {
-        let Some(claims) = &self.claims else { return Ok(()) };
-        for (path, _) in entry.reads.iter().filter(|(_, digest)| digest.is_some()) {
-            lock(claims).read(&node.name, &node.params.locate(path));
-        }
-        Ok(entry.writes.iter().try_for_each(|(path, _)| lock(claims).write(&node.name, &node.params.locate(path)))?)
+    /// Notes what a cached node read and wrote. Refuses if it wrote a file that another node reads or writes.
+    pub fn claim(&self, graph: &Graph, node: &Node, entry: &Entry) -> Result<()> {
+        let Some(mut guard) = self.note_reads(node, entry) else { return Ok(()) };
+        entry.writes.iter().try_for_each(|(path, _)| guard.keep(graph, node, path))
+    }
+
+    /// Like [`Files::claim`], for files that are about to be written. It also refuses any that is out of bounds.
+    pub fn claim_for_writing(&self, graph: &Graph, node: &Node, entry: &Entry) -> Result<()> {
+        let Some(mut guard) = self.note_reads(node, entry) else { return Ok(()) };
+        entry.writes.iter().try_for_each(|(path, _)| guard.write(graph, Some(&node.name), &node.params.locate(path)))
+    }
+
+    fn note_reads(&self, node: &Node, entry: &Entry) -> Option<MutexGuard<'_, Guard>> {
+        let mut guard = lock(self.guard.as_ref().filter(|_| !entry.reads.is_empty() || !entry.writes.is_empty())?);
+        guard.read(node, entry.reads.iter().filter(|(_, digest)| digest.is_some()).map(|(path, _)| &**path));
+        Some(guard)
     }
 }
 
@@ -63,7 +73,7 @@ pub(super) fn file_change(path: &Path, then: Option<Digest>, now: Option<Digest>
 }
 
 fn digest_of(path: &Path) -> Option<Digest> {
-    // Opening a pipe would block.
-    fs::metadata(path).ok().filter(fs::Metadata::is_file)?;
-    Some(blake3::Hasher::new().update_reader(File::open(path).ok()?).ok()?.finalize().into())
+    // Opening a pipe would block, and a file past the limit is refused anyway.
+    let file = fs::metadata(path).ok().filter(|it| it.is_file() && it.len() <= MOST_INPUT_BYTES)?;
+    Some(blake3::Hasher::new().update_reader(File::open(path).ok()?.take(file.len())).ok()?.finalize().into())
 }

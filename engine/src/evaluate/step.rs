@@ -237,6 +237,7 @@ impl<'a> Stepper<'a> {
         if !lost.is_empty() {
             return Ok(Outcome::Lost(lost));
         }
+        self.graph.check_output_folder(node)?;
         self.announce();
         self.emit(Event::Started(&node.name));
         let context = self.context(node, inputs);
@@ -302,7 +303,7 @@ impl<'a> Stepper<'a> {
             notes,
             known_as,
         };
-        self.files.claim(node, &entry)?;
+        self.files.claim_for_writing(self.graph, node, &entry)?;
         write_together(writes.iter().map(|(path, bytes)| (node.params.locate(path), &bytes[..])))?;
         Ok(((entry, outputs), blobs))
     }
@@ -318,7 +319,7 @@ impl<'a> Stepper<'a> {
     ) -> Result<Outcome> {
         let (entry, outputs) = found;
         if status == Status::Cached {
-            self.files.claim(node, &entry)?;
+            self.files.claim(self.graph, node, &entry)?;
         }
         lock(&self.names).learn(&node.name, &entry.known_as);
         let files = entry.writes.iter().map(|(path, _)| node.params.locate(path)).collect();

@@ -1,30 +1,32 @@
 //! From a graph file's text to a validated graph, reporting every fault on the way.
 
-use std::path::Path;
 use std::sync::Arc;
 
 use petgraph::graph::{DiGraph, NodeIndex};
 use toml_edit::Document;
 
+use super::claims::Claims;
 use super::cycles::cycles;
-use super::diagnostic::Faults;
+use super::diagnostic::{Faults, Place};
 use super::file::Supplied;
 use super::links::Linker;
 use super::source::{Source, WrittenNode, report_syntax};
-use super::{Claims, Graph, GraphFile, Node, folder_of, setting};
+use super::{Graph, GraphFile, Node, folder_of, limits, setting};
 use crate::suggest::did_you_mean;
-use crate::{Effect, Kind, NodeType, Params, Registry};
+use crate::{Kind, NodeType, Params, Registry};
 
 /// The graph is only sound if no fault was added.
 pub(super) fn compile(
     file: &GraphFile,
     registry: &Registry,
-    assignments: &[String],
+    assignments: [&[String]; 2],
     faults: &mut Faults,
 ) -> Option<Graph> {
+    limits::check_text(file.text()).map_err(|why| faults.add(&Place::File(0..0), why)).ok()?;
     let document = Document::parse(file.text()).map_err(|error| report_syntax(&error, file.text(), faults)).ok()?;
     let mut source = Source::read(document.as_table(), faults)?;
-    for assignment in assignments {
+    limits::check_nodes(source.nodes.len()).map_err(|why| faults.add(&Place::File(0..0), why)).ok()?;
+    for assignment in assignments.into_iter().flatten() {
         source.assign(assignment, faults);
     }
     let types: Vec<_> = source.nodes.iter().map(|node| find_type(node, registry, faults)).collect();
@@ -51,7 +53,7 @@ pub(super) fn compile(
         }));
     }
     let dag = connect(&source, &nodes, faults);
-    let claims = claim_files(file.path(), &source, &nodes, faults);
+    let claims = Claims::of(file, &source, &nodes, assignments, faults);
     Some(Graph { nodes: nodes.into_iter().collect::<Option<_>>()?, dag, path: file.path().into(), claims })
 }
 
@@ -150,23 +152,4 @@ fn report_cycle(source: &Source, first: &Node, cycle: &[usize], faults: &mut Fau
     faults.add_with_help(place, format!("the graph has a cycle: {}", names.join(" -> ")), || {
         Some("each of these takes an input from the next; remove one of those links".into())
     });
-}
-
-fn claim_files(path: &Path, source: &Source, nodes: &[Option<Node>], faults: &mut Faults) -> Claims {
-    let mut claims = Claims::new(path);
-    if nodes.iter().flatten().all(|node| node.node_type().effect == Effect::None) {
-        return claims;
-    }
-    for node in nodes.iter().flatten() {
-        node.params.files(Kind::InputFile).for_each(|(_, path)| claims.read(&node.name, &node.params.locate(path)));
-    }
-    for (written, node) in source.nodes.iter().zip(nodes) {
-        let Some(node) = node else { continue };
-        for (param, path) in node.params.files(Kind::OutputFile) {
-            if let Err(conflict) = claims.write(&node.name, &node.params.locate(path)) {
-                faults.add(written.place_of(&param.name), conflict);
-            }
-        }
-    }
-    claims
 }

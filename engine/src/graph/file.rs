@@ -10,13 +10,11 @@ use std::sync::Arc;
 use super::compile::compile;
 use super::diagnostic::Faults;
 use super::editing::node_in;
+use super::limits::MOST_BYTES;
 use super::text::Text;
 use super::{FORMAT, Graph, Invalid};
 use crate::value::Hashed;
-use crate::{Registry, Result, ValueType};
-
-/// Room for about half a million nodes.
-const MOST_BYTES: u64 = 64 << 20;
+use crate::{Registry, Result, ValueType, real_path};
 
 #[derive(Clone)]
 pub(super) struct Supplied {
@@ -30,6 +28,8 @@ pub struct GraphFile {
     path: PathBuf,
     pub(super) text: Text,
     pub(super) supplied: BTreeMap<String, Supplied>,
+    /// The real paths that the user allowed.
+    pub(super) writable: Vec<PathBuf>,
 }
 
 impl GraphFile {
@@ -40,14 +40,14 @@ impl GraphFile {
 
     /// A graph whose text the host already has.
     pub fn from_text(path: impl Into<PathBuf>, text: &str) -> Self {
-        Self { path: path.into(), text: Text::new(text), supplied: BTreeMap::new() }
+        Self { path: path.into(), text: Text::new(text), supplied: BTreeMap::new(), writable: Vec::new() }
     }
 
     /// Reads a file. Faults in its content are left for [`GraphFile::compile`].
     pub fn open(path: impl Into<PathBuf>) -> Result<Self> {
         let path = path.into();
         let text = read(&path).map_err(|error| format!("cannot read the graph {}: {error}", path.display()))?;
-        Ok(Self { path, text, supplied: BTreeMap::new() })
+        Ok(Self { path, text, supplied: BTreeMap::new(), writable: Vec::new() })
     }
 
     /// Where it is saved.
@@ -70,11 +70,29 @@ impl GraphFile {
         self.text.content = Text::new(text).content;
     }
 
+    /// Lets the graph write below `folder`, besides its own folder, the working folder and those listed in
+    /// `KINEGRAPH_ALLOW_WRITE`. Call it only at the user's wish.
+    pub fn allow_write(&mut self, folder: impl AsRef<Path>) {
+        self.writable.push(real_path(folder.as_ref()));
+    }
+
     /// Validates the graph. Each assignment, `node.key=value`, overrides a parameter or an input without changing the
-    /// text; an empty value removes it.
+    /// text; an empty value removes it. They are taken as the user's own words, so an output path there may be anywhere.
     pub fn compile(&self, registry: &Registry, assignments: &[String]) -> Result<Graph, Invalid> {
+        self.compile_untrusted(registry, assignments, &[])
+    }
+
+    /// Like [`GraphFile::compile`], with further assignments that come from a file, and so are confined as the graph is.
+    pub fn compile_untrusted(
+        &self,
+        registry: &Registry,
+        assignments: &[String],
+        untrusted: &[String],
+    ) -> Result<Graph, Invalid> {
         let mut faults = Faults::new(&self.path, self.text());
-        compile(self, registry, assignments, &mut faults).filter(|_| faults.count() == 0).ok_or(faults.into_invalid())
+        compile(self, registry, [assignments, untrusted], &mut faults)
+            .filter(|_| faults.count() == 0)
+            .ok_or(faults.into_invalid())
     }
 
     /// Gives a source node its value from memory, in place of the file that it would read. Its type must declare
@@ -93,9 +111,13 @@ impl GraphFile {
 }
 
 fn read(path: &Path) -> Result<Text> {
+    // Opening a pipe would block.
+    if !path.metadata()?.is_file() {
+        return Err("it is not a file".into());
+    }
     let mut bytes = Vec::new();
-    File::open(path)?.take(MOST_BYTES + 1).read_to_end(&mut bytes)?;
-    if bytes.len() as u64 > MOST_BYTES {
+    File::open(path)?.take(MOST_BYTES as u64 + 1).read_to_end(&mut bytes)?;
+    if bytes.len() > MOST_BYTES {
         return Err(format!("it is over the limit of {} MiB", MOST_BYTES >> 20).into());
     }
     Ok(Text::decode(&bytes)?)

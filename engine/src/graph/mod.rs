@@ -1,10 +1,14 @@
 //! Graph files, and the validated graphs that they compile to.
 
+mod bounds;
+mod claims;
 mod compile;
 mod cycles;
 mod diagnostic;
 mod editing;
 mod file;
+mod guard;
+mod limits;
 mod links;
 mod needs;
 mod origin;
@@ -23,9 +27,9 @@ use toml_edit::Value;
 
 pub use diagnostic::{Diagnostic, Invalid};
 pub use file::GraphFile;
+pub(crate) use guard::Guard;
 pub use origin::Origin;
 pub(crate) use origin::Tracer;
-pub(crate) use paths::Claims;
 pub use paths::real_path;
 
 use crate::value::Hashed;
@@ -75,7 +79,7 @@ pub struct Graph {
     /// An edge for each link, from producer to consumer. Indices are those of `nodes`.
     dag: DiGraph<(), ()>,
     pub(crate) path: PathBuf,
-    pub(crate) claims: Claims,
+    claims: claims::Claims,
 }
 
 impl Graph {
@@ -86,8 +90,17 @@ impl Graph {
 
     /// Each file that a parameter names as an input, with its node's name.
     pub fn input_files(&self) -> impl Iterator<Item = (&str, PathBuf)> {
-        self.nodes.iter().flat_map(|node| {
-            node.params.files(Kind::InputFile).map(|(_, path)| (node.name.as_str(), node.params.locate(path)))
+        self.files(Kind::InputFile)
+    }
+
+    /// Each file that a parameter names as an output, with its node's name. A node may write others beside it.
+    pub fn output_files(&self) -> impl Iterator<Item = (&str, PathBuf)> {
+        self.files(Kind::OutputFile)
+    }
+
+    fn files(&self, kind: Kind) -> impl Iterator<Item = (&str, PathBuf)> {
+        self.nodes.iter().flat_map(move |node| {
+            node.params.files(kind.clone()).map(|(_, path)| (node.name.as_str(), node.params.locate(path)))
         })
     }
 

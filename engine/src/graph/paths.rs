@@ -1,58 +1,91 @@
-//! Which node reads and which writes each file, however its path is spelt.
+//! Where a path really leads, however it is spelt.
 
 use std::collections::HashMap;
+use std::fs;
 use std::path::{self, Component, Path, PathBuf};
 
-/// An absolute path without `.`, `..` or symbolic links. The file need not exist.
+/// More dangling links and climbs out of missing folders than this are a loop, or meant to confuse.
+const MOST_DETOURS: usize = 40;
+/// No system opens a longer path.
+const LONGEST_PATH_BYTES: usize = 32 << 10;
+
+/// An absolute path without `.`, `..` or symbolic links. The file need not exist, nor need a link's target.
 pub fn real_path(path: &Path) -> PathBuf {
-    if let Ok(real) = path.canonicalize() {
-        return real;
-    }
-    let mut real = PathBuf::new();
-    for component in path::absolute(Path::new(".").join(path)).as_deref().unwrap_or(path).components() {
-        if component == Component::ParentDir {
-            real.pop();
+    resolve(path).or_else(|| path::absolute(path).ok()).unwrap_or_else(|| path.into())
+}
+
+fn resolve(path: &Path) -> Option<PathBuf> {
+    let mut path = path::absolute(Path::new(".").join(path)).ok()?;
+    for _ in 0..MOST_DETOURS {
+        if path.as_os_str().len() > LONGEST_PATH_BYTES {
+            return None;
+        }
+        let (existing, mut real) = path.ancestors().find_map(|it| Some((it, it.canonicalize().ok()?)))?;
+        let mut missing = path.strip_prefix(existing).ok()?.components();
+        if let Some(target) = missing.clone().next().and_then(|first| fs::read_link(real.join(first)).ok()) {
+            real.push(target);
+            missing.next();
         } else {
-            real.push(component);
-            real = real.canonicalize().unwrap_or(real);
+            loop {
+                match missing.next() {
+                    None => return Some(real),
+                    Some(Component::ParentDir) => break,
+                    Some(name) => real.push(name),
+                }
+            }
+            real.pop();
+        }
+        real.extend(missing);
+        path = real;
+    }
+    None
+}
+
+/// What hard links to one file share, as do its spellings on a disk that ignores case.
+pub(super) type Inode = (u64, u64);
+
+#[cfg(unix)]
+pub(super) fn inode(metadata: &fs::Metadata) -> Option<Inode> {
+    use std::os::unix::fs::MetadataExt;
+    // Some network file systems give every file the number 0.
+    (metadata.ino() != 0).then(|| (metadata.dev(), metadata.ino()))
+}
+
+#[cfg(not(unix))]
+pub(super) fn inode(_: &fs::Metadata) -> Option<Inode> {
+    None
+}
+
+/// A file that may or may not exist.
+pub(super) struct Location {
+    pub real: PathBuf,
+    pub metadata: Option<fs::Metadata>,
+}
+
+impl Location {
+    /// `None` if its links cannot be followed to their end.
+    pub fn of(path: &Path) -> Option<Self> {
+        resolve(path).map(|real| Self { metadata: fs::metadata(&real).ok(), real })
+    }
+
+    /// The same for every spelling of the path.
+    pub fn identity(&self) -> PathBuf {
+        let ignores_case = cfg!(any(windows, target_os = "macos"));
+        if ignores_case { self.real.to_string_lossy().to_lowercase().into() } else { self.real.clone() }
+    }
+}
+
+/// Locates many files at one system call each, by resolving each folder once.
+#[derive(Default)]
+pub(super) struct Locator(HashMap<PathBuf, Option<PathBuf>>);
+
+impl Locator {
+    pub fn locate(&mut self, path: &Path) -> Option<Location> {
+        let Some((folder, name)) = path.parent().zip(path.file_name()) else { return Location::of(path) };
+        let real = self.0.entry(folder.into()).or_insert_with(|| resolve(folder)).as_ref()?.join(name);
+        match fs::symlink_metadata(&real).ok() {
+            Some(link) if link.is_symlink() => Location::of(&real),
+            metadata => Some(Location { real, metadata }),
         }
     }
-    real
-}
-
-#[derive(Clone)]
-enum Claim {
-    Graph,
-    Read(String),
-    Write(String),
-}
-
-/// Stops two nodes from writing one file, and any node from writing over an input.
-#[derive(Clone)]
-pub(crate) struct Claims(HashMap<PathBuf, Claim>);
-
-impl Claims {
-    pub fn new(graph_file: &Path) -> Self {
-        Self(HashMap::from([(identity(graph_file), Claim::Graph)]))
-    }
-
-    /// A reader always wins, so it is the writer that fails. Test: `a_discovered_input_is_not_overwritten`.
-    pub fn read(&mut self, node: &str, path: &Path) {
-        self.0.insert(identity(path), Claim::Read(node.into()));
-    }
-
-    pub fn write(&mut self, node: &str, path: &Path) -> Result<(), String> {
-        let shown = path.display();
-        match self.0.entry(identity(path)).or_insert_with(|| Claim::Write(node.into())) {
-            Claim::Write(writer) if writer == node => Ok(()),
-            Claim::Write(writer) => Err(format!("`{writer}` and `{node}` both write {shown}; give each its own path")),
-            Claim::Read(reader) => Err(format!("`{node}` would overwrite {shown}, which `{reader}` reads")),
-            Claim::Graph => Err(format!("`{node}` would overwrite the graph file, {shown}")),
-        }
-    }
-}
-
-fn identity(path: &Path) -> PathBuf {
-    let real = real_path(path);
-    if cfg!(any(windows, target_os = "macos")) { real.to_string_lossy().to_lowercase().into() } else { real }
 }

@@ -1,7 +1,5 @@
 //! Saving a graph, and the values that a host supplied to it.
 
-use std::path::Path;
-
 use super::editing::{node_in, set_field};
 use super::file::Supplied;
 use super::{GraphFile, folder_of};
@@ -24,11 +22,18 @@ impl GraphFile {
         let word = |text: &str| -> String {
             let letters: String =
                 text.chars().map(|it| if it.is_alphanumeric() || it == '-' { it } else { '_' }).collect();
-            letters[..letters.floor_char_boundary(80)].into()
+            // Programs take a leading dash for an option.
+            letters[..letters.floor_char_boundary(80)].trim_start_matches('-').into()
         };
         let stem = self.path().file_stem().unwrap_or_default().to_string_lossy();
-        let name = format!("{}.{}.{}.{extension}", word(&stem), word(node), &Digest::of(bytes).to_string()[..12]);
-        write_atomically(&folder_of(self.path()).join(Path::new(&name)), bytes)?;
+        let stem = Some(word(&stem)).filter(|stem| !stem.is_empty()).unwrap_or("graph".into());
+        let name = format!("{stem}.{}.{}.{extension}", word(node), &Digest::of(bytes).to_string()[..12]);
+        let path = folder_of(self.path()).join(&name);
+        // The name can be foreseen, so a link may lie in wait under it.
+        if path.is_symlink() && !(path.is_file() && std::fs::read(&path).is_ok_and(|there| there == bytes)) {
+            return Err(format!("cannot write {}: it is a link to another file; remove it", path.display()).into());
+        }
+        write_atomically(&path, bytes)?;
         Ok(name)
     }
 

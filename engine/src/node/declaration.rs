@@ -1,6 +1,7 @@
 //! A node type: its ports, parameters and behaviour, declared once.
 
 use std::any::Any;
+use std::path::PathBuf;
 
 use super::{Context, Kind, Param, Params};
 use crate::value::{Shared, downcast};
@@ -119,6 +120,8 @@ pub struct NodeType {
     pub(crate) validators: Vec<(String, Box<Validate>)>,
     pub(crate) saver: Option<Saver>,
     pub(crate) lock: Option<Lock>,
+    pub(crate) output_folder: Option<String>,
+    pub(crate) side_files: Option<fn(&Params) -> Vec<PathBuf>>,
 }
 
 impl NodeType {
@@ -139,6 +142,8 @@ impl NodeType {
             validators: Vec::new(),
             saver: None,
             lock: None,
+            output_folder: None,
+            side_files: None,
         }
     }
 
@@ -171,6 +176,18 @@ impl NodeType {
     /// Declares an effect.
     pub fn effect(self, effect: Effect) -> Self {
         Self { effect, ..self }
+    }
+
+    /// Says that the node itself adds files to the folder that the text parameter `param` names, and changes none that
+    /// are there. The engine keeps that folder within the places where the graph may write.
+    pub fn writes_into(self, param: &str) -> Self {
+        Self { output_folder: Some(param.into()), effect: Effect::External, ..self }
+    }
+
+    /// Lists the further files that the node's input files refer to, relative to the graph, so that they are not
+    /// overwritten before the node has run. `list` is only called when an existing file is about to be replaced.
+    pub fn side_files(self, list: fn(&Params) -> Vec<PathBuf>) -> Self {
+        Self { side_files: Some(list), ..self }
     }
 
     /// Adds a rule that ranges cannot express, such as `end` following `start`. It is checked before anything runs,

@@ -1,6 +1,7 @@
 //! The engine's behaviour, on toy nodes. A cache test asserts both the result and exactly which nodes ran.
 
 mod cache_faults;
+mod confinement;
 mod diagnostics;
 mod editing;
 mod effects;

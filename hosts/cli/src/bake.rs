@@ -1,6 +1,6 @@
 //! `kinegraph bake`.
 
-use kinegraph_engine::{Cache, GraphFile, MayRun, Result};
+use kinegraph_engine::{Cache, MayRun, Result};
 use kinegraph_standard::rig::plan_bake;
 
 use crate::run::{GraphArguments, execute_with};
@@ -19,7 +19,7 @@ pub struct Arguments {
 
 pub fn bake(arguments: &Arguments) -> Result<Exit> {
     let Arguments { graph, node, json } = arguments;
-    let (file, registry) = (GraphFile::open(&graph.graph)?, graph.registry()?);
+    let (file, registry) = (graph.open()?, graph.registry()?);
     match plan_bake(&file, &registry, &graph.assignments.set, &Cache::of_user(), node.as_deref()) {
         Ok(plan) => execute_with(&plan.graph, &plan.targets, MayRun::Effects, *json),
         Err(refusal) if refusal.is::<kinegraph_rig::Error>() => Ok(console::fail(&refusal, Exit::Failed)),

@@ -5,9 +5,9 @@ use std::path::{Component, Path, PathBuf};
 use kinegraph_engine::{Error, GraphFile, Invalid, Registry, Result, real_path};
 use toml_edit::Value;
 
-use crate::Exit;
 use crate::plugins::PluginPaths;
-use crate::run::{Assignments, execute};
+use crate::run::{AllowedWrites, Assignments, execute};
+use crate::{Exit, console};
 
 /// An unsaved graph still needs a name: it anchors the graph's paths and the history that explains reruns.
 const UNSAVED_GRAPH: &str = ".kinegraph-generate.toml";
@@ -42,6 +42,8 @@ pub struct Arguments {
     assignments: Assignments,
     #[command(flatten)]
     plugins: PluginPaths,
+    #[command(flatten)]
+    writes: AllowedWrites,
     /// Print a report of every node as JSON
     #[arg(long)]
     json: bool,
@@ -51,12 +53,16 @@ pub fn generate(arguments: &Arguments) -> Result<Exit> {
     let registry = arguments.plugins.registry()?;
     let mut file = build(arguments, &registry)?;
     file.assign(&registry, &arguments.assignments.set).map_err(without_lines)?;
-    let graph = file.compile(&registry, &[])?;
+    // The text now has the assignments, but only as assignments are their paths the user's own choice.
+    let graph = file.compile(&registry, &arguments.assignments.set)?;
     if let Some(path) = &arguments.save_graph {
         if graph.input_files().any(|(_, input)| real_path(&input) == real_path(path)) {
             return Err(format!("--save-graph would overwrite {}, which the graph reads", path.display()).into());
         }
         file.save(&registry)?;
+        if GraphFile::from_text(path, file.text()).compile(&registry, &[]).is_err() {
+            console::warn(&format!("{} writes outside its folder, so running it needs --allow-write", path.display()));
+        }
     }
     execute(&graph, &[], arguments.json)
 }
@@ -64,7 +70,9 @@ pub fn generate(arguments: &Arguments) -> Result<Exit> {
 fn build(arguments: &Arguments, registry: &Registry) -> Result<GraphFile> {
     let graph_path = arguments.save_graph.as_deref().unwrap_or(Path::new(UNSAVED_GRAPH));
     let folder = real_path(graph_path.parent().unwrap_or(graph_path));
-    let mut file = GraphFile::new(graph_path);
+    let mut file = arguments.writes.grant(GraphFile::new(graph_path));
+    file.allow_write(&arguments.output);
+    file.allow_write(arguments.output.with_file_name(""));
     let beats = add_beats(&mut file, arguments, &folder)?;
     file.add_node("shot", "Stitch", [("clips", beats.iter().collect())])?;
     let character = arguments.character.as_deref().map(|path| seen_from(&folder, path)).transpose()?;

@@ -2,13 +2,13 @@
 
 use std::path::PathBuf;
 
-use kinegraph_engine::{Cache, Event, GraphFile, Request, Result};
+use kinegraph_engine::{Cache, Event, FolderLock, GraphFile, Request, Result};
 use kinegraph_standard::locks::{self, NoResult};
 
 use crate::Exit;
 use crate::console::{self, Console};
 use crate::plugins::PluginPaths;
-use crate::run::cancel_on_interrupt;
+use crate::run::{AllowedWrites, cancel_on_interrupt};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -18,11 +18,24 @@ pub struct Arguments {
     node: String,
     #[command(flatten)]
     plugins: PluginPaths,
+    #[command(flatten)]
+    writes: AllowedWrites,
+}
+
+impl Arguments {
+    fn open(&self) -> Result<GraphFile> {
+        Ok(self.writes.grant(GraphFile::open(&self.graph)?))
+    }
+
+    /// Until the lock is dropped, other commands wait to edit the graph.
+    fn open_to_edit(&self) -> Result<(FolderLock, GraphFile)> {
+        Ok((FolderLock::around(&self.graph), self.open()?))
+    }
 }
 
 pub fn lock(arguments: &Arguments) -> Result<Exit> {
-    let Arguments { graph, node, plugins } = arguments;
-    let (registry, mut file) = (plugins.registry()?, GraphFile::open(graph)?);
+    let Arguments { node, plugins, .. } = arguments;
+    let (registry, mut file) = (plugins.registry()?, arguments.open()?);
     let (cancel, console) = (cancel_on_interrupt(), Console::new(&file.compile(&registry, &[])?, true));
     let observer = |event: Event| console.observe(event);
     let request = Request { cancel: cancel.clone(), observer: Some(&observer), ..Request::default() };
@@ -35,7 +48,11 @@ pub fn lock(arguments: &Arguments) -> Result<Exit> {
         return Ok(console::print(&format!("`{node}` is already locked, in {}\n", locked.file)));
     }
     // Generating takes a while, and the graph may have been saved meanwhile.
-    let mut file = GraphFile::open(graph)?;
+    let (_turn, mut file) = arguments.open_to_edit()?;
+    let graph = file.compile(&registry, &[])?;
+    if let Some(other) = graph.params(node).and_then(|params| params.text(locks::PARAMETER).ok()) {
+        return Ok(console::print(&format!("`{node}` is already locked, in {other}\n")));
+    }
     file.set(node, locks::PARAMETER, &locked.file)?;
     file.save(&registry)?;
     let fresh = if locked.generated { "; it was not in the cache, so it was generated just now" } else { "" };
@@ -43,8 +60,8 @@ pub fn lock(arguments: &Arguments) -> Result<Exit> {
 }
 
 pub fn unlock(arguments: &Arguments) -> Result<Exit> {
-    let Arguments { graph, node, plugins } = arguments;
-    let (registry, mut file) = (plugins.registry()?, GraphFile::open(graph)?);
+    let Arguments { node, plugins, .. } = arguments;
+    let (registry, (_turn, mut file)) = (plugins.registry()?, arguments.open_to_edit()?);
     let Some(kept) = locks::unlock(&mut file, &registry, node)? else {
         return Ok(console::print(&format!("`{node}` is not locked\n")));
     };
@@ -53,8 +70,8 @@ pub fn unlock(arguments: &Arguments) -> Result<Exit> {
 }
 
 pub fn reroll(arguments: &Arguments) -> Result<Exit> {
-    let Arguments { graph, node, plugins } = arguments;
-    let (registry, mut file) = (plugins.registry()?, GraphFile::open(graph)?);
+    let Arguments { node, plugins, .. } = arguments;
+    let (registry, (_turn, mut file)) = (plugins.registry()?, arguments.open_to_edit()?);
     let rerolled = locks::reroll(&mut file, &registry, node)?;
     file.save(&registry)?;
     if let Some(next) = rerolled.follower {

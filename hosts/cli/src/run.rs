@@ -18,6 +18,20 @@ pub struct Assignments {
 }
 
 #[derive(clap::Args)]
+pub struct AllowedWrites {
+    /// Let the graph write below this folder too, besides its own and the working folder
+    #[arg(long = "allow-write", value_name = "DIR")]
+    pub folders: Vec<PathBuf>,
+}
+
+impl AllowedWrites {
+    pub fn grant(&self, mut file: GraphFile) -> GraphFile {
+        self.folders.iter().for_each(|folder| file.allow_write(folder));
+        file
+    }
+}
+
+#[derive(clap::Args)]
 pub struct GraphArguments {
     /// A graph file
     pub graph: PathBuf,
@@ -25,9 +39,16 @@ pub struct GraphArguments {
     pub assignments: Assignments,
     #[command(flatten)]
     pub plugins: PluginPaths,
+    #[command(flatten)]
+    pub writes: AllowedWrites,
 }
 
 impl GraphArguments {
+    /// Reads the graph file, which may write where the user allowed.
+    pub fn open(&self) -> Result<GraphFile> {
+        Ok(self.writes.grant(GraphFile::open(&self.graph)?))
+    }
+
     /// The standard node types and the user's own.
     pub fn registry(&self) -> Result<Registry> {
         self.plugins.registry()
@@ -64,6 +85,7 @@ pub fn run(arguments: &Arguments) -> Result<Exit> {
 
 pub fn check(arguments: &GraphArguments) -> Result<Exit> {
     let graph = load(arguments)?;
+    graph.check_outputs()?;
     for (node, path) in graph.input_files().filter(|(_, path)| !path.is_file()) {
         console::warn(&format!("{node}: there is no file {}, so this node would fail", path.display()));
     }
@@ -95,7 +117,7 @@ pub fn execute_with(graph: &Graph, targets: &[String], may_run: MayRun, as_json:
 
 /// Opens and validates the graph.
 pub fn load(arguments: &GraphArguments) -> Result<Graph> {
-    arguments.compile(&GraphFile::open(&arguments.graph)?, &arguments.registry()?)
+    arguments.compile(&arguments.open()?, &arguments.registry()?)
 }
 
 pub fn warn_of_fault(cache: &Cache) {

@@ -10,6 +10,7 @@ mod motion;
 pub mod plugins;
 mod preview;
 pub mod rig;
+mod side_files;
 pub mod stored;
 pub mod values;
 

@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashMap};
 use std::path::PathBuf;
 use std::time::{Duration, SystemTime};
 
-use kinegraph_engine::{Evaluation, Graph, GraphFile, Status, Watcher};
+use kinegraph_engine::{Evaluation, Graph, Status, Watcher};
 use kinegraph_standard::plugins::Plugins;
 
 use crate::run::GraphArguments;
@@ -102,7 +102,7 @@ impl<'a> Edits<'a> {
 
     /// Unless it `must`, it gives nothing for a save that changed nothing.
     fn compile(&mut self, must: bool) -> Option<Graph> {
-        let file = GraphFile::open(&self.arguments.graph);
+        let file = self.arguments.open();
         let before = std::mem::replace(&mut self.text, file.as_ref().ok().map(|file| file.text().into()));
         if !must && before == self.text {
             return None;

@@ -18,6 +18,7 @@ pub(super) fn with_space(node: NodeType, default: &str) -> NodeType {
     node.param(Param::text("units", &units).or_number().optional())
         .param(Param::choice("up", &axes, &format!("The file's up axis. Default: {default}.")).optional())
         .validate("units", |params| Ok(overrides(params).map(drop)?))
+        .side_files(crate::side_files::list)
 }
 
 fn overrides(params: &Params) -> std::result::Result<ReadOptions<'_>, Error> {

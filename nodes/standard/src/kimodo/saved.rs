@@ -28,6 +28,7 @@ pub fn save_embeddings(graph: &Graph, cache: &Cache, monitor: &dyn Monitor) -> R
         if files.iter().all(|(other, _)| *other != file) {
             let is_new = !file.is_file();
             if is_new {
+                graph.check_write(&file)?;
                 wanted.push(Wanted::new(params, text, Box::new(|key, value| params.remember(cache, key, || value)))?);
             }
             files.push((file, is_new));

@@ -1,8 +1,9 @@
 //! RigBake: a clip to a new take.
 
 use std::collections::BTreeSet;
+use std::path::{Component, Path, PathBuf};
 
-use kinegraph_engine::{Context, Effect, NodeType, Param, Port, Result};
+use kinegraph_engine::{Context, NodeType, Param, Port, Result, real_path};
 use kinegraph_motion::Clip;
 use kinegraph_rig::{BakeOptions, Error, Rig, bake_into, unique_beats};
 
@@ -25,7 +26,7 @@ pub(super) fn declare() -> NodeType {
         .param(Param::flag("split", "Makes a take of each unique beat, in place of one of the whole.").default(false))
         .param(Param::text("beat", "Bakes only the beat of this name.").optional())
         .output("take", &TAKE, "The take files.")
-        .effect(Effect::External)
+        .writes_into("folder")
 }
 
 fn run(context: &Context) -> Result<()> {
@@ -47,7 +48,7 @@ fn run(context: &Context) -> Result<()> {
             start: *start as i64,
             is_cancelled: &|| context.is_cancelled(),
         };
-        let (entry, baked) = bake_into(&context.locate(folder), part, &options).map_err(about_rig)?;
+        let (entry, baked) = bake_into(&destination(context, folder), part, &options).map_err(about_rig)?;
         let (name, file) = (&entry.name, folder.join(entry.path.file_name().unwrap_or_default()));
         context.note(match &baked {
             Some(baked) => format!("new take `{name}` with {} keys: {}", baked.take.key_count(), file.display()),
@@ -57,6 +58,12 @@ fn run(context: &Context) -> Result<()> {
         takes.push((entry, baked.is_some()));
     }
     context.output("take", takes)
+}
+
+/// Making the folders of `a/../b` would make `a` too, which the engine has not checked.
+fn destination(context: &Context, folder: &Path) -> PathBuf {
+    let located = context.locate(folder);
+    if folder.components().any(|it| it == Component::ParentDir) { real_path(&located) } else { located }
 }
 
 /// What to make takes of, each with its first frame in the shot.
