@@ -94,7 +94,7 @@ def test_each_hosts_package_gives_the_programs_bytes(plain, user, tmp_path, tmp_
 
 def test_the_manuals_c_program_builds_against_the_headers_and_library(plain, user, tmp_path):
     (source,) = re.findall(r"```c\n(.*?)```", (plain / "docs" / "host-api.md").read_text(), re.DOTALL)
-    (tmp_path / "host.c").write_text('#include "kinegraph_rig.h"\n#include "kinegraph_node.h"\n' + source)
+    (tmp_path / "host.c").write_text('#include "kinegraph_node.h"\n' + source)
     user("cc", "-I", plain / "include", "host.c", "-L", plain / "lib", "-lkinegraph", f"-Wl,-rpath,{plain / 'lib'}")
     assert user("./a.out").startswith("60 frames")
 
