@@ -48,7 +48,7 @@ mod watch;
 pub use atomic::{FolderLock, write_atomically};
 pub use cache::*;
 pub use cancel::Cancel;
-pub use evaluate::{Evaluation, Event, MayRun, Report, Request, Status, evaluate};
+pub use evaluate::{Evaluation, Event, MayRun, Report, Request, Session, Status, evaluate};
 pub use graph::{Diagnostic, Graph, GraphFile, Invalid, Origin, real_path};
 pub use libraries::{Interface, Libraries, Reload};
 pub use node::{

@@ -26,7 +26,8 @@ fn a_saved_graph_is_the_one_that_ran_wherever_it_is_saved() {
     }
     assert!(project.read("out/my shot.GLB").starts_with(b"glTF"));
     let run_there = |more: &[&str]| {
-        let mut command = project.command(&[&["run", "shot.toml", "--json", "--allow-write", "../../out"], more].concat());
+        let mut command =
+            project.command(&[&["run", "shot.toml", "--json", "--allow-write", "../../out"], more].concat());
         Run::from(command.current_dir(project.path("a/b c")).output().unwrap()).ok()
     };
     assert!(run_there(&[]).ran().is_empty());

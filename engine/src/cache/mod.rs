@@ -5,6 +5,7 @@
 
 mod activity;
 mod disk;
+mod history;
 mod inventory;
 mod memory;
 mod record;
@@ -16,9 +17,10 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Condvar, Mutex};
 
 use disk::{Disk, Shelf};
+pub(crate) use history::{History, Record};
 pub use inventory::Amount;
 use memory::Memory;
-pub(crate) use record::{Entry, History, Recipe, Record};
+pub(crate) use record::{Entry, Recipe};
 
 use crate::digest::Digest;
 use crate::value::{Blobs, Hashed};

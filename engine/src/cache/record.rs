@@ -1,8 +1,7 @@
 //! What the cache records about a run of a node.
 
-use std::collections::HashMap;
-use std::path::PathBuf;
-use std::sync::Arc;
+use std::borrow::Cow;
+use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
@@ -10,24 +9,26 @@ use crate::digest::Digest;
 use crate::{Result, Setting, encoding};
 
 /// All that decides a node's result and is known before it runs. It holds no node's name and no graph's location.
-#[derive(Clone, Serialize, Deserialize)]
-pub(crate) struct Recipe {
-    pub node_type: String,
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Recipe<'a> {
+    /// In case a node's result changed and its version was not raised.
+    pub release: Cow<'a, str>,
+    pub node_type: Cow<'a, str>,
     pub version: u32,
-    pub settings: Vec<(String, Setting)>,
+    pub settings: Vec<(Cow<'a, str>, Cow<'a, Setting>)>,
     /// The content of each link, by port. Content rather than ancestry is what gives early cutoff.
-    pub inputs: Vec<(String, Vec<Digest>)>,
+    pub inputs: Vec<(Cow<'a, str>, Vec<Digest>)>,
     /// The content of each file that a parameter names; `None` if it cannot be read.
-    pub files: Vec<(PathBuf, Option<Digest>)>,
+    pub files: Vec<(Cow<'a, Path>, Option<Digest>)>,
     pub fingerprint: String,
 }
 
-impl Recipe {
-    /// The release is part of it, in case a node's result changed and its version was not raised.
-    pub fn key(&self) -> Result<Digest> {
-        let mut bytes = Vec::with_capacity(256);
-        encoding::append(&mut bytes, &(env!("CARGO_PKG_VERSION"), self))?;
-        Ok(Digest::of(&bytes))
+impl Recipe<'_> {
+    /// The node's key is the hash of these bytes.
+    pub fn encode(&self) -> Result<Vec<u8>> {
+        let mut bytes = Vec::with_capacity(320);
+        encoding::append(&mut bytes, self)?;
+        Ok(bytes)
     }
 }
 
@@ -42,15 +43,3 @@ pub(crate) struct Entry {
     pub notes: Vec<String>,
     pub known_as: Vec<String>,
 }
-
-/// A node's last success.
-#[derive(Serialize, Deserialize)]
-pub(crate) struct Record {
-    pub key: Digest,
-    pub recipe: Recipe,
-    pub entry: Entry,
-}
-
-/// Each node's last success in one graph file, by name. It explains reruns, and lets an unchanged run read one file
-/// instead of one a node.
-pub(crate) type History = HashMap<String, Arc<Record>>;

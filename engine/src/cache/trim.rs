@@ -92,7 +92,7 @@ fn leads(disk: &Disk, (shelf, name): (Shelf, Digest)) -> Option<Vec<(Shelf, Dige
         Shelf::Histories => {
             let history: History = encoding::take(&mut &disk.peek_record(shelf, name)?[..]).ok()?;
             let uses = |key, outputs: &[Digest]| values(outputs).into_iter().chain([(Shelf::Entries, key)]);
-            history.values().flat_map(|record| uses(record.key, &record.entry.outputs)).collect()
+            history.records().flat_map(|(_, it)| uses(it.key(), &it.entry().unwrap_or_default().outputs)).collect()
         }
         Shelf::Intermediates | Shelf::Activity => Vec::new(),
     })

@@ -1,5 +1,6 @@
 //! Saying what changed since a node's last success.
 
+use std::borrow::Cow;
 use std::collections::BTreeSet;
 
 use super::files::file_change;
@@ -9,7 +10,7 @@ use crate::cache::Recipe;
 /// Longer values are left out of an explanation.
 const LONGEST_VALUE_SHOWN: usize = 60;
 
-pub(super) fn changes(then: &Recipe, now: &Recipe, lock_param: Option<&str>) -> String {
+pub(super) fn changes<'a>(then: &Recipe<'a>, now: &Recipe<'a>, lock_param: Option<&str>) -> String {
     if then.node_type != now.node_type {
         return format!("its type changed from {}", then.node_type);
     }
@@ -40,8 +41,8 @@ fn differences<'a, K: Ord, V: PartialEq>(
     keys.into_iter().map(move |key| (key, find(then, key), find(now, key))).filter(|(_, old, new)| old != new)
 }
 
-fn setting_change(name: &str, old: Option<&Setting>, new: Option<&Setting>) -> String {
-    let [old, new] = [old, new].map(|setting| setting.map_or("nothing".into(), Setting::to_string));
+fn setting_change(name: &str, old: Option<&Cow<Setting>>, new: Option<&Cow<Setting>>) -> String {
+    let [old, new] = [old, new].map(|setting| setting.map_or("nothing".into(), |it| it.to_string()));
     if old.len().max(new.len()) > LONGEST_VALUE_SHOWN {
         format!("parameter `{name}` changed")
     } else {

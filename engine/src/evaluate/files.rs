@@ -9,7 +9,7 @@ use std::sync::{Mutex, MutexGuard};
 use crate::cache::Entry;
 use crate::digest::Digest;
 use crate::graph::{Guard, Node};
-use crate::{Effect, Graph, MOST_INPUT_BYTES, Result, lock};
+use crate::{Graph, MOST_INPUT_BYTES, Result, lock};
 
 pub(super) struct Files {
     /// Content is hashed afresh in every evaluation, since timestamps miss quick edits and restored backups.
@@ -20,8 +20,7 @@ pub(super) struct Files {
 
 impl Files {
     pub fn new(graph: &Graph) -> Self {
-        let writes = graph.nodes.iter().any(|node| node.node_type().effect != Effect::None);
-        Self { inputs: Mutex::default(), guard: writes.then(Mutex::default) }
+        Self { inputs: Mutex::default(), guard: graph.has_effects().then(Mutex::default) }
     }
 
     pub fn input_digest(&self, node: &Node, path: &Path) -> Option<Digest> {

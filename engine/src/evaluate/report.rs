@@ -3,12 +3,16 @@
 use std::any::Any;
 use std::collections::HashMap;
 use std::path::PathBuf;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
+use rpds::VectorSync;
 use serde::Serialize;
 
-use crate::Progress;
 use crate::value::Shared;
+use crate::{NodeType, Params, Progress};
+
+/// Why a node whose last result holds is cached.
+pub(super) const UNCHANGED: &str = "nothing changed";
 
 /// How a node fared.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -46,8 +50,11 @@ pub struct Report {
 }
 
 /// Something that happened during an evaluation.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy)]
+#[non_exhaustive]
 pub enum Event<'a> {
+    /// The node of this name will be settled. These all come first.
+    Pending(&'a str, &'a Params),
     /// The node of this name began to run.
     Started(&'a str),
     /// The node of this name reported progress.
@@ -56,22 +63,69 @@ pub enum Event<'a> {
     Finished(&'a Report),
 }
 
+#[derive(Clone)]
+pub(super) struct Finished {
+    pub report: Report,
+    /// Its outputs, if the host wants them and it succeeded.
+    pub values: Option<(Arc<NodeType>, Vec<Shared>)>,
+    /// The node that left it without a result, which may be itself.
+    pub cause: Option<usize>,
+}
+
 /// The outcome of [`crate::evaluate`].
+#[derive(Clone)]
 pub struct Evaluation {
-    /// One for each node that was needed, in the order of the graph file.
-    pub reports: Vec<Report>,
-    /// By `node` and by `node.output`.
-    pub(super) values: HashMap<String, Shared>,
+    /// For each node, if it was needed. A [`crate::Session`]'s evaluations share what is the same in them.
+    nodes: VectorSync<Option<Finished>>,
+    without_result: usize,
+    indices: Arc<OnceLock<HashMap<String, usize>>>,
 }
 
 impl Evaluation {
+    /// One for each node that was needed, in the order of the graph file.
+    pub fn reports(&self) -> impl Iterator<Item = &Report> + Clone {
+        (0..self.nodes.len()).filter_map(|node| Some(&self.nodes[node].as_ref()?.report))
+    }
+
     /// Whether every node ran or was cached.
     pub fn succeeded(&self) -> bool {
-        self.reports.iter().all(|report| matches!(report.status, Status::Ran | Status::Cached))
+        self.without_result == 0
     }
 
     /// A target's output, named as in a link, if [`crate::Request::keep_values`] was set and the node succeeded.
     pub fn value<T: Any + Send + Sync>(&self, link: &str) -> Option<Arc<T>> {
-        self.values.get(link)?.clone().downcast().ok()
+        let (node, output) = link.split_once('.').map_or((link, None), |(node, output)| (node, Some(output)));
+        let (node_type, values) = self.find(node)?.values.as_ref()?;
+        let index = node_type.outputs.iter().position(|port| output.is_none_or(|output| port.name == output))?;
+        values.get(index)?.clone().downcast().ok()
+    }
+
+    /// For a node without a result: the report of the one at the root of that, which may be its own.
+    pub fn cause(&self, node: &str) -> Option<&Report> {
+        Some(&self.nodes[self.find(node)?.cause?].as_ref()?.report)
+    }
+
+    fn find(&self, node: &str) -> Option<&Finished> {
+        let name = |(index, node): (usize, &Option<Finished>)| Some((node.as_ref()?.report.node.clone(), index));
+        let indices = self.indices.get_or_init(|| self.nodes.iter().enumerate().filter_map(name).collect());
+        self.nodes[*indices.get(node)?].as_ref()
+    }
+
+    pub(super) fn empty(nodes: usize) -> Self {
+        Self { nodes: (0..nodes).map(|_| None).collect(), without_result: 0, indices: Arc::default() }
+    }
+
+    pub(super) fn record(&mut self, node: usize, finished: Finished) {
+        self.without_result += usize::from(finished.cause.is_some());
+        self.without_result -= usize::from(self.nodes[node].as_ref().is_some_and(|old| old.cause.is_some()));
+        self.nodes.set_mut(node, Some(finished));
+    }
+
+    /// Reports an earlier success as one that still holds.
+    pub(super) fn repeat(&mut self, node: usize) {
+        if let Some(Some(Finished { report, .. })) = self.nodes.get_mut(node) {
+            (report.status, report.seconds) = (Status::Cached, 0.0);
+            UNCHANGED.clone_into(&mut report.why);
+        }
     }
 }

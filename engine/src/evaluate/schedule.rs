@@ -1,11 +1,11 @@
 //! Which node comes next. Plain bookkeeping, with no recursion and no I/O.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 use std::mem;
-use std::sync::Arc;
 
-use super::step::{Job, Outcome, Output, Settled};
-use super::{Evaluation, Report, Status};
+use super::Status;
+use super::job::{Job, Outcome, Output, Settled};
+use super::report::Finished;
 use crate::Graph;
 use crate::cache::Record;
 
@@ -15,11 +15,16 @@ pub(super) enum Task {
     Prepare(Vec<Job>),
 }
 
+/// Where one node stands. It lasts from one schedule to the next.
 #[derive(Default)]
-struct Slot {
-    needed: bool,
+pub(super) struct Slot {
+    pub needed: bool,
     /// The host wants its values.
-    kept: bool,
+    pub kept: bool,
+    /// Its last success.
+    pub last: Option<Record>,
+    /// It has yet to settle.
+    is_open: bool,
     /// Links to nodes that have yet to settle.
     waiting: usize,
     /// Links from nodes that have yet to settle. Its values stay in memory until there are none.
@@ -28,15 +33,36 @@ struct Slot {
     outputs: Option<Vec<Output>>,
     /// The failed node that it went without, or itself.
     blamed: Option<usize>,
+    /// The same, or else the skipped one.
+    cause: Option<usize>,
     /// Nodes that found its cached value lost, and wait for it to run after all.
     deprived: Vec<usize>,
-    report: Option<Report>,
-    record: Option<Arc<Record>>,
+    /// Without its outputs and record, until the schedule concludes.
+    settled: Option<Box<Settled>>,
+    is_new: bool,
+}
+
+impl Slot {
+    pub fn new(last: Option<Record>) -> Self {
+        Self { last, ..Self::default() }
+    }
+}
+
+/// A node that a schedule settled.
+pub(super) struct Done {
+    pub node: usize,
+    pub finished: Finished,
+    pub is_volatile: bool,
+    /// Its last success is now another.
+    pub is_new: bool,
 }
 
 pub(super) struct Schedule<'a> {
     graph: &'a Graph,
-    slots: Vec<Slot>,
+    slots: &'a mut [Slot],
+    reopened: Vec<usize>,
+    /// The nodes that have settled, each after its producers.
+    order: Vec<usize>,
     unfinished_tasks: usize,
     /// Nodes that wait for their type's `prepare` hook.
     held: Vec<usize>,
@@ -44,30 +70,66 @@ pub(super) struct Schedule<'a> {
 }
 
 impl<'a> Schedule<'a> {
-    /// Also gives the first tasks.
-    pub fn new(graph: &'a Graph, targets: &[usize], keep_values: bool) -> (Self, Vec<Task>) {
-        let mut slots: Vec<Slot> = graph.nodes.iter().map(|_| Slot::default()).collect();
-        targets.iter().for_each(|&target| slots[target].kept = keep_values);
-        let mut unvisited = targets.to_vec();
-        while let Some(node) = unvisited.pop() {
-            if !mem::replace(&mut slots[node].needed, true) {
-                for producer in graph.nodes[node].producers() {
-                    slots[node].waiting += 1;
-                    slots[producer].users += 1;
-                    unvisited.push(producer);
-                }
+    /// It has nothing to do until nodes are reopened.
+    pub fn new(graph: &'a Graph, slots: &'a mut [Slot]) -> Self {
+        let (reopened, order, held, prepared) = Default::default();
+        Self { graph, slots, reopened, order, unfinished_tasks: 1, held, prepared }
+    }
+
+    /// Has a node settled again, with all that is downstream of it.
+    pub fn reopen(&mut self, node: usize) {
+        let mut next = self.reopened.len();
+        self.open(node);
+        while let Some(&node) = self.reopened.get(next) {
+            self.graph.consumers(node).for_each(|consumer| self.open(consumer));
+            next += 1;
+        }
+    }
+
+    fn open(&mut self, node: usize) {
+        let slot = &mut self.slots[node];
+        if slot.needed && !slot.is_open {
+            (slot.is_open, slot.outputs) = (true, None);
+            self.reopened.push(node);
+        }
+    }
+
+    pub fn reopened(&self) -> &[usize] {
+        &self.reopened
+    }
+
+    /// The job of a node that has a result from an earlier schedule, for checking that.
+    pub fn settled_job(&self, node: usize) -> Option<Job> {
+        self.slots[node].outputs.is_some().then(|| Job { keep_values: false, ..self.job(node) })
+    }
+
+    /// Takes word that such a result holds.
+    pub fn confirm(&mut self, node: usize, settled: Settled) {
+        self.slots[node].settled = Some(Box::new(settled));
+        self.order.push(node);
+    }
+
+    pub fn has_looked_at(&self, node: usize) -> bool {
+        self.slots[node].is_open || self.slots[node].settled.is_some()
+    }
+
+    /// Gives the first tasks.
+    pub fn start(&mut self) -> Vec<Task> {
+        for &node in &self.reopened {
+            for producer in self.graph.nodes[node].producers() {
+                self.slots[node].waiting += usize::from(self.slots[producer].is_open);
+                self.slots[producer].users += 1;
             }
         }
-        let sources = (0..slots.len()).filter(|&node| slots[node].needed && slots[node].waiting == 0).collect();
-        let mut schedule = Self { graph, slots, unfinished_tasks: 1, held: Vec::new(), prepared: HashSet::new() };
-        let first = schedule.advance(sources).unwrap_or_default();
-        (schedule, first)
+        let mut ready: Vec<usize> = self.reopened.iter().copied().filter(|&it| self.slots[it].waiting == 0).collect();
+        ready.sort_unstable();
+        self.advance(ready).unwrap_or_default()
     }
 
     /// Takes a job's outcome. Gives the tasks that are now ready, or `None` when all is done.
     pub fn settled(&mut self, node: usize, outcome: Outcome) -> Option<Vec<Task>> {
         let ready = match outcome {
-            Outcome::Settled(settled) => self.finish(node, *settled),
+            Outcome::Settled(settled) => self.finish(node, settled),
             Outcome::Lost(producers) => self.recover(node, &producers),
             Outcome::Held => {
                 self.held.push(node);
@@ -83,19 +145,18 @@ impl<'a> Schedule<'a> {
         self.advance(released)
     }
 
-    /// Also gives the records that differ from the graph's history.
-    pub fn conclude(&mut self) -> (Evaluation, Vec<(String, Arc<Record>)>) {
-        let (mut evaluation, mut records) = (Evaluation { reports: Vec::new(), values: HashMap::new() }, Vec::new());
-        for (node, slot) in self.graph.nodes.iter().zip(mem::take(&mut self.slots)) {
-            evaluation.reports.extend(slot.report);
-            records.extend(slot.record.map(|record| (node.name.clone(), record)));
-            let outputs = slot.outputs.filter(|_| slot.kept).unwrap_or_default();
-            for (port, value) in node.node_type().outputs.iter().zip(outputs.into_iter().flat_map(|it| it.value)) {
-                evaluation.values.entry(node.name.clone()).or_insert_with(|| value.value.clone());
-                evaluation.values.insert(format!("{}.{}", node.name, port.name), value.value.clone());
-            }
-        }
-        (evaluation, records)
+    /// Each node that was settled or confirmed, after its producers.
+    pub fn conclude(&mut self) -> impl Iterator<Item = Done> {
+        mem::take(&mut self.order).into_iter().filter_map(|node| {
+            let slot = &mut self.slots[node];
+            let Settled { report, is_volatile, .. } = *slot.settled.take()?;
+            let values = slot.outputs.as_ref().filter(|_| slot.kept).map(|outputs| {
+                let values = outputs.iter().flat_map(|output| &output.value).map(|it| it.value.clone());
+                (self.graph.nodes[node].params.node_type.clone(), values.collect())
+            });
+            let finished = Finished { report, values, cause: slot.cause };
+            Some(Done { node, finished, is_volatile, is_new: mem::take(&mut slot.is_new) })
+        })
     }
 
     fn advance(&mut self, ready: Vec<usize>) -> Option<Vec<Task>> {
@@ -108,7 +169,7 @@ impl<'a> Schedule<'a> {
             let pending = |&node: &usize| {
                 let slot = &self.slots[node];
                 let is_of_type = self.type_name(node) == name && !self.graph.nodes[node].params.is_locked();
-                slot.needed && is_of_type && (slot.report.is_none() || !slot.deprived.is_empty())
+                is_of_type && (slot.is_open || !slot.deprived.is_empty())
             };
             tasks.push(Task::Prepare((0..self.slots.len()).filter(pending).map(|node| self.job(node)).collect()));
         }
@@ -128,6 +189,7 @@ impl<'a> Schedule<'a> {
             inputs: self.graph.nodes[node].inputs.iter().map(|links| links.iter().map(output).collect()).collect(),
             blamed: self.blamed(node),
             keep_values: slot.kept,
+            last: slot.last.clone(),
             must_run: !slot.deprived.is_empty(),
             prepared: self.prepared.contains(self.type_name(node)),
         }
@@ -137,12 +199,18 @@ impl<'a> Schedule<'a> {
         self.graph.nodes[node].producers().find_map(|producer| self.slots[producer].blamed)
     }
 
-    fn finish(&mut self, node: usize, settled: Settled) -> Vec<usize> {
+    fn finish(&mut self, node: usize, mut settled: Box<Settled>) -> Vec<usize> {
         let blamed = if settled.report.status == Status::Failed { Some(node) } else { self.blamed(node) };
+        let inherited = || self.graph.nodes[node].producers().find_map(|producer| self.slots[producer].cause);
+        let cause = settled.outputs.is_none().then(|| blamed.or_else(inherited).unwrap_or(node));
         let slot = &mut self.slots[node];
-        let is_first_time = slot.report.replace(settled.report).is_none();
-        (slot.outputs, slot.blamed) = (settled.outputs, blamed);
-        slot.record = settled.record.or(slot.record.take());
+        let is_first_time = mem::take(&mut slot.is_open);
+        (slot.outputs, slot.blamed, slot.cause) = (settled.outputs.take(), blamed, cause);
+        slot.is_new |= settled.record.is_some();
+        slot.last = settled.record.take().or(slot.last.take());
+        if slot.settled.replace(settled).is_none() {
+            self.order.push(node);
+        }
         let mut waiters = mem::take(&mut slot.deprived);
         if is_first_time {
             waiters.extend(self.graph.consumers(node).filter(|&consumer| self.slots[consumer].needed));

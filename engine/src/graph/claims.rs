@@ -67,6 +67,7 @@ pub(super) fn subject(writer: Option<&str>) -> String {
 pub(super) struct Claims {
     pub bounds: Bounds,
     pub table: Table,
+    pub has_effects: bool,
 }
 
 impl Claims {
@@ -78,8 +79,9 @@ impl Claims {
         [typed, untrusted]: [&[String]; 2],
         faults: &mut Faults,
     ) -> Self {
-        let mut claims = Self { bounds: Bounds::of(file), table: Table::default() };
-        if nodes.iter().flatten().all(|node| node.node_type().effect == Effect::None) {
+        let has_effects = nodes.iter().flatten().any(|node| node.node_type().effect != Effect::None);
+        let mut claims = Self { bounds: Bounds::of(file), table: Table::default(), has_effects };
+        if !has_effects {
             return claims;
         }
         let (mut locator, mut seen) = (Locator::default(), HashSet::new());

@@ -1,6 +1,6 @@
 //! From a graph file's text to a validated graph, reporting every fault on the way.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use petgraph::graph::{DiGraph, NodeIndex};
 use toml_edit::Document;
@@ -11,7 +11,7 @@ use super::diagnostic::{Faults, Place};
 use super::file::Supplied;
 use super::links::Linker;
 use super::source::{Source, WrittenNode, report_syntax};
-use super::{Graph, GraphFile, Node, folder_of, limits, setting};
+use super::{Graph, GraphFile, Node, folder_of, limits, plain, setting};
 use crate::suggest::did_you_mean;
 use crate::{Kind, NodeType, Params, Registry};
 
@@ -23,8 +23,14 @@ pub(super) fn compile(
     faults: &mut Faults,
 ) -> Option<Graph> {
     limits::check_text(file.text()).map_err(|why| faults.add(&Place::File(0..0), why)).ok()?;
-    let document = Document::parse(file.text()).map_err(|error| report_syntax(&error, file.text(), faults)).ok()?;
-    let mut source = Source::read(document.as_table(), faults)?;
+    let document;
+    let mut source = match plain::read(file.text()) {
+        Some(source) => source,
+        None => {
+            document = Document::parse(file.text()).map_err(|error| report_syntax(&error, file.text(), faults)).ok()?;
+            Source::read(document.as_table(), faults)?
+        }
+    };
     limits::check_nodes(source.nodes.len()).map_err(|why| faults.add(&Place::File(0..0), why)).ok()?;
     for assignment in assignments.into_iter().flatten() {
         source.assign(assignment, faults);
@@ -35,7 +41,8 @@ pub(super) fn compile(
     for (written, node_type) in source.nodes.iter().zip(&types) {
         nodes.push(node_type.map(|node_type| {
             check_keys(written, node_type, faults);
-            let mut params = Params { node_type: node_type.clone(), settings: Vec::new(), folder: Arc::clone(&folder) };
+            let settings = Vec::with_capacity(node_type.params.len());
+            let mut params = Params { node_type: node_type.clone(), settings, folder: Arc::clone(&folder) };
             let supplied = file.supplied.get(written.name);
             match supplied {
                 Some(supplied) => check_supplied(written, node_type, supplied, faults),
@@ -54,7 +61,8 @@ pub(super) fn compile(
     }
     let dag = connect(&source, &nodes, faults);
     let claims = Claims::of(file, &source, &nodes, assignments, faults);
-    Some(Graph { nodes: nodes.into_iter().collect::<Option<_>>()?, dag, path: file.path().into(), claims })
+    let nodes = nodes.into_iter().collect::<Option<_>>()?;
+    Some(Graph { nodes, dag, path: file.path().into(), claims, indices: OnceLock::new() })
 }
 
 fn find_type<'a>(node: &WrittenNode, registry: &'a Registry, faults: &mut Faults) -> Option<&'a Arc<NodeType>> {

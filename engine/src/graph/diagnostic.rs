@@ -12,7 +12,7 @@ use super::text::line_at;
 const MOST_SHOWN: usize = 50;
 
 /// Where a key or a value came from.
-#[derive(Clone)]
+#[derive(Clone, Debug)]
 pub(super) enum Place<'a> {
     /// These bytes of the file.
     File(Range<usize>),

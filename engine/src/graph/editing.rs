@@ -5,7 +5,7 @@ use std::ops::Range;
 use toml_edit::{Document, DocumentMut, Item, Key, Table, TableLike, Value};
 
 use super::GraphFile;
-use super::source::split_assignment;
+use super::source::{can_name_a_node, split_assignment};
 use crate::{Registry, Result};
 
 impl GraphFile {
@@ -45,8 +45,15 @@ impl GraphFile {
 
     /// Sets a parameter or an input, keeping any comment beside it.
     pub fn set(&mut self, node: &str, key: &str, value: impl Into<Value>) -> Result<()> {
+        self.set_all([(node, key, value.into())])
+    }
+
+    /// Like [`GraphFile::set`] for each node, key and value, but in one pass over the text.
+    pub fn set_all<'a>(&mut self, fields: impl IntoIterator<Item = (&'a str, &'a str, Value)>) -> Result<()> {
         self.edit(|nodes| {
-            set_field(node_in(nodes, node)?, key, value.into());
+            for (node, key, value) in fields {
+                set_field(node_in(nodes, node)?, key, value);
+            }
             Ok(())
         })
     }
@@ -65,7 +72,7 @@ impl GraphFile {
 
     /// Renames a node where it stands. Links to it stay, for the caller to set.
     pub fn rename_node(&mut self, old: &str, new: &str) -> Result<()> {
-        if new.is_empty() || new.contains(|it: char| it == '.' || it.is_control()) {
+        if !can_name_a_node(new) {
             return Err(
                 format!("{new:?} cannot name a node: it is empty, or holds a dot or a control character").into()
             );

@@ -22,8 +22,14 @@ pub(super) struct Supplied {
     pub value: Arc<Hashed>,
 }
 
+impl PartialEq for Supplied {
+    fn eq(&self, other: &Self) -> bool {
+        self.value.digest == other.value.digest
+    }
+}
+
 /// A graph as its author wrote it, valid or not.
-#[derive(Clone)]
+#[derive(Clone, PartialEq)]
 pub struct GraphFile {
     path: PathBuf,
     pub(super) text: Text,

@@ -1,10 +1,11 @@
 //! Resolving the links that a node's input names.
 
+use std::borrow::Cow;
+use std::ops::Range;
 use std::sync::Arc;
 
-use toml_edit::Value;
-
 use super::diagnostic::{Faults, Place};
+use super::literal::Literal;
 use super::source::{Source, Written, WrittenNode};
 use super::{Link, setting};
 use crate::suggest::did_you_mean;
@@ -60,16 +61,16 @@ impl Linker<'_> {
     }
 }
 
-fn named_in<'a>(written: Written, place: &Place<'a>, is_list: bool) -> Option<Vec<(String, Place<'a>)>> {
-    if is_list && let Some(Value::Array(array)) = setting::value(written).as_deref() {
-        let place_of = |value: &Value| value.span().map_or_else(|| place.clone(), Place::File);
-        return array.iter().map(|value| Some((value.as_str()?.into(), place_of(value)))).collect();
+fn named_in<'a>(written: &'a Written, place: &Place<'a>, is_list: bool) -> Option<Vec<(Cow<'a, str>, Place<'a>)>> {
+    if is_list && let Some(Literal::List(items)) = setting::value(written).as_deref() {
+        let place_of = |span: &Range<usize>| if span.is_empty() { place.clone() } else { Place::File(span.clone()) };
+        return items.iter().map(|(item, span)| Some((item.as_text()?.to_owned().into(), place_of(span)))).collect();
     }
     let text = setting::text(written)?;
     if is_list && matches!(written, Written::Bare(_)) {
         // A shell strips the quotes from `["a","b"]`.
         let names = text.trim().trim_matches(['[', ']']).split(',');
-        return Some(names.map(|name| (name.trim().into(), place.clone())).collect());
+        return Some(names.map(|name| (name.trim().to_owned().into(), place.clone())).collect());
     }
     Some(vec![(text, place.clone())])
 }

@@ -1,5 +1,6 @@
 //! Graph files, and the validated graphs that they compile to.
 
+mod adjust;
 mod bounds;
 mod claims;
 mod compile;
@@ -10,16 +11,19 @@ mod file;
 mod guard;
 mod limits;
 mod links;
+mod literal;
 mod needs;
 mod origin;
 mod paths;
+mod plain;
 mod saving;
 mod setting;
 mod source;
 mod text;
 
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use petgraph::Direction;
 use petgraph::graph::{DiGraph, NodeIndex};
@@ -80,6 +84,8 @@ pub struct Graph {
     dag: DiGraph<(), ()>,
     pub(crate) path: PathBuf,
     claims: claims::Claims,
+    /// By name. A run of the whole graph never needs it.
+    indices: OnceLock<HashMap<String, usize>>,
 }
 
 impl Graph {
@@ -106,12 +112,12 @@ impl Graph {
 
     /// A node's parameters, and through them its type.
     pub fn params(&self, node: &str) -> Option<&Params> {
-        Some(&self.nodes[self.index(node).ok()?].params)
+        Some(&self.nodes[self.find(node)?].params)
     }
 
     /// The nodes that one input names, in order. A locked node's count too.
     pub fn links(&self, node: &str, port: &str) -> Vec<&str> {
-        let node = self.index(node).ok().map(|index| &self.nodes[index]);
+        let node = self.find(node).map(|index| &self.nodes[index]);
         let ports = node.into_iter().flat_map(|node| node.node_type().inputs.iter().zip(node.written_links()));
         ports
             .filter(|(it, _)| it.name == port)
@@ -126,12 +132,20 @@ impl Graph {
     }
 
     fn index(&self, name: &str) -> Result<usize> {
-        self.names().position(|it| it == name).ok_or_else(|| self.unknown(name))
+        self.find(name).ok_or_else(|| self.unknown(name))
+    }
+
+    fn find(&self, name: &str) -> Option<usize> {
+        self.indices.get_or_init(|| self.names().map(String::from).zip(0..).collect()).get(name).copied()
+    }
+
+    pub(crate) fn has_effects(&self) -> bool {
+        self.claims.has_effects
     }
 
     /// How a graph file would give this key of this node.
     fn written(&self, name: &str, key: &str) -> Option<Value> {
-        let node = self.nodes.iter().find(|node| node.name == name)?;
+        let node = &self.nodes[self.find(name)?];
         let node_type = node.node_type();
         if key == "type" {
             return Some((&node_type.name).into());

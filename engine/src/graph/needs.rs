@@ -1,6 +1,5 @@
 //! Which nodes a request needs.
 
-use std::collections::HashMap;
 use std::mem;
 
 use super::Graph;
@@ -18,8 +17,7 @@ impl Graph {
         if names.is_empty() {
             return Ok(self.whole());
         }
-        let indices: HashMap<&str, usize> = self.names().zip(0..).collect();
-        names.iter().map(|name| indices.get(name.as_str()).copied().ok_or_else(|| self.unknown(name))).collect()
+        names.iter().map(|name| self.index(name)).collect()
     }
 
     pub(super) fn unknown(&self, name: &str) -> crate::Error {
@@ -42,7 +40,7 @@ impl Graph {
     }
 
     /// For each node, whether it is one of `unvisited` or something that they depend on.
-    fn upstream(&self, mut unvisited: Vec<usize>) -> Vec<bool> {
+    pub(crate) fn upstream(&self, mut unvisited: Vec<usize>) -> Vec<bool> {
         let mut reached = vec![false; self.nodes.len()];
         while let Some(node) = unvisited.pop() {
             if !mem::replace(&mut reached[node], true) {

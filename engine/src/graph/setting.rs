@@ -3,8 +3,9 @@
 use std::borrow::Cow;
 use std::path::Path;
 
-use toml_edit::{Item, Value};
+use toml_edit::Value;
 
+use super::literal::Literal;
 use super::source::Written;
 use crate::{Kind, Param, Setting};
 
@@ -22,18 +23,19 @@ impl From<&Setting> for Value {
 }
 
 /// The error completes the sentence "`name` ...".
-pub(super) fn read(param: &Param, written: Written, folder: &Path) -> Result<Setting, String> {
+pub(super) fn read(param: &Param, written: &Written, folder: &Path) -> Result<Setting, String> {
+    let text = || text(written).map(Cow::into_owned);
     let setting = match &param.kind {
         Kind::Text => {
-            let numeral = || value(written).as_deref().and_then(number).filter(|_| param.or_number);
-            text(written).or_else(|| Some(numeral()?.to_string())).map(Setting::Text)
+            let numeral = || value(written)?.as_number().filter(|_| param.or_number);
+            text().or_else(|| Some(numeral()?.to_string())).map(Setting::Text)
         }
-        Kind::Choice(choices) => text(written).map(|text| {
+        Kind::Choice(choices) => text().map(|text| {
             Setting::Text(choices.iter().find(|choice| choice.eq_ignore_ascii_case(&text)).cloned().unwrap_or(text))
         }),
-        Kind::InputFile | Kind::OutputFile => text(written).map(|path| Setting::Text(portable(path, folder))),
+        Kind::InputFile | Kind::OutputFile => text().map(|path| Setting::Text(portable(path, folder))),
         Kind::Vector if param.or_number => value(written).and_then(|value| {
-            structured(&Kind::Vector, &value).or_else(|| Some(Setting::Vector([number(&value)?; 3])))
+            structured(&Kind::Vector, &value).or_else(|| Some(Setting::Vector([value.as_number()?; 3])))
         }),
         kind => value(written).and_then(|value| structured(kind, &value)),
     };
@@ -43,32 +45,33 @@ pub(super) fn read(param: &Param, written: Written, folder: &Path) -> Result<Set
 }
 
 /// An assignment's text needs no quotes, but may have them.
-pub(super) fn text(written: Written) -> Option<String> {
-    match (value(written).as_deref(), written) {
-        (Some(Value::String(text)), _) => Some(text.value().clone()),
-        (_, Written::Bare(text)) => Some(text.into()),
-        _ => None,
-    }
-}
-
-pub(super) fn value(written: Written<'_>) -> Option<Cow<'_, Value>> {
+pub(super) fn text<'a>(written: &'a Written) -> Option<Cow<'a, str>> {
     match written {
-        Written::Toml(item) => item.as_value().map(Cow::Borrowed),
-        Written::Bare(text) => {
-            let text = text.trim();
-            // TOML refuses `.5` and `007`, which people do type on a command line.
-            text.parse().ok().or_else(|| text.parse::<f64>().ok().map(Value::from)).map(Cow::Owned)
-        }
+        Written::Toml(literal) => literal.as_text().map(Cow::Borrowed),
+        &Written::Bare(text) => Some(match parse(text) {
+            Some(Literal::Text(quoted)) => quoted,
+            _ => text.into(),
+        }),
     }
 }
 
-pub(super) fn describe(written: Written) -> String {
+pub(super) fn value<'a>(written: &'a Written) -> Option<Cow<'a, Literal<'a>>> {
+    match written {
+        Written::Toml(literal) => Some(Cow::Borrowed(literal)),
+        Written::Bare(text) => parse(text).map(Cow::Owned),
+    }
+}
+
+fn parse<'a>(text: &str) -> Option<Literal<'a>> {
+    let text = text.trim();
+    // TOML refuses `.5` and `007`, which people do type on a command line.
+    text.parse::<Value>().ok().as_ref().map(Literal::from).or_else(|| text.parse().ok().map(Literal::Number))
+}
+
+pub(super) fn describe(written: &Written) -> String {
     match written {
         Written::Bare(text) => format!("`{text}`"),
-        Written::Toml(Item::Value(Value::String(text))) => format!("the text {:?}", text.value()),
-        Written::Toml(Item::Value(Value::Array(_))) => "this list".into(),
-        Written::Toml(Item::Value(value)) if !value.is_inline_table() => value.clone().decorated("", "").to_string(),
-        Written::Toml(_) => "a table".into(),
+        Written::Toml(literal) => literal.describe(),
     }
 }
 
@@ -77,29 +80,25 @@ fn portable(path: String, folder: &Path) -> String {
     if path.contains('\\') && !folder.join(&path).exists() && cfg!(unix) { path.replace('\\', "/") } else { path }
 }
 
-fn structured(kind: &Kind, value: &Value) -> Option<Setting> {
-    match kind {
-        Kind::Flag => value.as_bool().map(Setting::Flag),
-        Kind::Integer => {
-            let exact = |number: &f64| number.fract() == 0.0 && number.abs() < 2f64.powi(53);
-            value.as_integer().or_else(|| value.as_float().filter(exact).map(|it| it as i64)).map(Setting::Integer)
+fn structured(kind: &Kind, value: &Literal) -> Option<Setting> {
+    match (kind, value) {
+        (Kind::Flag, &Literal::Flag(flag)) => Some(Setting::Flag(flag)),
+        (Kind::Integer, &Literal::Integer(integer)) => Some(Setting::Integer(integer)),
+        (Kind::Integer, &Literal::Number(number)) => {
+            (number.fract() == 0.0 && number.abs() < 2f64.powi(53)).then_some(Setting::Integer(number as i64))
         }
-        Kind::Number => number(value).map(Setting::Number),
-        Kind::Vector => numbers(value)?.try_into().ok().map(Setting::Vector),
-        Kind::Points => {
-            let point = |value| numbers(value).filter(|point| matches!(point.len(), 2 | 3));
-            value.as_array()?.iter().map(point).collect::<Option<_>>().map(Setting::Points)
+        (Kind::Number, _) => value.as_number().map(Setting::Number),
+        (Kind::Vector, _) => numbers(value)?.try_into().ok().map(Setting::Vector),
+        (Kind::Points, Literal::List(items)) => {
+            let points = items.iter().map(|(item, _)| numbers(item).filter(|point| matches!(point.len(), 2 | 3)));
+            points.collect::<Option<_>>().map(Setting::Points)
         }
-        Kind::Text | Kind::Choice(_) | Kind::InputFile | Kind::OutputFile => None,
+        _ => None,
     }
 }
 
-fn number(value: &Value) -> Option<f64> {
-    value.as_float().or_else(|| value.as_integer().map(|integer| integer as f64))
-}
-
-fn numbers(value: &Value) -> Option<Vec<f64>> {
-    value.as_array()?.iter().map(number).collect()
+fn numbers(value: &Literal) -> Option<Vec<f64>> {
+    value.as_list()?.iter().map(|(item, _)| item.as_number()).collect()
 }
 
 fn expected(kind: &Kind) -> String {

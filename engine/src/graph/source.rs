@@ -2,20 +2,23 @@
 
 use std::collections::HashMap;
 
+use foldhash::fast::RandomState;
 use toml_edit::{Item, Table, TableLike, TomlError};
 
 use super::FORMAT;
 use super::diagnostic::{Faults, Place};
+use super::literal::Literal;
 use crate::suggest::did_you_mean;
 
 /// A value as it was given.
-#[derive(Clone, Copy)]
+#[derive(Debug)]
 pub(super) enum Written<'a> {
-    Toml(&'a Item),
+    Toml(Literal<'a>),
     /// The right side of an assignment, whose meaning depends on the key's declaration.
     Bare(&'a str),
 }
 
+#[derive(Debug)]
 pub(super) struct Field<'a> {
     pub key: &'a str,
     pub key_place: Place<'a>,
@@ -24,6 +27,7 @@ pub(super) struct Field<'a> {
     pub place: Place<'a>,
 }
 
+#[derive(Debug)]
 pub(super) struct WrittenNode<'a> {
     pub name: &'a str,
     pub place: Place<'a>,
@@ -31,9 +35,9 @@ pub(super) struct WrittenNode<'a> {
 }
 
 impl<'a> WrittenNode<'a> {
-    pub fn get(&self, key: &str) -> Option<(Written<'a>, &Place<'a>)> {
+    pub fn get(&self, key: &str) -> Option<(&Written<'a>, &Place<'a>)> {
         let field = self.fields.iter().find(|field| field.key == key)?;
-        Some((field.value?, &field.place))
+        Some((field.value.as_ref()?, &field.place))
     }
 
     /// Where `key` is given, or else where the node is.
@@ -44,7 +48,7 @@ impl<'a> WrittenNode<'a> {
 
 pub(super) struct Source<'a> {
     pub nodes: Vec<WrittenNode<'a>>,
-    indices: HashMap<&'a str, usize>,
+    indices: HashMap<&'a str, usize, RandomState>,
 }
 
 impl<'a> Source<'a> {
@@ -64,8 +68,16 @@ impl<'a> Source<'a> {
                 }),
             }
         }
+        Some(Self::of(nodes))
+    }
+
+    pub fn of(nodes: Vec<WrittenNode<'a>>) -> Self {
         let indices = nodes.iter().enumerate().map(|(index, node)| (node.name, index)).collect();
-        Some(Self { nodes, indices })
+        Self { nodes, indices }
+    }
+
+    pub fn has_distinct_names(&self) -> bool {
+        self.indices.len() == self.nodes.len()
     }
 
     /// Applies `node.key=value`.
@@ -92,6 +104,10 @@ impl<'a> Source<'a> {
         }
         index
     }
+}
+
+pub(super) fn can_name_a_node(name: &str) -> bool {
+    !name.is_empty() && !name.contains(|it: char| it == '.' || it.is_control())
 }
 
 pub(super) fn split_assignment(assignment: &str) -> Option<(&str, &str, &str)> {
@@ -141,13 +157,13 @@ fn read_node<'a>(name: &'a str, place: Place<'a>, item: &'a Item, faults: &mut F
     };
     // TOML reads `[nodes.a.b]` as a table within a table.
     let is_dotted = !table.is_empty() && table.iter().all(|(_, item)| item.is_table());
-    if is_dotted || name.is_empty() || name.contains(|it: char| it == '.' || it.is_control()) {
+    if is_dotted || !can_name_a_node(name) {
         faults.add(&place, "a node's name cannot be empty, or hold dots or control characters".into());
         return None;
     }
     let field = |(key, key_place, item): (&'a str, Place<'a>, &'a Item)| {
         let place = item.span().map_or_else(|| key_place.clone(), Place::File);
-        Field { key, key_place, value: Some(Written::Toml(item)), place }
+        Field { key, key_place, value: Some(Written::Toml(item.into())), place }
     };
     Some(WrittenNode { name, place, fields: entries(table).map(field).collect() })
 }

@@ -1,7 +1,7 @@
 //! A graph file's text, whichever way an editor saved it.
 
 /// Text with plain line feeds, and how to save it as it came.
-#[derive(Clone)]
+#[derive(Clone, PartialEq)]
 pub(super) struct Text {
     pub content: String,
     byte_order_mark: bool,

@@ -85,8 +85,8 @@ fn another_cache_on_the_folder_sees_that_a_graph_is_computing() {
         let request = Request { observer: Some(&observer), ..Request::default() };
         evaluate(&graph, &Cache::on_disk(&project.cache), &request).unwrap();
     }
-    // It starts, finishes, and is then found cached.
-    assert_eq!(*seen.lock().unwrap(), [[true, false], [true, false], [false, false]]);
+    // It is pending, starts and finishes; then it is pending, and found cached.
+    assert_eq!(*seen.lock().unwrap(), [[false; 2], [true, false], [true, false], [false; 2], [false; 2]]);
 }
 
 #[test]

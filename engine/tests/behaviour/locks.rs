@@ -46,7 +46,7 @@ fn a_locked_node_needs_neither_its_inputs_nor_its_model() {
     project.remove("a.txt");
     let request = Request { may_run: MayRun::Nothing, keep_values: true, ..Request::default() };
     let run = project.run_file(&project.file(&locked), &Cache::in_memory(), request);
-    assert_eq!((run.text("c"), run.evaluation.reports.len()), ("hop!!".into(), 1));
+    assert_eq!((run.text("c"), run.evaluation.reports().count()), ("hop!!".into(), 1));
 }
 
 #[test]
@@ -55,8 +55,8 @@ fn only_an_edit_that_would_change_a_locked_node_warns() {
     project.write("a.txt", "hop");
     let locked = lock(&project, CHAIN, "c");
     let warned = |nodes: &str| {
-        let reports = project.run(nodes).evaluation.reports.into_iter();
-        Vec::from_iter(reports.filter(|report| !report.warnings.is_empty()).map(|report| report.node))
+        let evaluation = project.run(nodes).evaluation;
+        Vec::from_iter(evaluation.reports().filter(|it| !it.warnings.is_empty()).map(|it| it.node.clone()))
     };
     let both = lock(&project, &locked, "b");
     let renamed = locked.replace("a = {", "z = {").replace("of = 'a'", "of = 'z', model = 'usual'");

@@ -10,4 +10,5 @@ mod incremental;
 mod locks;
 mod random_edits;
 mod scheduling;
+mod sessions;
 mod toys;

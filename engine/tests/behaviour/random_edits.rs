@@ -85,7 +85,7 @@ fn observed(run: &Run, project: &Project, targets: &[String]) -> BTreeMap<String
         let text = format!("{fault:?} {value:?} {files:?} {:?} {:?}", report.warnings, report.notes);
         (report.node.clone(), text.replace(project.folder.to_str().unwrap(), ""))
     };
-    run.evaluation.reports.iter().map(describe).collect()
+    run.evaluation.reports().map(describe).collect()
 }
 
 #[test]
@@ -119,8 +119,8 @@ fn any_sequence_of_edits_gives_what_an_uncached_run_gives() {
                 observed(&uncached, &fresh, &targets),
                 "seed {seed}, step {step}"
             );
-            hits += cached.evaluation.reports.iter().filter(|report| report.status == Status::Cached).count();
-            recoveries += cached.evaluation.reports.iter().filter(|report| report.why.contains("damaged")).count();
+            hits += cached.evaluation.reports().filter(|report| report.status == Status::Cached).count();
+            recoveries += cached.evaluation.reports().filter(|report| report.why.contains("damaged")).count();
         }
     }
     assert!(hits > 1000 && recoveries > 10, "the edits must exercise the cache: {hits} hits, {recoveries} recoveries");

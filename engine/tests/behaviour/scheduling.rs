@@ -70,7 +70,7 @@ fn only_targets_and_what_they_need_are_evaluated() {
         .file("a = { type = 'Text', text = 'x' }\nloud = { type = 'Case', of = 'a' }\nb = { type = 'Cut', of = 'a' }");
     let run = project.run_file(&file, &Cache::in_memory(), Request { targets: &["loud".into()], ..Request::default() });
     assert_eq!(run.ran, ["a", "loud"]);
-    assert_eq!(run.evaluation.reports.len(), 2);
+    assert_eq!(run.evaluation.reports().count(), 2);
     let graph = file.compile(&project.registry, &[]).unwrap();
     let error = evaluate(&graph, &Cache::in_memory(), &Request { targets: &["luod".into()], ..Request::default() });
     assert!(error.err().unwrap().to_string().ends_with("no node named `luod`; did you mean `loud`?"));
@@ -93,8 +93,11 @@ fn cancelling_discards_a_late_result_and_keeps_earlier_ones() {
     };
     let graph = project.file(nodes).compile(&project.registry, &[]).unwrap();
     let request = Request { cancel: cancel.clone(), observer: Some(&observer), ..Request::default() };
-    let reports = evaluate(&graph, &Cache::on_disk(&project.cache), &request).unwrap().reports;
-    assert_eq!(Vec::from_iter(reports.iter().map(|it| it.status)), [Status::Ran, Status::Skipped, Status::Skipped]);
+    let evaluation = evaluate(&graph, &Cache::on_disk(&project.cache), &request).unwrap();
+    assert_eq!(
+        Vec::from_iter(evaluation.reports().map(|it| it.status)),
+        [Status::Ran, Status::Skipped, Status::Skipped]
+    );
     assert_eq!(project.run(nodes).ran, ["loud", "slow"]);
     assert_eq!(project.text(nodes, "loud"), "X");
 }

@@ -183,7 +183,7 @@ impl Project {
         let evaluation = evaluate(&graph, cache, &Request { observer: Some(&log), ..request }).unwrap();
         let mut ran = std::mem::take(&mut *self.started.lock().unwrap());
         ran.sort();
-        for report in evaluation.reports.iter().filter(|report| report.status != Status::Failed) {
+        for report in evaluation.reports().filter(|report| report.status != Status::Failed) {
             let started = ran.binary_search(&report.node).is_ok();
             assert!(started == (report.status == Status::Ran) || report.why == "cancelled", "{report:?}");
         }
@@ -199,7 +199,7 @@ pub struct Run {
 
 impl Run {
     pub fn report(&self, node: &str) -> &Report {
-        self.evaluation.reports.iter().find(|report| report.node == node).unwrap()
+        self.evaluation.reports().find(|report| report.node == node).unwrap()
     }
 
     pub fn outcome(&self, node: &str) -> (Status, &str) {

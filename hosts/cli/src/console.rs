@@ -1,5 +1,6 @@
 //! What the terminal shows: results on standard output; progress, warnings and errors on standard error.
 
+use std::borrow::Cow;
 use std::collections::HashMap;
 use std::fmt::Write as _;
 use std::io::{self, Write};
@@ -19,7 +20,7 @@ const WIDEST_NAME_COLUMN: usize = 24;
 /// Writes to standard output. A reader that has left, such as `head`, is no failure.
 pub fn print(text: &str) -> Exit {
     let mut output = io::stdout().lock();
-    match output.write_all(text.as_bytes()).and_then(|()| output.flush()) {
+    match output.write_all(printable(text).as_bytes()).and_then(|()| output.flush()) {
         Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
             fail(&format!("cannot write to standard output: {error}").into(), Exit::Failed)
         }
@@ -43,7 +44,17 @@ pub fn warn(message: &str) {
 
 /// `eprintln!` would panic on a closed stream.
 pub fn tell(line: &str) {
-    writeln!(io::stderr(), "{line}").ok();
+    writeln!(io::stderr(), "{}", printable(line)).ok();
+}
+
+/// Names come from strangers' files, and a terminal obeys control characters. The escapes are also valid in JSON.
+pub fn printable(text: &str) -> Cow<'_, str> {
+    let sets_direction = |it: char| matches!(it, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+    let is_live = |it: char| (it.is_control() && !matches!(it, '\n' | '\t')) || sets_direction(it);
+    if !text.contains(is_live) {
+        return text.into();
+    }
+    text.chars().map(|it| if is_live(it) { format!("\\u{:04x}", it as u32) } else { it.into() }).collect()
 }
 
 /// A path without detours such as `graphs/../out`.
@@ -79,30 +90,33 @@ impl Console {
     }
 
     pub fn observe(&self, event: Event) {
-        let mut running = self.running.lock().unwrap_or_else(|poisoned| poisoned.into_inner());
+        let running = || self.running.lock().unwrap_or_else(|poisoned| poisoned.into_inner());
         match event {
-            Event::Started(node) => drop(running.entry(node.into()).or_insert_with(|| self.spinner(node))),
+            Event::Started(node) => drop(running().entry(node.into()).or_insert_with(|| self.spinner(node))),
             Event::Progress(node, progress) => {
-                self.advance(running.entry(node.into()).or_insert_with(|| self.spinner(node)), node, progress);
+                self.advance(running().entry(node.into()).or_insert_with(|| self.spinner(node)), node, progress);
             }
             Event::Finished(report) => {
-                if let Some(bar) = running.remove(&report.node) {
+                if let Some(bar) = running().remove(&report.node) {
                     bar.finish_and_clear();
                     self.bars.remove(&bar);
                 }
-                self.bars.suspend(|| self.show(report));
+                if self.lists(report) || !report.warnings.is_empty() || report.status == Status::Failed {
+                    self.bars.suspend(|| self.show(report));
+                }
             }
+            _ => {}
         }
     }
 
     pub fn summary(&self, evaluation: &Evaluation) -> String {
         let counts = [Status::Ran, Status::Cached, Status::Failed, Status::Skipped].into_iter().filter_map(|status| {
-            let count = evaluation.reports.iter().filter(|report| report.status == status).count();
+            let count = evaluation.reports().filter(|report| report.status == status).count();
             (count > 0).then(|| format!("{count} {}", word(status)))
         });
         let mut text =
             format!("{} in {:.2} s\n", Vec::from_iter(counts).join(", "), self.started.elapsed().as_secs_f64());
-        for report in &evaluation.reports {
+        for report in evaluation.reports() {
             let verb = if report.status == Status::Ran { "wrote" } else { "up to date:" };
             for path in &report.files {
                 writeln!(text, "{verb} {}", shown(path)).ok();
@@ -112,7 +126,7 @@ impl Console {
     }
 
     fn spinner(&self, node: &str) -> ProgressBar {
-        let prefix = format!("{node:width$}", width = self.name_width);
+        let prefix = format!("{:width$}", printable(node), width = self.name_width);
         let bar = self.bars.add(ProgressBar::no_length().with_style(style("")).with_prefix(prefix));
         if !self.bars.is_hidden() {
             bar.enable_steady_tick(Duration::from_millis(100));
@@ -121,7 +135,7 @@ impl Console {
     }
 
     fn advance(&self, bar: &ProgressBar, node: &str, Progress { stage, done, total, bytes }: Progress) {
-        if bar.message() != stage || bar.length() != Some(total) {
+        if bar.message() != printable(stage) || bar.length() != Some(total) {
             bar.set_style(style(match (bytes, total) {
                 (true, 0) => "{bytes} {bytes_per_sec}",
                 (true, _) => "[{bar:24}] {bytes}/{total_bytes} {eta} left",
@@ -129,7 +143,7 @@ impl Console {
                 (false, _) => "[{bar:24}] {pos}/{len}",
             }));
             bar.update(|state| state.set_len(total));
-            bar.set_message(stage.to_owned());
+            bar.set_message(printable(stage).into_owned());
             bar.reset_eta();
             // A log has no bars, and a silent download would look like a hang.
             if bytes && self.bars.is_hidden() {
@@ -140,9 +154,13 @@ impl Console {
         bar.set_position(done);
     }
 
+    fn lists(&self, report: &Report) -> bool {
+        self.lists_nodes && (self.lists_cached || report.status != Status::Cached)
+    }
+
     fn show(&self, report: &Report) {
         let Report { node, status, why, seconds, .. } = report;
-        if self.lists_nodes && (self.lists_cached || *status != Status::Cached) {
+        if self.lists(report) {
             let mut text = format!("{:7} {node:width$}", word(*status), width = self.name_width);
             match status {
                 Status::Ran => write!(text, " {seconds:6.2} s  {why}").ok(),
@@ -151,7 +169,7 @@ impl Console {
             };
             let notes: String = report.notes.iter().map(|note| format!("        {note}\n")).collect();
             // If this fails the summary will too, and says so once.
-            write!(io::stdout(), "{}\n{notes}", text.trim_end()).ok();
+            write!(io::stdout(), "{}\n{}", printable(text.trim_end()), printable(&notes)).ok();
         }
         report.warnings.iter().for_each(|warning| warn(&format!("{node}: {warning}")));
         if *status == Status::Failed {

@@ -23,6 +23,10 @@ use std::{env, io};
 use clap::Parser;
 use tracing_subscriber::fmt::format::FmtSpan;
 
+/// Page faults and small allocations are a large part of a short run with the system's allocator.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 /// Turns text prompts and motion capture into animation on your own character.
 #[derive(Parser)]
 #[command(name = "kinegraph", version)]
@@ -82,6 +86,9 @@ enum Exit {
 }
 
 fn main() -> ExitCode {
+    // A limit on file size is then an error to report, instead of the end of the process.
+    #[cfg(unix)]
+    nix::sys::signal::SigSet::from(nix::sys::signal::Signal::SIGXFSZ).thread_block().ok();
     let Call { command, consent } = Call::parse();
     consent.apply();
     start_logging();

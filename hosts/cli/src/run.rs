@@ -143,7 +143,7 @@ pub fn cancel_on_interrupt() -> Cancel {
 }
 
 pub fn report(evaluation: &Evaluation) -> Value {
-    let nodes = evaluation.reports.iter().map(|report| {
+    let nodes = evaluation.reports().map(|report| {
         let files: Vec<String> = report.files.iter().map(|path| console::shown(path)).collect();
         let fields = json!({
             "status": report.status,

@@ -99,6 +99,8 @@ KgStatus kg_graph_text(KgGraph graph, const char **text);
 KgStatus kg_graph_nodes(KgGraph graph, const char **json);
 /* [{"message", "help", "line", "text"}], which is empty for a graph that can be evaluated. */
 KgStatus kg_graph_check(KgGraph graph, const char **json);
+/* Lets it write below this folder too, besides its own, the working folder and those in KINEGRAPH_ALLOW_WRITE. */
+KgStatus kg_graph_allow_write(KgGraph graph, const char *folder);
 
 /* Edits keep comments and order, touch no file, and may leave the graph invalid. */
 

@@ -10,6 +10,9 @@ use serde::{Deserialize, Serialize};
 
 use crate::edge::{Handle, Object, Out, OutText, Result, Status, Text, guard, lock};
 
+/// Nodes run on a job's thread, and parsers and inference runtimes go deeper than the default allows.
+const STACK_BYTES: usize = 16 << 20;
+
 #[derive(Deserialize)]
 #[serde(default, deny_unknown_fields)]
 struct Options {
@@ -82,7 +85,8 @@ impl Engine {
     pub fn spawn(&self, cancel: Cancel, work: impl FnOnce() + Send + 'static) -> Result<()> {
         let mut threads = lock(&self.threads);
         threads.extract_if(.., |(_, thread)| thread.is_finished()).for_each(|(_, thread)| drop(thread.join()));
-        threads.push((cancel, thread::Builder::new().name("kinegraph job".into()).spawn(work)?));
+        threads
+            .push((cancel, thread::Builder::new().name("kinegraph job".into()).stack_size(STACK_BYTES).spawn(work)?));
         Ok(())
     }
 }

@@ -25,6 +25,7 @@ _rename_node = bind("kg_graph_rename_node", HANDLE, TEXT, TEXT)
 _set = bind("kg_graph_set", HANDLE, TEXT, TEXT, TEXT)
 _supply = bind("kg_graph_supply", HANDLE, TEXT, HANDLE)
 _save = bind("kg_graph_save", HANDLE, TEXT, BOOL)
+_allow_write = bind("kg_graph_allow_write", HANDLE, TEXT)
 _reload = bind("kg_graph_reload", HANDLE)
 _poll = bind_json("kg_graph_poll", HANDLE)
 _lock = bind("kg_graph_lock", HANDLE, TEXT, BOOL)
@@ -149,6 +150,10 @@ class Graph(Handle):
         place. Without `overwrite`, it raises `ConflictError` rather than replace what something else wrote.
         """
         _save(self, path, overwrite)
+
+    def allow_write(self, folder: StrPath) -> None:
+        """Lets it write below this folder too, besides its own and the working folder."""
+        _allow_write(self, folder)
 
     def reload(self) -> None:
         """Reads the file again, and drops unsaved edits."""

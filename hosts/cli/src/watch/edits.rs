@@ -78,7 +78,7 @@ impl<'a> Edits<'a> {
     /// Follows the files that an evaluation read. Gives the graph again if one changed before it was followed.
     pub fn learn(&mut self, evaluation: &Evaluation, started: SystemTime) -> Option<Graph> {
         let known: BTreeSet<PathBuf> = self.inputs().map(|(_, file)| file.clone()).collect();
-        let settled = evaluation.reports.iter().filter(|report| report.status != Status::Skipped);
+        let settled = evaluation.reports().filter(|report| report.status != Status::Skipped);
         self.discovered.extend(settled.map(|report| (report.node.clone(), report.reads.clone())));
         self.follow();
         let is_recent =

@@ -59,6 +59,7 @@ impl Session<'_> {
             match event {
                 Event::Started(node) | Event::Progress(node, _) => running().insert(node.into()),
                 Event::Finished(report) => running().remove(&report.node),
+                _ => false,
             };
             console.observe(event);
         };

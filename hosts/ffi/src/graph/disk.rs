@@ -6,7 +6,7 @@ use std::path::{Component, Path, PathBuf};
 use std::sync::Mutex;
 use std::time::SystemTime;
 
-use kinegraph_engine::{GraphFile, Registry, real_path, write_atomically};
+use kinegraph_engine::{FolderLock, GraphFile, Registry, real_path, write_atomically};
 use kinegraph_standard::stored;
 use serde_json::json;
 
@@ -68,7 +68,8 @@ impl State {
             for (key, path) in nodes::files(node, registry).filter(|(_, path)| path.is_relative()) {
                 let (source, copy) = (real_path(&from.with_file_name(&path)), folder.join(&path));
                 let is_ours = path.extension().is_some_and(|extension| extension == stored::EXTENSION)
-                    && path.components().all(|part| part != Component::ParentDir);
+                    && path.components().all(|part| part != Component::ParentDir)
+                    && real_path(&copy).starts_with(&folder);
                 let bytes = is_ours.then(|| fs::read(&source).ok()).flatten();
                 match bytes.filter(|bytes| !copy.exists() || fs::read(&copy).is_ok_and(|there| there == *bytes)) {
                     Some(bytes) => write_atomically(&copy, &bytes)?,
@@ -95,6 +96,7 @@ extern "C" fn kg_graph_save(graph: Handle<Graph>, path: Text, overwrite: bool) -
                 state.file.set_path(to);
                 state.saved = None;
             }
+            let _turn = FolderLock::around(state.file.path());
             if !overwrite {
                 state.refuse_to_overwrite()?;
             }
@@ -103,6 +105,18 @@ extern "C" fn kg_graph_save(graph: Handle<Graph>, path: Text, overwrite: bool) -
             // From here on the files speak for them, exactly as they do headless.
             std::mem::take(&mut state.supplied).keys().for_each(|name| state.file.withdraw(name));
             (state.saved, state.conflict) = (Some(state.file.text().into()), None);
+            Ok(())
+        })
+    })
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn kg_graph_allow_write(graph: Handle<Graph>, folder: Text) -> Status {
+    guard(|| {
+        let folder = Some(folder.get("folder")?).filter(|folder| !folder.is_empty());
+        let folder = folder.ok_or_else(|| Failure::argument("`folder` is empty"))?;
+        graph.get()?.change(|state, _| {
+            state.file.allow_write(folder);
             Ok(())
         })
     })

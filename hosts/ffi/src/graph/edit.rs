@@ -14,6 +14,14 @@ fn edit(graph: &Handle<Graph>, change: impl FnOnce(&mut State, &Registry) -> Res
     guard(|| graph.get()?.change(change))
 }
 
+fn set(graph: &Graph, node: &str, key: &str, value: toml_edit::Value) -> Result<()> {
+    if graph.try_set(node, key, &value) {
+        Ok(())
+    } else {
+        graph.change(|state, _| Ok(state.file.set(node, key, value)?))
+    }
+}
+
 fn as_toml(key: &str, value: &Value) -> Result<toml_edit::Value> {
     let unfit = || Failure::argument(format!("`{key}` cannot hold {value}"));
     Ok(match value {
@@ -88,12 +96,12 @@ extern "C" fn kg_graph_rename_node(graph: Handle<Graph>, node: Text, name: Text)
 
 #[unsafe(no_mangle)]
 extern "C" fn kg_graph_set(graph: Handle<Graph>, node: Text, key: Text, value: Text) -> Status {
-    edit(&graph, |state, _| {
-        let (node, key) = (node.get("node")?, key.get("key")?);
-        Ok(match value.json("value")? {
-            Value::Null => state.file.unset(node, key),
-            value => state.file.set(node, key, as_toml(key, &value)?),
-        }?)
+    guard(|| {
+        let (graph, node, key) = (graph.get()?, node.get("node")?, key.get("key")?);
+        match value.json("value")? {
+            Value::Null => graph.change(|state, _| Ok(state.file.unset(node, key)?)),
+            value => set(&graph, node, key, as_toml(key, &value)?),
+        }
     })
 }
 
@@ -105,7 +113,8 @@ extern "C" fn kg_graph_set_points(
     xyz: Items<f32>,
     count: usize,
 ) -> Status {
-    edit(&graph, |state, _| {
+    guard(|| {
+        let graph = graph.get()?;
         let points = xyz.rows::<3>("xyz", count)?;
         if !points.as_flattened().iter().all(|number| number.is_finite()) {
             return Err(Failure::argument("every coordinate of a point must be finite"));
@@ -113,7 +122,7 @@ extern "C" fn kg_graph_set_points(
         // Through text, so that 0.1 is not written as 0.10000000149011612.
         let short = |number: &f32| number.to_string().parse().unwrap_or(f64::from(*number));
         let points = points.iter().map(|point| toml_edit::Value::from_iter(point.iter().map(short)));
-        Ok(state.file.set(node.get("node")?, key.get("key")?, toml_edit::Value::from_iter(points))?)
+        set(&graph, node.get("node")?, key.get("key")?, points.collect())
     })
 }
 

@@ -4,14 +4,17 @@ mod beats;
 mod disk;
 mod edit;
 mod nodes;
+mod warm;
 
 use std::collections::BTreeMap;
 use std::path::{self, PathBuf};
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, MutexGuard};
 
 pub use disk::Inputs;
-use kinegraph_engine::{Cache, GraphFile, Registry};
+use kinegraph_engine::{Cache, GraphFile, Registry, Session};
 use serde_json::{Value, json};
+pub use warm::Loan;
+use warm::Warm;
 
 use crate::edge::{Failure, Handle, Object, Out, OutText, Result, Status, Text, guard, lock};
 use crate::engine::Engine;
@@ -19,7 +22,10 @@ use crate::engine::Engine;
 pub struct Graph {
     pub engine: Arc<Engine>,
     pub inputs: Arc<Inputs>,
+    /// Reach it through [`Graph::state`].
     state: Mutex<State>,
+    /// Locked after `state`, where both are.
+    warm: Mutex<Warm>,
 }
 
 impl Object for Graph {
@@ -48,20 +54,51 @@ impl Graph {
     fn new(engine: Arc<Engine>, file: GraphFile, saved: Option<String>) -> Self {
         let inputs = Arc::new(Inputs::default());
         inputs.follow(nodes::input_files(&file, &engine.registry()));
-        Self { engine, inputs, state: Mutex::new(State { file, saved, conflict: None, supplied: BTreeMap::new() }) }
+        let state = Mutex::new(State { file, saved, conflict: None, supplied: BTreeMap::new() });
+        Self { engine, inputs, state, warm: Mutex::default() }
+    }
+
+    /// With every edit in its text.
+    fn state(&self) -> MutexGuard<'_, State> {
+        let mut state = lock(&self.state);
+        lock(&self.warm).write(&mut state.file);
+        state
+    }
+
+    /// The graph as it now is, for one job.
+    pub fn lend(&self) -> Result<Loan> {
+        let (mut state, mut warm, registry) = (lock(&self.state), lock(&self.warm), self.engine.registry());
+        if let Some(loan) = warm.lend(&registry) {
+            return Ok(loan);
+        }
+        warm.write(&mut state.file);
+        warm.lend_new(registry, |registry| {
+            let compiled = state.file.compile(registry, &[])?;
+            self.inputs.follow(compiled.input_files().map(|(_, path)| path));
+            Ok(Session::new(compiled, self.engine.cache.clone()))
+        })
+    }
+
+    /// Whether the edit could be made without reading the text.
+    fn try_set(&self, node: &str, key: &str, value: &toml_edit::Value) -> bool {
+        let _state = lock(&self.state);
+        lock(&self.warm).try_set(node, key, value)
     }
 
     pub fn snapshot(&self) -> Snapshot {
-        let file = lock(&self.state).file.clone();
+        let file = self.state().file.clone();
         Snapshot { file, registry: self.engine.registry(), cache: self.engine.cache.clone() }
     }
 
     /// Makes a change whole or not at all.
     fn change<T>(&self, change: impl FnOnce(&mut State, &Registry) -> Result<T>) -> Result<T> {
-        let mut state = lock(&self.state);
+        let mut state = self.state();
         let mut changed = state.clone();
         let result = change(&mut changed, &self.engine.registry())?;
         changed.withdraw_stale();
+        if changed.file != state.file {
+            lock(&self.warm).forget();
+        }
         *state = changed;
         Ok(result)
     }
@@ -114,7 +151,7 @@ extern "C" fn kg_graph_open(engine: Handle<Engine>, path: Text, out: Out<Handle<
 extern "C" fn kg_graph_describe(graph: Handle<Graph>, out: OutText) -> Status {
     guard(|| {
         let graph = graph.get()?;
-        let state = lock(&graph.state);
+        let state = graph.state();
         let modified = state.has_edits() || !state.supplied.is_empty();
         out.json(&json!({ "path": state.file.path().to_string_lossy(), "modified": modified }))
     })
@@ -122,7 +159,7 @@ extern "C" fn kg_graph_describe(graph: Handle<Graph>, out: OutText) -> Status {
 
 #[unsafe(no_mangle)]
 extern "C" fn kg_graph_text(graph: Handle<Graph>, out: OutText) -> Status {
-    guard(|| out.text(lock(&graph.get()?.state).file.text()))
+    guard(|| out.text(graph.get()?.state().file.text()))
 }
 
 #[unsafe(no_mangle)]

@@ -7,7 +7,7 @@ use serde_json::{Map, Value, json};
 use toml_edit::{Document, Item};
 
 use super::Graph;
-use crate::edge::{Failure, Handle, OutText, Result, Status, guard, lock};
+use crate::edge::{Failure, Handle, OutText, Result, Status, guard};
 
 /// A node's `type` and `path`.
 pub type Reading = [Value; 2];
@@ -85,7 +85,7 @@ pub fn input_files(file: &GraphFile, registry: &Registry) -> Vec<PathBuf> {
 extern "C" fn kg_graph_nodes(graph: Handle<Graph>, out: OutText) -> Status {
     guard(|| {
         let graph = graph.get()?;
-        let (state, registry) = (lock(&graph.state), graph.engine.registry());
+        let (state, registry) = (graph.state(), graph.engine.registry());
         let nodes = written(&state.file)?;
         let describe = |(name, node): (&String, &Value)| {
             let links = links(node, &nodes, &registry);

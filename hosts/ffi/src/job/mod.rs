@@ -7,12 +7,12 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Arc, Condvar, Mutex, OnceLock};
 use std::time::Duration;
 
-use kinegraph_engine::{Cache, Cancel, Evaluation, Event, MayRun, Request, evaluate};
+use kinegraph_engine::{Cache, Cancel, Evaluation, Event, MayRun, Request};
 use serde_json::json;
 use tally::Tally;
 
 use crate::edge::{Failure, Handle, Items, Object, Out, OutText, Result, Status, Text, guard, lock};
-use crate::graph::{Graph, Inputs, Snapshot};
+use crate::graph::{Graph, Inputs, Loan};
 
 /// The host's hold on a [`Work`]. Letting go cancels that.
 struct Job(Arc<Work>);
@@ -28,7 +28,6 @@ impl Drop for Job {
 }
 
 struct Work {
-    graph: kinegraph_engine::Graph,
     targets: Vec<String>,
     cancel: Cancel,
     tally: Mutex<Tally>,
@@ -43,7 +42,7 @@ struct Outcome {
 }
 
 impl Work {
-    fn run(&self, cache: &Cache, may_run: MayRun, inputs: &Inputs) {
+    fn run(&self, mut loan: Loan, cache: &Cache, may_run: MayRun, inputs: &Inputs) {
         let observer = |event: Event| {
             if let Event::Finished(report) = event {
                 inputs.follow(report.reads.iter().cloned());
@@ -58,7 +57,8 @@ impl Work {
             observer: Some(&observer),
             ..Request::default()
         };
-        let evaluation = catch_unwind(AssertUnwindSafe(|| Ok(evaluate(&self.graph, cache, &request)?)));
+        let evaluation = catch_unwind(AssertUnwindSafe(|| Ok(loan.session.evaluate(&request)?)));
+        loan.give_back();
         let outcome =
             evaluation.unwrap_or_else(|payload| Err(Failure::of_panic(&*payload))).map(|evaluation| Outcome {
                 cancelled: self.cancel.is_cancelled() && !evaluation.succeeded(),
@@ -96,14 +96,15 @@ extern "C" fn kg_graph_evaluate(
         };
         let targets = targets.get("targets", target_count)?.iter().map(|target| Ok(target.get("target")?.to_owned()));
         let targets: Vec<String> = targets.collect::<Result<_>>()?;
-        let Snapshot { file, registry, cache } = graph.snapshot();
-        let compiled = file.compile(&registry, &[])?;
-        graph.inputs.follow(compiled.input_files().map(|(_, path)| path));
-        let tally = Mutex::new(Tally::new(&compiled, &compiled.needed(&targets)?));
-        let (cancel, outcome, finished) = Default::default();
-        let work = Arc::new(Work { graph: compiled, targets, cancel, tally, outcome, finished });
-        let (job, inputs) = (Job(work.clone()), graph.inputs.clone());
-        graph.engine.spawn(work.cancel.clone(), move || work.run(&cache, may_run, &inputs))?;
+        let loan = graph.lend()?;
+        if targets.iter().any(|target| loan.session.graph().params(target).is_none()) {
+            // Its error suggests a name.
+            loan.session.graph().needed(&targets)?;
+        }
+        let (cancel, tally, outcome, finished) = Default::default();
+        let work = Arc::new(Work { targets, cancel, tally, outcome, finished });
+        let (job, cache, inputs) = (Job(work.clone()), graph.engine.cache.clone(), graph.inputs.clone());
+        graph.engine.spawn(work.cancel.clone(), move || work.run(loan, &cache, may_run, &inputs))?;
         out.give(job)
     })
 }

@@ -18,11 +18,12 @@ impl Work {
             return Ok(value);
         }
         let node = link.split('.').next().unwrap_or(link);
-        let needed = self.graph.needed(&[node.into()])?;
-        let first = |fared| evaluation.reports.iter().find(|it| it.status == fared && needed.contains(&&*it.node));
-        Err(match first(Fared::Failed).or_else(|| first(Fared::Skipped)) {
+        Err(match evaluation.cause(node) {
             _ if !self.targets.is_empty() && !self.targets.iter().any(|target| target == node) => {
                 format!("`{node}` was not one of the job's targets, so its value was not kept")
+            }
+            None if evaluation.reports().all(|report| report.node != node) => {
+                format!("the job has no node named `{node}`")
             }
             Some(_) if *cancelled => "the evaluation was cancelled".into(),
             Some(cause) => format!("{}: {}", cause.node, cause.why),
@@ -51,13 +52,13 @@ extern "C" fn kg_job_report(job: Handle<Job>, out: OutText) -> Status {
     guard(|| {
         let job = job.get()?;
         let Outcome { evaluation, cancelled, cache_fault } = job.0.outcome()?;
-        let mut failures = evaluation.reports.iter().filter(|report| report.status == Fared::Failed);
+        let mut failures = evaluation.reports().filter(|report| report.status == Fared::Failed);
         out.json(&json!({
             "succeeded": evaluation.succeeded(),
             "cancelled": cancelled,
             "consent": failures.find_map(consent_request),
             "warnings": cache_fault.as_slice(),
-            "nodes": Value::from_iter(evaluation.reports.iter().map(as_json)),
+            "nodes": Value::from_iter(evaluation.reports().map(as_json)),
         }))
     })
 }

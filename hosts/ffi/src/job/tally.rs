@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use kinegraph_engine::{Event, Graph, Progress};
+use kinegraph_engine::{Event, Progress};
 
 /// A generated beat takes about this many times as long as another node.
 const BEAT_WEIGHT: f64 = 20.0;
@@ -12,21 +12,20 @@ struct Share {
     done: f64,
 }
 
+#[derive(Default)]
 pub struct Tally {
     nodes: BTreeMap<String, Share>,
     pub label: String,
 }
 
 impl Tally {
-    pub fn new(graph: &Graph, needed: &[&str]) -> Self {
-        let is_beat =
-            |name| graph.params(name).is_some_and(|it| it.node_type().lock_param().is_some() && !it.is_locked());
-        let share = |name| Share { weight: if is_beat(name) { BEAT_WEIGHT } else { 1.0 }, done: 0.0 };
-        Self { nodes: needed.iter().map(|&name| (name.to_owned(), share(name))).collect(), label: String::new() }
-    }
-
     pub fn observe(&mut self, event: Event) {
         let (node, done) = match event {
+            Event::Pending(node, params) => {
+                let is_beat = params.node_type().lock_param().is_some() && !params.is_locked();
+                self.nodes.insert(node.into(), Share { weight: if is_beat { BEAT_WEIGHT } else { 1.0 }, done: 0.0 });
+                return;
+            }
             Event::Started(node) => {
                 self.label = node.into();
                 (node, 0.0)
@@ -42,6 +41,7 @@ impl Tally {
                 (node, if total > 0 { 0.95 * done.min(total) as f64 / total as f64 } else { 0.0 })
             }
             Event::Finished(report) => (&*report.node, 1.0),
+            _ => return,
         };
         if let Some(share) = self.nodes.get_mut(node) {
             share.done = share.done.max(done);

@@ -145,7 +145,7 @@ extern "C" fn kg_graph_bake(graph: Handle<Graph>, node: Text, out: OutText) -> S
         let (targets, may_run) = (&plan.targets, MayRun::Effects);
         let request = Request { targets, may_run, keep_values: true, ..Request::default() };
         let evaluation = evaluate(&plan.graph, &cache, &request)?;
-        let with = |status| evaluation.reports.iter().find(|report| report.status == status);
+        let with = |status| evaluation.reports().find(|report| report.status == status);
         if let Some(report) = with(NodeStatus::Failed).or(with(NodeStatus::Skipped)) {
             let status = if report.status == NodeStatus::Failed { Status::Failed } else { Status::Refused };
             return Err(Failure::new(status, format!("{}: {}", report.node, report.why)));

@@ -48,7 +48,7 @@ pub fn lock(file: &mut GraphFile, registry: &Registry, cache: &Cache, node: &str
     }
     let targets = [node.to_owned()];
     let evaluation = evaluate(&graph, cache, &Request { targets: &targets, keep_values: true, ..request.clone() })?;
-    let with_status = |status| evaluation.reports.iter().filter(move |report| report.status == status);
+    let with_status = |status| evaluation.reports().filter(move |report| report.status == status);
     let Some(clip) = evaluation.value::<Clip>(node) else {
         let fault = with_status(Status::Failed).chain(with_status(Status::Skipped)).next();
         let why = fault.map(|report| format!(": `{}`: {}", report.node, report.why)).unwrap_or_default();

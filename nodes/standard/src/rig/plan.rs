@@ -90,7 +90,7 @@ fn result(graph: &Graph, cache: &Cache, node: &str) -> Result<std::sync::Arc<Cli
         Request { targets: &[node.into()], keep_values: true, may_run: MayRun::Nothing, ..Request::default() };
     let evaluation = evaluate(graph, cache, &request)?;
     evaluation.value(node).ok_or_else(|| {
-        let failed = evaluation.reports.iter().find(|report| report.status == Status::Failed);
+        let failed = evaluation.reports().find(|report| report.status == Status::Failed);
         let cause = failed.map_or(String::new(), |report| format!(" (`{}` failed: {})", report.node, report.why));
         refusal(format!("`{node}` has no result yet{cause}; run the graph first, since baking never generates"))
     })

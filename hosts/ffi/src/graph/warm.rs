@@ -1,0 +1,73 @@
+//! Keeping a graph evaluated between jobs, so that a new value for a parameter costs only what it reaches.
+
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex, Weak};
+
+use kinegraph_engine::{GraphFile, Registry, Session};
+use toml_edit::Value;
+
+use crate::edge::{Result, lock};
+
+/// Where a session waits between jobs, with the node types that it was compiled against.
+type Berth = Mutex<Option<(Session, Registry)>>;
+
+#[derive(Default)]
+pub struct Warm {
+    berth: Arc<Berth>,
+    /// Edits that the session has and the text has not, by node and key, each with its turn.
+    unwritten: HashMap<(String, String), (usize, Value)>,
+}
+
+/// A session that a job is using.
+pub struct Loan {
+    pub session: Session,
+    registry: Registry,
+    berth: Weak<Berth>,
+}
+
+impl Warm {
+    /// Whether the session took the edit.
+    pub fn try_set(&mut self, node: &str, key: &str, value: &Value) -> bool {
+        let taken = lock(&self.berth).as_mut().is_some_and(|(session, _)| session.try_set(node, key, value));
+        if taken {
+            let turn = self.unwritten.len();
+            self.unwritten.entry((node.into(), key.into())).or_insert((turn, false.into())).1 = value.clone();
+        }
+        taken
+    }
+
+    /// Brings the text up to date.
+    pub fn write(&mut self, file: &mut GraphFile) {
+        let mut edits = Vec::from_iter(self.unwritten.drain());
+        edits.sort_by_key(|&(_, (turn, _))| turn);
+        if !edits.is_empty() {
+            let fields = edits.iter().map(|((node, key), (_, value))| (&**node, &**key, value.clone()));
+            file.set_all(fields).expect("the session was compiled from this text, and has these nodes");
+        }
+    }
+
+    /// After an edit that the session did not see. One that is on loan is not taken back.
+    pub fn forget(&mut self) {
+        self.berth = Arc::default();
+    }
+
+    /// The waiting session, unless a plugin was reloaded since it was compiled.
+    pub fn lend(&mut self, registry: &Registry) -> Option<Loan> {
+        let (session, known) = lock(&self.berth).take()?;
+        let is_current = known.types().map(std::ptr::from_ref).eq(registry.types().map(std::ptr::from_ref));
+        is_current.then(|| Loan { session, registry: known, berth: Arc::downgrade(&self.berth) })
+    }
+
+    pub fn lend_new(&mut self, registry: Registry, compile: impl FnOnce(&Registry) -> Result<Session>) -> Result<Loan> {
+        self.forget();
+        Ok(Loan { session: compile(&registry)?, registry, berth: Arc::downgrade(&self.berth) })
+    }
+}
+
+impl Loan {
+    pub fn give_back(self) {
+        if let Some(berth) = self.berth.upgrade() {
+            *lock(&berth) = Some((self.session, self.registry));
+        }
+    }
+}
