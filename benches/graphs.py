@@ -1,21 +1,25 @@
-"""Large graphs through the program: the unchanged run beside Ninja's no-op, and growth with the number of nodes.
+"""Large graphs: the unchanged run beside Ninja's no-op, an edit through Python, and growth with the number of nodes.
 
-python -m benches.graphs, with `ninja` and GNU time. benches/edits/ has the edit in memory.
+python -m benches.graphs, with `ninja`, GNU time, and hosts/python on the path. benches/edits/ has the edit beside salsa.
 """
 
 import shutil
 import statistics
 import sys
 import tempfile
+import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
+import kinegraph
+
 from . import timing
 
 ROUNDS = 30
 GROWTH_ROUNDS = 3
+EDITS = 100
 SHOT_NODES = 100
 
 
@@ -119,13 +123,31 @@ def growth(small: Project, large: Project, shape: str, rounds: int) -> Iterator[
         ]
 
 
+def edit_through_python(project: Project) -> list[str]:
+    """From a new value for the tenth node before a chain's end to the last node's clip, as an editor asks for it."""
+    edited, last, seconds = f"n{project.count - 10}", f"n{project.count - 1}", []
+    with kinegraph.Engine(cache=project.folder / "cache", user_plugins=False) as engine:
+        graph = engine.open(project.folder / "graph.toml")
+        graph.run(last)
+        for edit in range(EDITS):
+            started = time.perf_counter()
+            graph.set(edited, "degrees", [0, 1 + edit / 10, 0])
+            job = graph.start(last)
+            job.clip(last)
+            seconds.append(time.perf_counter() - started)
+        if sum(report.status == "ran" for report in job.reports.values()) != 10:
+            sys.exit("the edit did not run the ten nodes that it reaches")
+    return [f"A chain of {project.count:,}", *timing.median_and_worst(seconds)]
+
+
 def main() -> None:
     with tempfile.TemporaryDirectory() as temporary:
         short_clip(Path(temporary))
         project = partial(Project, Path(temporary))
-        wide, long = project(shots, 10_000), project(chain, 10_000)
+        wide, short, long = project(shots, 10_000), project(chain, 1_000), project(chain, 10_000)
         shapes = {"100 shots of 100 nodes": wide, "A chain of 10,000": long}
         timing.print_table(timing.COMPARISON, (beside_ninja(each, work) for work, each in shapes.items()))
+        timing.print_table(["An edit through Python", "Median", "Worst"], map(edit_through_python, [short, long]))
         rows = [
             *growth(project(shots, 1_000), wide, "Shots", GROWTH_ROUNDS),
             *growth(long, project(chain, 100_000), "A chain", 1),

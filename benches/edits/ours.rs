@@ -2,7 +2,9 @@
 
 use std::sync::Arc;
 
-use kinegraph_engine::{Cache, Context, GraphFile, NodeType, Param, Port, Registry, Request, Result, Session, ValueType};
+use kinegraph_engine::{
+    Cache, Context, GraphFile, NodeType, Param, Port, Registry, Request, Result, Session, ValueType,
+};
 
 use crate::shapes::Shape;
 
