@@ -14,7 +14,7 @@ impl Digest {
     }
 }
 
-// As two little-endian words, which encodes to the same bytes as 32 single ones in far less time.
+// As two little-endian words, which are far quicker to encode than 32 single bytes.
 impl Serialize for Digest {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let halves = self.0.as_chunks().0;

@@ -1,15 +1,14 @@
 //! Each node's last success in one graph file. It explains reruns, and lets an unchanged run read one file instead of
 //! one a node. Records stay encoded, since most are only ever compared.
 
-use std::fmt;
+use std::sync::Arc;
 
 use bytes::Bytes;
-use serde::de::{Error, Visitor};
-use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use super::{Entry, Recipe};
+use super::disk::Shelf;
+use super::{Cache, Entry, Recipe};
 use crate::digest::Digest;
-use crate::{Result, encoding};
+use crate::{Result, encoding, lock};
 
 /// A node's last success.
 #[derive(Clone)]
@@ -21,8 +20,8 @@ pub(crate) struct Record {
 impl Record {
     /// `recipe` is from [`Recipe::encode`].
     pub fn new(recipe: Vec<u8>, entry: &Entry) -> Result<Self> {
-        let mut encoded = Vec::new();
-        encoding::append(&mut encoded, entry)?;
+        let mut encoded = Vec::with_capacity(48);
+        encoding::append_compact(&mut encoded, entry)?;
         Ok(Self { recipe: recipe.into(), entry: encoded.into() })
     }
 
@@ -32,7 +31,7 @@ impl Record {
     }
 
     pub fn entry(&self) -> Option<Entry> {
-        encoding::take(&mut &self.entry[..]).ok()
+        encoding::read_compact(&self.entry).ok()
     }
 
     pub fn key(&self) -> Digest {
@@ -40,7 +39,7 @@ impl Record {
     }
 
     pub fn recipe(&self) -> Option<Recipe<'static>> {
-        encoding::take(&mut &self.recipe[..]).ok()
+        encoding::read_compact(&self.recipe).ok()
     }
 }
 
@@ -49,7 +48,7 @@ impl Record {
 pub(crate) struct History(Bytes);
 
 impl History {
-    pub fn of<'a>(records: impl Iterator<Item = (&'a str, &'a Record)>) -> Self {
+    fn of<'a>(records: impl Iterator<Item = (&'a str, &'a Record)>) -> Self {
         let mut bytes = Vec::new();
         for part in records.flat_map(|(name, record)| [name.as_bytes(), &record.recipe, &record.entry]) {
             bytes.extend((part.len() as u32).to_le_bytes());
@@ -73,27 +72,35 @@ impl History {
     }
 }
 
-// A derived form would go byte by byte.
-impl Serialize for History {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.serialize_bytes(&self.0)
+impl From<Vec<u8>> for History {
+    fn from(bytes: Vec<u8>) -> Self {
+        Self(bytes.into())
     }
 }
 
-impl<'de> Deserialize<'de> for History {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        deserializer.deserialize_byte_buf(Self::default())
-    }
-}
-
-impl Visitor<'_> for History {
-    type Value = Self;
-
-    fn expecting(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        formatter.write_str("bytes")
+impl Cache {
+    pub(crate) fn history(&self, graph: Digest) -> Arc<History> {
+        if !self.keeps_history {
+            return Arc::default();
+        }
+        let remembered = lock(&self.memory).get(Shelf::Histories, graph);
+        let read =
+            || Some(self.remember_history(graph, self.disk.as_ref()?.read_record(Shelf::Histories, graph)?.into()));
+        remembered.or_else(read).unwrap_or_default()
     }
 
-    fn visit_byte_buf<E: Error>(self, bytes: Vec<u8>) -> Result<Self, E> {
-        Ok(Self(bytes.into()))
+    pub(crate) fn store_history<'a>(&self, graph: Digest, records: impl Iterator<Item = (&'a str, &'a Record)>) {
+        if self.keeps_history {
+            let history = self.remember_history(graph, History::of(records));
+            if let Some(disk) = &self.disk {
+                self.note_fault(disk.write_record(Shelf::Histories, graph, history.0.to_vec()));
+            }
+        }
+    }
+
+    fn remember_history(&self, graph: Digest, history: History) -> Arc<History> {
+        let history = Arc::new(history);
+        lock(&self.memory).insert(Shelf::Histories, graph, history.clone(), history.0.len());
+        history
     }
 }

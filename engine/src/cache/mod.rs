@@ -129,16 +129,6 @@ impl Cache {
         Ok(bytes)
     }
 
-    pub(crate) fn history(&self, graph: Digest) -> Arc<History> {
-        if self.keeps_history { self.load(Shelf::Histories, graph) } else { Arc::default() }
-    }
-
-    pub(crate) fn store_history(&self, graph: Digest, history: History) {
-        if self.keeps_history {
-            self.save(Shelf::Histories, graph, history);
-        }
-    }
-
     /// Waits until no other thread is computing `key`, and holds them off until the result is dropped.
     pub(crate) fn reserve(&self, key: Digest) -> Reservation<'_> {
         let mut computing = lock(&self.computing);

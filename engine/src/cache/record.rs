@@ -26,8 +26,8 @@ pub(crate) struct Recipe<'a> {
 impl Recipe<'_> {
     /// The node's key is the hash of these bytes.
     pub fn encode(&self) -> Result<Vec<u8>> {
-        let mut bytes = Vec::with_capacity(320);
-        encoding::append(&mut bytes, self)?;
+        let mut bytes = Vec::with_capacity(192);
+        encoding::append_compact(&mut bytes, self)?;
         Ok(bytes)
     }
 }

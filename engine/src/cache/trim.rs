@@ -90,7 +90,7 @@ fn leads(disk: &Disk, (shelf, name): (Shelf, Digest)) -> Option<Vec<(Shelf, Dige
             entries.iter().flat_map(|entry| values(&entry.outputs)).collect()
         }
         Shelf::Histories => {
-            let history: History = encoding::take(&mut &disk.peek_record(shelf, name)?[..]).ok()?;
+            let history = History::from(disk.peek_record(shelf, name)?);
             let uses = |key, outputs: &[Digest]| values(outputs).into_iter().chain([(Shelf::Entries, key)]);
             history.records().flat_map(|(_, it)| uses(it.key(), &it.entry().unwrap_or_default().outputs)).collect()
         }

@@ -12,7 +12,7 @@ use super::job::Outcome;
 use super::schedule::{Schedule, Slot, Task};
 use super::step::Stepper;
 use super::{Evaluation, Event, Request};
-use crate::cache::{History, graph_identity};
+use crate::cache::graph_identity;
 use crate::digest::Digest;
 use crate::{Cache, Graph, Result, lock};
 
@@ -41,9 +41,11 @@ impl State {
         let mut slots: Vec<Slot> = graph.names().map(|name| Slot::new(records.remove(name.as_bytes()))).collect();
         targets.iter().for_each(|&target| slots[target].kept = request.keep_values);
         let mut watched = Vec::new();
-        for (node, needed) in graph.upstream(targets).into_iter().enumerate() {
+        let is_whole = request.targets.is_empty() && targets.len() == slots.len();
+        let needed = if is_whole { vec![true; slots.len()] } else { graph.upstream(targets) };
+        for (node, needed) in needed.into_iter().enumerate() {
             slots[node].needed = needed;
-            watched.extend((needed && graph.nodes[node].producers().next().is_none()).then_some(node));
+            watched.extend((needed && graph.is_source(node)).then_some(node));
         }
         Ok(Self {
             evaluation: Evaluation::empty(slots.len()),
@@ -98,7 +100,7 @@ impl State {
     pub fn store_history(&self, graph: &Graph, cache: &Cache) {
         if self.history_is_behind {
             let records = graph.names().zip(&self.slots).filter_map(|(name, slot)| Some((name, slot.last.as_ref()?)));
-            cache.store_history(self.identity, History::of(records));
+            cache.store_history(self.identity, records);
         }
     }
 }

@@ -35,7 +35,9 @@ impl Linker<'_> {
             let help = || Some(format!("set `{key}` to the name of a node that gives a {carries}"));
             faults.add_with_help(node.place_of(key), format!("node `{}` needs the input `{key}`", node.name), help);
         }
-        targets.iter().filter_map(|(target, place)| self.link(target, port, place, faults)).collect()
+        let mut links = Vec::with_capacity(targets.len());
+        links.extend(targets.iter().filter_map(|(target, place)| self.link(target, port, place, faults)));
+        links
     }
 
     fn link(&self, target: &str, port: &Port, place: &Place, faults: &mut Faults) -> Option<Link> {

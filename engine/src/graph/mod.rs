@@ -161,6 +161,10 @@ impl Graph {
         if port.arity.is_list() { Some(targets.collect()) } else { targets.next().map(Value::from) }
     }
 
+    pub(crate) fn is_source(&self, node: usize) -> bool {
+        self.dag.first_edge(NodeIndex::new(node), Direction::Incoming).is_none()
+    }
+
     /// The node at the end of each link from `node`.
     pub(crate) fn consumers(&self, node: usize) -> impl Iterator<Item = usize> {
         self.dag.neighbors_directed(NodeIndex::new(node), Direction::Outgoing).map(NodeIndex::index)

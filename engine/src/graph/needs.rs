@@ -33,6 +33,9 @@ impl Graph {
             let only_feeds = |&feeder: &usize| self.nodes[feeder].producers().all(|producer| producer != index);
             feeders.extend(node.dormant.iter().flatten().map(|link| link.node).filter(only_feeds));
         }
+        if feeders.is_empty() {
+            return (0..self.nodes.len()).collect();
+        }
         let behind_a_lock = self.upstream(feeders);
         let is_wanted = |&index: &usize| !behind_a_lock[index] || self.nodes[index].params.is_locked();
         let mut needed = self.upstream((0..self.nodes.len()).filter(is_wanted).collect()).into_iter();

@@ -11,10 +11,11 @@ pub(super) struct Text {
 impl Text {
     pub fn new(text: &str) -> Self {
         let content = text.trim_start_matches('\u{feff}');
+        let has_returns = content.contains('\r');
         Self {
-            content: content.replace("\r\n", "\n").replace('\r', "\n"),
+            content: if has_returns { content.replace("\r\n", "\n").replace('\r', "\n") } else { content.into() },
             byte_order_mark: content.len() < text.len(),
-            carriage_returns: content.contains("\r\n"),
+            carriage_returns: has_returns && content.contains("\r\n"),
         }
     }
 

@@ -51,7 +51,9 @@ pub fn tell(line: &str) {
 pub fn printable(text: &str) -> Cow<'_, str> {
     let sets_direction = |it: char| matches!(it, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
     let is_live = |it: char| (it.is_control() && !matches!(it, '\n' | '\t')) || sets_direction(it);
-    if !text.contains(is_live) {
+    // Looking at bytes first is quicker, for a report of megabytes.
+    let is_plain = text.bytes().fold(true, |all, byte| all & (matches!(byte, b' '..=b'~') | (byte == b'\n')));
+    if is_plain || !text.contains(is_live) {
         return text.into();
     }
     text.chars().map(|it| if is_live(it) { format!("\\u{:04x}", it as u32) } else { it.into() }).collect()

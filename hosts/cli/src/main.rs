@@ -13,6 +13,7 @@ mod models;
 mod new_node;
 mod nodes;
 mod plugins;
+mod report;
 mod run;
 mod schema;
 mod watch;

@@ -1,14 +1,16 @@
 //! `kinegraph run` and `kinegraph check`.
 
+use std::mem::ManuallyDrop;
 use std::path::PathBuf;
 use std::process;
 
 use kinegraph_engine::{Cache, Cancel, Evaluation, Graph, GraphFile, MayRun, Registry, Request, Result, evaluate};
-use serde_json::{Map, Value, json};
+use serde_json::{Value, json};
 
 use crate::Exit;
 use crate::console::{self, Console};
 use crate::plugins::PluginPaths;
+use crate::report::Json;
 
 #[derive(clap::Args)]
 pub struct Assignments {
@@ -80,7 +82,8 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: &Arguments) -> Result<Exit> {
-    execute(&load(&arguments.graph)?, &arguments.targets, arguments.json)
+    // The process is about to end, which frees a large graph faster.
+    execute(&ManuallyDrop::new(load(&arguments.graph)?), &arguments.targets, arguments.json)
 }
 
 pub fn check(arguments: &GraphArguments) -> Result<Exit> {
@@ -106,8 +109,8 @@ pub fn execute_with(graph: &Graph, targets: &[String], may_run: MayRun, as_json:
     let request = Request { targets, may_run, cancel: cancel.clone(), observer: Some(&observer), ..Request::default() };
     let evaluation = evaluate(graph, &cache, &request)?;
     warn_of_fault(&cache);
-    let printed =
-        console::print(&if as_json { format!("{:#}\n", report(&evaluation)) } else { console.summary(&evaluation) });
+    let json = || serde_json::to_string_pretty(&Json { nodes: &evaluation }).map(|text| text + "\n");
+    let printed = console::print(&if as_json { json()? } else { console.summary(&evaluation) });
     Ok(match (evaluation.succeeded(), cancel.is_cancelled()) {
         (true, _) => printed,
         (false, true) => Exit::Cancelled,
@@ -143,17 +146,5 @@ pub fn cancel_on_interrupt() -> Cancel {
 }
 
 pub fn report(evaluation: &Evaluation) -> Value {
-    let nodes = evaluation.reports().map(|report| {
-        let files: Vec<String> = report.files.iter().map(|path| console::shown(path)).collect();
-        let fields = json!({
-            "status": report.status,
-            "why": report.why,
-            "seconds": report.seconds,
-            "warnings": report.warnings,
-            "notes": report.notes,
-            "files": files,
-        });
-        (report.node.clone(), fields)
-    });
-    json!({ "nodes": Map::from_iter(nodes) })
+    json!(Json { nodes: evaluation })
 }

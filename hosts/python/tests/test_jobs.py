@@ -2,10 +2,11 @@ import os
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import pytest
 import rigs
-from kinegraph import Engine, HandleError, NodeError
+from kinegraph import Engine, HandleError, InvalidGraphError, NodeError
 
 
 def add_beat(graph, seconds=1, **fields):
@@ -19,6 +20,27 @@ def until_sampling(job):
 
 def statuses(job):
     return {name: report.status for name, report in job.reports.items()}
+
+
+def test_edits_between_jobs_reach_the_results_the_text_and_the_file(engine, graph, tmp_path):
+    graph.add("jog", "Import", path=str(Path(__file__).resolve().parents[3] / "graphs/clips/jog.bvh"))
+    graph.add("cut", "Trim", clip="jog", end=1)
+    first = graph.run()
+    graph.set("cut", "end", 0.8)
+    graph.set("cut", "start", 0.3)
+    second = graph.run()
+    assert statuses(second) == {"jog": "cached", "cut": "ran"}
+    assert first.clip("cut").frame_count - second.clip("cut").frame_count == 15
+    graph.set("cut", "end", 0.7)
+    graph.save()
+    assert graph.text.endswith("end = 0.7\nstart = 0.3\n")
+    assert engine.open(tmp_path / "shot.toml").run().clip("cut").frame_count == graph.run().clip("cut").frame_count
+    # An edit that leaves the graph invalid is kept too, and so is the one that puts it right.
+    graph.set("cut", "start", 0.9)
+    with pytest.raises(InvalidGraphError, match="end"):
+        graph.start()
+    graph.set("cut", "end", 1.4)
+    assert graph.run().clip("cut").frame_count == second.clip("cut").frame_count
 
 
 def test_progress_rises_while_the_graph_is_edited(graph):

@@ -121,7 +121,7 @@ impl<'a> Reader<'a> {
             return self.scalar();
         }
         require(depth < DEEPEST_LIST)?;
-        let mut items = Vec::new();
+        let mut items = Vec::with_capacity(3);
         self.skip_blank_lines()?;
         while self.kind != TokenKind::RightSquareBracket {
             items.push(self.value(depth + 1)?);
