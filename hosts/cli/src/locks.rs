@@ -1,5 +1,6 @@
 //! `kinegraph lock`, `unlock` and `reroll`.
 
+use std::io;
 use std::path::PathBuf;
 
 use kinegraph_engine::{Cache, Event, FolderLock, GraphFile, Request, Result};
@@ -41,7 +42,9 @@ pub fn lock(arguments: &Arguments) -> Result<Exit> {
     let request = Request { cancel: cancel.clone(), observer: Some(&observer), ..Request::default() };
     let locked = match locks::lock(&mut file, &registry, &Cache::of_user(), node, &request) {
         Err(_) if cancel.is_cancelled() => return Ok(Exit::Cancelled),
-        Err(error) if error.is::<NoResult>() => return Ok(console::fail(&error, Exit::Failed)),
+        Err(error) if error.is::<NoResult>() || error.is::<io::Error>() => {
+            return Ok(console::fail(&error, Exit::Failed));
+        }
         locked => locked?,
     };
     if locked.already {
@@ -54,7 +57,9 @@ pub fn lock(arguments: &Arguments) -> Result<Exit> {
         return Ok(console::print(&format!("`{node}` is already locked, in {other}\n")));
     }
     file.set(node, locks::PARAMETER, &locked.file)?;
-    file.save(&registry)?;
+    if let Err(error) = file.save(&registry) {
+        return Ok(console::fail(&error, Exit::Failed));
+    }
     let fresh = if locked.generated { "; it was not in the cache, so it was generated just now" } else { "" };
     Ok(console::print(&format!("locked `{node}` in {}{fresh}\n", locked.file)))
 }
@@ -65,7 +70,9 @@ pub fn unlock(arguments: &Arguments) -> Result<Exit> {
     let Some(kept) = locks::unlock(&mut file, &registry, node)? else {
         return Ok(console::print(&format!("`{node}` is not locked\n")));
     };
-    file.save(&registry)?;
+    if let Err(error) = file.save(&registry) {
+        return Ok(console::fail(&error, Exit::Failed));
+    }
     Ok(console::print(&format!("unlocked `{node}`; its approved motion stays in {kept}\n")))
 }
 
@@ -73,7 +80,9 @@ pub fn reroll(arguments: &Arguments) -> Result<Exit> {
     let Arguments { node, plugins, .. } = arguments;
     let (registry, (_turn, mut file)) = (plugins.registry()?, arguments.open_to_edit()?);
     let rerolled = locks::reroll(&mut file, &registry, node)?;
-    file.save(&registry)?;
+    if let Err(error) = file.save(&registry) {
+        return Ok(console::fail(&error, Exit::Failed));
+    }
     if let Some(next) = rerolled.follower {
         console::warn(&format!(
             "`{next}` is locked and follows `{node}`; give `{node}` the line `before = {next:?}` to end where it starts"

@@ -1,13 +1,13 @@
 //! A folder of takes. Baking only ever adds files to it.
 
 use std::fs::{self, File};
-use std::io::{self, Read, Write};
+use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
-use tempfile::NamedTempFile;
 use toml_edit::{DocumentMut, Item, Value};
 
+use crate::disk::{self, here_if_empty};
 use crate::fields::{self, MOST_BYTES};
 use crate::take::KIND;
 use crate::{Error, Result, Take};
@@ -109,7 +109,7 @@ pub fn store(folder: &Path, take: &Take) -> Result<(Entry, bool)> {
     // Held to the end, so that two bakes of one clip make one take. Where folders cannot be locked they race for
     // the same name, and the loser looks again.
     let made = check_writable(folder).and_then(|()| fs::create_dir_all(here_if_empty(folder)).map_err(failed));
-    let _lock = File::open(here_if_empty(folder)).and_then(|handle| handle.lock().map(|()| handle));
+    let _lock = disk::lock(folder);
     let stem = file_stem(&take.name);
     for number in 1_u64.. {
         let file_name = format!("{stem}-{number:03}.take.toml");
@@ -131,10 +131,10 @@ pub fn store(folder: &Path, take: &Take) -> Result<(Entry, bool)> {
         if text.len() > MOST_BYTES {
             return Err(Error::Invalid("the take would be too large to read back; bake it beat by beat".into()));
         }
-        match stage(folder, &text).map_err(failed)?.persist_noclobber(&path) {
+        match disk::create(&path, &text) {
             Ok(_) => return Ok((Entry { path, id, name, source: take.source.clone(), active: false }, true)),
-            Err(error) if error.error.kind() == io::ErrorKind::AlreadyExists => {}
-            Err(error) => return Err(failed(error.error)),
+            Err(error) if error.kind() == io::ErrorKind::AlreadyExists => {}
+            Err(error) => return Err(failed(error)),
         }
     }
     unreachable!("a folder cannot hold a file of every number")
@@ -142,6 +142,7 @@ pub fn store(folder: &Path, take: &Take) -> Result<(Entry, bool)> {
 
 /// Changes a take's name or whether it is active, at the user's wish. Every other line stays as it is.
 pub fn relabel(path: &Path, name: Option<&str>, active: Option<bool>) -> Result<()> {
+    let _lock = path.parent().and_then(disk::lock);
     let mut document = read(path, |bytes| {
         Take::read(bytes)?;
         Ok(fields::parse(&fields::decode(bytes)?)?.into_mut())
@@ -155,28 +156,7 @@ pub fn relabel(path: &Path, name: Option<&str>, active: Option<bool>) -> Result<
         }
         document[key] = Item::Value(new);
     }
-    let replace = || {
-        let (target, permissions) = (fs::canonicalize(path)?, fs::metadata(path)?.permissions());
-        if permissions.readonly() {
-            return Err(io::Error::other("it is read-only"));
-        }
-        let staged = stage(target.parent().unwrap_or(&target), &document.to_string())?;
-        staged.as_file().set_permissions(permissions)?;
-        Ok(staged.persist(target).map(drop)?)
-    };
-    replace().map_err(|error| Error::cannot("write", path, error))
-}
-
-/// The text on disk under a hidden name, so that no crash leaves half a take.
-fn stage(folder: &Path, text: &str) -> io::Result<NamedTempFile> {
-    let mut staged =
-        tempfile::Builder::new().prefix(".take").make_in(here_if_empty(folder), |it| File::create_new(it))?;
-    staged.write_all(text.as_bytes())?;
-    staged.as_file().sync_all().map(|()| staged)
-}
-
-fn here_if_empty(folder: &Path) -> &Path {
-    if folder.as_os_str().is_empty() { Path::new(".") } else { folder }
+    disk::replace(path, &document.to_string()).map_err(|error| Error::cannot("write", path, error))
 }
 
 /// A name is free text, so only its letters and digits are used.

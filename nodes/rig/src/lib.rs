@@ -5,6 +5,7 @@
 
 mod bake;
 mod control;
+mod disk;
 mod error;
 mod fields;
 pub mod folder;

@@ -10,9 +10,10 @@ use serde::{Deserialize, Serialize};
 
 use crate::fields::{self, FORMAT, format_fault};
 use crate::signature::{Seven, Signature, from_seven, sound_pose, to_seven};
-use crate::{Error, Result};
+use crate::{Error, Result, disk};
 
 const KIND: &str = "kinegraph recording";
+const MOST_LINES: usize = 1_000_000;
 
 #[derive(Serialize, Deserialize)]
 struct Header {
@@ -41,6 +42,9 @@ impl Recording {
         let text = fields::decode(bytes)?;
         // After a power cut, some file systems pad a file with zeros.
         let text = text.trim_end_matches('\0');
+        if text.lines().nth(MOST_LINES).is_some() {
+            return Err(Error::Invalid(format!("it is over the limit of {MOST_LINES} lines; split it into several")));
+        }
         let mut lines = (1..).zip(text.lines()).filter(|(_, line)| !line.trim().is_empty()).peekable();
         let header = read_header(lines.next().map_or("", |line| line.1)).map_err(Error::Invalid)?;
         let (mut poses, mut is_cut_short) = (Vec::new(), false);
@@ -120,43 +124,46 @@ pub(crate) struct Recorder {
 }
 
 impl Recorder {
-    /// Never replaces a file.
+    /// Never replaces a file. The file appears with its first pose in it.
     pub fn create(path: &Path, skeleton: &Skeleton, start: i64, fps: f64, first: &[Transform]) -> Result<Self> {
         check_rate(fps).map_err(Error::Invalid)?;
         let failed = |error: io::Error| Error::cannot("record to", path, error);
         fs::create_dir_all(path.parent().unwrap_or(path)).map_err(failed)?;
-        let file = File::create_new(path).map_err(|error| match error.kind() {
+        let joints = Signature::of(skeleton);
+        let header = Header { kind: KIND.into(), format: FORMAT, fps, start, joints: joints.clone() };
+        let opening = line(&header).and_then(|header| Ok(header + &pose_line(first)?)).map_err(failed)?;
+        let file = disk::create(path, &opening).map_err(|error| match error.kind() {
             io::ErrorKind::AlreadyExists => Error::Refused(format!(
                 "{} exists, and a recording never replaces a file; choose another",
                 path.display()
             )),
             _ => failed(error),
         })?;
-        let joints = Signature::of(skeleton);
-        let header = Header { kind: KIND.into(), format: FORMAT, fps, start, joints: joints.clone() };
-        let recording = Recording { start, is_cut_short: false, fps, joints, poses: Vec::new() };
-        let mut recorder = Self { recording, path: path.into(), file };
-        recorder.write_line(&header)?;
-        recorder.append(first).map(|()| recorder)
+        let recording = Recording { start, is_cut_short: false, fps, joints, poses: vec![first.to_vec()] };
+        Ok(Self { recording, path: path.into(), file })
     }
 
     /// The frame is on the disk when this returns.
     pub fn append(&mut self, pose_local: &[Transform]) -> Result<()> {
-        self.write_line(&pose_local.iter().copied().map(to_seven).collect::<Vec<_>>())?;
-        self.recording.poses.push(pose_local.to_vec());
-        Ok(())
-    }
-
-    fn write_line(&mut self, value: &impl Serialize) -> Result<()> {
         let file = &mut self.file;
         let mut write = || {
-            let (end, line) = (file.stream_position()?, serde_json::to_string(value)? + "\n");
+            let (end, line) = (file.stream_position()?, pose_line(pose_local)?);
             file.write_all(line.as_bytes()).and_then(|()| file.sync_data()).or_else(|error| {
                 // Half a line on a full disk would spoil the frames that come after it.
                 file.set_len(end)?;
                 file.seek(io::SeekFrom::Start(end)).and(Err(error))
             })
         };
-        write().map_err(|error| Error::cannot("record to", &self.path, error))
+        write().map_err(|error| Error::cannot("record to", &self.path, error))?;
+        self.recording.poses.push(pose_local.to_vec());
+        Ok(())
     }
+}
+
+fn pose_line(pose_local: &[Transform]) -> io::Result<String> {
+    line(&pose_local.iter().copied().map(to_seven).collect::<Vec<_>>())
+}
+
+fn line(value: &impl Serialize) -> io::Result<String> {
+    Ok(serde_json::to_string(value)? + "\n")
 }
