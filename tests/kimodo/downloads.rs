@@ -138,6 +138,15 @@ fn a_full_disk_says_where_else_to_go() {
 }
 
 #[test]
+fn no_more_is_fetched_than_a_few_times_what_was_agreed_to() {
+    let (project, hub) = setting();
+    hub.state().claimed_size = Some(3_500_000_000);
+    let refused = download(&project, &hub).exits(1);
+    assert!(refused.stderr.contains("far larger than the 1.1 GB") || refused.stderr.contains("is free"), "{refused:?}");
+    assert!(!project.path(format!("{WEIGHTS}.partial")).exists());
+}
+
+#[test]
 fn a_mirror_with_only_main_will_do_and_processes_share_a_download() {
     let (project, hub) = setting();
     hub.state().has_only_main = true;

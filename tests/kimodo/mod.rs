@@ -5,6 +5,6 @@ mod directing;
 mod downloads;
 mod embeddings;
 mod examples;
-mod fixtures;
+pub mod fixtures;
 mod hub;
 mod reproducing;

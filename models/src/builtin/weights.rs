@@ -9,10 +9,13 @@ use serde::Deserialize;
 
 use super::body::DRIVEN_JOINTS;
 use super::features::FEATURES;
-use crate::runtime::Network;
+use crate::runtime::{Network, vet};
 use crate::{Backend, Error, Result};
 
 const FORMAT: u32 = 1;
+/// Twenty times the largest built-in file.
+const MOST_FILE_BYTES: u64 = 128 << 20;
+const MOST_MANIFEST_BYTES: usize = 4 << 20;
 const FILES: [&str; 4] = ["model.json", "reader.onnx", "conditioner.onnx", "denoiser.onnx"];
 
 /// A model of the built-in architecture, not yet loaded by a backend.
@@ -65,8 +68,12 @@ impl Weights {
     pub fn from_folder(folder: &Path) -> Result<Arc<Self>> {
         let read = |name: &&str| {
             let path = folder.join(name);
-            let content = if path.is_file() { fs::read(&path) } else { Err(std::io::Error::other("no such file")) };
-            content.map(Cow::Owned).map_err(|error| Error::ModelFile { path, reason: error.to_string() })
+            let content = match fs::metadata(&path).ok().filter(fs::Metadata::is_file).map(|file| file.len()) {
+                None => Err("no such file".into()),
+                Some(..=MOST_FILE_BYTES) => fs::read(&path).map_err(|error| error.to_string()),
+                Some(_) => Err(format!("it is over the limit of {} MiB", MOST_FILE_BYTES >> 20)),
+            };
+            content.map(Cow::Owned).map_err(|reason| Error::ModelFile { path, reason })
         };
         Ok(Self::new(folder, FILES.iter().map(read).collect::<Result<_>>()?))
     }
@@ -86,6 +93,9 @@ impl Weights {
 
     pub(super) fn manifest(&self) -> Result<Manifest> {
         let fault = |reason: String| self.fault(0, reason);
+        if self.files[0].len() > MOST_MANIFEST_BYTES {
+            return Err(fault(format!("it is over the limit of {} MiB", MOST_MANIFEST_BYTES >> 20)));
+        }
         let json: serde_json::Value = serde_json::from_slice(&self.files[0]).map_err(|it| fault(it.to_string()))?;
         if json["format"] != FORMAT {
             return Err(fault(format!("its format is {}, and this release reads format {FORMAT}", json["format"])));
@@ -103,6 +113,7 @@ impl Weights {
 
     /// The reader, the conditioner and the denoiser.
     pub(super) fn networks(&self, backend: Backend) -> Result<[Box<dyn Network>; 3]> {
+        (1..FILES.len()).try_for_each(|file| vet(&self.files[file]).map_err(|reason| self.fault(file, reason)))?;
         let load = |file: usize| match backend.load(&self.files[file]) {
             Err(Error::Inference(reason)) => Err(self.fault(file, reason)),
             other => other,

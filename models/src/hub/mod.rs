@@ -17,6 +17,9 @@ use crate::{Error, Monitor, Result};
 /// How the message begins when a download waits for consent. The rest gives sizes and licences.
 pub const CONSENT_NEEDED: &str = "a download needs your consent";
 
+/// How many times its stated size a repository may be. A copy at double precision is twice as large.
+const MOST_EXCESS: u64 = 3;
+
 static ACCEPTED: AtomicBool = AtomicBool::new(false);
 static ANNOUNCE: Mutex<fn(&Repository)> = Mutex::new(|_| {});
 
@@ -106,6 +109,14 @@ impl Repository {
 
     fn next_missing(&self, folder: &Path) -> Option<String> {
         (self.files)(folder).into_iter().find(|file| !folder.join(file).is_file())
+    }
+
+    /// How much more may come. A graph may name any repository, and consent was given to a size.
+    fn allowance(&self) -> u64 {
+        let files =
+            self.folder().into_iter().flat_map(|it| (self.files)(&it).into_iter().map(move |file| it.join(file)));
+        let had: u64 = files.filter_map(|file| fs::metadata(file).ok()).map(|file| file.len()).sum();
+        (self.bytes * MOST_EXCESS).saturating_sub(had)
     }
 
     fn download(&self, monitor: &dyn Monitor) -> Result<()> {

@@ -28,6 +28,7 @@ struct Transfer<'a> {
     /// Holds the hub's tag for what is in `partial`.
     note: PathBuf,
     stretch: Duration,
+    most_bytes: u64,
     monitor: &'a dyn Monitor,
 }
 
@@ -49,7 +50,8 @@ pub(super) fn fetch(
     let folder = destination.parent().unwrap_or(destination);
     fs::create_dir_all(folder).map_err(|error| cannot_write(folder, &error))?;
     let [partial, note] = ["partial", "tag"].map(|extension| destination.with_added_extension(extension));
-    let mut transfer = Transfer { repository, file, partial, note, stretch: STRETCH, monitor };
+    let most_bytes = repository.allowance();
+    let mut transfer = Transfer { repository, file, partial, note, stretch: STRETCH, most_bytes, monitor };
     let (mut failures, mut most) = (0, transfer.length());
     loop {
         let url = format!("{}/{}/resolve/{}/{file}", settings::endpoint(), repository.id, revisions[0]);
@@ -118,11 +120,13 @@ impl Transfer<'_> {
             self.stretch = STRETCH_WITHOUT_RANGES;
         }
         self.check_room(answer.bytes.unwrap_or(0).saturating_sub(kept))?;
+        self.check_size(answer.bytes.unwrap_or(0))?;
         let received = fs::write(&self.note, &tag).and_then(|()| self.receive(answer));
         let broken = received.map_err(|error| cannot_write(&self.partial, &error))?;
         if self.monitor.is_cancelled() {
             return Err(Error::Cancelled);
         }
+        self.check_size(self.length())?;
         match broken {
             Some(why) => Ok(Attempt::Broken(why)),
             None => self.conclude(url, answer),
@@ -138,7 +142,7 @@ impl Transfer<'_> {
         let (what, total) = (format!("{}/{}", self.repository.id, self.file), answer.bytes);
         let (mut body, mut done) = (answer.response.body_mut().as_reader(), answer.start);
         let mut buffer = vec![0; BUFFER_BYTES];
-        while !self.monitor.is_cancelled() && total.is_none_or(|total| done <= total) {
+        while !self.monitor.is_cancelled() && done <= total.unwrap_or(self.most_bytes) {
             match body.read(&mut buffer) {
                 Ok(0) => break,
                 Ok(count) => {
@@ -206,6 +210,19 @@ impl Transfer<'_> {
             }
         }
         hexadecimal(&hasher.finalize())
+    }
+
+    fn check_size(&self, bytes: u64) -> Result<()> {
+        if bytes <= self.most_bytes {
+            return Ok(());
+        }
+        self.discard();
+        let (Repository { id, bytes: stated, .. }, file) = (self.repository, self.file);
+        Err(Error::Download(format!(
+            "with {file}, {id} is far larger than the {} that was agreed to. If you trust it, fetch it with other tools \
+             and name its folder",
+            size_text(*stated)
+        )))
     }
 
     fn check_room(&self, bytes: u64) -> Result<()> {

@@ -3,13 +3,15 @@
 use std::ops::RangeInclusive;
 use std::path::Path;
 
-use yaml_rust2::{Yaml, YamlLoader};
+use yaml_rust2::parser::Parser;
+use yaml_rust2::{Event, Yaml, YamlLoader};
 
 use super::Guidance;
 use crate::tensors::read_small;
 use crate::{Error, Result};
 
 const MOST_BYTES: usize = 1 << 16;
+const DEEPEST: usize = 32;
 /// Settings of `denoiser` of which only one value is known to us.
 const FIXED: [(&str, &str); 8] = [
     ("motion_rep._target_", "kimodo.motion_rep.KimodoMotionRep"),
@@ -47,7 +49,9 @@ impl Config {
         if bytes.len() > MOST_BYTES {
             return Err("it is too long to be Kimodo's configuration".into());
         }
-        let documents = YamlLoader::load_from_str(&String::from_utf8_lossy(bytes));
+        let text = String::from_utf8_lossy(bytes);
+        check_plain(&text)?;
+        let documents = YamlLoader::load_from_str(&text);
         let top = documents.map_err(|error| format!("it is not YAML ({error})"))?.pop().unwrap_or(Yaml::Null);
         let denoiser = &top["denoiser"];
         for (key, wanted) in FIXED {
@@ -83,6 +87,23 @@ impl Config {
             return Err("`latent_dim` must be even, and a multiple of `num_heads`".into());
         }
         Ok(config)
+    }
+}
+
+/// The loader copies what an alias stands for, so a few lines could fill any memory, and it recurses on nesting.
+fn check_plain(text: &str) -> std::result::Result<(), String> {
+    let (mut parser, mut depth) = (Parser::new_from_str(text), 0);
+    loop {
+        match parser.next_token().map_err(|error| format!("it is not YAML ({error})"))?.0 {
+            Event::StreamEnd => return Ok(()),
+            Event::Alias(_) => return Err("it uses YAML aliases, which Kimodo's configuration does not".into()),
+            Event::SequenceStart(..) | Event::MappingStart(..) if depth == DEEPEST => {
+                return Err(format!("it is nested more than {DEEPEST} deep"));
+            }
+            Event::SequenceStart(..) | Event::MappingStart(..) => depth += 1,
+            Event::SequenceEnd | Event::MappingEnd => depth -= 1,
+            _ => {}
+        }
     }
 }
 

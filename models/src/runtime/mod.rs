@@ -4,10 +4,12 @@ mod device;
 pub(crate) mod graph;
 mod onnx_runtime;
 mod rten;
+mod vet;
 
 use std::fmt;
 
 pub use self::device::Device;
+pub(crate) use self::vet::vet;
 use crate::{Error, Result};
 
 /// The built-in model gains nothing from more, and Kimodo little.

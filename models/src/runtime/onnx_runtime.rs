@@ -40,10 +40,21 @@ fn candidates() -> Vec<PathBuf> {
         return vec![path.into()];
     }
     let name = format!("{DLL_PREFIX}onnxruntime{DLL_SUFFIX}");
-    let beside_program = std::env::current_exe().ok().map(|program| program.with_file_name(&name));
-    // Linux distributions keep the unversioned name for their development packages.
-    let versioned = cfg!(target_os = "linux").then(|| format!("{name}.1").into());
-    beside_program.into_iter().chain([name.into()]).chain(versioned).collect()
+    let beside_program = std::env::current_exe().and_then(std::fs::canonicalize).map(|it| it.with_file_name(&name));
+    beside_program.into_iter().chain(system_candidates(&name)).collect()
+}
+
+/// Given a bare name, Windows and macOS would also look in the working folder, which may hold a stranger's files.
+fn system_candidates(name: &str) -> Vec<PathBuf> {
+    let (variable, usual): (_, &[&str]) = match std::env::consts::OS {
+        "windows" => ("PATH", &[]),
+        "macos" => ("DYLD_LIBRARY_PATH", &["/usr/local/lib", "/opt/homebrew/lib"]),
+        // Linux distributions keep the unversioned name for their development packages.
+        _ => return vec![name.into(), format!("{name}.1").into()],
+    };
+    let listed = std::env::var_os(variable).unwrap_or_default();
+    let folders = std::env::split_paths(&listed).chain(usual.iter().map(PathBuf::from));
+    folders.filter(|folder| folder.is_absolute()).map(|folder| folder.join(name)).collect()
 }
 
 #[allow(unsafe_code)]
