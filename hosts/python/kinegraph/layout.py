@@ -1,7 +1,9 @@
 """Where an editor draws each node. It is kept beside the graph, so that moving a node never changes that."""
 
 import json
+import math
 import os
+import secrets
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
@@ -10,6 +12,8 @@ from .errors import KinegraphError
 from .graph import Graph
 
 FORMAT = 1
+
+_MOST_BYTES = 16 << 20
 
 # Between automatically placed nodes.
 _COLUMN, _ROW = 260.0, 280.0
@@ -45,9 +49,13 @@ def write_layout(graph: Graph, places: Mapping[str, Sequence[float]]) -> None:
     path = _path(graph)
     _saved(path)
     lines = ",\n".join(f"  {to_json(name)}: {to_json([round(x), round(y)])}" for name, (x, y) in places.items())
-    partial = path.with_name(f".{path.name}.{os.getpid()}")
+    partial = path.with_name(f".{path.name}.{secrets.token_hex(4)}")
     try:
-        partial.write_text(f'{{"format": {FORMAT}, "nodes": {{\n{lines}\n}}}}\n', encoding="utf-8")
+        # Only a new file will do: a link of that name could lead anywhere.
+        with partial.open("x", encoding="utf-8") as file:
+            file.write(f'{{"format": {FORMAT}, "nodes": {{\n{lines}\n}}}}\n')
+            file.flush()
+            os.fsync(file.fileno())
         partial.replace(path)
     except OSError as error:
         partial.unlink(missing_ok=True)
@@ -61,9 +69,12 @@ def _path(graph: Graph) -> Path:
 def _saved(path: Path) -> dict[str, Place]:
     """A missing or damaged layout is only an empty one, but a newer one must not be written over."""
     try:
+        if not path.is_file() or path.stat().st_size > _MOST_BYTES:
+            return {}
         found = json.loads(path.read_bytes())
         if found["format"] > FORMAT:
             raise KinegraphError(f"{path} has format {found['format']}, which needs a newer Kinegraph")
-        return {name: (float(x), float(y)) for name, (x, y) in found["nodes"].items()}
-    except (OSError, ValueError, KeyError, TypeError, AttributeError):
+        places = {name: (float(x), float(y)) for name, (x, y) in found["nodes"].items()}
+        return {name: place for name, place in places.items() if all(map(math.isfinite, place))}
+    except (OSError, ValueError, KeyError, TypeError, AttributeError, RecursionError, OverflowError):
         return {}

@@ -1,5 +1,6 @@
 import json
 import math
+import random
 import shutil
 
 import pytest
@@ -169,3 +170,31 @@ def test_a_layout_is_kept_beside_the_graph(opened):
     path.write_text('{"format": 2}')
     with pytest.raises(KinegraphError, match="newer"):
         write_layout(opened, places)
+
+
+def test_no_damaged_layout_stops_an_editor(opened):
+    path, whole = opened.path.with_name("shot.layout.json"), b'{"format": 1, "nodes": {"jog": [5, -7]}}'
+    chance = random.Random(1)
+    changed = [whole[:at] + bytes([chance.randrange(256)]) + whole[at + 1 :] for at in range(12, len(whole))]
+    huge = [whole.replace(b"5", number) for number in (b"1e999", b"NaN", b"9" * 400, b"[" * 100_000)]
+    for damaged in [whole[:at] for at in range(len(whole))] + changed + huge:
+        path.write_bytes(damaged)
+        write_layout(opened, read_layout(opened))
+        assert json.loads(path.read_text())["nodes"].keys() == {"jog", "cut", "shot"}
+
+
+def test_a_layout_is_not_written_through_a_link(opened):
+    opened.path.with_name("shot.layout.json").symlink_to(opened.path)
+    write_layout(opened, {"jog": (5, -7)})
+    assert opened.path.read_text() == TEXT
+
+
+def test_a_graph_writes_outside_its_folder_only_where_allowed(opened, tmp_path_factory, monkeypatch):
+    elsewhere = tmp_path_factory.mktemp("elsewhere")
+    opened.add("far", "Export", clip="shot", path=str(elsewhere / "shot.glb"))
+    assert "outside the graph's folder" in opened.check()[0].message
+    monkeypatch.setenv("KINEGRAPH_ALLOW_WRITE", str(elsewhere))
+    assert opened.check() == []
+    monkeypatch.delenv("KINEGRAPH_ALLOW_WRITE")
+    opened.allow_write(elsewhere)
+    assert opened.check() == []

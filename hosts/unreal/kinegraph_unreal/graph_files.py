@@ -22,6 +22,7 @@ def run(engine: Engine, file: ShotFile) -> Work:
     character = targets.pop() if is_clear else _add(graph, "Character") if nodes else ""
     if character:
         graph.supply(character, body.character)
+    _disarm(graph, nodes)
     if faults := graph.check():
         raise Refused("\n".join(fault.text for fault in faults))
     outputs = {name: _finish(graph, link, character, file) for link, name in _outputs(nodes).items()}
@@ -37,6 +38,15 @@ def run(engine: Engine, file: ShotFile) -> Work:
     finally:
         file.save()
     findings.show()
+
+
+def _disarm(graph: Graph, nodes: Mapping[str, Node]) -> None:
+    """Nothing is written from here, so a path that the graph may not write to is no reason to refuse it."""
+    for number, node in enumerate(nodes.values()):
+        if node.type in ("Export", "Preview") and isinstance(path := node.params.get("path"), str):
+            graph.set(node.name, "path", f"unwritten_{number}.{path.rpartition('.')[2]}")
+        elif node.type == "RigBake":
+            graph.set(node.name, "folder", "unwritten")
 
 
 def _add(graph: Graph, node_type: str, **fields: Value) -> str:

@@ -91,7 +91,7 @@ def test_each_export_of_a_graph_keeps_its_own_root_motion(studio):
         walk = { type = "Diffuse", prompt = "said" }
         still = { type = "RootMotion", clip = "walk", mode = "in-place" }
         moving = { type = "Export", clip = "walk", path = "a.glb" }
-        in_place = { type = "Export", clip = "still", path = "b.glb" }
+        in_place = { type = "Export", clip = "still", path = "../out_of_bounds/b.glb" }
         """
     )
     run_graph(studio, "../../../Project/pack.toml", skeletons.mesh())
