@@ -11,7 +11,7 @@ from .. import session
 from ..engine import Refused, kg
 from ..operators import LongAction
 from ..registry import registered
-from ..rig import baking, keys, takes
+from ..rig import baking, takes
 from ..rig.body import Body
 from ..shot import document, files, shots
 from ..steps import Steps
@@ -26,7 +26,7 @@ def _keep(armature: Object, body: Body, clip: kg.Clip, first_frame: int) -> Step
     """Adds a take, and shows it."""
     take = yield from baking.solve(armature, body, clip, every_frame=True)
     takes.require_editable(armature)
-    action = keys.write_action("Recording", armature, baking.channels(armature, body, take, first_frame))
+    action = baking.write("Recording", armature, body, clip, take, first_frame)
     takes.add_take(armature, action.copy(), "Recording")
     takes.show_result(armature, action, "Recording")
     bpy.context.scene.frame_set(bpy.context.scene.frame_current)

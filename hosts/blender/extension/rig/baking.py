@@ -1,20 +1,23 @@
 """Describes an armature's controls to the engine, which solves a clip onto them, and writes the keys that it gives."""
 
 import numpy as np
-from bpy.types import Object, PoseBone
+from bpy.types import Action, Object, PoseBone
 from mathutils import Matrix
 from numpy.typing import NDArray
 
-from ..engine import kg
+from ..engine import Refused, kg
 from ..steps import Steps, in_thread
+from . import stretch
 from .body import Body
-from .keys import Channel, rotation_property
+from .keys import Channel, rotation_property, write_action
 from .layout import Control
 from .parents import Carrier, find_carriers
+from .stage import flatten, unflatten
 
 # Metres that a joint may stray so that there are fewer keys. Half of what is promised, since Blender rounds too.
 _TOLERANCE = 0.0005
 _AT_REST = 2e-5
+_SAME_REST = 2e-4
 _REST = {
     "location": (0, 0, 0),
     "rotation_euler": (0, 0, 0),
@@ -51,7 +54,26 @@ def control_rig(armature: Object, body: Body) -> kg.Rig:
     return kg.Rig(_describe(bones[each.bone], each, carriers[each.bone], body) for each in body.layout.controls)
 
 
+def _from_own_rest(armature: Object, body: Body, clip: kg.Clip) -> tuple[Body, kg.Clip]:
+    """Keys count from the armature's rest pose, so a clip whose character rests otherwise gets one that does not."""
+    rest, character = body.rest(armature), body.character
+    if np.allclose(unflatten(rest), unflatten(character.rest("world")), atol=_SAME_REST):
+        return body, clip
+    # The engine leaves alone a rest pose that any skin is bound to.
+    pin = kg.Skin([0, 0, 0], [0, 0, 0], [body.joint_of("hips")] * 4, [1, 0, 0, 0])
+    own = kg.Character(
+        character.names, character.parents, rest, space="world", skin=pin, bone_map=character.bone_map_text
+    )
+    if not set(own.names) <= set(clip.character.names):
+        raise Refused(f"The graph's result is not on the bones of '{armature.name}'. End it with a Retarget")
+    joints = [clip.character.names.index(name) for name in own.names]
+    moved = clip.moved(flatten([unflatten(own.home)[0].inverted()]))
+    poses = np.frombuffer(moved.transforms("world"), np.float32).reshape(clip.frame_count, -1, 7)[:, joints]
+    return Body(body.layout, body.stage.at_home(own.home), own), kg.Clip(own, clip.fps, poses, space="world")
+
+
 def solve(armature: Object, body: Body, clip: kg.Clip, *, every_frame: bool) -> Steps[kg.Take]:
+    body, clip = _from_own_rest(armature, body, clip)
     rig, bones = control_rig(armature, body), armature.pose.bones
     # Blender turns about a moving axis between two such keys, which the engine does not allow for.
     every_frame |= any(bones[each.bone].rotation_mode == "AXIS_ANGLE" for each in body.layout.controls)
@@ -75,7 +97,7 @@ def _values(bone: PoseBone, curve: kg.Curve, body: Body) -> NDArray[np.float32]:
     return values.astype(np.float32)
 
 
-def channels(armature: Object, body: Body, take: kg.Take, first_frame: int) -> list[Channel]:
+def _channels(armature: Object, body: Body, take: kg.Take, first_frame: int) -> list[Channel]:
     """Bones that take no part, such as hair, get no keys. A stale pose that would bend the result is keyed away."""
     bones, roles = armature.pose.bones, set(body.character.roles.values())
     mapped = {each.bone for each in body.layout.controls if body.layout.joints[each.joint].name in roles}
@@ -100,6 +122,12 @@ def channels(armature: Object, body: Body, take: kg.Take, first_frame: int) -> l
     return list(found.values())
 
 
+def write(name: str, armature: Object, body: Body, clip: kg.Clip, take: kg.Take, first_frame: int) -> Action:
+    """A new action that plays `take`, which was solved from `clip`."""
+    channels = _channels(armature, body, take, first_frame)
+    return write_action(name, armature, stretch.compensate(armature, body, clip, channels, first_frame))
+
+
 def obstacles(armature: Object, body: Body) -> list[str]:
     """What in the scene will make the armature show something other than the result."""
     found = [f"'{armature.name}' is in Rest Position, so it shows no animation"] * (
@@ -109,6 +137,8 @@ def obstacles(armature: Object, body: Body) -> list[str]:
     keyed = (armature.pose.bones[each.bone] for each in body.layout.controls if joints[each.joint].name in mapped)
     if held := [bone.name for bone in keyed if any(each.enabled and each.influence for each in bone.constraints)]:
         found.append(f"Constraints on {', '.join(held[:4])} may override the keys. Turn them off to see the result")
+    if any("T-pose" in note for note in body.character.notes):
+        found.append(f"The rest pose of '{armature.name}' does not stand, so a T-pose was guessed. Check the feet")
     data = armature.animation_data
     if data.action_influence < 1 or data.action_blend_type != "REPLACE":
         found.append(f"The NLA editor blends the active action of '{armature.name}' with its tracks")

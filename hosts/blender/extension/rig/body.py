@@ -8,7 +8,7 @@ from mathutils import Matrix
 
 from ..engine import Refused, kg
 from .layout import Control, Joint, Layout, is_rigify, read_layout
-from .meshes import read_skin
+from .meshes import read_skin, skinned_meshes
 from .stage import Stage, find_stage, flatten
 
 
@@ -24,6 +24,10 @@ class Body:
         """The evaluated pose in shot space. `placement` is the object's, if that is not where the stage was found."""
         to_shot = self.stage.from_world @ placement if placement else self.stage.from_armature
         return flatten(to_shot @ _evaluated(armature, joint) for joint in self.layout.joints)
+
+    def rest(self, armature: Object) -> list[float]:
+        """The armature's own rest pose in shot space. The character's differs if this one does not stand there."""
+        return _rest(armature, self.layout, self.stage)
 
     @property
     def mover(self) -> str:
@@ -43,10 +47,14 @@ def _evaluated(armature: Object, joint: Joint) -> Matrix:
     return bone.matrix @ bone.bone.matrix_local.inverted() @ armature.data.bones[joint.bone].matrix_local
 
 
+def _rest(armature: Object, layout: Layout, stage: Stage) -> list[float]:
+    return flatten(stage.from_armature @ armature.data.bones[joint.bone].matrix_local for joint in layout.joints)
+
+
 def read_character(armature: Object, bone_map: Mapping[str, str] | None = None, *, skin: bool = False) -> Body:
     """With no `bone_map` the parts are found automatically. The character may turn out to be no humanoid."""
     layout = read_layout(armature)
-    stage, bones = find_stage(armature), armature.data.bones
+    stage = find_stage(armature)
     names = [joint.name for joint in layout.joints]
     for part, name in (bone_map or {}).items():
         if name and name not in names:
@@ -55,12 +63,17 @@ def read_character(armature: Object, bone_map: Mapping[str, str] | None = None, 
     character = kg.Character(
         names,
         [-1 if joint.parent is None else joint.parent for joint in layout.joints],
-        flatten(stage.from_armature @ bones[joint.bone].matrix_local for joint in layout.joints),
+        _rest(armature, layout, stage),
         space="world",
         skin=read_skin(armature, stage.from_world, _joint_of_bone(armature, names)) if skin else None,
         bone_map=bone_map or None,
     )
-    return Body(layout, stage.at_home(character.home), character)
+    stage = stage.at_home(character.home)
+    if not character.problem:
+        feet = (layout.joints[names.index(character.bone_map[part])] for part in ("left_foot", "right_foot"))
+        ankle = min((armature.matrix_world @ armature.data.bones[foot.bone].head_local).z for foot in feet)
+        stage = stage.on_floor(armature, ankle, is_bare=not skinned_meshes(armature))
+    return Body(layout, stage, character)
 
 
 def read_body(armature: Object, bone_map: Mapping[str, str] | None = None, *, skin: bool = False) -> Body:

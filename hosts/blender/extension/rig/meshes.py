@@ -41,13 +41,17 @@ def read_prop(source: Object, matrix: Matrix, attach: str | None) -> kg.Prop:
         evaluated.to_mesh_clear()
 
 
-def read_skin(armature: Object, to_shot: Matrix, joint_of_bone: Mapping[str, int]) -> kg.Skin | None:
-    """The visible meshes that the armature deforms, at rest."""
-    skinned = [
+def skinned_meshes(armature: Object) -> list[Object]:
+    return [
         each
         for each in bpy.context.scene.objects
         if each.type == "MESH" and not each.hide_render and each.find_armature() == armature and each.vertex_groups
     ]
+
+
+def read_skin(armature: Object, to_shot: Matrix, joint_of_bone: Mapping[str, int]) -> kg.Skin | None:
+    """The visible meshes that the armature deforms, at rest."""
+    skinned = skinned_meshes(armature)
     stride = 1 + sum(len(each.data.vertices) for each in skinned) // _MAX_SKIN_VERTICES
     positions, triangles = [], []
     influences: list[list[tuple[float, int]]] = []

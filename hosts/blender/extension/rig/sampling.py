@@ -1,8 +1,9 @@
 """An existing action as a clip, with the rig's constraints and drivers applied."""
 
+import contextlib
 import math
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 import bpy
 from bpy.types import Action, Object
@@ -40,11 +41,29 @@ def sample_action(armature: Object, body: Body, action: Action) -> Steps[kg.Clip
 
 
 def _play(armature: Object, body: Body, action: Action, frames: Iterator[int]) -> list[list[float]]:
-    """Plays some frames on a copy in a scene of its own, so that the animator's pose and frame stay as they are.
+    """As many of the frames as a window can wait for."""
+    poses, deadline = [], math.inf
+    with playing(armature, action) as at:
+        for evaluated in map(at, frames):
+            poses.append(body.pose(evaluated, evaluated.matrix_world))
+            deadline = min(deadline, time.monotonic() + _SLICE_SECONDS)
+            if time.monotonic() > deadline and not bpy.app.background:
+                break
+    return poses
 
-    Both are gone again before Blender can save or record an undo step.
+
+@contextlib.contextmanager
+def playing(armature: Object, action: Action) -> Iterator[Callable[[int], Object]]:
+    """Evaluates frames on a copy in a scene of its own, so that the animator's pose and frame stay as they are.
+
+    Both must be gone again before Blender can save or record an undo step.
     """
     scene, double = bpy.data.scenes.new("Kinegraph sampling"), armature.copy()
+
+    def at(frame: int) -> Object:
+        scene.frame_set(frame)
+        return double.evaluated_get(scene.view_layers[0].depsgraph)
+
     try:
         scene.collection.objects.link(double)
         double.hide_viewport = False
@@ -53,15 +72,7 @@ def _play(armature: Object, body: Body, action: Action, frames: Iterator[int]) -
         data.use_nla, data.action_influence, data.action_blend_type = False, 1.0, "REPLACE"
         for bone in double.pose.bones:
             bone.matrix_basis = Matrix()
-        poses, deadline = [], math.inf
-        for frame in frames:
-            scene.frame_set(frame)
-            evaluated = double.evaluated_get(scene.view_layers[0].depsgraph)
-            poses.append(body.pose(evaluated, evaluated.matrix_world))
-            deadline = min(deadline, time.monotonic() + _SLICE_SECONDS)
-            if time.monotonic() > deadline and not bpy.app.background:
-                break
-        return poses
+        yield at
     finally:
         bpy.data.objects.remove(double)
         bpy.data.scenes.remove(scene)

@@ -10,6 +10,8 @@ from mathutils import Matrix, Quaternion, Vector
 from ..engine import Refused
 
 _Y_UP = Matrix(((1, 0, 0, 0), (0, 0, 1, 0), (0, -1, 0, 0), (0, 0, 0, 1)))
+# Metres. An origin this far above the ankles is in the body, and soles this near z = 0 were stood there on purpose.
+_IN_THE_BODY, _ON_THE_GRID = 0.25, 0.1
 
 
 def rigid(matrix: Matrix) -> Matrix:
@@ -60,6 +62,26 @@ class Stage:
         """Allows for the engine having stood the rest pose upright on its floor."""
         back = unflatten(home)[0].inverted()
         return Stage(back @ self.from_armature, back @ self.from_world)
+
+    def on_floor(self, armature: Object, ankle: float, *, is_bare: bool) -> "Stage":
+        """Finds the floor of a rig whose origin is in its body. `ankle` is the world height of its lower one at rest.
+
+        A capture's rest pose has its legs below its origin, and its motion above.
+        """
+        ground, origin = self.from_world.inverted().translation.z, armature.matrix_world.translation.z
+        metres = self.from_world.median_scale
+        if (origin - ankle) * metres < _IN_THE_BODY:
+            return self
+        if ground > ankle:
+            # The engine knows no floor for a rest pose that does not stand.
+            floor = 0 if 0 < ankle * metres < _IN_THE_BODY else origin
+        elif abs(ground) * metres < _ON_THE_GRID:
+            floor = ground
+        else:
+            # A character with a skin stays where it is seen to stand, unless that is underground.
+            floor = origin if is_bare else max(ground, min(origin, 0))
+        down = Matrix.Translation(self.from_world.to_3x3() @ Vector((0, 0, ground - floor)))
+        return Stage(down @ self.from_armature, down @ self.from_world)
 
 
 def find_stage(armature: Object) -> Stage:

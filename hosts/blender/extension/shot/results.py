@@ -7,7 +7,7 @@ from bpy.types import Action
 
 from .. import session
 from ..engine import Refused, kg
-from ..rig import baking, keys, takes
+from ..rig import baking, takes
 from ..rig.body import Body
 from ..steps import Steps
 from . import document, shots
@@ -54,8 +54,7 @@ def _action(uid: str, body: Body, clip: kg.Clip, offset: int, report: Report) ->
     shot = shots.find(uid)
     takes.require_editable(shot.armature)
     _warn(shot, take.warnings, report)
-    channels = baking.channels(shot.armature, body, take, shot.frame_start + offset)
-    return keys.write_action(shot.name, shot.armature, channels)
+    return baking.write(shot.name, shot.armature, body, clip, take, shot.frame_start + offset)
 
 
 def _warn(shot: ShotData, warnings: list[str], report: Report) -> None:

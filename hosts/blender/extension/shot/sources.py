@@ -58,7 +58,7 @@ def _placement(body: Body, armature: Object, target: Object, carrier: str | None
     """In shot space, or relative to the carrier."""
     if carrier is None:
         return body.stage.from_world @ target.matrix_world
-    frame = unflatten(body.character.carrying(carrier, body.character.rest("world")))[0]
+    frame = unflatten(body.character.carrying(carrier, body.rest(armature)))[0]
     if _carrier(body, armature, target) != carrier:
         raise Refused(f"'{target.name}' is on a prop that the {carrier} carries. Parent it to that prop")
     return frame.inverted() @ body.stage.from_armature @ _at_rest(armature, target)
