@@ -3,6 +3,7 @@
 use std::fs;
 use std::io::{Read, Write};
 use std::path::Path;
+use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 
 use sha2::{Digest, Sha256};
@@ -11,6 +12,18 @@ use ureq::tls::{RootCerts, TlsConfig};
 use ureq::typestate::AgentScope;
 
 use crate::Monitor;
+
+static FORBIDDEN: Mutex<Option<String>> = Mutex::new(None);
+
+/// Keeps this process from starting any download, or with `None` lets it again. `reason` ends the error of a node that
+/// needs one, so it should say what to switch on.
+pub fn forbid_downloads(reason: Option<&str>) {
+    *FORBIDDEN.lock().unwrap_or_else(PoisonError::into_inner) = reason.map(Into::into);
+}
+
+pub(crate) fn why_forbidden() -> Option<String> {
+    FORBIDDEN.lock().unwrap_or_else(PoisonError::into_inner).clone()
+}
 
 /// A file of a hub repository.
 pub(crate) struct Expected {

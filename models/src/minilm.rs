@@ -6,7 +6,7 @@ use std::sync::{Mutex, PoisonError};
 
 use tokenizers::Tokenizer;
 
-use crate::download::{Expected, fetch};
+use crate::download::{Expected, fetch, why_forbidden};
 use crate::hub::settings::{endpoint, is_offline, models_folder, variable};
 use crate::runtime::{Input, Network};
 use crate::{Backend, Error, Monitor, Result};
@@ -25,6 +25,7 @@ const NETWORK: Expected = Expected {
     sha256: "759c3cd2b7fe7e93933ad23c4c9181b7396442a2ed746ec7c1d46192c469c46e",
 };
 const FOLDER_VARIABLE: &str = "KINEGRAPH_TEXT_ENCODER";
+const DESCRIPTION: &str = "the text encoder (MiniLM, 91 MB, Apache-2.0)";
 const MOST_TOKENS: usize = 128;
 pub(crate) const STATE_WIDTH: usize = 384;
 
@@ -99,16 +100,20 @@ pub(crate) fn installed() -> Option<PathBuf> {
 /// The verified bytes of one of the encoder's files.
 fn obtain(file: &Expected, monitor: &dyn Monitor) -> Result<Vec<u8>> {
     let url = |file: &Expected| format!("{}/{TEXT_ENCODER}/resolve/{REVISION}/{}", endpoint(), file.path);
-    let result = match variable(FOLDER_VARIABLE) {
-        Some(folder) => read(&folder, file),
-        None => downloads_folder().and_then(|folder| read_or_fetch(&folder, file, &url(file), monitor)),
+    let result = match (variable(FOLDER_VARIABLE), why_forbidden()) {
+        (Some(folder), _) => read(&folder, file),
+        (None, Some(reason)) => {
+            let found = downloads_folder().and_then(|folder| read(&folder, file));
+            return found.map_err(|_| Error::TextEncoder(format!("{DESCRIPTION} must be downloaded once. {reason}")));
+        }
+        (None, None) => downloads_folder().and_then(|folder| read_or_fetch(&folder, file, &url(file), monitor)),
     };
     if monitor.is_cancelled() {
         return Err(Error::Cancelled);
     }
     result.map_err(|fault| {
         Error::TextEncoder(format!(
-            "the text encoder (MiniLM, 91 MB, Apache-2.0) is not available: {fault}.\n\
+            "{DESCRIPTION} is not available: {fault}.\n\
              Run this once while online, with {FOLDER_VARIABLE} and HF_HUB_OFFLINE unset. Or download\n  {}\n  {}\n\
              on another machine, put both in one folder, and set {FOLDER_VARIABLE} to that folder",
             url(&TOKENIZER),

@@ -7,6 +7,7 @@ import bpy
 from bpy.types import Timer
 
 from .engine import kg
+from .online import Request
 from .steps import Steps
 
 if TYPE_CHECKING:
@@ -40,6 +41,7 @@ class OpenGraph:
     # Shown in the panels until the next edit or run.
     errors: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
+    request: Request | None = None
 
     @property
     def is_modified(self) -> bool:
@@ -47,7 +49,7 @@ class OpenGraph:
 
     def read(self) -> None:
         if self.text != self.graph.text:
-            self.errors = []
+            self.errors, self.request = [], None
         self.text, self.nodes, self.outline = self.graph.text, self.graph.nodes(), kg.Shot.read(self.graph)
 
 
@@ -60,7 +62,6 @@ class State:
     task: Task | None = None
     posing: "Posing | None" = None
     copied_pose: str = ""
-    consent_request: str | None = None
 
 
 state = State()
@@ -109,4 +110,4 @@ def close() -> None:
     close_graphs()
     if state.engine:
         state.engine.close()
-    state.engine, state.node_types, state.plugin_errors, state.consent_request = None, {}, {}, None
+    state.engine, state.node_types, state.plugin_errors = None, {}, {}

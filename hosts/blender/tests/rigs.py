@@ -59,6 +59,15 @@ def mixamo(name="Hero", root=False, rename=bone):
     return activate(armature)
 
 
+def edit_rest(armature, change):
+    """Gives `change` each edit bone's name and matrix, for the matrix that it is to have."""
+    bpy.ops.object.mode_set(mode="EDIT")
+    for each in armature.data.edit_bones:
+        each.matrix = change(each.name, each.matrix)
+    bpy.ops.object.mode_set(mode="OBJECT")
+    return activate(armature)
+
+
 def skin(armature):
     """A rounded block on each bone."""
     vertices, faces, groups = [], [], []

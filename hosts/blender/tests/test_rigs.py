@@ -4,6 +4,7 @@ import math
 
 import bpy
 import rigs
+from mathutils import Matrix, Vector
 from rigs import bone
 from support import ROOT, Case, curves, ops, place, shot, track, worst
 
@@ -61,6 +62,36 @@ class Rigs(Case):
         expected = {key: move @ position for key, position in at_origin.items()}
         self.assertLess(worst(track(hero, [bone("LeftFoot")], (1, 40)), expected), 0.002)
 
+    def assert_walks_upright_on(self, floor, hero):
+        ops.generate(prompt="walk", seconds=3)
+        frames, toes = range(1, 72, 5), [bone("LeftToeBase"), bone("RightToeBase")]
+        found = track(hero, [bone("Hips"), bone("Head"), *toes], frames)
+        for frame in frames:
+            self.assertAlmostEqual(min(found[frame, toe].z for toe in toes), floor, delta=0.06)
+            self.assertGreater((found[frame, bone("Head")] - found[frame, bone("Hips")]).normalized().z, 0.97)
+
+    def test_a_rest_pose_that_does_not_stand(self):
+        hero = rigs.mixamo()
+        folded = {each.name for each in hero.data.bones[bone("Spine")].children_recursive}
+        waist = Matrix.Translation((0, 122, 0))
+        fold = waist @ Matrix.Rotation(math.pi / 2, 4, "Z") @ waist.inverted()
+        rigs.edit_rest(hero, lambda name, matrix: fold @ matrix if name in folded else matrix)
+        for each in hero.pose.bones:
+            each.rotation_mode = "ZXY"
+        self.assert_walks_upright_on(0, hero)
+        self.assert_matches_headless(hero, range(1, 72, 3))
+
+    def test_a_rig_whose_origin_is_in_its_hips_finds_the_floor(self):
+        cases = ((False, 0, 0), (False, 1, 0), (False, 3, 3), (True, 0, 0), (True, 1, 0), (True, 3, 2))
+        for has_skin, height, floor in cases:
+            with self.subTest(has_skin=has_skin, height=height):
+                bpy.ops.wm.read_homefile(use_empty=True)
+                hero, down = rigs.mixamo(), Matrix.Translation(Vector((0, -100, 0)))
+                if has_skin:
+                    rigs.skin(hero).data.transform(down)
+                rigs.edit_rest(hero, lambda _, matrix, down=down: down @ matrix).location.z = height
+                self.assert_walks_upright_on(floor, hero)
+
     def test_rigify_in_ik_and_in_fk(self):
         rig = rigs.rigify()
         rig.pose.bones["chest"].rotation_quaternion = (0.9, 0.3, 0, 0)
@@ -85,7 +116,8 @@ class Rigs(Case):
             print(f"{mode}: {1000 * ends:.2f} mm, knees and elbows {1000 * bends:.1f} mm;", end=" ", flush=True)
             with self.subTest(mode):
                 self.assertLess(ends, 0.005)
-                self.assertLess(bends, 0.03)
+                # The knees are right for the poles as they were, which was off.
+                self.assertLess(bends, 0.012 if mode == "poles" else 0.005)
 
     def test_imported_characters(self):
         samples = ROOT.parent / "shared" / "samples"

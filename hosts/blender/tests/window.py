@@ -14,7 +14,7 @@ from mathutils import Euler, Vector
 
 HERE = Path(__file__).parent
 sys.path.append(str(HERE))
-rigs = importlib.import_module("rigs")
+rigs, hub = map(importlib.import_module, ("rigs", "hub"))
 HAND = rigs.bone("LeftHand")
 ops, pointer = bpy.ops.kinegraph, [0, 0]
 
@@ -137,6 +137,40 @@ def set_up():
     yield
     viewport("UI")[1].active_panel_category = "Kinegraph"
     yield from shoot("empty")
+
+
+def downloading():
+    """It comes first, since the text encoder stays loaded."""
+    with inside():
+        ops.add_beat(prompt="stand", seconds=1)
+    shot, graphs = bpy.context.scene.kinegraph.shot, state().graphs
+    (HERE / "text.npy").write_bytes(hub.npy([[0.5] * hub.WIDTH]))
+    with hub.serving(hub.text_encoder() | hub.checkpoint(), HERE / "downloads") as asked:
+        yield from click(*GENERATE)
+        yield from until(lambda: graphs[shot.key].errors, "a refusal")
+        yield from shoot("offline")
+        assert not asked and "Allow Online Access" in graphs[shot.key].errors[0]
+        yield from press("ESC")
+        yield from click(*ALLOW_ONLINE)
+        assert bpy.app.online_access, "the panel's switch did not allow online access"
+        yield from click(*GENERATE)
+        yield from until(lambda: takes() and not state().task, "a take")
+        assert len(asked) == 2
+        with inside():
+            shot.beats[0].model = "studio/tiny"
+            ops.set_parameter(node="beat1", parameter="steps", value="2")
+            ops.set_parameter(node="beat1_prompt", parameter="embedding", value=str(HERE / "text.npy"))
+        yield from click(*GENERATE)
+        yield from until(lambda: graphs[shot.key].request, "a request for consent")
+        yield from shoot("consent")
+        assert len(asked) == 2
+        yield from press("ESC")
+        yield from click(*ACCEPT)
+        yield from until(lambda: takes() == 2 and not state().task, "the downloaded model's take")
+    bpy.context.preferences.system.use_online_access = False
+    with inside():
+        ops.remove_shot()
+    hero().animation_data_clear()
 
 
 def generating():
@@ -297,7 +331,7 @@ def disabling():
 
 def script():
     chosen = sys.argv[sys.argv.index("--") + 1 :]
-    parts = (generating, posing, recording, graph, panels, disabling)
+    parts = (downloading, generating, posing, recording, graph, panels, disabling)
     for part in (set_up, *(each for each in parts if not chosen or each.__name__ in chosen)):
         yield from part()
         print("passed", part.__name__, flush=True)
@@ -317,6 +351,7 @@ def step(steps=script()):  # noqa: B008
 
 
 PROMPT, GENERATE, RECORD = (130, 182), (130, 379), (130, 523)
+ALLOW_ONLINE, ACCEPT = (60, 520), (130, 560)
 bpy.context.preferences.view.show_splash = False
 bpy.context.preferences.view.show_tooltips = False
 bpy.app.timers.register(step, first_interval=1, persistent=True)

@@ -67,6 +67,9 @@ KgStatus kg_handle_count(size_t *count);
 
 /* Gives or withdraws the user's consent to download large models, for the whole process. See kg_job_report. */
 KgStatus kg_accept_downloads(bool accept);
+/* Keeps the process from starting any download, even the text encoder's, or with NULL lets it again. A node that needs
+ * one fails with a message that ends in `reason`, which should say what to switch on. */
+KgStatus kg_forbid_downloads(const char *reason);
 
 /* ---- Engines: node types and a cache ---- */
 

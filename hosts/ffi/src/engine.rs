@@ -142,3 +142,11 @@ extern "C" fn kg_accept_downloads(accept: bool) -> Status {
         Ok(())
     })
 }
+
+#[unsafe(no_mangle)]
+extern "C" fn kg_forbid_downloads(reason: Text) -> Status {
+    guard(|| {
+        kinegraph_models::hub::forbid_downloads(reason.optional("reason")?);
+        Ok(())
+    })
+}

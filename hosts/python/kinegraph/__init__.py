@@ -15,7 +15,7 @@ from .buffers import TRANSFORM, FloatArray, Floats, Space
 from .character import Character, Skin
 from .clip import Clip, Footfall, Marker, Planted
 from .declarations import NodeType, Parameter, Port, Value
-from .downloads import accept_downloads
+from .downloads import accept_downloads, forbid_downloads
 from .engine import Engine, PluginEvent
 from .errors import (
     ArgumentError,
@@ -90,6 +90,7 @@ __all__ = [
     "accept_downloads",
     "bake",
     "bake_graph",
+    "forbid_downloads",
     "library_path",
     "list_takes",
     "read_layout",

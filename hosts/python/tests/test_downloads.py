@@ -2,7 +2,7 @@ import threading
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
-from kinegraph import accept_downloads
+from kinegraph import accept_downloads, forbid_downloads
 
 
 @pytest.fixture
@@ -28,6 +28,7 @@ def asked(monkeypatch, tmp_path):
         monkeypatch.setenv("HF_ENDPOINT", f"http://127.0.0.1:{server.server_port}")
         yield paths
         accept_downloads(False)
+        forbid_downloads(None)
         server.shutdown()
 
 
@@ -39,3 +40,11 @@ def test_nothing_is_requested_before_consent(graph, asked):
     accept_downloads()
     job = graph.start()
     assert job.consent_request is None and job.errors and asked
+
+
+def test_forbidding_outranks_consent(graph, asked):
+    graph.add("beat", "Diffuse", prompt=graph.add("said", "Prompt", text="walk"), model="nvidia/Kimodo-SOMA-RP-v1.2")
+    accept_downloads()
+    forbid_downloads("Go online first")
+    job = graph.start()
+    assert job.errors[0].endswith("Go online first") and job.consent_request is None and asked == []

@@ -11,6 +11,8 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 
+pub use crate::download::forbid_downloads;
+use crate::download::why_forbidden;
 use crate::machine::size_text;
 use crate::{Error, Monitor, Result};
 
@@ -141,6 +143,9 @@ pub fn obtain(repositories: &[Repository], monitor: &dyn Monitor) -> Result<()> 
     let missing: Vec<_> = repositories.iter().filter(|repository| repository.installed().is_none()).collect();
     let Some(first) = missing.first() else { return Ok(()) };
     let list: String = missing.iter().map(|repository| format!("  {repository}\n")).collect();
+    if let Some(reason) = why_forbidden() {
+        return Err(Error::Download(format!("the following must be downloaded once:\n{list}{reason}")));
+    }
     if settings::is_offline() {
         return Err(Error::Download(format!(
             "this machine lacks the following, and HF_HUB_OFFLINE forbids a download:\n{list}\

@@ -49,7 +49,9 @@ def _limbs(armature: Object, body: Body, clip: kg.Clip) -> list[_Limb]:
         metres = np.linalg.norm(middle - root, axis=1) + np.linalg.norm(end - middle, axis=1)
         at_rest = (upper.bone.length + lower.bone.length) * body.stage.metres_per_unit
         hinge = [each.bone for each in body.layout.controls if each.joint == chain[1]][-1]
-        found.append(_Limb(upper.name, lower.name, hinge, metres / at_rest, np.linalg.norm(end - root, axis=1) / metres))
+        found.append(
+            _Limb(upper.name, lower.name, hinge, metres / at_rest, np.linalg.norm(end - root, axis=1) / metres)
+        )
     return found
 
 

@@ -2,11 +2,10 @@
 
 from typing import Annotated
 
-import bpy
 from bpy.props import BoolProperty, FloatProperty, IntProperty, StringProperty
-from bpy.types import Context, Event
+from bpy.types import Context
 
-from .. import session
+from .. import online, session
 from ..engine import Refused, kg
 from ..operators import Action, LongAction, beat_index
 from ..registry import registered
@@ -165,17 +164,18 @@ class Cancel(Action):
 
 
 @registered
-class AcceptDownload(Action):
-    """Accept the model's licences, so that the next Generate downloads it"""
+class AcceptDownload(LongAction):
+    """Accept the licences that are shown, download what they cover, and generate"""
 
-    bl_idname, bl_label, bl_options = "kinegraph.accept_download", "Accept and Download", set()
+    bl_idname, bl_label = "kinegraph.accept_download", "Accept and Download"
 
-    def invoke(self, context: Context, event: Event) -> set[str]:
-        outcome: set[str] = context.window_manager.invoke_confirm(self, event)
-        return outcome
-
-    def run(self, context: Context) -> None:
-        if not bpy.app.online_access:
-            raise Refused("Turn on Allow Online Access in Preferences > System first")
-        kg.accept_downloads()
-        session.state.consent_request = None
+    def steps(self, context: Context) -> Steps[None]:
+        shot = _ready(context)
+        uid, request = shot.uid, document.view(shot).request
+        if request is None:
+            raise Refused("No download is waiting. Generate first, to see what the shot needs")
+        # Only this node, since another may need a model under other licences.
+        with online.consenting():
+            job = yield from results.evaluate(uid, request.node)
+        results.require_success(uid, job, self.report)
+        yield from _generate(uid, self.report)

@@ -5,7 +5,7 @@ from collections.abc import Callable
 import bpy
 from bpy.types import Action
 
-from .. import session
+from .. import online
 from ..engine import Refused, kg
 from ..rig import baking, takes
 from ..rig.body import Body
@@ -25,6 +25,7 @@ def evaluate(uid: str, target: str = "", may_run: kg.MayRun = "all") -> Steps[kg
     if faults := opened.graph.check():
         opened.errors = [fault.text for fault in faults]
         raise Refused("\n".join(" ".join(filter(None, (fault.message + ".", fault.help))) for fault in faults))
+    online.tell_engine()
     job = opened.graph.start(target or opened.outline.result, may_run=may_run)
     try:
         while not job.wait(_WAIT_SECONDS if bpy.app.background else 0):
@@ -38,9 +39,11 @@ def evaluate(uid: str, target: str = "", may_run: kg.MayRun = "all") -> Steps[kg
 
 def require_success(uid: str, job: kg.Job, report: Report) -> None:
     opened = document.view(shots.find(uid))
-    opened.errors, opened.warnings = job.errors, []
-    session.state.consent_request = job.consent_request
+    opened.errors, opened.warnings, opened.request = job.errors, [], online.request_of(job)
     _warn(shots.find(uid), job.warnings, report)
+    if opened.request:
+        # The engine's own message goes on to name the command line's flags.
+        raise Refused(f"{opened.request.node}: {opened.request.text} Press Accept and Download to go on")
     job.require_success()
 
 
