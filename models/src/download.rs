@@ -83,9 +83,10 @@ fn receive(url: &str, file: &Expected, monitor: &dyn Monitor) -> Result<Vec<u8>,
     let agent = client().timeout_recv_body(Some(Duration::from_secs(3600))).build().new_agent();
     // One byte too many is enough to tell that it is the wrong file.
     let mut body = agent.get(url).call()?.into_body().into_reader().take(file.bytes + 1);
+    let what = format!("{}/{}", crate::TEXT_ENCODER, file.path);
     let mut content = Vec::with_capacity(file.bytes as usize);
     while body.by_ref().take(1 << 18).read_to_end(&mut content)? > 0 && !monitor.is_cancelled() {
-        monitor.downloaded(file.path, content.len() as u64, file.bytes);
+        monitor.downloaded(&what, content.len() as u64, file.bytes);
     }
     Ok(content)
 }

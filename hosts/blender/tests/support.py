@@ -81,6 +81,15 @@ def add_box(name, low, high):
     return add_object(name, mesh)
 
 
+def import_file(path):
+    """With Blender's own importer."""
+    # In 4.2, reading this leaves the scene as the owner of `bpy.context`. Rigify reads it, a file load then frees that
+    # scene, and the glTF importer writes there. Reading it again makes the owner a live one.
+    assert bpy.context.layer_collection
+    importers = {".glb": bpy.ops.import_scene.gltf, ".fbx": bpy.ops.import_scene.fbx, ".bvh": bpy.ops.import_anim.bvh}
+    importers[path.suffix](filepath=str(path))
+
+
 class Case(unittest.TestCase):
     def setUp(self):
         bpy.ops.wm.read_homefile(use_empty=True)
@@ -106,7 +115,7 @@ class Case(unittest.TestCase):
         run = subprocess.run([os.environ["KINEGRAPH"], "run", export], capture_output=True, text=True)
         self.assertEqual(run.returncode, 0, run.stderr)
         before, first = set(bpy.data.objects), shot().frame_start
-        bpy.ops.import_scene.gltf(filepath=str(self.folder / "out.glb"))
+        import_file(self.folder / "out.glb")
         added = set(bpy.data.objects) - before
         imported = next(each for each in added if each.type == "ARMATURE")
         found = track(imported, bones, [frame - first for frame in frames])

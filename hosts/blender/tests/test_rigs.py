@@ -6,7 +6,7 @@ import bpy
 import rigs
 from mathutils import Matrix, Vector
 from rigs import bone
-from support import ROOT, Case, curves, ops, place, shot, track, worst
+from support import ROOT, Case, curves, import_file, module, ops, place, shot, track, worst
 
 ENDS = [f"DEF-{part}.{side}" for part in ("hand", "foot", "toe") for side in "LR"]
 BENDS = [f"DEF-{part}.{side}" for part in ("forearm", "shin") for side in "LR"]
@@ -123,21 +123,24 @@ class Rigs(Case):
         samples = ROOT.parent / "shared" / "samples"
         if not samples.is_dir():
             self.skipTest("there is no ../shared")
-        for name in ("gltf/ue_named_zombie.glb", "gltf/CesiumMan.glb", "fbx/pab_arnaud_binary75.fbx"):
+        skinned = ("gltf/ue_named_zombie.glb", "gltf/CesiumMan.glb", "fbx/pab_arnaud_binary75.fbx")
+        for name in (*skinned, "bvh/accad_male1_walk.bvh", "bvh/cmu_02_01_walk.bvh", "fbx/pab_walk_binary74.fbx"):
             with self.subTest(name):
                 bpy.ops.wm.read_homefile(use_empty=True)
-                getattr(bpy.ops.import_scene, name.partition("/")[0])(filepath=str(samples / name))
+                import_file(samples / name)
                 hero = rigs.activate(next(each for each in bpy.data.objects if each.type == "ARMATURE"))
                 ops.generate(prompt="walk", seconds=3)
                 parts = bpy.context.scene.kinegraph.rig.parts
                 names = [row.bone for row in parts if row.bone]
                 ours, theirs = track(hero, names, range(1, 72, 5)), self.headless(names, range(1, 72, 5))
                 # The shot starts where the character stands, so shapes are compared.
+                metres = module("shot.shots").body_of(hero).stage.from_world.median_scale
                 gap = max(
-                    abs((a - ours[1, names[0]]).length - (theirs[key] - theirs[1, names[0]]).length)
+                    abs(metres * (a - ours[1, names[0]]).length - (theirs[key] - theirs[1, names[0]]).length)
                     for key, a in ours.items()
                 )
                 self.assertLess(gap, 0.001)
+                self.assertAlmostEqual(metres * min(each.z for each in ours.values()), 0.05, delta=0.12)
                 self.assertTrue(all(ours[f, parts["head"].bone].z > ours[f, parts["hips"].bone].z for f in (1, 71)))
 
     def test_the_map_is_shown_and_can_be_corrected(self):

@@ -124,7 +124,8 @@ class Posing:
     def start_recording(self, folder: Path) -> None:
         self._look()
         folder.mkdir(parents=True, exist_ok=True)
-        stem = f"{bpy.path.clean_name(self.armature.name)}_{time.strftime('%Y-%m-%d_%H-%M-%S')}"
+        name = bpy.path.clean_name(self.armature.name).strip("-_")[:60] or "recording"
+        stem = f"{name}_{time.strftime('%Y-%m-%d_%H-%M-%S')}"
         path = next(each for n in range(1, 1000) if not (each := folder / f"{stem}_{n}.recording").exists())
         self.poser.start_recording(path, bpy.context.scene.frame_current, scene_fps())
         self.first_frame = bpy.context.scene.frame_current
