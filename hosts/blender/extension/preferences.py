@@ -1,4 +1,4 @@
-"""The user's own settings: plugin folders and shortcuts."""
+"""The user's own settings: folders and shortcuts."""
 
 import os
 from typing import Annotated
@@ -10,6 +10,11 @@ from bpy.types import AddonPreferences, Context
 from . import watching
 from .pose import shortcuts
 from .registry import registered
+
+
+def _trusted(folder: str) -> list[str]:
+    """A path from the .blend would let a stranger's file bring its own native code, or choose where it writes."""
+    return [folder] if os.path.isabs(folder) and not folder.startswith("//") else []
 
 
 @registered
@@ -25,6 +30,14 @@ class Preferences(AddonPreferences):
             update=lambda preferences, _: watching.use_plugins(preferences.plugin_folders()),
         ),
     ]
+    writable: Annotated[
+        str,
+        StringProperty(
+            name="Also Write In",
+            description="A folder, besides a graph's own, that its nodes may name for their output",
+            subtype="DIR_PATH",
+        ),
+    ]
     regenerate: Annotated[
         bool,
         BoolProperty(
@@ -35,13 +48,16 @@ class Preferences(AddonPreferences):
     ]
 
     def plugin_folders(self) -> list[str]:
-        # A path from the .blend would let a stranger's file bring its own native code.
-        return [self.plugins] if os.path.isabs(self.plugins) and not self.plugins.startswith("//") else []
+        return _trusted(self.plugins)
+
+    def writable_folders(self) -> list[str]:
+        return _trusted(self.writable)
 
     def draw(self, context: Context) -> None:
-        self.layout.prop(self, "plugins")
-        if self.plugins and not self.plugin_folders():
-            self.layout.label(text="Give the folder's full path", icon="ERROR")
+        for name in ("plugins", "writable"):
+            self.layout.prop(self, name)
+            if getattr(self, name) and not _trusted(getattr(self, name)):
+                self.layout.label(text="Give the folder's full path", icon="ERROR")
         self.layout.prop(self, "regenerate")
         shortcuts.draw(self.layout, context)
 

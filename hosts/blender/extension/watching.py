@@ -90,7 +90,8 @@ def _tick() -> float:
     # In the middle of a drag, a link or a node is only half made.
     is_dragging = any(each.bl_idname.startswith(("NODE_", "TRANSFORM_")) for w in windows for each in w.modal_operators)
     if windows and not is_dragging and not context.window_manager.is_interface_locked and catch_up(context):
-        wanted = context.preferences.addons[__package__].preferences.regenerate
+        addon = context.preferences.addons.get(__package__)
+        wanted = addon is None or addon.preferences.regenerate
         if wanted and not session.state.posing and takes.shows_result(context.scene.kinegraph.armature):
             session.stop_task()
             with context.temp_override(window=windows[0]), contextlib.suppress(RuntimeError):

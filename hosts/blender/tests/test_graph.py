@@ -2,6 +2,8 @@
 
 import os
 import subprocess
+import tempfile
+from pathlib import Path
 
 import bpy
 import rigs
@@ -60,6 +62,16 @@ class Graph(Case):
         self.assertIn('text = "run"  # keep it plain', self.file.read_text())
         run = subprocess.run([os.environ["KINEGRAPH"], "run", self.file], capture_output=True, text=True)
         self.assertEqual(run.returncode, 0, run.stderr)
+
+    def test_an_export_outside_the_graphs_folder_needs_the_preference(self):
+        outside = Path(self.enterContext(tempfile.TemporaryDirectory()))
+        self.file.write_text(f'{GRAPH}[nodes.out]\ntype = "Export"\nclip = "shot"\npath = "{outside}/shot.bvh"\n')
+        with self.refused("Also Write In"):
+            ops.generate()
+        preferences = bpy.context.preferences.addons[PACKAGE].preferences
+        self.addCleanup(setattr, preferences, "writable", "")
+        preferences.writable = str(outside)
+        self.assertEqual((ops.generate(), os.listdir(outside)), ({"FINISHED"}, []))
 
     def test_every_declared_type_has_a_node_with_its_sockets_and_parameters(self):
         for name, declared in module("session").node_types().items():

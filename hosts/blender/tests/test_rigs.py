@@ -92,6 +92,15 @@ class Rigs(Case):
                 rigs.edit_rest(hero, lambda _, matrix, down=down: down @ matrix).location.z = height
                 self.assert_walks_upright_on(floor, hero)
 
+    def test_root_motion_with_no_root_bone_stays_on_the_hips(self):
+        hero = rigs.mixamo()
+        ops.generate(prompt="walk", seconds=3)
+        before, shot().switches.root_motion = track(hero, [bone("LeftHand")], (1, 70)), "WORLD"
+        ops.generate()
+        self.assertLess(worst(before, track(hero, [bone("LeftHand")], (1, 70))), 0.002)
+        warnings = module("shot.document").view(shot()).warnings
+        self.assertEqual(warnings, ["'Hero' has no root bone, so its hips carry the travel"])
+
     def test_rigify_in_ik_and_in_fk(self):
         rig = rigs.rigify()
         rig.pose.bones["chest"].rotation_quaternion = (0.9, 0.3, 0, 0)

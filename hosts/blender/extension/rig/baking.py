@@ -12,7 +12,7 @@ from .body import Body
 from .keys import Channel, rotation_property, write_action
 from .layout import Control
 from .parents import Carrier, find_carriers
-from .stage import flatten, unflatten
+from .stage import flatten, unflatten, world_poses
 
 # Metres that a joint may stray so that there are fewer keys. Half of what is promised, since Blender rounds too.
 _TOLERANCE = 0.0005
@@ -54,10 +54,15 @@ def control_rig(armature: Object, body: Body) -> kg.Rig:
     return kg.Rig(_describe(bones[each.bone], each, carriers[each.bone], body) for each in body.layout.controls)
 
 
+def _has_added_root(body: Body, clip: kg.Clip) -> bool:
+    return bool(clip.character.names[1:] == body.character.names)
+
+
 def _from_own_rest(armature: Object, body: Body, clip: kg.Clip) -> tuple[Body, kg.Clip]:
-    """Keys count from the armature's rest pose, so a clip whose character rests otherwise gets one that does not."""
+    """Keys count from the armature's rest pose. A clip whose character rests otherwise is put on one that does not."""
     rest, character = body.rest(armature), body.character
-    if np.allclose(unflatten(rest), unflatten(character.rest("world")), atol=_SAME_REST):
+    rests_alike = np.allclose(unflatten(rest), unflatten(character.rest("world")), atol=_SAME_REST)
+    if rests_alike and not _has_added_root(body, clip):
         return body, clip
     # The engine leaves alone a rest pose that any skin is bound to.
     pin = kg.Skin([0, 0, 0], [0, 0, 0], [body.joint_of("hips")] * 4, [1, 0, 0, 0])
@@ -67,8 +72,7 @@ def _from_own_rest(armature: Object, body: Body, clip: kg.Clip) -> tuple[Body, k
     if not set(own.names) <= set(clip.character.names):
         raise Refused(f"The graph's result is not on the bones of '{armature.name}'. End it with a Retarget")
     joints = [clip.character.names.index(name) for name in own.names]
-    moved = clip.moved(flatten([unflatten(own.home)[0].inverted()]))
-    poses = np.frombuffer(moved.transforms("world"), np.float32).reshape(clip.frame_count, -1, 7)[:, joints]
+    poses = world_poses(clip.moved(flatten([unflatten(own.home)[0].inverted()])))[:, joints]
     return Body(body.layout, body.stage.at_home(own.home), own), kg.Clip(own, clip.fps, poses, space="world")
 
 
@@ -128,7 +132,7 @@ def write(name: str, armature: Object, body: Body, clip: kg.Clip, take: kg.Take,
     return write_action(name, armature, stretch.compensate(armature, body, clip, channels, first_frame))
 
 
-def obstacles(armature: Object, body: Body) -> list[str]:
+def obstacles(armature: Object, body: Body, clip: kg.Clip) -> list[str]:
     """What in the scene will make the armature show something other than the result."""
     found = [f"'{armature.name}' is in Rest Position, so it shows no animation"] * (
         armature.data.pose_position == "REST"
@@ -137,6 +141,8 @@ def obstacles(armature: Object, body: Body) -> list[str]:
     keyed = (armature.pose.bones[each.bone] for each in body.layout.controls if joints[each.joint].name in mapped)
     if held := [bone.name for bone in keyed if any(each.enabled and each.influence for each in bone.constraints)]:
         found.append(f"Constraints on {', '.join(held[:4])} may override the keys. Turn them off to see the result")
+    if _has_added_root(body, clip) and np.ptp(world_poses(clip)[:, 0], axis=0).max() > _SAME_REST:
+        found.append(f"'{armature.name}' has no root bone, so its hips carry the travel")
     if any("T-pose" in note for note in body.character.notes):
         found.append(f"The rest pose of '{armature.name}' does not stand, so a T-pose was guessed. Check the feet")
     data = armature.animation_data

@@ -4,10 +4,12 @@ import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
+import numpy as np
 from bpy.types import Object
 from mathutils import Matrix, Quaternion, Vector
+from numpy.typing import NDArray
 
-from ..engine import Refused
+from ..engine import Refused, kg
 
 _Y_UP = Matrix(((1, 0, 0, 0), (0, 0, 1, 0), (0, -1, 0, 0), (0, 0, 0, 1)))
 # Metres. An origin this far above the ankles is in the body, and soles this near z = 0 were stood there on purpose.
@@ -31,6 +33,11 @@ def flatten(transforms: Iterable[Matrix]) -> list[float]:
 def unflatten(numbers: Sequence[float]) -> list[Matrix]:
     rows = (numbers[start : start + 7] for start in range(0, len(numbers), 7))
     return [Matrix.LocRotScale(row[:3], Quaternion((row[6], *row[3:6])), None) for row in map(tuple, rows)]
+
+
+def world_poses(clip: kg.Clip) -> NDArray[np.float32]:
+    """Those seven numbers, by frame and joint."""
+    return np.frombuffer(clip.transforms("world"), np.float32).reshape(clip.frame_count, -1, 7)
 
 
 def rounded(point: Vector) -> tuple[float, float, float]:

@@ -14,6 +14,7 @@ from ..engine import kg
 from . import keys
 from .body import Body
 from .sampling import playing
+from .stage import world_poses
 
 # How many poses of each limb Blender is asked to solve, from its straightest to its most bent.
 _SAMPLES = 7
@@ -44,7 +45,7 @@ def _limbs(armature: Object, body: Body, clip: kg.Clip) -> list[_Limb]:
         chain = [control.joint]
         for _ in range(2):
             chain.append(next(number for number, each in enumerate(joints) if each.parent == chain[-1]))
-        world = np.frombuffer(clip.transforms("world"), np.float32).reshape(clip.frame_count, -1, 7).astype(float)
+        world = world_poses(clip).astype(float)
         root, middle, end = (world[:, clip.character.names.index(joints[each].name), :3] for each in chain)
         metres = np.linalg.norm(middle - root, axis=1) + np.linalg.norm(end - middle, axis=1)
         at_rest = (upper.bone.length + lower.bone.length) * body.stage.metres_per_unit

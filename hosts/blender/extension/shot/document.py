@@ -18,6 +18,9 @@ if TYPE_CHECKING:
 # Of all that the extension keeps in a .blend.
 FORMAT = 1
 
+_PACKAGE = str(__package__).rpartition(".")[0]
+_WRITE_FLAG = "--allow-write DIR or KINEGRAPH_ALLOW_WRITE"
+
 
 def tidy(number: float) -> float:
     """Blender's single-precision 0.1 is written as 0.1."""
@@ -25,7 +28,21 @@ def tidy(number: float) -> float:
 
 
 def user_folder() -> Path:
-    return Path(bpy.utils.extension_path_user(str(__package__).rpartition(".")[0]))
+    return Path(bpy.utils.extension_path_user(_PACKAGE))
+
+
+def check(graph: kg.Graph) -> list[kg.Diagnostic]:
+    """The graph's faults, given the folder that the preferences let it write in."""
+    # A script can enable an extension without giving it preferences.
+    addon = bpy.context.preferences.addons.get(_PACKAGE)
+    for folder in addon.preferences.writable_folders() if addon else ():
+        graph.allow_write(folder)
+    return graph.check()
+
+
+def reworded(text: str) -> str:
+    """With the extension's own setting in place of the command line's."""
+    return text.replace(_WRITE_FLAG, "Also Write In, in the extension's preferences")
 
 
 def graph_path(shot: "ShotData") -> Path:

@@ -42,7 +42,9 @@ def read(path: str) -> session.OpenGraph:
 def adopt(shot: ShotData, opened: session.OpenGraph) -> None:
     session.state.graphs[shot.key] = opened
     document.commit(shot, opened)
-    opened.errors = [fault.text for fault in opened.graph.check()] if not shot.sources else []
+    opened.errors = (
+        [document.reworded(fault.text) for fault in document.check(opened.graph)] if not shot.sources else []
+    )
 
 
 def follow(shot: ShotData) -> bool:

@@ -22,9 +22,10 @@ _LABEL_LETTERS = 40
 def evaluate(uid: str, target: str = "", may_run: kg.MayRun = "all") -> Steps[kg.Job]:
     """Runs `target`, by default the shot's result. The job is done, but may have failed."""
     opened = document.view(shots.find(uid))
-    if faults := opened.graph.check():
-        opened.errors = [fault.text for fault in faults]
-        raise Refused("\n".join(" ".join(filter(None, (fault.message + ".", fault.help))) for fault in faults))
+    if faults := document.check(opened.graph):
+        opened.errors = [document.reworded(fault.text) for fault in faults]
+        lines = (" ".join(filter(None, (fault.message + ".", fault.help))) for fault in faults)
+        raise Refused(document.reworded("\n".join(lines)))
     online.tell_engine()
     job = opened.graph.start(target or opened.outline.result, may_run=may_run)
     try:
@@ -86,7 +87,7 @@ def show(uid: str, body: Body, clip: kg.Clip, report: Report, *, bake: bool) -> 
         report({"INFO"}, f"The action '{kept.name}' is kept, but is no longer the active one")
     if bake and shot.auto_bake and not takes.has_take_of(shot.armature, action):
         takes.add_take(shot.armature, action.copy(), _label(clip))
-    _warn(shot, baking.obstacles(shot.armature, body), report)
+    _warn(shot, baking.obstacles(shot.armature, body, clip), report)
     mark_beats(shot, clip)
     scene.frame_end = max(scene.frame_end, shot.frame_start + clip.frame_count - 1)
     scene.frame_set(scene.frame_current)
