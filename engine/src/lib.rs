@@ -53,6 +53,7 @@ pub use graph::{Diagnostic, Graph, GraphFile, Invalid, Origin, real_path};
 pub use libraries::{Interface, Libraries, Reload};
 pub use node::{
     Arity, Context, Effect, Kind, NodeType, Param, Params, Port, Progress, Registry, Setting, declarations_json,
+    read_input,
 };
 pub use value::{Codec, Decoder, Encoder, ValueType};
 pub use watch::Watcher;

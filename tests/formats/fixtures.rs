@@ -81,6 +81,12 @@ pub fn tube() -> Clip {
     labelled(Clip::new(Arc::new(Character { skeleton, humanoid: None, appearance }), 25.0, locals))
 }
 
+/// The tube after `gltfpack -kn -af 25`: only quantised, then with `-cc`, then with `-cz`.
+pub fn packed() -> [Vec<u8>; 3] {
+    let folder = crate::support::repository().join("tests/formats/packed");
+    ["quantised.glb", "meshopt-0.glb", "meshopt-1.glb"].map(|name| std::fs::read(folder.join(name)).unwrap())
+}
+
 pub fn write(clip: &Clip, format: Format) -> Vec<u8> {
     write_clip(clip, format, &WriteOptions::default()).unwrap().bytes
 }

@@ -129,7 +129,7 @@ fn buffers_may_be_external_or_data_uris_but_never_outside_the_folder() {
 
 #[test]
 fn quantised_and_meshopt_files_read_like_the_original() {
-    for bytes in super::damage::packed() {
+    for bytes in packed() {
         let clip = clip_of("packed.glb", bytes);
         assert_same_skin(&clip, &tube(), 0.005);
         let mesh = &clip.character.appearance.meshes[0];

@@ -2,10 +2,9 @@
 
 mod bvh_dialects;
 mod bvh_inference;
-mod damage;
 mod exports;
 mod fbx;
-mod fixtures;
+pub mod fixtures;
 mod gltf_appearance;
 mod gltf_reading;
 mod inspect;

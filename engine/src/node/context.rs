@@ -1,12 +1,12 @@
 //! What a running node can see and do.
 
 use std::any::Any;
+use std::io;
 use std::ops::Deref;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard};
-use std::{fs, io};
 
-use super::{Effect, Params, Port};
+use super::{Effect, Params, Port, read_input};
 use crate::digest::Digest;
 use crate::value::{Hashed, Shared, downcast};
 use crate::{Cache, Cancel, Result, lock};
@@ -89,12 +89,20 @@ impl Context<'_> {
     /// read, when it appears. The error names the file.
     pub fn read(&self, path: impl AsRef<Path>) -> io::Result<Vec<u8>> {
         let path = path.as_ref();
-        let located = self.locate(path);
-        // A pipe or a device would block or never end.
-        let bytes = fs::metadata(&located)
-            .and_then(|it| if it.is_file() { fs::read(&located) } else { Err(io::Error::other("it is not a file")) });
+        let named = |error: io::Error| format!("cannot read {}: {error}", self.locate(path).display());
+        self.read_tracked(path, None).map_err(|error| io::Error::new(error.kind(), named(error)))
+    }
+
+    /// Like [`Context::read`], for a `path` from `folder` that another file gave. It fails if that leads out of
+    /// `folder`, even by a symbolic link. The error does not name the file.
+    pub fn read_within(&self, folder: impl AsRef<Path>, path: impl AsRef<Path>) -> io::Result<Vec<u8>> {
+        self.read_tracked(&folder.as_ref().join(path), Some(&self.locate(folder)))
+    }
+
+    fn read_tracked(&self, path: &Path, within: Option<&Path>) -> io::Result<Vec<u8>> {
+        let bytes = read_input(&self.locate(path), within);
         self.products().reads.push((path.into(), bytes.as_deref().ok().map(Digest::of)));
-        bytes.map_err(|error| io::Error::new(error.kind(), format!("cannot read {}: {error}", located.display())))
+        bytes
     }
 
     /// Writes a file, relative to the graph file, making its folders. Files appear whole, and only once the node has

@@ -2,6 +2,7 @@
 
 mod context;
 mod declaration;
+mod input;
 mod json;
 mod param;
 mod params;
@@ -10,6 +11,7 @@ mod registry;
 pub(crate) use context::Products;
 pub use context::{Context, Progress};
 pub use declaration::{Arity, Effect, NodeType, Port};
+pub use input::read_input;
 pub use json::declarations_json;
 pub use param::{Kind, Param, Setting};
 pub use params::Params;

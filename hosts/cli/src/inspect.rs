@@ -4,7 +4,7 @@ use std::fs;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use kinegraph_engine::Result;
+use kinegraph_engine::{Result, read_input};
 use kinegraph_formats::{Axis, Contents, Finding, ReadOptions, parse_units};
 use kinegraph_motion::humanoid::write_map;
 use kinegraph_motion::{Character, Clip};
@@ -51,7 +51,7 @@ pub fn inspect(arguments: &Arguments) -> Result<String> {
 }
 
 fn load(arguments: &Arguments) -> Result<Contents> {
-    let read = |path: &Path| fs::read(path).map_err(|cause| format!("cannot read {}: {cause}", path.display()));
+    let read = |path: &Path| read_input(path, None).map_err(|cause| format!("cannot read {}: {cause}", path.display()));
     let map = arguments.map.as_deref().map(|map| read(map).map(|bytes| (map.to_string_lossy(), bytes))).transpose()?;
 
     let options = ReadOptions {
@@ -62,7 +62,8 @@ fn load(arguments: &Arguments) -> Result<Contents> {
         ..ReadOptions::default()
     };
     let (file, folder) = (&arguments.file, arguments.file.parent().unwrap_or(Path::new("")));
-    Ok(kinegraph_formats::read(&file.to_string_lossy(), &read(file)?, &options, &mut |it| fs::read(folder.join(it)))?)
+    let mut siblings = |name: &str| read_input(&folder.join(name), Some(folder));
+    Ok(kinegraph_formats::read(&file.to_string_lossy(), &read(file)?, &options, &mut siblings)?)
 }
 
 /// Never replaces a file, which may hold someone's corrections.

@@ -52,7 +52,8 @@ impl Labels {
         let frames = clip.frame_count();
         let runs = self.contacts.iter().flatten().flatten().copied();
         let mut spans = self.beats.iter().map(|beat| [beat.start, beat.end]).chain(runs);
-        if self.frames != frames || spans.any(|[start, end]| start >= end || end > frames) {
+        let is_in_order = self.contacts.iter().flatten().all(|runs| runs.as_flattened().is_sorted());
+        if self.frames != frames || !is_in_order || spans.any(|[start, end]| start >= end || end > frames) {
             return report.warn("its beat markers and contacts no longer fit its frames, and were left out");
         }
         clip.beats = self.beats;

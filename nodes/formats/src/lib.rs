@@ -4,6 +4,7 @@
 //! works out units, axes and a standing rest pose in one way for every format.
 
 mod adopt;
+mod budget;
 mod bvh;
 mod error;
 mod euler;

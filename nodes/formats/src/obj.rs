@@ -5,24 +5,25 @@ use std::fmt::Write;
 use kinegraph_motion::Appearance;
 
 use crate::error::{Result, ensure, error};
-use crate::siblings::read_sibling;
-use crate::{Report, Siblings, fbx, text};
+use crate::siblings::Folder;
+use crate::{Report, fbx, limits, text};
 
-pub(crate) fn read(bytes: &[u8], siblings: Siblings, report: &mut Report) -> Result<Appearance> {
+pub(crate) fn read(bytes: &[u8], folder: &mut Folder, report: &mut Report) -> Result<Appearance> {
+    limits::check_memory(3 * bytes.len())?;
     let (text, library) = checked(&text::decode(bytes))?;
     let materials = library.and_then(|name| {
-        read_sibling(siblings, &name).map_err(|why| report.warn(format!("{why}; it is drawn without materials"))).ok()
+        folder.read(&name).map_err(|why| report.warn(format!("{why}; it is drawn without materials"))).ok()
     });
     let materials = text::decode(materials.as_deref().unwrap_or_default());
     let options = ufbx::LoadOpts {
         obj_mtl_data: materials.as_bytes().into(),
         index_error_handling: ufbx::IndexErrorHandling::AbortLoading,
-        ..fbx::load_options(ufbx::FileFormat::Obj)
+        ..fbx::load_options(ufbx::FileFormat::Obj, folder.budget)
     };
     let file = ufbx::load_memory(text.as_bytes(), options).map_err(|cause| {
-        error!("it is not valid OBJ ({}); export it again", format!("{} {}", cause.description, cause.info()).trim())
+        fbx::explain(&cause, folder.budget, |reason| error!("it is not valid OBJ ({reason}); export it again"))
     })?;
-    fbx::static_appearance(&file, siblings, report)
+    fbx::static_appearance(&file, folder, report)
 }
 
 /// The text with its keywords in lower case, and the name of its MTL file. ufbx gives no line for a fault, so the
@@ -39,6 +40,7 @@ fn checked(text: &str) -> Result<(String, Option<String>)> {
                 let numbers = words().take(3).filter(|word| word.parse::<f32>().is_ok_and(f32::is_finite)).count();
                 ensure!(numbers == 3 || rest.ends_with('\\'), "line {number}: a vertex needs three finite numbers");
                 vertices += 1;
+                limits::check_vertices(vertices as usize)?;
             }
             "f" => {
                 for word in words() {

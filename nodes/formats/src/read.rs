@@ -4,8 +4,10 @@ use std::sync::Arc;
 
 use kinegraph_motion::{Appearance, Character, Clip};
 
+use crate::budget::Budget;
 use crate::error::{Result, ensure, error};
 use crate::raw::Space;
+use crate::siblings::Folder;
 use crate::{Axis, Error, Format, ReadOptions, Report, Siblings, bvh, fbx, gltf, interpret, limits, npz, obj};
 
 /// What a file holds, in metres with Y up.
@@ -20,17 +22,18 @@ pub struct Contents {
 }
 
 /// What a reader is given.
-pub(crate) struct Request<'a, 'b> {
+pub(crate) struct Request<'a> {
     pub bytes: &'a [u8],
     pub options: &'a ReadOptions<'a>,
-    pub siblings: Siblings<'b>,
+    pub folder: Folder<'a>,
+    pub budget: &'a Budget,
     /// A character's animations are not read, so that a broken one does not matter.
     pub wants_motion: bool,
 }
 
 /// Reads the character and, if the file has any animation, one take. `file_name` is for messages.
 pub fn read(file_name: &str, bytes: &[u8], options: &ReadOptions, siblings: Siblings) -> Result<Contents> {
-    read_request(file_name, Request { bytes, options, siblings, wants_motion: true })
+    read_contents(file_name, bytes, options, siblings, true)
 }
 
 /// Reads one take, on the file's own character.
@@ -51,7 +54,7 @@ pub fn read_character(
     options: &ReadOptions,
     siblings: Siblings,
 ) -> Result<(Character, Report)> {
-    let contents = read_request(file_name, Request { bytes, options, siblings, wants_motion: false })?;
+    let contents = read_contents(file_name, bytes, options, siblings, false)?;
     drop(contents.clip);
     Ok((Arc::unwrap_or_clone(contents.character), contents.report))
 }
@@ -66,12 +69,13 @@ pub fn read_prop(
     siblings: Siblings,
 ) -> Result<(Appearance, Report)> {
     let mut attempt = || {
-        let mut report = Report::default();
+        let (mut report, budget) = (Report::default(), Budget::for_file(bytes.len()));
+        let folder = &mut Folder::new(siblings, &budget);
         let (mut appearance, space) = match Format::of(file_name, bytes) {
-            Ok(Format::Gltf) => (gltf::read_static(bytes, siblings, &mut report)?, Space::OURS),
-            Ok(Format::Fbx) => fbx::read_static(bytes, siblings, &mut report)?,
+            Ok(Format::Gltf) => (gltf::read_static(bytes, folder, &mut report)?, Space::OURS),
+            Ok(Format::Fbx) => fbx::read_static(bytes, folder, &mut report)?,
             Err(cause) if bytes.is_empty() || bytes.starts_with(b"version https://git-lfs") => return Err(cause),
-            _ if file_name.to_lowercase().ends_with(".obj") => (obj::read(bytes, siblings, &mut report)?, Space::OURS),
+            _ if file_name.to_lowercase().ends_with(".obj") => (obj::read(bytes, folder, &mut report)?, Space::OURS),
             _ => return Err(error!("this is not a glTF, GLB, FBX or OBJ file")),
         };
         ensure!(appearance.meshes.iter().any(|mesh| !mesh.triangles.is_empty()), "it has no mesh with faces");
@@ -88,10 +92,17 @@ pub fn read_prop(
     attempt().map_err(|cause: Error| cause.within(file_name))
 }
 
-fn read_request(file_name: &str, request: Request) -> Result<Contents> {
-    let attempt = || {
-        let (options, mut report) = (request.options, Report::default());
-        let format = Format::of(file_name, request.bytes)?;
+fn read_contents(
+    file_name: &str,
+    bytes: &[u8],
+    options: &ReadOptions,
+    siblings: Siblings,
+    wants_motion: bool,
+) -> Result<Contents> {
+    let mut attempt = || {
+        let (mut report, budget) = (Report::default(), &Budget::for_file(bytes.len()));
+        let request = Request { bytes, options, folder: Folder::new(siblings, budget), budget, wants_motion };
+        let format = Format::of(file_name, bytes)?;
         ensure!(format == Format::Bvh || options.positions.is_none(), "`positions` applies only to BVH files");
         let raw = match format {
             Format::Bvh => bvh::read(&request, &mut report)?,

@@ -59,10 +59,11 @@ pub struct Take {
 
 impl Report {
     pub(crate) fn warn(&mut self, warning: impl Into<String>) {
-        let warning = warning.into();
-        if !self.warnings.contains(&warning) {
-            self.warnings.push(warning);
-        }
+        mention(&mut self.warnings, warning.into());
+    }
+
+    pub(crate) fn note(&mut self, note: impl Into<String>) {
+        mention(&mut self.notes, note.into());
     }
 
     /// Picks from `takes` and records the choice. With none asked for, it is the first that lasts any time.
@@ -85,11 +86,23 @@ impl Report {
             // Blender names a take `Armature|Walk`.
             .or_else(|| find(&|name| name.to_lowercase().rsplit('|').next() == Some(&folded)))
             .or_else(|| folded.parse::<usize>().ok()?.checked_sub(1).filter(|&index| index < self.takes.len()))
-            .ok_or_else(|| error!("it has no take `{wanted}`; its takes are {}", self.take_names(usize::MAX)))
+            .ok_or_else(|| error!("it has no take `{wanted}`; its takes are {}", self.take_names(1000)))
     }
 
     pub(crate) fn take_names(&self, most: usize) -> String {
         let names: Vec<_> = self.takes.iter().take(most).map(|take| format!("`{}`", take.name)).collect();
         names.join(", ") + if self.takes.len() > most { ", ..." } else { "" }
+    }
+}
+
+/// Adds a message once. A file may have any number of faults of one kind, and nobody reads so many.
+fn mention(messages: &mut Vec<String>, message: String) {
+    const MOST_MESSAGES: usize = 100;
+    if messages.len() <= MOST_MESSAGES && !messages.contains(&message) {
+        messages.push(if messages.len() < MOST_MESSAGES {
+            message
+        } else {
+            "there is more, which is not shown".into()
+        });
     }
 }

@@ -1,16 +1,36 @@
 //! Files that a file refers to: glTF buffers, and textures.
 
+use std::collections::HashSet;
 use std::io;
 
+use crate::budget::Budget;
 use crate::error::{Result, ensure, error};
 
-/// Reads a file by its path from the folder of the file being read. The path has `/` between its parts and never
-/// leaves that folder.
+/// Reads a file by its path from the folder of the file being read. The path has `/` between its parts and does not
+/// spell a way out of that folder. Refusing a symbolic link that leads out is left to this function.
 pub type Siblings<'a> = &'a mut dyn FnMut(&str) -> io::Result<Vec<u8>>;
 
-/// Reads `path`, which is a file's word and so is not trusted.
-pub(crate) fn read_sibling(siblings: Siblings, path: &str) -> Result<Vec<u8>> {
-    siblings(&confine(path)?).map_err(|cause| error!("cannot read `{path}`: {cause}"))
+/// The folder of the file being read.
+pub(crate) struct Folder<'a> {
+    siblings: Siblings<'a>,
+    pub budget: &'a Budget,
+    seen: HashSet<String>,
+}
+
+impl<'a> Folder<'a> {
+    pub(crate) fn new(siblings: Siblings<'a>, budget: &'a Budget) -> Self {
+        Self { siblings, budget, seen: HashSet::new() }
+    }
+
+    /// Reads `path`, which is a file's word and so is not trusted.
+    pub(crate) fn read(&mut self, path: &str) -> Result<Vec<u8>> {
+        let confined = confine(path)?;
+        let bytes = (self.siblings)(&confined).map_err(|cause| error!("cannot read `{path}`: {cause}"))?;
+        if self.seen.insert(confined.to_lowercase()) {
+            self.budget.include(bytes.len());
+        }
+        self.budget.spend(bytes.len()).map(|()| bytes)
+    }
 }
 
 fn confine(path: &str) -> Result<String> {

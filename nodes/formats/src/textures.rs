@@ -2,8 +2,12 @@
 
 use std::io::Cursor;
 
-use image::{DynamicImage, ImageFormat, Rgb, RgbImage};
+use image::{DynamicImage, ImageFormat, ImageReader, Rgb, RgbImage};
 use kinegraph_motion::Texture;
+
+use crate::budget::Budget;
+use crate::error::{Result, ensure, error};
+use crate::limits;
 
 /// The type of an image that glTF can hold, from its first bytes.
 pub(crate) fn mime_type(bytes: &[u8]) -> Option<&'static str> {
@@ -16,15 +20,29 @@ pub(crate) fn mime_type(bytes: &[u8]) -> Option<&'static str> {
     image::guess_format(bytes).ok().filter(is_held).map(|format| format.to_mime_type())
 }
 
-/// The image as PNG or JPEG, which every program reads. `None` if it cannot be decoded.
-pub(crate) fn portable(name: &str, bytes: &[u8]) -> Option<Texture> {
+/// What the image takes once decoded, by its header. Zero for a kind that is only ever passed along.
+pub(crate) fn decoded_bytes(bytes: &[u8]) -> Result<usize> {
+    let (width, height) = reader(bytes).into_dimensions().unwrap_or_default();
+    let most = limits::TEXTURE_SIDE;
+    ensure!(width.max(height) <= most, "it is {width} by {height} pixels, and the limit is {most} a side");
+    Ok(4 * width as usize * height as usize)
+}
+
+fn reader(bytes: &[u8]) -> ImageReader<Cursor<&[u8]>> {
     // TGA has no signature.
-    match image::guess_format(bytes).unwrap_or(ImageFormat::Tga) {
-        format @ (ImageFormat::Png | ImageFormat::Jpeg) => {
-            Some(Texture { name: name.into(), mime_type: format.to_mime_type().into(), bytes: bytes.to_vec() })
-        }
-        format => Some(png(name, &image::load_from_memory_with_format(bytes, format).ok()?.into_rgba8().into())),
+    ImageReader::with_format(Cursor::new(bytes), image::guess_format(bytes).unwrap_or(ImageFormat::Tga))
+}
+
+/// The image as PNG or JPEG, which every program reads.
+pub(crate) fn portable(name: &str, bytes: &[u8], budget: &Budget) -> Result<Texture> {
+    let (decoded_bytes, reader) = (decoded_bytes(bytes)?, reader(bytes));
+    if let Some(format @ (ImageFormat::Png | ImageFormat::Jpeg)) = reader.format() {
+        return Ok(Texture { name: name.into(), mime_type: format.to_mime_type().into(), bytes: bytes.to_vec() });
     }
+    budget.spend(decoded_bytes)?;
+    limits::check_memory(3 * decoded_bytes)?;
+    let image = reader.decode().map_err(|_| error!("it is damaged, or is not PNG, JPEG, WebP, TGA or BMP"))?;
+    Ok(png(name, &image.into_rgba8().into()))
 }
 
 /// One white pixel.
@@ -43,7 +61,7 @@ fn png(name: &str, image: &DynamicImage) -> Texture {
 
 /// The same for a writer, which needs some image in every case.
 pub(crate) fn portable_or_blank(Texture { name, mime_type, bytes }: &Texture, warnings: &mut Vec<String>) -> Texture {
-    portable(name, bytes).unwrap_or_else(|| {
+    portable(name, bytes, &Budget::for_file(bytes.len())).unwrap_or_else(|_| {
         warnings.push(format!("texture `{name}` ({mime_type}) cannot be converted to PNG, and was left blank"));
         blank(name)
     })

@@ -17,11 +17,27 @@ pub(crate) const LARGEST_NUMBER: f64 = 1e7;
 
 type Span = Option<Range<usize>>;
 
-/// A file's text with plain line feeds. It may be UTF-8, or UTF-16 with a byte order mark as PowerShell writes.
-pub(crate) fn decode(bytes: &[u8]) -> Result<String> {
+/// The text of a rig file or a take.
+pub(crate) fn decode_toml(bytes: &[u8]) -> Result<String> {
+    /// What the parser keeps for each key or value, with its tokens.
+    const VALUE_BYTES: usize = 400;
     if bytes.len() > MOST_BYTES {
         return Err(Error::Invalid(format!("it is over the limit of {} MiB", MOST_BYTES >> 20)));
     }
+    let values = bytes.iter().filter(|byte| matches!(byte, b'=' | b',' | b'[' | b'\n')).count();
+    std::hint::black_box(reserve::<u8>(values * VALUE_BYTES + 2 * bytes.len())?);
+    decode(bytes)
+}
+
+/// An empty list with room for so many. A failed allocation would otherwise end the process, and the host with it.
+pub(crate) fn reserve<T>(items: usize) -> Result<Vec<T>> {
+    let (mut list, mebibytes) = (Vec::new(), (items * size_of::<T>()) >> 20);
+    let lacking = |_| Error::Invalid(format!("there is not enough memory for it; it needs {mebibytes} MiB more"));
+    list.try_reserve_exact(items).map_err(lacking).map(|()| list)
+}
+
+/// A file's text with plain line feeds. It may be UTF-8, or UTF-16 with a byte order mark as PowerShell writes.
+pub(crate) fn decode(bytes: &[u8]) -> Result<String> {
     let wide = |unit: fn([u8; 2]) -> u16| {
         char::decode_utf16(bytes.as_chunks().0.iter().map(|pair| unit(*pair))).collect::<Result<String, _>>().ok()
     };
@@ -31,6 +47,9 @@ pub(crate) fn decode(bytes: &[u8]) -> Result<String> {
         _ => str::from_utf8(bytes).ok().map(str::to_owned),
     };
     let text = text.ok_or_else(|| Error::Invalid("it is not UTF-8 text; save it as UTF-8".into()))?;
+    if !text.starts_with('\u{feff}') && !text.contains('\r') {
+        return Ok(text);
+    }
     Ok(text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n"))
 }
 

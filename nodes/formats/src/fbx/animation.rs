@@ -2,11 +2,12 @@
 
 use ufbx::{AnimCurve, AnimProp, AnimStack, ElementType};
 
+use crate::budget::Budget;
 use crate::error::Result;
 use crate::labels::{self, Labels};
 use crate::raw::{Motion, UniqueNames};
 use crate::scene::{Rig, Scene};
-use crate::{Report, Take, rate};
+use crate::{Report, Take, limits, rate};
 
 /// Lists the takes and picks one. Takes with no keys, such as Mixamo's `Take 001`, do not count.
 pub(super) fn choose<'a>(
@@ -28,9 +29,11 @@ pub(super) fn read(
     stack: &AnimStack,
     scene: &Scene,
     rig: &Rig,
+    budget: &Budget,
     report: &mut Report,
 ) -> Result<Motion> {
     let text = ufbx::find_prop(&stack.element.props, labels::KEY).map(|property| &*property.value_str);
+    limits::check_json(text.unwrap_or_default().as_bytes())?;
     let json = text.map(|text| serde_json::from_str(text).unwrap_or_else(|_| text.into())).unwrap_or_default();
     let labels = Labels::parse(&json, report);
     let fps = labels.as_ref().map_or_else(|| frame_rate(file, stack), |labels| labels.fps);
@@ -40,7 +43,7 @@ pub(super) fn read(
     }
     let (start, end) = span(stack);
     let local = |node: usize, time| super::transform(&ufbx::evaluate_transform(&stack.anim, &file.nodes[node], time));
-    let locals = rate::frame_times(start, end, fps).and_then(|times| scene.sample(rig, &times, local, report));
+    let locals = rate::frame_times(start, end, fps).and_then(|times| scene.sample(rig, &times, local, budget, report));
     let locals = locals.map_err(|cause| cause.within(format!("take `{}`", stack.element.name)))?;
     Ok(Motion { fps, locals, contacts: None, labels })
 }

@@ -5,23 +5,24 @@ use std::collections::HashMap;
 use kinegraph_motion::{Material, Texture};
 use ufbx::MaterialMap;
 
-use crate::siblings::read_sibling;
-use crate::{Report, Siblings, textures};
+use crate::error::error;
+use crate::siblings::Folder;
+use crate::{Report, textures};
 
-pub(super) fn read(file: &ufbx::Scene, siblings: Siblings, report: &mut Report) -> (Vec<Material>, Vec<Texture>) {
-    let mut library = Library { siblings, report, textures: Vec::new(), known: HashMap::new() };
+pub(super) fn read(file: &ufbx::Scene, folder: &mut Folder, report: &mut Report) -> (Vec<Material>, Vec<Texture>) {
+    let mut library = Library { folder, report, textures: Vec::new(), known: HashMap::new() };
     (file.materials.into_iter().map(|material| library.material(material)).collect(), library.textures)
 }
 
-struct Library<'a> {
-    siblings: Siblings<'a>,
+struct Library<'a, 'b> {
+    folder: &'a mut Folder<'b>,
     report: &'a mut Report,
     textures: Vec<Texture>,
     /// By ufbx's index of each distinct file.
     known: HashMap<u32, Option<usize>>,
 }
 
-impl Library<'_> {
+impl Library<'_, '_> {
     fn material(&mut self, source: &ufbx::Material) -> Material {
         let (pbr, plain) = (&source.pbr, Material::default());
         let number = |map: &MaterialMap, default: f32| if map.has_value { map.value_vec4.x as f32 } else { default };
@@ -63,14 +64,11 @@ impl Library<'_> {
         // The recorded path is usually one on its author's machine.
         let places = [path, name, &format!("textures/{name}"), &format!("Textures/{name}")];
         let bytes = match texture.content.is_empty() {
-            true => places.iter().find_map(|place| read_sibling(self.siblings, place).ok()),
+            true => places.iter().find_map(|place| self.folder.read(place).ok()),
             false => Some(texture.content.to_vec()),
         };
-        let reason = if bytes.is_some() { "it is not PNG, JPEG, WebP, TGA or BMP" } else { "put it beside the file" };
-        let loaded = bytes.and_then(|bytes| textures::portable(name, &bytes));
-        if loaded.is_none() {
-            self.report.warn(format!("texture `{name}` was left out: {reason}"));
-        }
-        loaded
+        let bytes = bytes.ok_or_else(|| error!("put it beside the file"));
+        let loaded = bytes.and_then(|bytes| textures::portable(name, &bytes, self.folder.budget));
+        loaded.map_err(|reason| self.report.warn(format!("texture `{name}` was left out: {reason}"))).ok()
     }
 }

@@ -6,22 +6,19 @@ use glam::{DAffine3, Vec2, Vec3};
 use kinegraph_motion::{Mesh, Morph};
 
 use super::{index_of, matrix, owner, vector};
-use crate::error::{Result, ensure};
-use crate::scene::{Kind, Part, Scene, Skin, strongest_four};
+use crate::budget::Budget;
+use crate::error::Result;
+use crate::scene::{Kind, MeshSizes, Part, Scene, Skin, strongest_four};
 use crate::{Report, limits};
 
-pub(super) fn read_parts(file: &ufbx::Scene, scene: &mut Scene, report: &mut Report) -> Result<()> {
-    let mut corners = 0;
+pub(super) fn read_parts(file: &ufbx::Scene, scene: &mut Scene, budget: &Budget, report: &mut Report) -> Result<()> {
+    check_size(file, budget)?;
     for node in &file.nodes {
         let Some(mesh) = node.mesh.as_deref() else { continue };
-        corners += mesh.num_indices;
-        ensure!(corners <= 6 * limits::VERTICES, "it has more than the limit of {} vertices", limits::VERTICES);
         let deformer = mesh.skin_deformers.into_iter().find(|deformer| !deformer.clusters.is_empty());
         let skin = deformer.map(|deformer| push_skin(deformer, scene)).transpose()?;
         if deformer.is_some_and(|deformer| deformer.max_weights_per_vertex > 4) {
-            report
-                .notes
-                .push(format!("mesh `{}` keeps the four strongest joints of each vertex", owner(node).element.name));
+            report.note(format!("mesh `{}` keeps the four strongest joints of each vertex", owner(node).element.name));
         }
         // A skin's matrices already start from the geometry's own space.
         let to_node = if skin.is_some() { DAffine3::IDENTITY } else { matrix(&node.geometry_to_node) };
@@ -36,6 +33,25 @@ pub(super) fn read_parts(file: &ufbx::Scene, scene: &mut Scene, report: &mut Rep
         }
     }
     Ok(())
+}
+
+/// Every node that shows a mesh gets a copy, and every material's part of that a copy of its blend shapes.
+fn check_size(file: &ufbx::Scene, budget: &Budget) -> Result<()> {
+    let mut sizes = MeshSizes::new(budget);
+    for (node, mesh) in file.nodes.into_iter().filter_map(|node| Some((node, node.mesh.as_deref()?))) {
+        let parts = mesh.material_parts.len();
+        // A vertex is shared by six corners at most in an ordinary mesh.
+        sizes.add(&owner(node).element.name, parts, mesh.num_vertices.max(mesh.num_indices / 6), mesh.num_indices)?;
+        for deformer in &mesh.skin_deformers {
+            budget.spend(deformer.clusters.len() * size_of::<DAffine3>())?;
+        }
+        for channel in mesh.blend_deformers.into_iter().flat_map(|deformer| &deformer.channels) {
+            let moved = channel.target_shape.as_deref().map_or(0, |shape| shape.num_offsets);
+            sizes.add_morph(&channel.element.name, parts, moved)?;
+            budget.spend(mesh.num_vertices)?;
+        }
+    }
+    sizes.check_memory()
 }
 
 fn push_skin(deformer: &ufbx::SkinDeformer, scene: &mut Scene) -> Result<usize> {

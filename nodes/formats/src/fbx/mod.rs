@@ -11,21 +11,24 @@ use kinegraph_motion::rotation::basis;
 use ufbx::CoordinateAxis;
 pub(crate) use write::write;
 
-use crate::error::{Result, ensure, error};
+use crate::budget::Budget;
+use crate::error::{Error, Result, ensure, error};
 use crate::raw::{Raw, Space};
 use crate::read::Request;
 use crate::scene::{Kind, Node, Scene, Skin, depth_first};
-use crate::{Finding, Report, Siblings, limits};
+use crate::siblings::Folder;
+use crate::{Finding, Report, limits};
 
-pub(crate) fn read(request: Request, report: &mut Report) -> Result<Raw> {
-    let file = load(request.bytes)?;
+pub(crate) fn read(mut request: Request, report: &mut Report) -> Result<Raw> {
+    let file = load(request.bytes, request.budget)?;
     let (version, encoding) = (file.metadata.version, if file.metadata.ascii { "ASCII" } else { "binary" });
     report.format = format!("FBX {}.{} {encoding}", version / 1000, version % 1000 / 100);
     let mut scene = read_tree(&file)?;
-    meshes::read_parts(&file, &mut scene, report)?;
+    meshes::read_parts(&file, &mut scene, request.budget, report)?;
     if scene.skins.is_empty() {
         scene.skins.extend(file.poses.into_iter().filter(|pose| pose.is_bind_pose).map(skin_of_pose));
     }
+    scene.spend_on_skins(request.budget)?;
     let default_worlds = scene.rest_worlds();
     let unrotated_worlds = scene.worlds(|node| unrotated(&file.nodes[node]));
     let rest_pose = match (scene.move_to_bind_pose(), scene.skins.is_empty()) {
@@ -37,12 +40,12 @@ pub(crate) fn read(request: Request, report: &mut Report) -> Result<Raw> {
     let meshes = scene.take_meshes(&rig, report);
     let (materials, textures) = match meshes.is_empty() {
         true => Default::default(),
-        false => materials::read(&file, request.siblings, report),
+        false => materials::read(&file, &mut request.folder, report),
     };
     // A bare skeleton's rest pose may have to come from its motion.
     let take =
         animation::choose(&file, request.options.take, report)?.filter(|_| request.wants_motion || meshes.is_empty());
-    let motion = take.map(|take| animation::read(&file, take, &scene, &rig, report)).transpose()?;
+    let motion = take.map(|take| animation::read(&file, take, &scene, &rig, request.budget, report)).transpose()?;
     Ok(Raw {
         rest_pose,
         spare_poses: vec![("default pose", rig.pose(&default_worlds)), ("pre-rotations", rig.pose(&unrotated_worlds))],
@@ -55,21 +58,22 @@ pub(crate) fn read(request: Request, report: &mut Report) -> Result<Raw> {
     })
 }
 
-pub(crate) fn read_static(bytes: &[u8], siblings: Siblings, report: &mut Report) -> Result<(Appearance, Space)> {
-    let file = load(bytes)?;
-    Ok((static_appearance(&file, siblings, report)?, space(&file.settings, report)?))
+pub(crate) fn read_static(bytes: &[u8], folder: &mut Folder, report: &mut Report) -> Result<(Appearance, Space)> {
+    let file = load(bytes, folder.budget)?;
+    Ok((static_appearance(&file, folder, report)?, space(&file.settings, report)?))
 }
 
 /// The meshes of anything that ufbx has read, as they stand in it.
-pub(crate) fn static_appearance(file: &ufbx::Scene, siblings: Siblings, report: &mut Report) -> Result<Appearance> {
+pub(crate) fn static_appearance(file: &ufbx::Scene, folder: &mut Folder, report: &mut Report) -> Result<Appearance> {
     let mut scene = read_tree(file)?;
-    meshes::read_parts(file, &mut scene, report)?;
-    let (materials, textures) = materials::read(file, siblings, report);
+    meshes::read_parts(file, &mut scene, folder.budget, report)?;
+    scene.spend_on_skins(folder.budget)?;
+    let (materials, textures) = materials::read(file, folder, report);
     Ok(Appearance { meshes: scene.into_static_meshes(), materials, textures, original: None })
 }
 
-pub(crate) fn load_options<'a>(file_format: ufbx::FileFormat) -> ufbx::LoadOpts<'a> {
-    let bounded = || ufbx::AllocatorOpts { memory_limit: limits::UNPACKED_BYTES, ..Default::default() };
+pub(crate) fn load_options<'a>(file_format: ufbx::FileFormat, budget: &Budget) -> ufbx::LoadOpts<'a> {
+    let bounded = || ufbx::AllocatorOpts { memory_limit: budget.most(), ..Default::default() };
     ufbx::LoadOpts {
         temp_allocator: bounded(),
         result_allocator: bounded(),
@@ -82,12 +86,21 @@ pub(crate) fn load_options<'a>(file_format: ufbx::FileFormat) -> ufbx::LoadOpts<
     }
 }
 
-fn load(bytes: &[u8]) -> Result<ufbx::SceneRoot> {
-    let options = load_options(ufbx::FileFormat::Fbx);
+fn load(bytes: &[u8], budget: &Budget) -> Result<ufbx::SceneRoot> {
+    let options = load_options(ufbx::FileFormat::Fbx, budget);
     ufbx::load_memory(bytes.strip_prefix(b"\xEF\xBB\xBF").unwrap_or(bytes), options).map_err(|cause| {
-        let reason = format!("{} {}", cause.description, cause.info());
-        error!("it is not valid FBX ({}); it may be damaged or cut short", reason.trim())
+        explain(&cause, budget, |reason| error!("it is not valid FBX ({reason}); it may be damaged or cut short"))
     })
+}
+
+/// ufbx's error in our words. `invalid` words one that is not about a limit.
+pub(crate) fn explain(cause: &ufbx::Error, budget: &Budget, invalid: impl Fn(&str) -> Error) -> Error {
+    match cause.type_ {
+        ufbx::ErrorType::MemoryLimit => Error(budget.refusal()),
+        ufbx::ErrorType::OutOfMemory => error!("there is not enough memory to read it"),
+        ufbx::ErrorType::NodeDepthLimit => error!("its nodes nest deeper than the limit of {}", limits::JOINTS),
+        _ => invalid(format!("{} {}", cause.description, cause.info()).trim()),
+    }
 }
 
 fn space(settings: &ufbx::SceneSettings, report: &mut Report) -> Result<Space> {
@@ -127,6 +140,7 @@ fn owner(node: &ufbx::Node) -> &ufbx::Node {
 }
 
 fn read_tree(file: &ufbx::Scene) -> Result<Scene> {
+    limits::check_nodes(file.nodes.len())?;
     let read_node = |node: &ufbx::Node| {
         let is_gadget =
             node.camera.is_some() || node.light.is_some() || node.attrib_type == ufbx::ElementType::CameraSwitcher;

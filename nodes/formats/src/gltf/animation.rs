@@ -56,7 +56,7 @@ pub(super) fn read(
             }
             .affine()
         };
-        Ok(Motion { fps, locals: scene.sample(rig, &times, local, report)?, contacts: None, labels })
+        Ok(Motion { fps, locals: scene.sample(rig, &times, local, &document.budget, report)?, contacts: None, labels })
     };
     attempt().map_err(|cause: crate::Error| cause.within(place))
 }

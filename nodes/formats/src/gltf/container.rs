@@ -1,29 +1,31 @@
 //! The GLB wrapper, and where buffers come from.
 
 use std::borrow::Cow;
+use std::collections::HashSet;
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD_NO_PAD;
+use kinegraph_motion::Original;
 use serde_json::Value;
 
 use super::document::Document;
 use super::json::{index, items, text};
 use super::meshopt;
 use crate::error::{Result, ensure, error};
-use crate::siblings::read_sibling;
-use crate::{Report, Siblings};
+use crate::siblings::Folder;
+use crate::{Report, limits};
 
 const OBJECT_LISTS: [&str; 10] =
     ["accessors", "animations", "bufferViews", "buffers", "images", "materials", "meshes", "nodes", "scenes", "skins"];
 
-pub(super) fn open(bytes: &[u8], siblings: Siblings, report: &mut Report) -> Result<Document> {
+pub(super) fn open(bytes: &[u8], folder: &mut Folder, report: &mut Report) -> Result<Document> {
     let is_glb = bytes.starts_with(b"glTF");
     report.format = if is_glb { "GLB" } else { "glTF" }.into();
     let (json, embedded) = if is_glb { split_glb(bytes)? } else { (bytes, None) };
     let json = parse_json(json)?;
     let load = |(number, buffer): (usize, &Value)| match buffer["uri"].as_str() {
         _ if meshopt::extension(buffer).is_some_and(|extension| extension["fallback"] == true) => Ok(Cow::default()),
-        Some(uri) => read_uri(uri, siblings).map(Cow::Owned).map_err(|cause| cause.within(format!("buffer {number}"))),
+        Some(uri) => read_uri(uri, folder).map(Cow::Owned).map_err(|cause| cause.within(format!("buffer {number}"))),
         None => Ok(Cow::Borrowed(embedded.filter(|_| number == 0).unwrap_or_default())),
     };
     let buffers: Vec<_> = items(&json["buffers"]).iter().enumerate().map(load).collect::<Result<_>>()?;
@@ -32,11 +34,24 @@ pub(super) fn open(bytes: &[u8], siblings: Siblings, report: &mut Report) -> Res
         let is_whole = declared <= found || (found == 0 && !buffer["extensions"].is_null());
         ensure!(is_whole, "buffer {number} declares {declared} bytes but has {found}; it may have been cut short");
     }
-    Document::new(json, &buffers)
+    Document::within(folder.budget.clone(), json, &buffers)
+}
+
+/// What reading kept of a character's file, which has this many textures. A stored value can hold anything there.
+pub(super) fn reopen(original: &Original, textures: usize) -> Result<Document> {
+    let attempt = || {
+        let json = parse_json(original.json.as_bytes())?;
+        let (mut nodes, count) = (HashSet::new(), items(&json["nodes"]).len());
+        let fits = original.joint_nodes.iter().all(|(_, node)| *node < count && nodes.insert(node));
+        ensure!(fits && items(&json["images"]).len() == textures, "its joints or textures do not match its glTF");
+        Document::new(json, &[&original.buffer])
+    };
+    attempt().map_err(|cause| cause.within("the character is damaged"))
 }
 
 fn parse_json(bytes: &[u8]) -> Result<Value> {
     let bytes = bytes.strip_prefix(b"\xEF\xBB\xBF").unwrap_or(bytes);
+    limits::check_json(bytes)?;
     // The chunk should be UTF-8 padded with spaces, but Latin-1 names and padding with zeros both occur.
     let json: Value = serde_json::from_str(String::from_utf8_lossy(bytes).trim_end_matches('\0'))
         .map_err(|cause| error!("it is not valid glTF: {cause}"))?;
@@ -72,9 +87,9 @@ fn split_glb(bytes: &[u8]) -> Result<(&[u8], Option<&[u8]>)> {
     Ok((json.ok_or_else(|| error!("it has no JSON chunk"))?, buffer))
 }
 
-pub(super) fn read_uri(uri: &str, siblings: Siblings) -> Result<Vec<u8>> {
+pub(super) fn read_uri(uri: &str, folder: &mut Folder) -> Result<Vec<u8>> {
     let Some(data) = uri.strip_prefix("data:") else {
-        return read_sibling(siblings, &percent_encoding::percent_decode_str(uri).decode_utf8_lossy());
+        return folder.read(&percent_encoding::percent_decode_str(uri).decode_utf8_lossy());
     };
     let (_, encoded) = data.split_once(";base64,").ok_or_else(|| error!("its data URI is not base64"))?;
     STANDARD_NO_PAD.decode(encoded.trim_end_matches('=')).map_err(|cause| error!("its data URI is damaged: {cause}"))

@@ -20,7 +20,7 @@ pub(super) fn dequantise_skins(document: &mut Document, scene: &Scene) -> Result
     let worlds = scene.rest_worlds();
     for (number, skin) in scene.skins.iter().enumerate() {
         let meshes: Vec<_> = uses.iter().filter(|(_, skin)| *skin == Some(number)).map(|&(mesh, _)| mesh).collect();
-        let is_shared = uses.iter().any(|(mesh, skin)| *skin != Some(number) && meshes.contains(mesh));
+        let is_shared = uses.iter().any(|(mesh, skin)| *skin != Some(number) && meshes.binary_search(mesh).is_ok());
         if is_shared || !meshes.iter().any(|&mesh| is_quantised(&document.json, mesh)) {
             continue;
         }

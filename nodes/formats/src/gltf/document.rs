@@ -1,13 +1,12 @@
 //! A glTF document with its buffer views loaded, which can be added to.
 
-use std::cell::Cell;
-
 use serde_json::{Value, json};
 
 use super::accessor::FLOAT;
 use super::json::{index, items, lookup, push};
 use super::meshopt;
-use crate::error::{Result, ensure, error};
+use crate::budget::Budget;
+use crate::error::{Result, error};
 use crate::limits;
 
 pub(super) struct Document {
@@ -15,12 +14,16 @@ pub(super) struct Document {
     /// The bytes of each buffer view, decompressed.
     views: Vec<Vec<u8>>,
     /// Views and accessors may overlap and repeat, so a small file could otherwise ask for any amount of work.
-    unpacked_bytes: Cell<usize>,
+    pub budget: Budget,
 }
 
 impl Document {
     pub(super) fn new(json: Value, buffers: &[impl AsRef<[u8]>]) -> Result<Self> {
-        let mut document = Self { json, views: Vec::new(), unpacked_bytes: Cell::new(0) };
+        Self::within(Budget::for_file(buffers.iter().map(|buffer| buffer.as_ref().len()).sum()), json, buffers)
+    }
+
+    pub(super) fn within(budget: Budget, json: Value, buffers: &[impl AsRef<[u8]>]) -> Result<Self> {
+        let mut document = Self { json, views: Vec::new(), budget };
         let load = |(number, view)| document.load(view, buffers).map_err(|it| it.within(format!("view {number}")));
         document.views = items(&document.json["bufferViews"]).iter().enumerate().map(load).collect::<Result<_>>()?;
         Ok(document)
@@ -32,17 +35,17 @@ impl Document {
         let buffer = buffers.get(lookup(&self.json, "buffers", &place["buffer"])?.0).map_or(&[][..], AsRef::as_ref);
         let [start, length] = ["byteOffset", "byteLength"].map(|key| index(&place[key]).unwrap_or(0));
         let bytes = buffer.get(start..start + length).ok_or_else(|| error!("it runs past the end of its buffer"))?;
-        self.spend(index(&view["byteLength"]).unwrap_or(0))?;
+        self.spend(index(&view["byteLength"]).unwrap_or(0).max(length))?;
         match compression {
             Some(compression) => meshopt::decode(compression, bytes, index(&view["byteLength"]).unwrap_or(0)),
             None => Ok(bytes.to_vec()),
         }
     }
 
+    /// Call it before making so many bytes. They are copied twice on their way to being numbers.
     pub(super) fn spend(&self, bytes: usize) -> Result<()> {
-        self.unpacked_bytes.set(self.unpacked_bytes.get().saturating_add(bytes));
-        ensure!(self.unpacked_bytes.get() <= limits::UNPACKED_BYTES, "it unpacks to more than the limit of 2 GB");
-        Ok(())
+        self.budget.spend(bytes)?;
+        limits::check_memory(bytes.saturating_mul(3))
     }
 
     /// A view's description and bytes.

@@ -1,5 +1,7 @@
 //! Reading materials and images.
 
+use std::collections::HashSet;
+
 use kinegraph_motion::{Material, Texture};
 use serde_json::Value;
 
@@ -7,18 +9,19 @@ use super::container::read_uri;
 use super::document::Document;
 use super::json::{floats, index, items, items_mut, remove, text};
 use crate::error::{Result, error};
-use crate::{Report, Siblings, textures};
+use crate::siblings::Folder;
+use crate::{Report, textures};
 
 /// Moves every image out of the document. Materials stop using any that cannot be read.
-pub(super) fn take_images(document: &mut Document, siblings: Siblings, report: &mut Report) -> Vec<Texture> {
-    let (mut images, mut missing) = (Vec::new(), Vec::new());
+pub(super) fn take_images(document: &mut Document, folder: &mut Folder, report: &mut Report) -> Vec<Texture> {
+    let (mut images, mut missing) = (Vec::new(), HashSet::new());
     for (number, image) in items(&document.json["images"]).iter().enumerate() {
         let file = Some(text(&image["uri"])).filter(|uri| !uri.starts_with("data:")).unwrap_or_default();
         let name = [text(&image["name"]), file].into_iter().find(|name| !name.is_empty());
         let name = name.map_or(format!("image_{number}"), String::from);
-        images.push(read_image(document, image, &name, siblings).unwrap_or_else(|cause| {
+        images.push(read_image(document, image, &name, folder).unwrap_or_else(|cause| {
             report.warn(format!("texture `{name}` was left out: {cause}"));
-            missing.push(number);
+            missing.insert(number);
             // It holds the image's place, which extensions that we do not know may refer to.
             textures::blank(&name)
         }));
@@ -37,14 +40,20 @@ pub(super) fn take_images(document: &mut Document, siblings: Siblings, report: &
     images
 }
 
-fn read_image(document: &Document, image: &Value, name: &str, siblings: Siblings) -> Result<Texture> {
+fn read_image(document: &Document, image: &Value, name: &str, folder: &mut Folder) -> Result<Texture> {
     let bytes = match image["uri"].as_str() {
-        Some(uri) => read_uri(uri, siblings)?,
-        None => document.view(&image["bufferView"])?.1.to_vec(),
+        Some(uri) => read_uri(uri, folder)?,
+        None => {
+            let (_, bytes) = document.view(&image["bufferView"])?;
+            document.spend(bytes.len()).map(|()| bytes.to_vec())?
+        }
     };
-    document.spend(bytes.len())?;
     let mime_type = textures::mime_type(&bytes).or(image["mimeType"].as_str().filter(|it| it.contains("dds")));
-    Ok(Texture { name: name.into(), mime_type: mime_type.ok_or_else(|| error!("it is not an image"))?.into(), bytes })
+    let mime_type = mime_type.ok_or_else(|| error!("it is not an image"))?.into();
+    if image::guess_format(&bytes).is_ok() {
+        textures::decoded_bytes(&bytes)?;
+    }
+    Ok(Texture { name: name.into(), mime_type, bytes })
 }
 
 fn forget_textures(value: &mut Value, lost: &[bool]) {

@@ -7,12 +7,12 @@ use serde_json::Value;
 use super::document::Document;
 use super::json::{floats, index, items, lookup, text};
 use super::materials::base_color_texture;
+use crate::Report;
 use crate::error::{Result, ensure, error};
-use crate::scene::{Part, Scene, strongest_four};
-use crate::{Report, limits};
+use crate::scene::{MeshSizes, Part, Scene, strongest_four};
 
 pub(super) fn read_parts(document: &Document, scene: &mut Scene, report: &mut Report) -> Result<()> {
-    let mut vertices = 0;
+    check_size(document, scene)?;
     for &node in &scene.order {
         let holder = &document.json["nodes"][node];
         let Some(reference) = holder.get("mesh") else { continue };
@@ -21,11 +21,9 @@ pub(super) fn read_parts(document: &Document, scene: &mut Scene, report: &mut Re
         for primitive in items(&mesh["primitives"]) {
             let attributes = &primitive["attributes"];
             if attributes["POSITION"].is_null() || index(&primitive["mode"]).is_some_and(|mode| mode < 4) {
-                report.notes.push(format!("mesh `{name}` has points or lines, which only a GLB export keeps"));
+                report.note(format!("mesh `{name}` has points or lines, which only a GLB export keeps"));
                 continue;
             }
-            vertices += index(&lookup(&document.json, "accessors", &attributes["POSITION"])?.1["count"]).unwrap_or(0);
-            ensure!(vertices <= limits::VERTICES, "it has more than the limit of {} vertices", limits::VERTICES);
             let skin = skin.filter(|_| !attributes["JOINTS_0"].is_null());
             let mesh = read_primitive(document, mesh, primitive, skin.map(|skin| scene.skins[skin].nodes.len()));
             let mesh = mesh.map_err(|cause| cause.within(format!("mesh `{name}`")))?;
@@ -35,6 +33,30 @@ pub(super) fn read_parts(document: &Document, scene: &mut Scene, report: &mut Re
     Ok(())
 }
 
+/// Every node that shows a mesh gets a copy.
+fn check_size(document: &Document, scene: &Scene) -> Result<()> {
+    let (json, mut sizes) = (&document.json, MeshSizes::new(&document.budget));
+    let count = |accessor: &Value| index(&json["accessors"][index(accessor)?]["count"]);
+    for &node in &scene.order {
+        let Some(mesh) = index(&json["nodes"][node]["mesh"]).map(|mesh| &json["meshes"][mesh]) else { continue };
+        for primitive in items(&mesh["primitives"]) {
+            let vertices = count(&primitive["attributes"]["POSITION"]).unwrap_or(0);
+            let corners = count(&primitive["indices"]).unwrap_or(vertices);
+            let is_strip = index(&primitive["mode"]).is_some_and(|mode| mode > 4);
+            sizes.add(&scene.nodes[node].name, 1, vertices, if is_strip { 3 * corners } else { corners })?;
+            for number in 0..items(&primitive["targets"]).len() {
+                // Most vertices of most blend shapes stay still, and only reading them tells which.
+                sizes.add_morph(morph_name(mesh, primitive, number), 1, 0)?;
+            }
+        }
+    }
+    sizes.check_memory()
+}
+
+fn morph_name<'a>(mesh: &'a Value, primitive: &'a Value, number: usize) -> &'a str {
+    text(&mesh["extras"]["targetNames"][number]).max(text(&primitive["extras"]["targetNames"][number]))
+}
+
 fn read_primitive(document: &Document, mesh: &Value, primitive: &Value, skin_joints: Option<usize>) -> Result<Mesh> {
     let positions = document.floats(&primitive["attributes"]["POSITION"])?;
     let vertices = Vertices { document, attributes: &primitive["attributes"], count: positions.len() };
@@ -42,7 +64,7 @@ fn read_primitive(document: &Document, mesh: &Value, primitive: &Value, skin_joi
     let (joints, weights) = skin_joints.map(|joints| vertices.influences(joints)).transpose()?.unwrap_or_default();
     let morph = |(number, target): (usize, &Value)| {
         let offsets = Vertices { attributes: target, ..vertices }.floats("POSITION")?.into_iter().map(Vec3::from);
-        let name = [mesh, primitive].map(|it| text(&it["extras"]["targetNames"][number])).into_iter().max();
+        let name = Some(morph_name(mesh, primitive, number));
         Ok(Morph {
             name: name.filter(|name| !name.is_empty()).map_or(format!("morph_{number}"), String::from),
             offsets: (0..).zip(offsets).filter(|&(_, offset)| offset != Vec3::ZERO).collect(),

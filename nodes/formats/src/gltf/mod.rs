@@ -27,25 +27,27 @@ use crate::error::Result;
 use crate::raw::{Raw, Space};
 use crate::read::Request;
 use crate::scene::{Kind, Rig, Scene};
-use crate::{Finding, Report, Siblings};
+use crate::siblings::Folder;
+use crate::{Finding, Report};
 
-fn open(bytes: &[u8], siblings: Siblings, report: &mut Report) -> Result<(Document, Scene)> {
-    let document = container::open(bytes, siblings, report)?;
+fn open(bytes: &[u8], folder: &mut Folder, report: &mut Report) -> Result<(Document, Scene)> {
+    let document = container::open(bytes, folder, report)?;
     let mut scene = nodes::read_tree(&document.json)?;
     nodes::read_skins(&document, &mut scene)?;
     meshes::read_parts(&document, &mut scene, report)?;
+    scene.spend_on_skins(&document.budget)?;
     Ok((document, scene))
 }
 
-pub(crate) fn read_static(bytes: &[u8], siblings: Siblings, report: &mut Report) -> Result<Appearance> {
-    let (mut document, scene) = open(bytes, siblings, report)?;
+pub(crate) fn read_static(bytes: &[u8], folder: &mut Folder, report: &mut Report) -> Result<Appearance> {
+    let (mut document, scene) = open(bytes, folder, report)?;
     let (textures, materials) =
-        (materials::take_images(&mut document, siblings, report), materials::read(&document.json));
+        (materials::take_images(&mut document, folder, report), materials::read(&document.json));
     Ok(Appearance { meshes: scene.into_static_meshes(), materials, textures, original: None })
 }
 
-pub(crate) fn read(request: Request, report: &mut Report) -> Result<Raw> {
-    let (mut document, mut scene) = open(request.bytes, request.siblings, report)?;
+pub(crate) fn read(mut request: Request, report: &mut Report) -> Result<Raw> {
+    let (mut document, mut scene) = open(request.bytes, &mut request.folder, report)?;
     let vrm_bones = vrm::bones(&document.json, report);
     vrm::mark_bones(&vrm_bones, &mut scene);
 
@@ -64,7 +66,7 @@ pub(crate) fn read(request: Request, report: &mut Report) -> Result<Raw> {
     let take = if request.wants_motion { report.choose_take(request.options.take)? } else { None };
     let motion = take.map(|take| animation::read(&document, take, &scene, &rig, &saved_locals, report)).transpose()?;
 
-    let textures = materials::take_images(&mut document, request.siblings, report);
+    let textures = materials::take_images(&mut document, &mut request.folder, report);
     let materials = materials::read(&document.json);
     let meshes = scene.take_meshes(&rig, report);
     let original = Some(keep_original(document, &scene, &rig, &saved_locals)?);

@@ -1,5 +1,7 @@
 //! The node tree and its skins.
 
+use std::collections::HashSet;
+
 use glam::{DAffine3, DMat4, DQuat, DVec3, DVec4};
 use serde_json::{Value, json};
 
@@ -59,6 +61,7 @@ pub(super) fn default_scene(json: &Value) -> usize {
 }
 
 pub(super) fn read_tree(json: &Value) -> Result<Scene> {
+    crate::limits::check_nodes(items(&json["nodes"]).len())?;
     let read_node = |(number, node): (usize, &Value)| {
         let is_gadget = !node["camera"].is_null() || !node["extensions"]["KHR_lights_punctual"].is_null();
         Node {
@@ -84,7 +87,7 @@ pub(super) fn read_tree(json: &Value) -> Result<Scene> {
     }
     let mut roots: Vec<_> = (0..nodes.len()).filter(|&node| nodes[node].parent.is_none()).collect();
     ensure!(depth_first(&roots, &children)?.len() == nodes.len(), "its nodes form a cycle");
-    let shown = indices(&json["scenes"][default_scene(json)]["nodes"]);
+    let shown: HashSet<_> = indices(&json["scenes"][default_scene(json)]["nodes"]).into_iter().collect();
     if items(&json["scenes"]).len() > 1 && !shown.is_empty() {
         roots.retain(|root| shown.contains(root));
     }

@@ -6,10 +6,18 @@ use npyz::{DType, NpyHeader, Order};
 use zip::write::SimpleFileOptions;
 use zip::{CompressionMethod, ZipArchive, ZipWriter};
 
+use crate::budget::Budget;
 use crate::error::{Result, ensure, error};
 use crate::limits;
 
-pub(super) struct Archive<'a>(ZipArchive<Cursor<&'a [u8]>>);
+/// The most that a header of the first version can declare, with what comes before it.
+const MOST_HEADER_BYTES: usize = 12 + u16::MAX as usize;
+const CHUNK_BYTES: usize = 1 << 16;
+
+pub(super) struct Archive<'a> {
+    zip: ZipArchive<Cursor<&'a [u8]>>,
+    budget: &'a Budget,
+}
 
 pub(super) struct Array {
     pub shape: Vec<usize>,
@@ -18,46 +26,94 @@ pub(super) struct Array {
 }
 
 impl<'a> Archive<'a> {
-    pub(super) fn open(bytes: &'a [u8]) -> Result<Self> {
-        let archive = ZipArchive::new(Cursor::new(bytes));
-        archive.map(Self).map_err(|cause| error!("it is not a valid NPZ ({cause}); it may be damaged or cut short"))
+    pub(super) fn open(bytes: &'a [u8], budget: &'a Budget) -> Result<Self> {
+        let zip = ZipArchive::new(Cursor::new(bytes));
+        let zip = zip.map_err(|cause| error!("it is not a valid NPZ ({cause}); it may be damaged or cut short"))?;
+        Ok(Self { zip, budget })
+    }
+
+    /// Unpacks only the header.
+    pub(super) fn shape(&mut self, name: &str) -> Result<Option<Vec<usize>>> {
+        self.with_entry(name, |header, _| Ok(header.shape))
     }
 
     pub(super) fn array(&mut self, name: &str) -> Result<Option<Array>> {
-        let Some(index) = self.0.index_for_name(&format!("{name}.npy")) else { return Ok(None) };
-        let mut attempt = || {
-            let entry = self.0.by_index(index).map_err(|cause| error!("{cause}"))?;
-            let (size, mut bytes) = (entry.size(), Vec::new());
-            ensure!(size <= limits::UNPACKED_BYTES as u64, "it unpacks to more than the limit of 2 GB");
-            // Reading one byte further reaches the end, which is when the checksum is verified.
-            entry.take(size + 1).read_to_end(&mut bytes).map_err(|cause| error!("{cause}"))?;
-            parse(&bytes)
+        let budget = self.budget;
+        self.with_entry(name, |header, data| {
+            budget.spend(header.count() * header.size.max(size_of::<f32>()))?;
+            Ok(Array { values: header.read_values(data)?, shape: header.shape })
+        })
+    }
+
+    fn with_entry<T>(
+        &mut self,
+        name: &str,
+        read: impl FnOnce(Header, &mut dyn Read) -> Result<T>,
+    ) -> Result<Option<T>> {
+        let Some(index) = self.zip.index_for_name(&format!("{name}.npy")) else { return Ok(None) };
+        let attempt = || {
+            let mut entry = self.zip.by_index(index).map_err(|cause| error!("{cause}"))?;
+            let (size, mut start) = (entry.size(), Vec::new());
+            entry.by_ref().take(MOST_HEADER_BYTES as u64).read_to_end(&mut start).map_err(|cause| error!("{cause}"))?;
+            let mut data = start.as_slice();
+            let header = Header::parse(&mut data)?;
+            let (needed, found) =
+                (header.count() * header.size, size.saturating_sub((start.len() - data.len()) as u64));
+            ensure!(needed as u64 == found, "its shape {:?} needs {needed} bytes, but it has {found}", header.shape);
+            read(header, &mut data.chain(entry))
         };
         attempt().map(Some).map_err(|cause| cause.within(format!("array `{name}`")))
     }
 }
 
-fn parse(mut bytes: &[u8]) -> Result<Array> {
-    check_header(bytes)?;
-    let header = NpyHeader::from_reader(&mut bytes).map_err(|cause| error!("{cause}"))?;
-    let DType::Plain(kind) = header.dtype() else { return Err(error!("it does not hold plain numbers")) };
-    let (size, convert): (usize, fn(&[u8]) -> f32) = match kind.to_string().as_str() {
-        "|b1" | "|u1" | "|i1" => (1, |bytes| bytes[0].into()),
-        "<f4" => (4, |bytes| bytemuck::pod_read_unaligned(bytes)),
-        "<f8" => (8, |bytes| bytemuck::pod_read_unaligned::<f64>(bytes) as f32),
-        "<i4" => (4, |bytes| bytemuck::pod_read_unaligned::<i32>(bytes) as f32),
-        "<i8" => (8, |bytes| bytemuck::pod_read_unaligned::<i64>(bytes) as f32),
-        other => return Err(error!("its type is `{other}`; save it as float32")),
-    };
-    let shape: Vec<_> = header.shape().iter().map(|&length| length as usize).collect();
-    let needed = shape.iter().product::<usize>() * size;
-    ensure!(needed == bytes.len(), "its shape {shape:?} needs {needed} bytes, but it has {}", bytes.len());
-    let value = |flat: usize| {
-        let column_major =
-            || shape.iter().rev().fold((0, flat), |(at, rest), size| (at * size + rest % size, rest / size)).0;
-        convert(&bytes[size * if header.order() == Order::Fortran { column_major() } else { flat }..][..size])
-    };
-    Ok(Array { values: (0..needed / size).map(value).collect(), shape })
+struct Header {
+    shape: Vec<usize>,
+    is_column_major: bool,
+    /// Of one value.
+    size: usize,
+    convert: fn(&[u8]) -> f32,
+}
+
+impl Header {
+    /// Moves `bytes` past it.
+    fn parse(bytes: &mut &[u8]) -> Result<Self> {
+        check_header(bytes)?;
+        let header = NpyHeader::from_reader(bytes).map_err(|cause| error!("{cause}"))?;
+        let DType::Plain(kind) = header.dtype() else { return Err(error!("it does not hold plain numbers")) };
+        let (size, convert): (usize, fn(&[u8]) -> f32) = match kind.to_string().as_str() {
+            "|b1" | "|u1" | "|i1" => (1, |bytes| bytes[0].into()),
+            "<f4" => (4, |bytes| bytemuck::pod_read_unaligned(bytes)),
+            "<f8" => (8, |bytes| bytemuck::pod_read_unaligned::<f64>(bytes) as f32),
+            "<i4" => (4, |bytes| bytemuck::pod_read_unaligned::<i32>(bytes) as f32),
+            "<i8" => (8, |bytes| bytemuck::pod_read_unaligned::<i64>(bytes) as f32),
+            other => return Err(error!("its type is `{other}`; save it as float32")),
+        };
+        let shape = header.shape().iter().map(|&length| length as usize).collect();
+        Ok(Self { shape, is_column_major: header.order() == Order::Fortran, size, convert })
+    }
+
+    fn count(&self) -> usize {
+        self.shape.iter().product()
+    }
+
+    fn read_values(&self, data: &mut dyn Read) -> Result<Vec<f32>> {
+        let count = self.count();
+        limits::check_memory(count * size_of::<f32>() * if self.is_column_major { 2 } else { 1 })?;
+        let (mut values, mut chunk) = (Vec::with_capacity(count), Vec::new());
+        // Reading on to the end is what verifies the checksum.
+        while data.take(CHUNK_BYTES as u64).read_to_end(&mut chunk).map_err(|cause| error!("{cause}"))? > 0 {
+            ensure!(values.len() + chunk.len().div_ceil(self.size) <= count, "it has more bytes than it declares");
+            values.extend(chunk.chunks_exact(self.size).map(self.convert));
+            chunk.clear();
+        }
+        ensure!(values.len() == count, "it has fewer bytes than it declares; it may have been cut short");
+        if !self.is_column_major {
+            return Ok(values);
+        }
+        let place =
+            |flat| self.shape.iter().rev().fold((0, flat), |(at, rest), size| (at * size + rest % size, rest / size)).0;
+        Ok((0..count).map(|flat| values[place(flat)]).collect())
+    }
 }
 
 /// npyz trusts the header's length, nesting and sizes, so those are bounded first.
@@ -74,7 +130,8 @@ fn check_header(bytes: &[u8]) -> Result<()> {
     let shape = header.split(['(', ')']).nth(1).unwrap_or_default();
     let lengths = shape.split(',').map(str::trim).filter(|length| !length.is_empty());
     let count: f64 = lengths.map(|length| length.parse::<u32>().map_or(f64::MAX, |it| it.max(1).into())).product();
-    ensure!(count <= limits::UNPACKED_BYTES as f64, "its shape ({shape}) is past the limit");
+    // A rotation matrix for every joint pose.
+    ensure!(count <= 9.0 * limits::TRANSFORMS as f64, "its shape ({shape}) is past the limit");
     Ok(())
 }
 

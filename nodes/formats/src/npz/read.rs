@@ -15,9 +15,10 @@ use crate::{Finding, Report, Take, limits};
 
 pub(crate) fn read(request: &Request, report: &mut Report) -> Result<Raw> {
     report.format = "NPZ".into();
-    let mut archive = Archive::open(request.bytes)?;
+    let mut archive = Archive::open(request.bytes, request.budget)?;
     let tracks = Tracks::read(&mut archive)?;
     let text = archive.array(labels::KEY)?.map(|array| array.values.iter().map(|&byte| byte as u8).collect::<Vec<_>>());
+    text.iter().try_for_each(|text| limits::check_json(text))?;
     let json = text.map(|text| serde_json::from_slice::<Value>(&text)).transpose();
     let json = json.map_err(|cause| error!("its description of the rig is damaged: {cause}"))?;
     let (skeleton, columns) = match &json {
@@ -61,17 +62,21 @@ struct Tracks {
 
 impl Tracks {
     fn read(archive: &mut Archive) -> Result<Self> {
-        let mut required =
-            |name| archive.array(name)?.ok_or_else(|| error!("it has no `{name}`, so is not in Kimodo's layout"));
-        let (positions, rotations) = (required(POSITIONS)?, required(ROTATIONS)?);
-        let (samples, frames, joints) = match positions.shape[..] {
+        let missing = |name| error!("it has no `{name}`, so is not in Kimodo's layout");
+        let mut shape_of = |name| archive.shape(name)?.ok_or_else(|| missing(name));
+        let (shape, rotations_shape) = (shape_of(POSITIONS)?, shape_of(ROTATIONS)?);
+        let (samples, frames, joints) = match shape[..] {
             [frames @ (1..), joints @ (1..), 3] => (1, frames, joints),
             [samples @ (1..), frames @ (1..), joints @ (1..), 3] => (samples, frames, joints),
-            _ => return Err(error!("`{POSITIONS}` has the shape {:?}, not [frames, joints, 3]", positions.shape)),
+            _ => return Err(error!("`{POSITIONS}` has the shape {shape:?}, not [frames, joints, 3]")),
         };
-        let needed = [&positions.shape[..], &[3]].concat();
-        ensure!(rotations.shape == needed, "`{ROTATIONS}` has the shape {:?}, not {needed:?}", rotations.shape);
+        let needed = [&shape[..], &[3]].concat();
+        ensure!(rotations_shape == needed, "`{ROTATIONS}` has the shape {rotations_shape:?}, not {needed:?}");
         limits::check_joints(joints)?;
+        limits::check_frames(samples * frames, joints)?;
+        // The larger first, so that a file which unpacks too far is refused before any work.
+        let mut required = |name| archive.array(name)?.ok_or_else(|| missing(name));
+        let (rotations, positions) = (required(ROTATIONS)?, required(POSITIONS)?);
         for (name, values, width) in [(POSITIONS, &positions.values, 3), (ROTATIONS, &rotations.values, 9)] {
             if let Some(at) = values.iter().position(|value| !value.is_finite()).map(|at| at / width) {
                 return Err(error!(

@@ -1,6 +1,7 @@
 //! Nodes are often saved in some frame of an animation. The inverse bind matrices still hold the rest pose.
 
 use std::cmp::Reverse;
+use std::collections::HashSet;
 
 use glam::{DAffine3, DMat3, DVec3};
 
@@ -66,7 +67,8 @@ impl Scene {
         let posed = worlds[top.node] * top.inverse_bind;
         let holders = self.parts.iter().filter(|part| part.skin == Some(skin)).map(|part| part.node);
         let ancestors = std::iter::successors(self.nodes[top.node].parent, |&node| self.nodes[node].parent);
-        let outside = ancestors.filter(|node| !self.skins[skin].nodes.contains(node));
+        let joints: HashSet<_> = self.skins[skin].nodes.iter().collect();
+        let outside = ancestors.filter(|node| !joints.contains(node));
         let spaces = [DAffine3::IDENTITY].into_iter().chain(holders.chain(outside).map(|node| worlds[node]));
         let size = |space: &DAffine3| scale_of(space.matrix3).length();
         let tilt = |space: &DAffine3| {

@@ -5,12 +5,15 @@
 
 mod bind;
 mod joints;
+mod sizes;
 mod surfaces;
 
 use glam::{DAffine3, DMat3, DQuat, DVec3};
 use kinegraph_motion::{Joint, Mesh, Skeleton, Transform};
+pub(crate) use sizes::MeshSizes;
 pub(crate) use surfaces::strongest_four;
 
+use crate::budget::Budget;
 use crate::error::{Result, ensure, error};
 use crate::raw::UniqueNames;
 use crate::{Report, limits};
@@ -97,13 +100,37 @@ fn scale_of(matrix: DMat3) -> DVec3 {
 }
 
 impl Scene {
-    pub(crate) fn worlds(&self, mut local: impl FnMut(usize) -> DAffine3) -> Vec<DAffine3> {
+    pub(crate) fn worlds(&self, local: impl Fn(usize) -> DAffine3) -> Vec<DAffine3> {
         let mut worlds = vec![DAffine3::IDENTITY; self.nodes.len()];
-        for &node in &self.order {
+        self.place(&self.order, local, &mut worlds);
+        worlds
+    }
+
+    /// Sets the world matrix of these nodes, which have parents first.
+    fn place(&self, nodes: &[usize], local: impl Fn(usize) -> DAffine3, worlds: &mut [DAffine3]) {
+        for &node in nodes {
             let local = local(node);
             worlds[node] = self.nodes[node].parent.map_or(local, |parent| worlds[parent] * local);
         }
-        worlds
+    }
+
+    /// The joints and the nodes above them, parents first.
+    fn carriers(&self, rig: &Rig) -> Vec<usize> {
+        let mut carries = vec![false; self.nodes.len()];
+        rig.node_of_joint.iter().for_each(|&node| carries[node] = true);
+        for &node in self.order.iter().rev() {
+            if let Some(parent) = self.nodes[node].parent {
+                carries[parent] |= carries[node];
+            }
+        }
+        self.order.iter().copied().filter(|&node| carries[node]).collect()
+    }
+
+    /// Each skin costs a pass over the nodes and parts, and each skinned part one over its skin's joints.
+    pub(crate) fn spend_on_skins(&self, budget: &Budget) -> Result<()> {
+        let slots: usize = self.parts.iter().filter_map(|part| Some(self.skins[part.skin?].nodes.len())).sum();
+        let visits = self.skins.len() * (self.nodes.len() + self.parts.len());
+        budget.spend(slots * size_of::<DAffine3>() + visits * size_of::<usize>())
     }
 
     pub(crate) fn rest_worlds(&self) -> Vec<DAffine3> {
@@ -150,13 +177,16 @@ impl Scene {
         rig: &Rig,
         times: &[f64],
         local: impl Fn(usize, f64) -> DAffine3,
+        budget: &Budget,
         report: &mut Report,
     ) -> Result<Vec<Transform>> {
+        let carriers = self.carriers(rig);
+        budget.spend_poses(times.len(), carriers.len())?;
         let mut locals = limits::pose_buffer(times.len(), rig.node_of_joint.len())?;
         let rest_worlds = self.rest_worlds();
-        let mut rescaled = None;
+        let (mut worlds, mut rescaled) = (rest_worlds.clone(), None);
         for &time in times {
-            let worlds = self.worlds(|node| local(node, time));
+            self.place(&carriers, |node| local(node, time), &mut worlds);
             locals.extend(rig.pose(&worlds));
             let is_rescaled = |&node: &usize| {
                 let volume = worlds[node].matrix3.determinant() / rest_worlds[node].matrix3.determinant();

@@ -26,7 +26,7 @@ const MOST_CONTROLS: usize = 10_000;
 impl Rig {
     /// Reads a rig file. Its names are checked against a character only when it is used.
     pub fn read(bytes: &[u8]) -> Result<Self> {
-        let text = fields::decode(bytes)?;
+        let text = fields::decode_toml(bytes)?;
         let document = fields::parse(&text)?;
         let top = Fields::top(&document);
         top.check_format("rig file")?;

@@ -13,7 +13,7 @@ use kinegraph_motion::{Beat, Character, Clip, Contacts, Transform};
 
 use crate::control::{Bound, Solved};
 use crate::signature::SAME_REST;
-use crate::{Error, Result, Rig};
+use crate::{Error, Result, Rig, fields};
 
 /// The value of `kind`, by which a file is known to be a take.
 pub(crate) const KIND: &str = "kinegraph take";
@@ -80,7 +80,7 @@ impl Take {
     /// Runs the rig forwards on the character that the take was baked for.
     pub fn play(&self, character: &Arc<Character>, limbs: Limbs) -> Result<Played> {
         let bound = self.bind(character)?;
-        let (mut solved, mut locals) = (bound.at_rest(), Vec::with_capacity(self.frames * bound.rest.len()));
+        let (mut solved, mut locals) = (bound.at_rest(), fields::reserve(self.frames * bound.rest.len())?);
         let mut gaps = vec![(0.0, 0, 0.0); bound.limbs.len()];
         for frame in 0..self.frames {
             bound.forward(&self.channels(&bound, frame as f32), &mut solved);
@@ -129,7 +129,7 @@ impl Take {
     fn bind(&self, character: &Character) -> Result<Bound> {
         let (skeleton, rest) = (&character.skeleton, character.skeleton.rest_world());
         if self.frames.saturating_mul(rest.len()) > MOST_TRANSFORMS {
-            let message = format!("{} frames of {} joints are too many for one clip", self.frames, rest.len());
+            let message = format!("{} frames of {} joints are past the limit for one clip", self.frames, rest.len());
             return Err(Error::Invalid(message));
         }
         let labels = kinegraph_motion::humanoid::joint_labels(skeleton);

@@ -19,7 +19,7 @@ const MOST_FRAMES: usize = 1_000_000;
 impl Take {
     /// Reads a take file.
     pub fn read(bytes: &[u8]) -> Result<Self> {
-        let text = fields::decode(bytes)?;
+        let text = fields::decode_toml(bytes)?;
         let document = fields::parse(&text)?;
         let top = Fields::top(&document);
         if top.text("kind").ok().flatten().as_deref() != Some(KIND) {

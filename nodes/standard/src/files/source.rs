@@ -43,7 +43,7 @@ pub(super) fn read<T>(context: &Context, reader: Reader<T>) -> Result<(T, Report
     let map = map.transpose()?;
     let options = ReadOptions { map: map.as_ref().map(|(name, bytes)| (&**name, &**bytes)), ..overrides(context)? };
     let folder = path.parent().unwrap_or(Path::new(""));
-    let (value, report) = reader(&path.to_string_lossy(), &bytes, &options, &mut |it| context.read(folder.join(it)))?;
+    let (value, report) = reader(&path.to_string_lossy(), &bytes, &options, &mut |it| context.read_within(folder, it))?;
     tell(context, path, &report);
     Ok((value, report))
 }

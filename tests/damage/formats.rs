@@ -1,18 +1,15 @@
 //! Cut or altered files give an error or a sound clip, and never a panic.
 
-use kinegraph_formats::{Format, ReadOptions, WriteOptions, write_clip};
-use kinegraph_motion::Clip;
-use rand::{RngExt, SeedableRng};
-use rand_chacha::ChaCha8Rng;
+use std::io::Cursor;
+
+use image::{ImageFormat, Rgb, RgbImage};
+use kinegraph_formats::{Format, ReadOptions, WriteOptions, read_prop, write_clip};
+use kinegraph_motion::{Appearance, Clip};
 use serde_json::{Value, json};
 
-use super::fixtures::{FORMATS, Glb, assert_refused, stride, try_read, tube, write};
-
-/// The tube after `gltfpack -kn -af 25`: only quantised, then with `-cc`, then with `-cz`.
-pub fn packed() -> [Vec<u8>; 3] {
-    let folder = crate::support::repository().join("tests/formats/packed");
-    ["quantised.glb", "meshopt-0.glb", "meshopt-1.glb"].map(|name| std::fs::read(folder.join(name)).unwrap())
-}
+use super::sample;
+use super::sweep::sweep;
+use crate::formats::fixtures::{FORMATS, Glb, assert_refused, packed, stride, try_read, tube, write};
 
 /// Whatever can be read can also be written. Returns whether it could be read.
 fn survives(name: &str, bytes: &[u8]) -> bool {
@@ -33,26 +30,42 @@ fn survives(name: &str, bytes: &[u8]) -> bool {
     }
 }
 
-fn sweep(name: &str, bytes: &[u8], changes: usize) {
-    let mut random = ChaCha8Rng::seed_from_u64(7);
-    let cuts = (0..bytes.len()).step_by(bytes.len().div_ceil(changes / 3));
-    let mut refused = cuts.filter(|&length| !survives(name, &bytes[..length])).count();
-    for _ in 0..changes {
-        let (mut changed, at) = (bytes.to_vec(), random.random_range(0..bytes.len()));
-        changed[at] = if changed[at].is_ascii_digit() { random.random_range(b'0'..=b'9') } else { random.random() };
-        refused += usize::from(!survives(name, &changed));
-    }
-    assert!(survives(name, bytes) && refused > 0);
+#[test]
+fn cuts_and_byte_changes() {
+    let sweep_file = |name: &str, bytes: &[u8], changes| sweep(name, bytes, changes, |bytes| survives(name, bytes));
+    FORMATS.iter().for_each(|(format, name)| sweep_file(name, &write(&tube(), *format), 600));
+    packed().iter().for_each(|bytes| sweep_file("packed.glb", bytes, 600));
+    ["skinned.fbx", "avatar.gltf"].into_iter().for_each(|name| sweep_file(name, &sample(name), 300));
+    let mut short = stride();
+    short.locals.truncate(3 * short.joint_count());
+    sweep_file("body.bvh", &write(&short, Format::Bvh), 60);
+}
+
+/// Reads a prop whose every other file holds `sibling`.
+fn prop(name: &str, bytes: &[u8], sibling: &[u8]) -> Option<Appearance> {
+    read_prop(name, bytes, &ReadOptions::default(), &mut |_| Ok(sibling.to_vec())).ok().map(|(prop, _)| prop)
 }
 
 #[test]
-fn cuts_and_byte_changes() {
-    FORMATS.iter().for_each(|(format, name)| sweep(name, &write(&tube(), *format), 600));
-    packed().iter().for_each(|bytes| sweep("packed.glb", bytes, 600));
-    sweep("ascii.fbx", super::fbx::animated("", "Lcl Rotation", 90.0).as_bytes(), 300);
-    let mut short = stride();
-    short.locals.truncate(3 * short.joint_count());
-    sweep("body.bvh", &write(&short, Format::Bvh), 60);
+fn cuts_and_byte_changes_in_props_and_their_materials() {
+    let obj = sample("box.obj");
+    for name in ["box.obj", "skinned.fbx", "avatar.gltf"] {
+        sweep(name, &sample(name), 300, |bytes| prop(name, bytes, &obj).is_some());
+    }
+    let is_painted = |prop: Appearance| prop.materials.iter().any(|it| it.base_color == [0.5, 0.3, 0.1, 1.0]);
+    sweep("box.mtl", b"newmtl wood\nKd 0.5 0.3 0.1\n", 100, |mtl| prop("box.obj", &obj, mtl).is_some_and(is_painted));
+}
+
+#[test]
+fn cuts_and_byte_changes_in_textures() {
+    let (fbx, image) = (sample("skinned.fbx"), RgbImage::from_fn(5, 3, |x, y| Rgb([50 * x as u8, 80 * y as u8, 9])));
+    for format in [ImageFormat::Png, ImageFormat::Jpeg, ImageFormat::WebP, ImageFormat::Tga, ImageFormat::Bmp] {
+        let mut file = Cursor::new(Vec::new());
+        image.write_to(&mut file, format).unwrap();
+        // A bad texture is left out, and never costs the mesh.
+        let is_kept = |bytes: &[u8]| !prop("skinned.fbx", &fbx, bytes).unwrap().textures.is_empty();
+        sweep(format.to_mime_type(), file.get_ref(), 200, is_kept);
+    }
 }
 
 fn pointers(value: &Value, here: &str, all: &mut Vec<String>) {
