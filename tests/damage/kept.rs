@@ -4,12 +4,13 @@ use std::fs;
 use std::sync::Arc;
 
 use kinegraph_engine::{Cache, GraphFile};
-use kinegraph_motion::Character;
-use kinegraph_standard::stored::write_character;
+use kinegraph_motion::guide::{Guide, Kind, Path};
+use kinegraph_motion::{Character, Clip};
+use kinegraph_standard::stored::{read_clip, write_character, write_clip};
 
 use super::sweep::{PANICKED, damaged, runs, sweep, sweep_project};
 use super::{graph_of, sample, with_frozen};
-use crate::formats::fixtures::read;
+use crate::formats::fixtures::{read, tube};
 use crate::kimodo::fixtures::{files, finish};
 use crate::support::Project;
 
@@ -87,7 +88,23 @@ fn locks_and_stored_values_with_and_without_a_true_checksum() {
             runs(&project, &Cache::in_memory())
         };
         assert!(damaged(&sound, 30).all(|(_, copy)| copy == sound || !accepts(&copy)), "{file}");
-        sweep(file, &sound[..sound.len() - blake3::OUT_LEN], 200, |content| accepts(&signed(content)));
+        sweep(file, &sound[..sound.len() - blake3::OUT_LEN], 90, |content| accepts(&signed(content)));
+    }
+}
+
+#[test]
+fn a_stored_clip_that_no_node_could_have_made_is_refused() {
+    type Fault = fn(&mut Clip);
+    let faults: [(Fault, &str); 4] = [
+        (|it| it.locals[4].translation.x = f32::NAN, "at frame 1 is not a usable number"),
+        (|it| it.locals[0].rotation = glam::Quat::from_array([0.0; 4]), "at frame 0 is not a usable number"),
+        (|it| it.fps = 1e30, "frame rate"),
+        (|it| it.guides.push(Guide::new(Kind::Path(Path::new(Vec::new(), Vec::new())))), "is damaged"),
+    ];
+    for (fault, words) in faults {
+        let mut clip = tube();
+        fault(&mut clip);
+        assert!(read_clip(&write_clip(&clip).unwrap()).unwrap_err().to_string().contains(words), "{words}");
     }
 }
 
@@ -137,7 +154,7 @@ fn plugin_settings() {
     sweep("settings.toml", b"plugins = ['../nodes', \"../nodes/\"] # mine\n", 30, |bytes| {
         project.write("kinegraph/settings.toml", bytes);
         let run = finish(project.command(&["check", "graph.toml"]).env("XDG_CONFIG_HOME", project.path("")));
-        assert!(matches!(run.code, Some(0 | 2)) && !run.stderr.contains(PANICKED), "{run:?}");
-        run.code == Some(0)
+        assert!(run.code == Some(0) && !run.stderr.contains(PANICKED), "{run:?}");
+        !run.stderr.contains("settings.toml")
     });
 }

@@ -41,7 +41,7 @@ fn a_text_encoder() {
     project.write("graph.toml", short_graph(", text_encoder = 'llama'").replace(", embedding = \"text.npy\"", ""));
     for name in [
         "base/config.json",
-        "base/tokenizer.json",
+        "mntp/tokenizer.json",
         "base/model.safetensors.index.json",
         "base/model-00001-of-00002.safetensors",
         "supervised/adapter_config.json",

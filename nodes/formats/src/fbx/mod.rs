@@ -3,6 +3,7 @@
 mod animation;
 mod materials;
 mod meshes;
+mod records;
 mod write;
 
 use glam::{DAffine3, DQuat, DVec3, EulerRot, Vec3};
@@ -87,6 +88,7 @@ pub(crate) fn load_options<'a>(file_format: ufbx::FileFormat, budget: &Budget) -
 }
 
 fn load(bytes: &[u8], budget: &Budget) -> Result<ufbx::SceneRoot> {
+    records::check_ends(bytes)?;
     let options = load_options(ufbx::FileFormat::Fbx, budget);
     ufbx::load_memory(bytes.strip_prefix(b"\xEF\xBB\xBF").unwrap_or(bytes), options).map_err(|cause| {
         explain(&cause, budget, |reason| error!("it is not valid FBX ({reason}); it may be damaged or cut short"))

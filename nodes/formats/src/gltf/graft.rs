@@ -3,9 +3,10 @@
 use std::collections::HashMap;
 
 use glam::{DAffine3, DVec3};
-use kinegraph_motion::{Original, Skeleton};
+use kinegraph_motion::{Character, Original};
 use serde_json::json;
 
+use super::container::reopen;
 use super::document::Document;
 use super::json::{index, indices, items, items_mut, push, remove, retain};
 use super::nodes::{default_scene, inverse_binds, push_inverse_binds, read_tree, set_local};
@@ -20,9 +21,8 @@ pub(super) struct Fitted {
     pub placement: DAffine3,
 }
 
-pub(super) fn fit(original: &Original, skeleton: &Skeleton) -> Result<Fitted> {
-    let json = serde_json::from_str(&original.json).map_err(|cause| error!("the character is damaged: {cause}"))?;
-    let document = Document::new(json, &[&original.buffer])?;
+pub(super) fn fit(original: &Original, character: &Character) -> Result<Fitted> {
+    let (document, skeleton) = (reopen(original, character.appearance.textures.len())?, &character.skeleton);
     let mut fitted = Fitted { document, node_of_joint: Vec::new(), placement: original.placement };
     fitted.correct_units_and_up()?;
 

@@ -36,7 +36,12 @@ pub(super) fn read_parts(document: &Document, scene: &mut Scene, report: &mut Re
 /// Every node that shows a mesh gets a copy.
 fn check_size(document: &Document, scene: &Scene) -> Result<()> {
     let (json, mut sizes) = (&document.json, MeshSizes::new(&document.budget));
-    let count = |accessor: &Value| index(&json["accessors"][index(accessor)?]["count"]);
+    // A count that its view cannot hold is refused later, with a better message.
+    let count = |accessor: &Value| {
+        let accessor = &json["accessors"][index(accessor)?];
+        let room = document.view(&accessor["bufferView"]).map_or(usize::MAX, |(_, bytes)| bytes.len());
+        Some(index(&accessor["count"])?.min(room))
+    };
     for &node in &scene.order {
         let Some(mesh) = index(&json["nodes"][node]["mesh"]).map(|mesh| &json["meshes"][mesh]) else { continue };
         for primitive in items(&mesh["primitives"]) {

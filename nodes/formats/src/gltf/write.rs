@@ -20,7 +20,7 @@ use crate::write::{carries_travel, take_name, translates};
 pub(crate) fn write(clip: &Clip, options: &WriteOptions, warnings: &mut Vec<String>) -> Result<Vec<u8>> {
     let character = &clip.character;
     let (mut fitted, images) = match &character.appearance.original {
-        Some(original) => (fit(original, &character.skeleton)?, Cow::from(&character.appearance.textures)),
+        Some(original) => (fit(original, character)?, Cow::from(&character.appearance.textures)),
         None => {
             let (document, images) = build::build(character, options.mesh, warnings)?;
             let node_of_joint = (0..clip.joint_count()).collect();

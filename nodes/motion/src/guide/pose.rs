@@ -51,6 +51,11 @@ impl Pose {
         })
     }
 
+    /// The character that it was taken from, and its local pose there.
+    pub fn source(&self) -> (&Character, &[Transform]) {
+        (&self.character, &self.locals)
+    }
+
     /// The pose on `character` as a clip of one labelled frame, above the origin, facing +Z, with the ground on y = 0.
     pub fn on(&self, character: &Arc<Character>) -> Result<Clip, NotHumanoid> {
         let contacts = Some(vec![self.contacts]);

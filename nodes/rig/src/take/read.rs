@@ -29,7 +29,7 @@ impl Take {
         top.allow(&KEYS)?;
         let length = |value| count(value).filter(|frames| (1..=MOST_FRAMES).contains(frames));
         let frames = top.require("frames", &format!("a whole number from 1 to {MOST_FRAMES}"), length)?;
-        let rate = |value| fields::number(value).filter(|&fps| fps > 0.0);
+        let rate = |value| fields::number(value).filter(|fps| (0.001..=10_000.0).contains(fps));
         let (mut controls, mut tracks) = (Vec::new(), Vec::new());
         for (control, table) in read_controls(&top, &["location", "rotation", "ik"])? {
             tracks.push(read_track(&control, &table)?);
@@ -40,7 +40,7 @@ impl Take {
             name: top.text("name")?.unwrap_or_default(),
             active: top.flag("active")?.unwrap_or(false),
             source: top.text("source")?.unwrap_or_default(),
-            fps: top.require("fps", "a positive number of frames a second", rate)?,
+            fps: top.require("fps", "a positive number of frames a second, at most 10000", rate)?,
             start: top.get("start", "a whole number of frames", Value::as_integer)?.unwrap_or(0),
             frames,
             beats: read_beats(&top, frames)?,

@@ -8,7 +8,7 @@ use kinegraph_motion::guide::Guide;
 use kinegraph_motion::{Beat, Character, Clip, Contacts, Styles, Transform};
 use serde::{Deserialize, Serialize};
 
-use super::check_character;
+use super::soundness::{check_character, check_clip};
 
 /// A translation and a quaternion of 32-bit floats.
 const TRANSFORM_BYTES: usize = 28;
@@ -46,16 +46,14 @@ impl TryFrom<StoredClip> for Clip {
         if poses.is_empty() || !poses.len().is_multiple_of(TRANSFORM_BYTES * character.skeleton.joints.len()) {
             return Err("it does not hold a whole, positive number of poses".into());
         }
-        let numbers: Vec<f32> = poses.as_chunks().0.iter().copied().map(f32::from_le_bytes).collect();
-        let transform = |it: &[f32; 7]| Transform::new(Vec3::from_slice(it), Quat::from_slice(&it[3..]));
-        Ok(Self {
-            character,
-            fps,
-            locals: numbers.as_chunks().0.iter().map(transform).collect(),
-            contacts,
-            beats,
-            guides,
-            style,
-        })
+        let joints = character.skeleton.joints.len();
+        kinegraph_formats::check_frames(poses.len() / TRANSFORM_BYTES / joints, joints)?;
+        let transform = |bytes: &[u8; TRANSFORM_BYTES]| {
+            let numbers: [f32; 7] = std::array::from_fn(|index| f32::from_le_bytes(bytes.as_chunks().0[index]));
+            Transform::new(Vec3::from_slice(&numbers), Quat::from_slice(&numbers[3..]))
+        };
+        let locals = poses.as_chunks().0.iter().map(transform).collect();
+        let clip = Self { character, fps, locals, contacts, beats, guides, style };
+        check_clip(&clip).map(|()| clip)
     }
 }

@@ -1,7 +1,60 @@
-//! What the kernels take for granted in a character that no reader of ours made.
+//! What the kernels take for granted in a value that no reader of ours made.
 
 use kinegraph_engine::Result;
-use kinegraph_motion::{Appearance, Character, Mesh};
+use kinegraph_motion::guide::{Kind, Path};
+use kinegraph_motion::{Appearance, Character, Clip, Mesh, Transform};
+
+const MOST_JOINTS: usize = 10_000;
+/// Squares and sums of larger coordinates would overflow.
+const FARTHEST_METRES: f32 = 1e9;
+const RATES: std::ops::RangeInclusive<f64> = 0.001..=10_000.0;
+
+fn is_usable(transform: &Transform) -> bool {
+    transform.translation.length() < FARTHEST_METRES && (transform.rotation.length() - 1.0).abs() < 0.1
+}
+
+/// Its character has been checked already.
+pub(super) fn check_clip(clip: &Clip) -> Result<()> {
+    if !RATES.contains(&clip.fps) {
+        return Err(
+            format!("its frame rate is {:e}, and must be from {} to {}", clip.fps, RATES.start(), RATES.end()).into()
+        );
+    }
+    if let Some(index) = clip.locals.iter().position(|local| !is_usable(local)) {
+        let (frame, joint) = (index / clip.joint_count(), &clip.character.skeleton.joints[index % clip.joint_count()]);
+        return Err(format!("joint `{}` at frame {frame} is not a usable number", joint.name).into());
+    }
+    match clip.guides.iter().find(|guide| !is_sound(&guide.kind)) {
+        Some(guide) => Err(format!("its guide `{}` is damaged", guide.name).into()),
+        None => Ok(()),
+    }
+}
+
+fn is_sound(guide: &Kind) -> bool {
+    let is_near = |point: &glam::Vec3| point.length() < FARTHEST_METRES;
+    match guide {
+        Kind::Path(Path { points, tangents, times, headings, start, end, .. }) => {
+            let lengths = [tangents.len(), times.len(), headings.len()];
+            !points.is_empty()
+                && lengths.iter().all(|&length| length == 0 || length == points.len())
+                && points.iter().chain(tangents).all(is_near)
+                && times.is_sorted()
+                && times.iter().chain([start]).chain(end).all(|time| time.is_finite())
+                && headings.iter().all(|heading| heading.is_finite())
+        }
+        Kind::Pose(pose) => {
+            let (character, locals) = pose.source();
+            check_character(character).is_ok()
+                && locals.len() == character.skeleton.joints.len()
+                && locals.iter().chain(&pose.place).all(is_usable)
+                && pose.at.is_finite()
+        }
+        Kind::Reach(reach) => {
+            [&reach.position].into_iter().chain(&reach.normal).chain(&reach.facing).all(is_near)
+                && (reach.end - reach.start).is_finite()
+        }
+    }
+}
 
 /// Fails unless parents come first, every number is finite, and every index points at something.
 pub fn check_character(character: &Character) -> Result<()> {
@@ -9,6 +62,9 @@ pub fn check_character(character: &Character) -> Result<()> {
     let joints = skeleton.joints.len();
     if joints == 0 {
         return Err("the character has no joints".into());
+    }
+    if joints > MOST_JOINTS {
+        return Err(format!("the character has more than the limit of {MOST_JOINTS} joints").into());
     }
     for (index, joint) in skeleton.joints.iter().enumerate() {
         if joint.parent.is_some_and(|parent| parent >= index) {
@@ -45,7 +101,7 @@ fn mesh_fault(mesh: &Mesh, joints: usize, appearance: &Appearance) -> Option<&'s
     let moved = mesh.morphs.iter().flat_map(|morph| &morph.offsets).map(|(vertex, _)| vertex);
     if lengths.iter().any(|&length| length != 0 && length != vertices) || mesh.joints.len() != mesh.weights.len() {
         Some("attributes of different lengths")
-    } else if !mesh.positions.iter().all(|position| position.is_finite()) {
+    } else if !mesh.positions.iter().all(|position| position.length() < FARTHEST_METRES) {
         Some("a vertex that is not finite")
     } else if mesh.triangles.iter().flatten().chain(moved).any(|&vertex| vertex as usize >= vertices) {
         Some("an index beyond its vertices")
