@@ -53,6 +53,8 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
     match file.compile(&REGISTRY, &assignments) {
         Err(invalid) => drop(invalid.to_string()),
         Ok(graph) => {
+            // The engine's quick reader must accept nothing that TOML forbids.
+            assert!(toml_edit::Document::parse(file.text()).is_ok());
             _ = graph.needed(&[]);
             let Some(name) = graph.names().next() else { return };
             _ = file.assign(&REGISTRY, &assignments);

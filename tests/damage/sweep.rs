@@ -57,7 +57,7 @@ pub fn runs(project: &Project, cache: &Cache) -> bool {
     let file = GraphFile::open(project.path("graph.toml")).unwrap();
     let Ok(graph) = file.compile(&kinegraph_standard::registry(), &[]) else { return false };
     let evaluation = evaluate(&graph, cache, &Request::default()).unwrap();
-    evaluation.reports().iter().for_each(|report| assert!(!report.why.contains(PANICKED), "{}", report.why));
+    evaluation.reports().for_each(|report| assert!(!report.why.contains(PANICKED), "{}", report.why));
     evaluation.succeeded()
 }
 
@@ -67,5 +67,5 @@ fn a_panic_in_a_node_can_be_told_from_an_error() {
     registry.add(kinegraph_engine::NodeType::new("Faulty", "Never works.", |_| panic!("on purpose")));
     let file = GraphFile::from_text("graph.toml", &super::graph_of("a = { type = 'Faulty' }"));
     let evaluation = evaluate(&file.compile(&registry, &[]).unwrap(), &Cache::in_memory(), &Request::default());
-    assert!(evaluation.unwrap().reports()[0].why.contains(PANICKED));
+    assert!(evaluation.unwrap().reports().any(|report| report.why.contains(PANICKED)));
 }
