@@ -19,7 +19,7 @@ pub use builtin::*;
 pub use doctor::{Report, doctor};
 pub use error::{Error, Result};
 pub use minilm::{TEXT_ENCODER, TextEncoding, encode_text};
-pub use runtime::{Backend, Device, inference_threads};
+pub use runtime::{Backend, Device, inference_threads, share_cores};
 
 /// Hears of long work as it goes, and can stop it.
 pub trait Monitor {

@@ -114,7 +114,7 @@ impl Weights {
     /// The reader, the conditioner and the denoiser.
     pub(super) fn networks(&self, backend: Backend) -> Result<[Box<dyn Network>; 3]> {
         (1..FILES.len()).try_for_each(|file| vet(&self.files[file]).map_err(|reason| self.fault(file, reason)))?;
-        let load = |file: usize| match backend.load(&self.files[file]) {
+        let load = |file: usize| match backend.load_small(&self.files[file]) {
             Err(Error::Inference(reason)) => Err(self.fault(file, reason)),
             other => other,
         };

@@ -1,5 +1,6 @@
 //! Runs ONNX graphs on ONNX Runtime where it is installed, and on rten everywhere else.
 
+mod cores;
 mod device;
 pub(crate) mod graph;
 mod onnx_runtime;
@@ -8,17 +9,10 @@ mod vet;
 
 use std::fmt;
 
+pub use self::cores::{inference_threads, share_cores};
 pub use self::device::Device;
 pub(crate) use self::vet::vet;
 use crate::{Error, Result};
-
-/// The built-in model gains nothing from more, and Kimodo little.
-const MOST_THREADS: usize = 8;
-
-/// The number of threads that one network runs on.
-pub fn inference_threads() -> usize {
-    std::thread::available_parallelism().map_or(1, |count| count.get().min(MOST_THREADS))
-}
 
 /// What does the arithmetic. The two agree closely, but not bit for bit.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -47,9 +41,16 @@ impl Backend {
         self.load_with(onnx.to_vec(), Device::Cpu, Footprint::Ample)
     }
 
+    /// For a network so small that, when every core has a caller, each does best to run it alone.
+    pub(crate) fn load_small(self, onnx: &[u8]) -> Result<Box<dyn Network>> {
+        let footprint = if cores::are_all_taken() { Footprint::PerCaller } else { Footprint::Ample };
+        self.load_with(onnx.to_vec(), Device::Cpu, footprint)
+    }
+
     pub(crate) fn load_with(self, onnx: Vec<u8>, device: Device, footprint: Footprint) -> Result<Box<dyn Network>> {
         let _span = tracing::debug_span!("load_network", backend = %self, bytes = onnx.len()).entered();
         Ok(match self {
+            Self::OnnxRuntime if footprint == Footprint::PerCaller => Box::new(onnx_runtime::Copies::load(onnx)?),
             Self::OnnxRuntime => Box::new(onnx_runtime::OrtNetwork::load(&onnx, device, footprint)?),
             Self::Rten => Box::new(rten::RtenNetwork::load(onnx, footprint)?),
         })
@@ -68,6 +69,8 @@ impl fmt::Display for Backend {
 /// How much memory a backend may spend on one network, to save time.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Footprint {
+    /// Callers neither share threads nor wait for each other. ONNX Runtime needs a copy of the network for each.
+    PerCaller,
     Ample,
     /// ONNX Runtime keeps no buffers between runs. Dozens of networks would each have their own.
     NoBuffers,

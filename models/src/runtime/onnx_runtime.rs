@@ -89,7 +89,9 @@ impl OrtNetwork {
         let environment = &library()?.environment;
         let load = || {
             let mut builder = device.configure(Session::builder(environment)?)?;
-            if footprint != Footprint::Ample {
+            if footprint == Footprint::PerCaller {
+                builder = builder.with_independent_thread_pool()?.with_intra_threads(1)?;
+            } else if footprint != Footprint::Ample {
                 let processor = ort::ep::CPU::default().with_arena_allocator(false).build();
                 builder = builder.with_memory_pattern(false)?.with_execution_providers([processor])?;
             }
@@ -107,6 +109,30 @@ impl Network for OrtNetwork {
         let outputs = session.run(feed).map_err(Error::inference)?;
         let value = outputs.get(output).ok_or_else(|| Error::inference(format!("no output is named `{output}`")))?;
         Ok(value.try_extract_tensor::<f32>().map_err(Error::inference)?.1.to_vec())
+    }
+}
+
+/// A session serves one caller at a time, so another is made whenever all are busy.
+pub(super) struct Copies {
+    onnx: Vec<u8>,
+    idle: Mutex<Vec<OrtNetwork>>,
+}
+
+impl Copies {
+    pub fn load(onnx: Vec<u8>) -> Result<Self> {
+        let first = OrtNetwork::load(&onnx, Device::Cpu, Footprint::PerCaller)?;
+        Ok(Self { onnx, idle: Mutex::new(vec![first]) })
+    }
+}
+
+impl Network for Copies {
+    fn evaluate(&self, inputs: &[Input], output: &str) -> Result<Vec<f32>> {
+        let idle = || self.idle.lock().unwrap_or_else(PoisonError::into_inner);
+        let spare = idle().pop();
+        let network = spare.map_or_else(|| OrtNetwork::load(&self.onnx, Device::Cpu, Footprint::PerCaller), Ok)?;
+        let values = network.evaluate(inputs, output);
+        idle().push(network);
+        values
     }
 }
 

@@ -13,12 +13,16 @@ pub(super) const VERSION: &str = "0.28";
 static THREADS: LazyLock<Arc<ThreadPool>> =
     LazyLock::new(|| Arc::new(ThreadPool::with_num_threads(inference_threads())));
 
-pub(super) struct RtenNetwork(Model);
+thread_local! {
+    static OWN_THREAD: Arc<ThreadPool> = Arc::new(ThreadPool::with_num_threads(1));
+}
+
+pub(super) struct RtenNetwork(Model, Footprint);
 
 impl RtenNetwork {
     pub fn load(onnx: Vec<u8>, footprint: Footprint) -> Result<Self> {
         let load = || ModelOptions::with_all_ops().prepack_weights(footprint != Footprint::Least).load(onnx);
-        THREADS.run(load).map(Self).map_err(Error::inference)
+        THREADS.run(load).map(|model| Self(model, footprint)).map_err(Error::inference)
     }
 }
 
@@ -26,7 +30,8 @@ impl Network for RtenNetwork {
     fn evaluate(&self, inputs: &[Input], output: &str) -> Result<Vec<f32>> {
         let node = |name| self.0.node_id(name).map_err(Error::inference);
         let feed = inputs.iter().map(|input| Ok((node(input.name)?, tensor(input)?))).collect::<Result<_>>()?;
-        let options = RunOptions::default().with_thread_pool(Some(THREADS.clone()));
+        let threads = if self.1 == Footprint::PerCaller { OWN_THREAD.with(Arc::clone) } else { THREADS.clone() };
+        let options = RunOptions::default().with_thread_pool(Some(threads));
         let [value] = self.0.run_n(feed, [node(output)?], Some(options)).map_err(Error::inference)?;
         let tensor = value.into_tensor::<f32>().ok_or_else(|| Error::inference(format!("`{output}` is not float")))?;
         Ok(tensor.into_data())

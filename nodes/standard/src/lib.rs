@@ -11,10 +11,12 @@ pub mod plugins;
 mod preview;
 pub mod rig;
 mod side_files;
+mod split;
 pub mod stored;
 pub mod values;
 
 use kinegraph_engine::Registry;
+pub use split::split_files;
 
 /// Every standard node type.
 pub fn registry() -> Registry {

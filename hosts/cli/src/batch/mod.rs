@@ -1,12 +1,54 @@
-//! `kinegraph batch`.
+//! `kinegraph batch`: `table` reads the rows, `plan` turns each into a graph, `claims` keeps their files apart, and
+//! `work` runs them here or `slurm` on a cluster.
 
-use kinegraph_engine::Result;
+mod cells;
+mod claims;
+mod columns;
+mod plan;
+mod report;
+mod shard;
+mod slurm;
+mod table;
+mod work;
 
+use std::num::NonZero;
+use std::path::PathBuf;
+
+use kinegraph_engine::{Cache, Result};
+
+use self::plan::Plan;
+use self::shard::Shard;
 use crate::Exit;
+use crate::run::GraphArguments;
+
+/// Only what rows share is used twice, and every row refreshes that. More would fill with finished rows' values.
+const CACHE_MEMORY_BYTES: usize = 16 << 20;
 
 #[derive(clap::Args)]
-pub struct Arguments {}
+pub struct Arguments {
+    #[command(flatten)]
+    graph: GraphArguments,
+    /// A CSV file whose columns are headed NODE.PARAM. An empty cell keeps the graph's value
+    table: PathBuf,
+    /// Print a report of every row as JSON
+    #[arg(long, conflicts_with = "slurm")]
+    json: bool,
+    /// How many cores to use, and so how many rows run at once [default: all]
+    #[arg(long, value_name = "N")]
+    threads: Option<NonZero<u16>>,
+    /// Run only every Nth row, starting with the Ith. I counts from 1
+    #[arg(long, value_name = "I/N", conflicts_with = "slurm")]
+    shard: Option<Shard>,
+    #[command(flatten)]
+    submission: slurm::Submission,
+}
 
-pub fn batch(_: &Arguments) -> Result<Exit> {
-    Err("`batch` is not built yet".into())
+pub fn batch(arguments: &Arguments) -> Result<Exit> {
+    let cache = Cache::of_user().without_history().with_memory_limit(CACHE_MEMORY_BYTES);
+    let plan = Plan::read(&arguments.graph, &arguments.table)?;
+    let survey = plan.survey(&cache)?;
+    match arguments.submission.slurm {
+        Some(tasks) => slurm::submit(arguments, tasks.get().min(plan.rows.len()), &survey.faults, &cache),
+        None => work::run(arguments, &plan, survey.claims, &cache),
+    }
 }

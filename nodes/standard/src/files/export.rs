@@ -66,7 +66,7 @@ fn cut(clip: &Clip, beat: &Beat) -> Clip {
 }
 
 /// A beat's name is free text, so only its letters and digits are used. `taken` ignores case, as many disks do.
-fn beat_path(sequence: &Path, beat: &str, taken: &mut HashSet<String>) -> PathBuf {
+pub(crate) fn beat_path(sequence: &Path, beat: &str, taken: &mut HashSet<String>) -> PathBuf {
     let words: Vec<_> = beat.split(|c: char| !c.is_alphanumeric() && c != '-').filter(|it| !it.is_empty()).collect();
     let words = if words.is_empty() { "beat".into() } else { words.join("_") };
     let words = &words[..words.floor_char_boundary(LONGEST_NAME_BYTES)];

@@ -6,6 +6,7 @@ mod import;
 mod prop;
 mod source;
 
+pub(crate) use export::beat_path;
 use kinegraph_engine::Registry;
 
 pub(crate) fn register(registry: &mut Registry) {

@@ -4,11 +4,11 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use kinegraph_engine::{Context, Params, Result};
 use kinegraph_models::{
-    Backend, Error, FEATURES, FPS, Model, Monitor, Request, TEXT_ENCODER, TextEncoding, Weights, encode_text,
+    Backend, Error, FEATURES, FPS, Model, Request, TEXT_ENCODER, TextEncoding, Weights, encode_text, npy,
 };
 use kinegraph_motion::Clip;
 
-use super::{Job, backend, recipe};
+use super::{Job, NodeMonitor, backend, recipe};
 
 pub(super) fn validate(params: &Params) -> Result<()> {
     weights(params).map(drop)
@@ -74,30 +74,13 @@ pub(super) fn generate(context: &Context, job: &Job) -> Result<Clip> {
 
 fn read_noise(params: &Params, bytes: &[u8], frames: usize) -> Result<Vec<f32>> {
     let path = params.path("noise")?.display();
-    let fault = |why: String| format!("{path}: {why}. Save a float32 array of shape [{frames}, {FEATURES}] in C order");
-    let file = npyz::NpyFile::new(bytes).map_err(|error| fault(error.to_string()))?;
-    if file.shape() != [frames as u64, FEATURES as u64] || file.order() != npyz::Order::C {
-        return Err(fault(format!("its shape is {:?}, in {:?} order", file.shape(), file.order())).into());
+    let fault = |why: String| format!("{path}: {why}. Save a float32 array of shape [{frames}, {FEATURES}]");
+    let (shape, noise) = npy::read(bytes).map_err(|why| format!("{path}: {why}"))?;
+    if shape != [frames, FEATURES] {
+        return Err(fault(format!("its shape is {shape:?}")).into());
     }
-    let noise: Vec<f32> = file.into_vec().map_err(|error| fault(error.to_string()))?;
     match noise.iter().find(|value| !(-100.0..=100.0).contains(*value)) {
         Some(value) => Err(fault(format!("it holds {value}, which is no standard normal noise")).into()),
         None => Ok(noise),
-    }
-}
-
-struct NodeMonitor<'a>(&'a Context<'a>);
-
-impl Monitor for NodeMonitor<'_> {
-    fn downloaded(&self, what: &str, done: u64, total: u64) {
-        self.0.progress_bytes(&format!("downloading {TEXT_ENCODER}/{what}"), done, total);
-    }
-
-    fn sampled(&self, done: u64, total: u64) {
-        self.0.progress("sampling", done, total);
-    }
-
-    fn is_cancelled(&self) -> bool {
-        self.0.is_cancelled()
     }
 }

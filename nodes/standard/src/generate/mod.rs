@@ -3,11 +3,13 @@
 mod builtin;
 mod diffuse;
 mod job;
+mod monitor;
 mod prompt;
 mod recipe;
 
 pub(crate) use job::{Job, backend};
 use kinegraph_engine::Registry;
+pub(crate) use monitor::NodeMonitor;
 pub(crate) use prompt::Prompt;
 
 pub(crate) fn register(registry: &mut Registry) {

@@ -2,14 +2,14 @@
 
 use std::sync::{Arc, Mutex, PoisonError};
 
-use kinegraph_engine::{Context, Result};
+use kinegraph_engine::{Context, Params, Result};
 use kinegraph_models::kimodo::{Checkpoint, FEATURES, FPS, Model, Request, Runner, Source, sanitise};
 use kinegraph_models::{Device, Error, Monitor, hub, npy};
 use kinegraph_motion::Clip;
 
 use super::embeddings::{Wanted, encode};
 use super::{options, recognises, saved};
-use crate::generate::{Job, Prompt};
+use crate::generate::{Job, NodeMonitor, Prompt};
 
 /// Where a node's embedding comes from.
 enum Text<'a> {
@@ -25,8 +25,7 @@ impl<'a> Text<'a> {
             return Ok(Self::File("the prompt's `embedding`".into(), bytes.clone()));
         }
         let text = sanitise(&prompt.text);
-        let has_no_weight = context.number("guidance").is_ok_and(|weight| weight == 0.0);
-        if text.is_empty() || has_no_weight && context.text("guidance_type").ok() != Some("nocfg") {
+        if text.is_empty() || ignores_text(context) {
             return Ok(Self::None);
         }
         // Its absence is not tracked: saving the very embedding that was used is no reason to run again.
@@ -62,6 +61,10 @@ impl<'a> Text<'a> {
         }
         Ok(Some(values))
     }
+}
+
+pub(super) fn ignores_text(params: &Params) -> bool {
+    params.number("guidance").is_ok_and(|weight| weight == 0.0) && params.text("guidance_type").ok() != Some("nocfg")
 }
 
 /// Encodes the prompts of all pending nodes in one pass. A node meets any fault again, and reports it.
@@ -134,24 +137,4 @@ fn model(checkpoint: Checkpoint, runner: Runner, monitor: &dyn Monitor) -> Resul
         None => (wanted, Arc::new(Model::load(checkpoint, runner, monitor)?)),
     };
     Ok(last_used.insert(loaded).1.clone())
-}
-
-struct NodeMonitor<'a>(&'a Context<'a>);
-
-impl Monitor for NodeMonitor<'_> {
-    fn downloaded(&self, what: &str, done: u64, total: u64) {
-        self.0.progress_bytes(&format!("downloading {what}"), done, total);
-    }
-
-    fn encoded(&self, done: u64, total: u64) {
-        self.0.progress("encoding text", done, total);
-    }
-
-    fn sampled(&self, done: u64, total: u64) {
-        self.0.progress("sampling", done, total);
-    }
-
-    fn is_cancelled(&self) -> bool {
-        self.0.is_cancelled()
-    }
 }

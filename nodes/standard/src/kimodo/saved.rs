@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use kinegraph_engine::{Cache, Graph, Result, write_atomically};
+use kinegraph_engine::{Cache, Graph, Params, Result, write_atomically};
 use kinegraph_models::Monitor;
 use kinegraph_models::kimodo::{embedding_file_name, sanitise};
 
@@ -14,16 +14,20 @@ pub(super) fn path(sanitised: &str) -> PathBuf {
     PathBuf::from("embeddings").join(embedding_file_name(sanitised))
 }
 
+/// The node's parameters and its sanitised text, if it gives Kimodo a prompt that has no `embedding`.
+pub(super) fn prompt_of<'a>(graph: &'a Graph, node: &str) -> Option<(&'a Params, String)> {
+    let params = graph.params(node).filter(|params| params.node_type().name == "Diffuse" && recognises(params))?;
+    let prompt = graph.links(node, "prompt").into_iter().find_map(|prompt| graph.params(prompt))?;
+    let text = sanitise(prompt.text("text").ok()?);
+    (prompt.path("embedding").is_err() && !text.is_empty()).then_some((params, text))
+}
+
 /// Saves the embedding of each prompt that Kimodo gets, unless it has one already, in the folder `embeddings` beside
 /// the graph. Diffuse finds them there. Gives every file, with whether it is new.
 pub fn save_embeddings(graph: &Graph, cache: &Cache, monitor: &dyn Monitor) -> Result<Vec<(PathBuf, bool)>> {
     let (mut files, mut wanted) = (Vec::<(PathBuf, bool)>::new(), Vec::new());
     for node in graph.names() {
-        let is_kimodo = |params: &&kinegraph_engine::Params| params.node_type().name == "Diffuse" && recognises(params);
-        let Some(params) = graph.params(node).filter(is_kimodo) else { continue };
-        let prompt = graph.links(node, "prompt").into_iter().find_map(|prompt| graph.params(prompt));
-        let text = prompt.filter(|prompt| prompt.path("embedding").is_err()).and_then(|it| it.text("text").ok());
-        let Some(text) = text.map(sanitise).filter(|text| !text.is_empty()) else { continue };
+        let Some((params, text)) = prompt_of(graph, node) else { continue };
         let file = params.locate(path(&text));
         if files.iter().all(|(other, _)| *other != file) {
             let is_new = !file.is_file();

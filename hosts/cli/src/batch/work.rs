@@ -1,0 +1,122 @@
+//! Running rows on this machine. They share one cache, where a second thread waits for a result that the first is making.
+
+use std::num::NonZero;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Mutex, PoisonError};
+use std::thread;
+use std::time::Instant;
+
+use kinegraph_engine::{Cache, Cancel, Event, Graph, Report, Request, Result, Status, evaluate};
+
+use super::Arguments;
+use super::claims::Claims;
+use super::plan::Plan;
+use super::report::{Outcome, Reporter};
+use super::shard::Shard;
+use super::table::Row;
+use crate::{Exit, run};
+
+struct Work<'a> {
+    plan: &'a Plan<'a>,
+    cache: &'a Cache,
+    claims: Mutex<Claims>,
+    reporter: &'a Reporter<'a>,
+    cancel: Cancel,
+    threads_a_row: Option<NonZero<usize>>,
+}
+
+pub fn run(arguments: &Arguments, plan: &Plan, claims: Claims, cache: &Cache) -> Result<Exit> {
+    let mut rows = arguments.shard.unwrap_or(Shard::WHOLE).of(&plan.rows);
+    // Only the model that was used last stays loaded.
+    rows.sort_by_cached_key(|row| {
+        let choices = plan.settings(row).filter(|(target, _)| ["model", "backend", "device"].contains(&&*target.key));
+        Vec::from_iter(choices.map(|(_, cell)| cell))
+    });
+    let cores = arguments.threads.map(NonZero::from).or_else(|| thread::available_parallelism().ok());
+    let cores = cores.unwrap_or(NonZero::<usize>::MIN);
+    let workers = cores.get().min(rows.len()).max(1);
+    kinegraph_models::share_cores(cores, workers);
+    let cancel = run::cancel_on_interrupt();
+    let reporter = &Reporter::new(plan, rows.len(), arguments.json, cancel.clone());
+    let graphs = rows.iter().filter_map(|row| plan.graph(row).ok());
+    kinegraph_standard::kimodo::encode_prompts(graphs, cache, reporter);
+
+    let work = Work {
+        plan,
+        cache,
+        claims: claims.into(),
+        reporter,
+        cancel,
+        threads_a_row: NonZero::new(cores.get() / workers),
+    };
+    let next = AtomicUsize::new(0);
+    let take_rows = || {
+        loop {
+            let turn = next.fetch_add(1, Ordering::Relaxed);
+            let Some(row) = rows.get(turn) else { break };
+            reporter.add(turn, row, work.row(row));
+        }
+    };
+    thread::scope(|scope| {
+        for _ in 1..workers {
+            // The others take over the share of one that cannot start.
+            thread::Builder::new().spawn_scoped(scope, take_rows).ok();
+        }
+        take_rows();
+    });
+    run::warn_of_fault(cache);
+    Ok(reporter.finish())
+}
+
+impl Work<'_> {
+    fn row(&self, row: &Row) -> Outcome {
+        let (started, mut outcome) = (Instant::now(), Outcome::default());
+        if self.cancel.is_cancelled() {
+            return outcome;
+        }
+        match self.plan.graph(row) {
+            Ok(graph) => {
+                if let Err(error) = self.evaluate(row, &graph, &mut outcome) {
+                    outcome.errors.push(format!("{}: {error}", self.plan.place(row)));
+                }
+            }
+            Err(refusal) => outcome.errors = self.plan.explain(row, refusal),
+        }
+        Outcome { seconds: started.elapsed().as_secs_f64(), ..outcome }
+    }
+
+    fn evaluate(&self, row: &Row, graph: &Graph, outcome: &mut Outcome) -> Result<()> {
+        let observer = |event: Event| self.reporter.observe(event);
+        let (threads, cancel) = (self.threads_a_row, self.cancel.clone());
+        let request = Request { threads, cancel, observer: Some(&observer), ..Request::default() };
+        let evaluation = evaluate(graph, self.cache, &request)?;
+        for report in evaluation.reports() {
+            let Report { node, why, .. } = report;
+            if report.status == Status::Failed {
+                outcome.errors.push(format!("{}{}: {node}: {why}", self.plan.place(row), self.columns(row, node)));
+            }
+            if !report.warnings.is_empty() {
+                let is_shared = self.plan.is_shared(row, graph, node);
+                outcome
+                    .warnings
+                    .extend(report.warnings.iter().map(|warning| (format!("{node}: {warning}"), is_shared)));
+            }
+            // A custom node may write files that nothing foretold.
+            let mut claims = self.claims.lock().unwrap_or_else(PoisonError::into_inner);
+            let clashes = report.files.iter().filter_map(|path| claims.write(self.plan, row, graph, node, path));
+            outcome.errors.extend(clashes.map(|clash| format!("{}: {clash}", self.plan.table.display())));
+        }
+        outcome.evaluation = Some(evaluation);
+        Ok(())
+    }
+
+    /// Those in which the row sets something of the node's, to follow the row's name.
+    fn columns(&self, row: &Row, node: &str) -> String {
+        let targets = self.plan.settings(row).filter(|(target, _)| target.node == node);
+        match &Vec::from_iter(targets.map(|(target, _)| format!("`{target}`")))[..] {
+            [] => String::new(),
+            [only] => format!(", column {only}"),
+            several => format!(", columns {}", several.join(", ")),
+        }
+    }
+}
