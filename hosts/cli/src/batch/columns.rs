@@ -8,9 +8,9 @@ use toml_edit::Document;
 
 use super::table::{Row, letters};
 
-/// These, and any heading that starts with `#`, are for people. Other words are more likely a parameter without its node.
+/// These, and headings that start with `#`, are for people. Any other word may be a parameter without its node.
 const NAME_HEADINGS: [&str; 2] = ["name", "id"];
-const NOTE_HEADINGS: [&str; 5] = ["note", "notes", "comment", "comments", "description"];
+const NOTE_HEADINGS: [&str; 7] = ["note", "notes", "comment", "comments", "remark", "remarks", "description"];
 const MOST_FAULTS_SHOWN: usize = 20;
 
 pub enum Column {
