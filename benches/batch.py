@@ -83,7 +83,9 @@ def main() -> None:
         folder = Path(name)
         works = [("mocap", MOCAP, 5), ("generated beats", GENERATED, 3)]
         print_table(COMPARISON, (speed(folder, *work) for work in works))
-        print_table(["Peak memory", f"{ROWS} rows", f"{10 * ROWS:,} rows", "Ratio", "Target, at most"], [memory(folder)])
+        print_table(
+            ["Peak memory", f"{ROWS} rows", f"{10 * ROWS:,} rows", "Ratio", "Target, at most"], [memory(folder)]
+        )
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-//! Running rows on this machine. They share one cache, where a second thread waits for a result that the first is making.
+//! Running rows on this machine. They share one cache, where a thread waits for a result that another is making.
 
 use std::num::NonZero;
 use std::sync::atomic::{AtomicUsize, Ordering};
