@@ -3,7 +3,7 @@
 use std::fs;
 
 use super::{GRAPH, batch, cuts, outputs, project, rows, runs, statuses};
-use crate::support::Project;
+use crate::support::{Project, Run};
 
 #[test]
 fn a_row_gives_what_set_gives_and_an_empty_cell_keeps_the_graphs_value() {
@@ -32,6 +32,15 @@ fn shared_work_is_done_once_on_any_number_of_threads() {
         outputs(&project)
     });
     assert!(written[0].len() == 12 && written[0] == written[1] && written[0] == written[2]);
+}
+
+#[test]
+fn rows_still_share_work_when_the_cache_cannot_be_written() {
+    let project = project();
+    project.write("rows.csv", cuts(8));
+    let mut command = project.command(&["batch", "graph.toml", "rows.csv", "--json", "--threads", "1"]);
+    let run = Run::from(command.env("KINEGRAPH_CACHE", "jog.bvh").output().unwrap()).ok().says("set KINEGRAPH_CACHE");
+    assert_eq!((runs(&run, "flipped"), outputs(&project).len()), (1, 8));
 }
 
 #[test]
@@ -132,8 +141,7 @@ fn an_interrupted_batch_reports_every_row_and_goes_on_where_it_stopped() {
     (0..2).for_each(|_| drop(output.read_line(&mut text)));
     assert!(Command::new("sh").args(["-c", &format!("kill -INT {}", child.id())]).status().unwrap().success());
     output.read_to_string(&mut text).unwrap();
-    let first =
-        crate::support::Run { code: child.wait().unwrap().code(), stdout: text, stderr: String::new() }.exits(130);
+    let first = Run { code: child.wait().unwrap().code(), stdout: text, stderr: String::new() }.exits(130);
     let done = statuses(&first).iter().filter(|status| *status == "ran").count();
     assert!(statuses(&first).len() == ROWS && (1..ROWS).contains(&done));
     assert_eq!(runs(&batch(&project, cuts(ROWS), &[]).ok(), "out"), ROWS - done);

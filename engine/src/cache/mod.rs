@@ -27,6 +27,7 @@ use crate::value::{Blobs, Hashed};
 use crate::{Result, ValueType, lock, real_path};
 
 const DEFAULT_MEMORY_BYTES: usize = 256 << 20;
+const BATCH_MEMORY_BYTES: usize = 32 << 20;
 
 /// Entries under one key differ in the files that the node discovered as it ran.
 const MOST_ENTRIES_A_KEY: usize = 8;
@@ -39,6 +40,8 @@ pub struct Cache {
     computed: Condvar,
     fault: Mutex<Option<String>>,
     keeps_history: bool,
+    /// Whether a value stays in memory before it has proved to be shared.
+    keeps_every_value: bool,
 }
 
 impl Cache {
@@ -51,6 +54,7 @@ impl Cache {
             computed: Condvar::new(),
             fault: Mutex::default(),
             keeps_history: true,
+            keeps_every_value: true,
         }
     }
 
@@ -71,10 +75,11 @@ impl Cache {
         Self { memory: Mutex::new(Memory::new(bytes)), ..self }
     }
 
-    /// Neither reads nor keeps each graph file's last run, for evaluating many variations of one file. Results are
-    /// found as before, but a report cannot say what changed.
-    pub fn without_history(self) -> Self {
-        Self { keeps_history: false, ..self }
+    /// Suits it to evaluating many variations of one graph file. The file's last run is neither read nor kept, so a
+    /// report cannot say what changed, and only values that are used again and again stay in memory.
+    pub fn for_batch(self) -> Self {
+        let keeps_every_value = self.disk.is_none();
+        Self { keeps_history: false, keeps_every_value, ..self.with_memory_limit(BATCH_MEMORY_BYTES) }
     }
 
     /// Where it is kept, unless that is only in memory.
@@ -89,17 +94,35 @@ impl Cache {
 
     pub(crate) fn value(&self, value_type: &ValueType, digest: Digest) -> Option<Arc<Hashed>> {
         let remembered = lock(&self.memory).get(Shelf::Values, digest);
+        let is_remembered = remembered.is_some();
         let value = remembered.or_else(|| {
             let bytes = self.disk.as_ref()?.read_blob(digest)?;
             value_type.thaw(digest, &bytes, &|value_type, digest| self.value(value_type, digest)).ok()
         })?;
-        self.remember(&value);
+        if self.keeps_every_value || is_remembered || self.was_loaded_before(digest) {
+            self.keep(&value);
+        }
         Some(value)
     }
 
-    /// Keeps a value in memory, with those that it refers to, since it holds them alive.
+    /// Leaves a mark in the value's place in memory.
+    fn was_loaded_before(&self, digest: Digest) -> bool {
+        let mut memory = lock(&self.memory);
+        let is_marked = memory.get::<()>(Shelf::Values, digest).is_some();
+        memory.insert(Shelf::Values, digest, Arc::new(()), 0);
+        is_marked
+    }
+
+    /// Takes a new value. Even a batch keeps it in memory once the disk has failed.
     pub(crate) fn remember(&self, value: &Arc<Hashed>) {
-        value.parts.iter().for_each(|part| self.remember(part));
+        if self.keeps_every_value || lock(&self.fault).is_some() {
+            self.keep(value);
+        }
+    }
+
+    /// Keeps a value in memory, with those that it refers to, since it holds them alive.
+    fn keep(&self, value: &Arc<Hashed>) {
+        value.parts.iter().for_each(|part| self.keep(part));
         lock(&self.memory).insert(Shelf::Values, value.digest, value.clone(), value.size);
     }
 

@@ -21,9 +21,6 @@ use self::shard::Shard;
 use crate::Exit;
 use crate::run::GraphArguments;
 
-/// Only what rows share is used twice, and every row refreshes that. More would fill with finished rows' values.
-const CACHE_MEMORY_BYTES: usize = 16 << 20;
-
 #[derive(clap::Args)]
 pub struct Arguments {
     #[command(flatten)]
@@ -44,7 +41,7 @@ pub struct Arguments {
 }
 
 pub fn batch(arguments: &Arguments) -> Result<Exit> {
-    let cache = Cache::of_user().without_history().with_memory_limit(CACHE_MEMORY_BYTES);
+    let cache = Cache::of_user().for_batch();
     let plan = Plan::read(&arguments.graph, &arguments.table)?;
     let survey = plan.survey(&cache)?;
     match arguments.submission.slurm {
