@@ -100,6 +100,7 @@ fn any_value_of_a_gltf_may_be_wrong() {
 fn files_that_are_something_else_say_so() {
     assert_refused("a.glb", "", &["empty"]);
     assert_refused("a.fbx", "version https://git-lfs.example/spec/v1\noid sha256:0\n", &["git lfs pull"]);
+    assert_refused("a.bvh", [0; 100], &["begins with zeros"]);
     assert_refused("a.blend", "BLENDER-v405", &["not a BVH, FBX, glTF"]);
     assert!(survives("renamed.fbx", &write(&tube(), Format::Gltf)));
 }

@@ -247,3 +247,29 @@ fn faults_and_lying_sizes_are_refused_with_their_place() {
     glb.json["extensionsRequired"] = json!(["KHR_draco_mesh_compression"]);
     assert_refused("tube.glb", glb.bytes(), &["Draco", "gltf-transform"]);
 }
+
+#[test]
+fn a_take_is_the_same_however_its_file_is_parsed() {
+    let mut glb = Glb::of(&tube());
+    let mut takes = vec![glb.json["animations"][0].take()];
+    for (node, end) in [(1, 0.5), (2, 2.0)] {
+        glb.animate(node, "translation", "LINEAR", &[0.25, end], &[0.0, 1.0, 0.0, end, 1.0, 0.0]);
+        let input = glb.json["animations"][0]["samplers"][0]["input"].as_u64().unwrap() as usize;
+        (glb.json["accessors"][input]["min"], glb.json["accessors"][input]["max"]) = (json!([0.25]), json!([end]));
+        takes.push(glb.json["animations"][0].take());
+    }
+    glb.json["animations"] = takes.into();
+    let lean = glb.bytes();
+    // An index that is written as a float is left to the full parser.
+    glb.json["animations"][1]["channels"][0]["target"]["node"] = json!(1.0);
+    for take in [None, Some("2"), Some("take 3")] {
+        let options = ReadOptions { take, ..ReadOptions::default() };
+        let [found, expected] = [&lean, &glb.bytes()].map(|bytes| try_read("a.glb", bytes, &options).unwrap());
+        assert_eq!((found.clip, found.report), (expected.clip, expected.report));
+    }
+
+    let mut broken = Glb::parse(&lean);
+    broken.json["bufferViews"].as_array_mut().unwrap().last_mut().unwrap()["byteOffset"] = json!(1e9);
+    let read = |take| try_read("a.glb", broken.bytes(), &ReadOptions { take: Some(take), ..ReadOptions::default() });
+    assert!(read("2").is_ok() && read("3").is_err());
+}

@@ -31,10 +31,9 @@ impl Format {
 
     /// Goes by the content, since files get renamed, and by the name only where the content does not say.
     pub(crate) fn of(file_name: &str, bytes: &[u8]) -> Result<Self> {
-        ensure!(!bytes.is_empty(), "the file is empty");
+        check_present(bytes)?;
         let text = bytes.strip_prefix(b"\xEF\xBB\xBF").unwrap_or(bytes).trim_ascii_start();
         let starts = |magic: &str| text.get(..magic.len()).is_some_and(|s| s.eq_ignore_ascii_case(magic.as_bytes()));
-        ensure!(!starts("version https://git-lfs"), "this is a Git LFS pointer, not the file; run `git lfs pull`");
         let signatures = [
             ("glTF", Self::Gltf),
             ("{", Self::Gltf),
@@ -49,6 +48,15 @@ impl Format {
         };
         by_content.or(by_name).ok_or_else(|| error!("this is not a BVH, FBX, glTF, GLB, VRM or NPZ file"))
     }
+}
+
+/// Refuses what is left where a file failed to arrive.
+pub(crate) fn check_present(bytes: &[u8]) -> Result<()> {
+    ensure!(!bytes.is_empty(), "the file is empty");
+    ensure!(!bytes.starts_with(&[0; 8]), "it begins with zeros, as a copy or a download that failed does");
+    let is_pointer = bytes.strip_prefix(b"\xEF\xBB\xBF").unwrap_or(bytes).starts_with(b"version https://git-lfs");
+    ensure!(!is_pointer, "this is a Git LFS pointer, not the file; run `git lfs pull`");
+    Ok(())
 }
 
 fn extension(file_name: &str) -> String {

@@ -6,6 +6,7 @@ use kinegraph_motion::{Appearance, Character, Clip};
 
 use crate::budget::Budget;
 use crate::error::{Result, ensure, error};
+use crate::format::check_present;
 use crate::raw::Space;
 use crate::siblings::Folder;
 use crate::{Axis, Error, Format, ReadOptions, Report, Siblings, bvh, fbx, gltf, interpret, limits, npz, obj};
@@ -70,11 +71,11 @@ pub fn read_prop(
 ) -> Result<(Appearance, Report)> {
     let mut attempt = || {
         let (mut report, budget) = (Report::default(), Budget::for_file(bytes.len()));
+        check_present(bytes)?;
         let folder = &mut Folder::new(siblings, &budget);
         let (mut appearance, space) = match Format::of(file_name, bytes) {
             Ok(Format::Gltf) => (gltf::read_static(bytes, folder, &mut report)?, Space::OURS),
             Ok(Format::Fbx) => fbx::read_static(bytes, folder, &mut report)?,
-            Err(cause) if bytes.is_empty() || bytes.starts_with(b"version https://git-lfs") => return Err(cause),
             _ if file_name.to_lowercase().ends_with(".obj") => (obj::read(bytes, folder, &mut report)?, Space::OURS),
             _ => return Err(error!("this is not a glTF, GLB, FBX or OBJ file")),
         };

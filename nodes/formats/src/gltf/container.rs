@@ -10,7 +10,7 @@ use serde_json::Value;
 
 use super::document::Document;
 use super::json::{index, items, text};
-use super::meshopt;
+use super::{lean, meshopt};
 use crate::error::{Result, ensure, error};
 use crate::siblings::Folder;
 use crate::{Report, limits};
@@ -18,11 +18,17 @@ use crate::{Report, limits};
 const OBJECT_LISTS: [&str; 10] =
     ["accessors", "animations", "bufferViews", "buffers", "images", "materials", "meshes", "nodes", "scenes", "skins"];
 
-pub(super) fn open(bytes: &[u8], folder: &mut Folder, report: &mut Report) -> Result<Document> {
+/// `choose` picks the only take that will be read, if any, from a document that may merely outline its takes.
+pub(super) fn open(
+    bytes: &[u8],
+    choose: impl FnOnce(&Value) -> Option<usize>,
+    folder: &mut Folder,
+    report: &mut Report,
+) -> Result<Document> {
     let is_glb = bytes.starts_with(b"glTF");
     report.format = if is_glb { "GLB" } else { "glTF" }.into();
     let (json, embedded) = if is_glb { split_glb(bytes)? } else { (bytes, None) };
-    let json = parse_json(json)?;
+    let json = parse_json(json, choose)?;
     let load = |(number, buffer): (usize, &Value)| match buffer["uri"].as_str() {
         _ if meshopt::extension(buffer).is_some_and(|extension| extension["fallback"] == true) => Ok(Cow::default()),
         Some(uri) => read_uri(uri, folder).map(Cow::Owned).map_err(|cause| cause.within(format!("buffer {number}"))),
@@ -40,7 +46,7 @@ pub(super) fn open(bytes: &[u8], folder: &mut Folder, report: &mut Report) -> Re
 /// What reading kept of a character's file, which has this many textures. A stored value can hold anything there.
 pub(super) fn reopen(original: &Original, textures: usize) -> Result<Document> {
     let attempt = || {
-        let json = parse_json(original.json.as_bytes())?;
+        let json = parse_json(original.json.as_bytes(), |_| None)?;
         let (mut nodes, count) = (HashSet::new(), items(&json["nodes"]).len());
         let fits = original.joint_nodes.iter().all(|(_, node)| *node < count && nodes.insert(node));
         ensure!(fits && items(&json["images"]).len() == textures, "its joints or textures do not match its glTF");
@@ -49,12 +55,14 @@ pub(super) fn reopen(original: &Original, textures: usize) -> Result<Document> {
     attempt().map_err(|cause| cause.within("the character is damaged"))
 }
 
-fn parse_json(bytes: &[u8]) -> Result<Value> {
+fn parse_json(bytes: &[u8], choose: impl FnOnce(&Value) -> Option<usize>) -> Result<Value> {
     let bytes = bytes.strip_prefix(b"\xEF\xBB\xBF").unwrap_or(bytes);
     limits::check_json(bytes)?;
     // The chunk should be UTF-8 padded with spaces, but Latin-1 names and padding with zeros both occur.
-    let json: Value = serde_json::from_str(String::from_utf8_lossy(bytes).trim_end_matches('\0'))
-        .map_err(|cause| error!("it is not valid glTF: {cause}"))?;
+    let padded = str::from_utf8(bytes).map_or_else(|_| String::from_utf8_lossy(bytes), Cow::Borrowed);
+    let whole = padded.trim_end_matches('\0');
+    let json = lean::parse(whole, choose).map_or_else(|| serde_json::from_str(whole), Ok);
+    let json = json.map_err(|cause| error!("it is not valid glTF: {cause}"))?;
     let version = text(&json["asset"]["version"]);
     ensure!(!version.is_empty(), "it is not glTF: it has no `asset.version`");
     ensure!(version.starts_with('2'), "it is glTF {version}; export it as glTF 2.0");

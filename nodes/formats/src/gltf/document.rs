@@ -30,6 +30,10 @@ impl Document {
     }
 
     fn load(&self, view: &Value, buffers: &[impl AsRef<[u8]>]) -> Result<Vec<u8>> {
+        // Such a view stands for one that nothing reads.
+        if view.as_object().is_some_and(|fields| fields.is_empty()) {
+            return Ok(Vec::new());
+        }
         let compression = meshopt::extension(view);
         let place = compression.unwrap_or(view);
         let buffer = buffers.get(lookup(&self.json, "buffers", &place["buffer"])?.0).map_or(&[][..], AsRef::as_ref);

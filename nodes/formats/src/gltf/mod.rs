@@ -10,6 +10,7 @@ mod dequantise;
 mod document;
 mod graft;
 mod json;
+mod lean;
 mod materials;
 mod meshes;
 mod meshopt;
@@ -20,6 +21,7 @@ mod write;
 
 use glam::DAffine3;
 use kinegraph_motion::{Appearance, Original};
+use serde_json::Value;
 pub(crate) use write::write;
 
 use self::document::Document;
@@ -30,8 +32,13 @@ use crate::scene::{Kind, Rig, Scene};
 use crate::siblings::Folder;
 use crate::{Finding, Report};
 
-fn open(bytes: &[u8], folder: &mut Folder, report: &mut Report) -> Result<(Document, Scene)> {
-    let document = container::open(bytes, folder, report)?;
+fn open(
+    bytes: &[u8],
+    choose: impl FnOnce(&Value) -> Option<usize>,
+    folder: &mut Folder,
+    report: &mut Report,
+) -> Result<(Document, Scene)> {
+    let document = container::open(bytes, choose, folder, report)?;
     let mut scene = nodes::read_tree(&document.json)?;
     nodes::read_skins(&document, &mut scene)?;
     meshes::read_parts(&document, &mut scene, report)?;
@@ -40,14 +47,18 @@ fn open(bytes: &[u8], folder: &mut Folder, report: &mut Report) -> Result<(Docum
 }
 
 pub(crate) fn read_static(bytes: &[u8], folder: &mut Folder, report: &mut Report) -> Result<Appearance> {
-    let (mut document, scene) = open(bytes, folder, report)?;
+    let (mut document, scene) = open(bytes, |_| None, folder, report)?;
     let (textures, materials) =
         (materials::take_images(&mut document, folder, report), materials::read(&document.json));
     Ok(Appearance { meshes: scene.into_static_meshes(), materials, textures, original: None })
 }
 
 pub(crate) fn read(mut request: Request, report: &mut Report) -> Result<Raw> {
-    let (mut document, mut scene) = open(request.bytes, &mut request.folder, report)?;
+    let choose = |json: &Value| {
+        let mut listing = Report { takes: animation::takes(json), ..Report::default() };
+        listing.choose_take(request.options.take).ok()?.filter(|_| request.wants_motion)
+    };
+    let (mut document, mut scene) = open(request.bytes, choose, &mut request.folder, report)?;
     let vrm_bones = vrm::bones(&document.json, report);
     vrm::mark_bones(&vrm_bones, &mut scene);
 
