@@ -6,8 +6,8 @@ use std::path::{self, Component, Path, PathBuf};
 
 /// More dangling links and climbs out of missing folders than this are a loop, or meant to confuse.
 const MOST_DETOURS: usize = 40;
-/// No system opens a longer path.
-const LONGEST_PATH_BYTES: usize = 32 << 10;
+/// Each missing folder costs system calls, and no real path is this deep.
+const MOST_COMPONENTS: usize = 128;
 
 /// An absolute path without `.`, `..` or symbolic links. The file need not exist, nor need a link's target.
 pub fn real_path(path: &Path) -> PathBuf {
@@ -17,7 +17,7 @@ pub fn real_path(path: &Path) -> PathBuf {
 fn resolve(path: &Path) -> Option<PathBuf> {
     let mut path = path::absolute(Path::new(".").join(path)).ok()?;
     for _ in 0..MOST_DETOURS {
-        if path.as_os_str().len() > LONGEST_PATH_BYTES {
+        if path.components().nth(MOST_COMPONENTS).is_some() {
             return None;
         }
         let (existing, mut real) = path.ancestors().find_map(|it| Some((it, it.canonicalize().ok()?)))?;

@@ -29,6 +29,7 @@ fn a_path_cannot_climb_out() {
     for path in ["../outside/x.txt", "new/../../x.txt", "..\\x.txt", "../project-2/x.txt", absolute.to_str().unwrap()] {
         assert!(refusal(&project, &writing(path)).contains("--allow-write"), "{path}");
     }
+    assert!(refusal(&project, &writing(&format!("{}x.txt", "a/../".repeat(6000)))).contains("leads nowhere"));
     project.run(&writing("../outside/new/../../project/x.txt"));
     assert_eq!(project.read("x.txt").unwrap(), "run jump");
     assert!(!outside(&project).join("new").exists());
