@@ -14,6 +14,8 @@ use crate::{Error, Result};
 const MOST_HEADER_BYTES: u64 = 16 << 20;
 /// Settings, statistics and tokenizers are far below this.
 const MOST_SMALL_FILE_BYTES: u64 = 64 << 20;
+/// Llama's tokenizer has about half as many.
+const MOST_JSON_VALUES: usize = 2_000_000;
 const CHUNK_VALUES: usize = 1 << 16;
 const SAMPLES: u64 = 256;
 
@@ -143,7 +145,20 @@ pub(crate) fn read_small(path: &Path) -> Result<Vec<u8>> {
     Ok(bytes.strip_prefix(b"\xEF\xBB\xBF").map_or_else(|| bytes.clone(), Vec::from))
 }
 
+/// A parsed value takes up to a few hundred times the room of its text, so they are counted first.
+pub(crate) fn check_json(text: &[u8]) -> std::result::Result<(), String> {
+    match text.iter().filter(|byte| matches!(byte, b',' | b':' | b'[')).nth(MOST_JSON_VALUES) {
+        Some(_) => Err(format!("it is over the limit of {MOST_JSON_VALUES} keys and values")),
+        None => Ok(()),
+    }
+}
+
+pub(crate) fn read_json_text(path: &Path) -> Result<Vec<u8>> {
+    let text = read_small(path)?;
+    check_json(&text).map(|()| text).map_err(|why| Error::checkpoint(path, why))
+}
+
 pub(crate) fn read_json<T: DeserializeOwned>(path: &Path) -> Result<T> {
-    serde_json::from_slice(&read_small(path)?)
+    serde_json::from_slice(&read_json_text(path)?)
         .map_err(|error| Error::checkpoint(path, format!("it is damaged, or of another kind of model: {error}")))
 }

@@ -81,6 +81,21 @@ fn a_checkpoint_reads_only_safetensors_in_its_own_folder() {
 }
 
 #[test]
+fn json_is_counted_before_it_is_parsed() {
+    let project = project();
+    for name in ["reader.onnx", "conditioner.onnx", "denoiser.onnx"] {
+        project.write(&format!("mine/{name}"), "");
+    }
+    project.write("mine/model.json", format!("[{}0]", "0,".repeat(15_000_000)));
+    capped(&project, &["beat.model=mine"]).exits(1).says("model.json").says("keys and values");
+    let nodes = "keys = { type = 'Constraints', path = 'mine/model.json' }
+        hero = { type = 'Character' }
+        poses = { type = 'Record', character = 'hero', path = 'mine/model.json' }";
+    project.write("graph.toml", format!("format = 1\n[nodes]\n{nodes}"));
+    capped(&project, &[]).exits(1).says("keys and values").says("line 1 is over the limit");
+}
+
+#[test]
 fn a_model_is_a_folder_or_a_hub_id_and_never_an_address() {
     for name in ["http://example.invalid/a/b", "a/b/../../c", "a/b@../c", "a/b?c", "a%2f/b", "a:b@example.invalid/c"] {
         capped(&project(), &[&format!("beat.model={name}")]).exits(2).says("nor a folder");

@@ -10,12 +10,12 @@ use serde::Deserialize;
 use super::body::DRIVEN_JOINTS;
 use super::features::FEATURES;
 use crate::runtime::{Network, vet};
+use crate::tensors::check_json;
 use crate::{Backend, Error, Result};
 
 const FORMAT: u32 = 1;
 /// Twenty times the largest built-in file.
 const MOST_FILE_BYTES: u64 = 128 << 20;
-const MOST_MANIFEST_BYTES: usize = 4 << 20;
 const FILES: [&str; 4] = ["model.json", "reader.onnx", "conditioner.onnx", "denoiser.onnx"];
 
 /// A model of the built-in architecture, not yet loaded by a backend.
@@ -93,9 +93,7 @@ impl Weights {
 
     pub(super) fn manifest(&self) -> Result<Manifest> {
         let fault = |reason: String| self.fault(0, reason);
-        if self.files[0].len() > MOST_MANIFEST_BYTES {
-            return Err(fault(format!("it is over the limit of {} MiB", MOST_MANIFEST_BYTES >> 20)));
-        }
+        check_json(&self.files[0]).map_err(fault)?;
         let json: serde_json::Value = serde_json::from_slice(&self.files[0]).map_err(|it| fault(it.to_string()))?;
         if json["format"] != FORMAT {
             return Err(fault(format!("its format is {}, and this release reads format {FORMAT}", json["format"])));

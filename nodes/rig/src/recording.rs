@@ -13,6 +13,7 @@ use crate::signature::{Seven, Signature, from_seven, sound_pose, to_seven};
 use crate::{Error, Result, disk};
 
 const KIND: &str = "kinegraph recording";
+const LONGEST_HEADER_BYTES: usize = 4 << 20;
 const MOST_LINES: usize = 1_000_000;
 
 #[derive(Serialize, Deserialize)]
@@ -89,6 +90,9 @@ impl Recording {
 }
 
 fn read_header(line: &str) -> Result<Header, String> {
+    if line.len() > LONGEST_HEADER_BYTES {
+        return Err(format!("line 1 is over the limit of {} MiB", LONGEST_HEADER_BYTES >> 20));
+    }
     let value = serde_json::from_str(line).ok().filter(|value: &serde_json::Value| value["kind"] == KIND);
     let value = value.ok_or(format!("this is not a recording, whose first line has `\"kind\":\"{KIND}\"`"))?;
     format_fault(value["format"].as_i64(), "recording").map_or(Ok(()), Err)?;

@@ -15,7 +15,7 @@ use self::weights::{Slot, Weights};
 use crate::machine::check_memory;
 use crate::runtime::Input;
 use crate::runtime::graph::OUTPUT;
-use crate::tensors::read_small;
+use crate::tensors::read_json_text;
 use crate::{Backend, Error, Monitor, Result};
 
 const HEADER: &str = "<|start_header_id|>user<|end_header_id|>\n\n";
@@ -39,7 +39,7 @@ impl TextEncoder {
     fn open(base: &Path, adapters: &[PathBuf]) -> Result<Self> {
         let path = adapters[0].join(source::TOKENIZER);
         let damaged = |error| Error::checkpoint(&path, format!("it is damaged ({error}). Download it again"));
-        let mut tokenizer = Tokenizer::from_bytes(read_small(&path)?).map_err(damaged)?;
+        let mut tokenizer = Tokenizer::from_bytes(read_json_text(&path)?).map_err(damaged)?;
         tokenizer.with_padding(None).with_truncation(None).map_err(damaged)?;
         let header_tokens = tokenizer.encode(HEADER, true).map_err(damaged)?.len();
         Ok(Self { weights: Weights::open(base, adapters)?, tokenizer, header_tokens })
