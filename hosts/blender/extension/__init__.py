@@ -38,6 +38,7 @@ def unregister() -> None:
     shortcuts.unregister()
     bpy.types.NODE_MT_add.remove(ui.draw_add_menu)
     ui.close_editors()
+    ui.drop_evaluated_trees()
     session.close()
     parameters.remove_all()
     del bpy.types.Scene.kinegraph

@@ -1,6 +1,7 @@
 """The result is right on the animator's own rig."""
 
 import math
+import os
 
 import bpy
 import rigs
@@ -190,6 +191,21 @@ class Rigs(Case):
         hero = self.reopen()
         self.assertLess(worst(before, track(hero, [bone("LeftHand")], (1, 60))), 1e-6)
         self.assertEqual((len(hero.animation_data.nla_tracks), shot().beats[0].text), (1, "walk"))
+
+    def test_a_linked_rigify_rig(self):
+        rigs.rigify()
+        ops.generate(prompt="walk", seconds=3)
+        local = track(bpy.context.object, ENDS + BENDS, (1, 30))
+        bpy.ops.wm.read_homefile(use_empty=True)
+        with bpy.data.libraries.load(os.environ["RIGIFY_FIXTURE"], link=True) as (_, linked):
+            linked.objects = ["rig"]
+        scene = bpy.context.scene
+        scene.collection.objects.link(linked.objects[0])
+        rig = linked.objects[0].override_hierarchy_create(scene, bpy.context.view_layer, do_fully_editable=True)
+        before = rigs.activate(rig), len(bpy.data.objects)
+        ops.generate(prompt="walk", seconds=3)
+        self.assertEqual((bpy.context.object, len(bpy.data.objects), len(bpy.data.scenes)), (*before, 1))
+        self.assertLess(worst(local, track(self.reopen(), ENDS + BENDS, (1, 30))), 0.001)
 
     def test_what_cannot_be_animated_is_named(self):
         with self.refused("Select the armature"):

@@ -351,7 +351,7 @@ def step(steps=script()):  # noqa: B008
 
 
 PROMPT, GENERATE, RECORD = (130, 182), (130, 379), (130, 523)
-ALLOW_ONLINE, ACCEPT = (60, 520), (130, 560)
+ALLOW_ONLINE, ACCEPT = (60, 520), (130, 520)
 bpy.context.preferences.view.show_splash = False
 bpy.context.preferences.view.show_tooltips = False
 bpy.app.timers.register(step, first_interval=1, persistent=True)

@@ -101,6 +101,23 @@ def close_editors() -> None:
                 space.tree_type = "ShaderNodeTree"
 
 
+def drop_evaluated_trees() -> None:
+    """Blender 4.2 frees a node's type even while evaluated copies of a tree use it, and crashes at the next update."""
+    if bpy.app.version >= (4, 5):
+        return
+    held = [(shot, shot.tree) for scene in bpy.data.scenes for shot in scene.kinegraph.shots if shot.tree]
+    for shot, _ in held:
+        shot.tree = None
+    try:
+        for layer in (layer for scene in bpy.data.scenes for layer in scene.view_layers if held and layer.depsgraph):
+            # Clearing a pointer does not by itself rebuild the dependency graph.
+            layer.depsgraph.debug_tag_update()
+            layer.update()
+    finally:
+        for shot, tree in held:
+            shot.tree = tree
+
+
 def draw_add_menu(menu: Menu, context: Context) -> None:
     if context.space_data.tree_type == TREE:
         menu.layout.operator_context = "INVOKE_REGION_WIN"

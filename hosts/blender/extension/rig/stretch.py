@@ -19,6 +19,7 @@ from .stage import world_poses
 # How many poses of each limb Blender is asked to solve, from its straightest to its most bent.
 _SAMPLES = 7
 _UNSCALED = 2e-4
+_CHAINS = (("upper_arm", "forearm", "hand"), ("thigh", "shin", "foot"))
 
 Numbers = NDArray[np.float64]
 
@@ -36,15 +37,13 @@ class _Limb:
 
 def _limbs(armature: Object, body: Body, clip: kg.Clip) -> list[_Limb]:
     joints, found = body.layout.joints, []
-    for control in (each for each in body.layout.controls if each.switch and each.role == "fk"):
+    chains = [[body.joint_of(f"{side}_{part}") for part in parts] for side in ("left", "right") for parts in _CHAINS]
+    for control, chain in ((a, b) for a in body.layout.controls for b in chains if a.switch and a.joint == b[0]):
         upper = armature.pose.bones[control.bone]
         solved = ((child, each) for child in upper.children for each in child.constraints if each.type == "IK")
         lower = next((child for child, ik in solved if ik.use_stretch and ik.chain_count == 2), None)
         if lower is None or not (upper.ik_stretch or lower.ik_stretch):
             continue
-        chain = [control.joint]
-        for _ in range(2):
-            chain.append(next(number for number, each in enumerate(joints) if each.parent == chain[-1]))
         world = world_poses(clip).astype(float)
         root, middle, end = (world[:, clip.character.names.index(joints[each].name), :3] for each in chain)
         metres = np.linalg.norm(middle - root, axis=1) + np.linalg.norm(end - middle, axis=1)
