@@ -6,7 +6,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use crate::guide::Guide;
-use crate::{Character, Styles, Transform};
+use crate::{Character, Styles, Transform, parallel};
 
 /// Which parts of the feet are planted in one frame, by [`crate::Side`].
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -79,6 +79,16 @@ impl Clip {
         self.character.skeleton.to_world(self.pose(frame))
     }
 
+    /// Every frame in world space, laid out as [`Clip::locals`] is.
+    pub fn worlds(&self) -> Vec<Transform> {
+        let mut worlds = bytemuck::zeroed_vec(self.locals.len());
+        parallel::map_chunks(&mut worlds, self.joint_count(), self.locals.len(), |frame, pose| {
+            pose.copy_from_slice(self.pose(frame));
+            self.character.skeleton.make_world(pose);
+        });
+        worlds
+    }
+
     /// Every frame in order.
     pub fn poses(&self) -> ChunksExact<'_, Transform> {
         self.locals.chunks_exact(self.joint_count())
@@ -88,5 +98,28 @@ impl Clip {
     pub fn poses_mut(&mut self) -> ChunksExactMut<'_, Transform> {
         let joints = self.joint_count();
         self.locals.chunks_exact_mut(joints)
+    }
+
+    /// `each` of every frame and its pose, on any spare cores.
+    pub(crate) fn map_poses<R: Send>(&self, each: impl Fn(usize, &[Transform]) -> R + Sync) -> Vec<R> {
+        parallel::map(self.frame_count(), self.locals.len(), |frame| each(frame, self.pose(frame)))
+    }
+
+    /// As [`Clip::map_poses`], for editing.
+    pub(crate) fn edit_poses<R: Send>(&mut self, each: impl Fn(usize, &mut [Transform]) -> R + Sync) -> Vec<R> {
+        let (joints, work) = (self.joint_count(), self.locals.len());
+        parallel::map_chunks(&mut self.locals, joints, work, each)
+    }
+
+    /// The same clip with other poses. `..clip.clone()` would copy the old ones first.
+    pub(crate) fn with_locals(&self, locals: Vec<Transform>) -> Self {
+        let (contacts, beats, guides) = (self.contacts.clone(), self.beats.clone(), self.guides.clone());
+        Self {
+            contacts,
+            beats,
+            guides,
+            style: self.style.clone(),
+            ..Self::new(self.character.clone(), self.fps, locals)
+        }
     }
 }

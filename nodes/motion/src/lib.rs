@@ -16,6 +16,8 @@ pub mod humanoid;
 pub mod ik;
 pub mod inertialize;
 pub mod mannequin;
+#[doc(hidden)]
+pub mod parallel;
 mod resample;
 mod retarget;
 pub mod rotation;

@@ -32,6 +32,9 @@ pub fn angle_between(a: Vec3, b: Vec3) -> f32 {
 pub fn arc(from: Vec3, to: Vec3) -> Quat {
     let (Some(from), Some(to)) = (from.try_normalize(), to.try_normalize()) else { return Quat::IDENTITY };
     let normal = from.cross(to);
+    if from.dot(to) > 0.0 {
+        return Quat::from_vec4(normal.extend(1.0 + from.dot(to))).normalize();
+    }
     let axis = if normal.length() > 1e-7 { normal.normalize() } else { from.any_orthonormal_vector() };
     Quat::from_axis_angle(axis, angle_between(from, to))
 }

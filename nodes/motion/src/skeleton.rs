@@ -2,11 +2,12 @@
 
 use std::ops::Mul;
 
-use glam::{Quat, Vec3};
+use bytemuck::Zeroable;
+use glam::{Quat, Vec3, Vec3A};
 use serde::{Deserialize, Serialize};
 
 /// A rotation followed by a translation. Importers fold units and scale into translations.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, Zeroable)]
 pub struct Transform {
     /// Metres.
     pub translation: Vec3,
@@ -24,14 +25,19 @@ impl Transform {
     }
 
     /// The transform that undoes this one.
+    #[inline]
     pub fn inverse(self) -> Self {
         let rotation = self.rotation.conjugate();
         Self::new(rotation * -self.translation, rotation)
     }
 
     /// Where `point` lands.
+    #[inline]
     pub fn transform_point(self, point: Vec3) -> Vec3 {
-        self.translation + self.rotation * point
+        // Half the steps of `Quat * Vec3`, which allows for any length. Every pose is made of this.
+        let (axis, point) = (Vec3A::from_vec4(self.rotation.into()), Vec3A::from(point));
+        let twice = axis.cross(point + point);
+        (Vec3A::from(self.translation) + (point + twice * self.rotation.w + axis.cross(twice))).into()
     }
 
     /// The transform `fraction` of the way to `other`, by the shorter arc.
@@ -43,6 +49,7 @@ impl Transform {
 impl Mul for Transform {
     type Output = Self;
 
+    #[inline]
     fn mul(self, child: Self) -> Self {
         Self::new(self.transform_point(child.translation), self.rotation * child.rotation)
     }
@@ -84,11 +91,18 @@ impl Skeleton {
 
     /// Forward kinematics.
     pub fn to_world(&self, pose_local: &[Transform]) -> Vec<Transform> {
-        let mut pose_world: Vec<Transform> = Vec::with_capacity(pose_local.len());
-        for (joint, &local) in self.joints.iter().zip(pose_local) {
-            pose_world.push(joint.parent.map_or(local, |parent| pose_world[parent] * local));
-        }
+        let mut pose_world = pose_local[..pose_local.len().min(self.joints.len())].to_vec();
+        self.make_world(&mut pose_world);
         pose_world
+    }
+
+    /// Turns a local pose into a world pose.
+    pub(crate) fn make_world(&self, pose: &mut [Transform]) {
+        for (index, joint) in self.joints.iter().enumerate().take(pose.len()) {
+            if let Some(parent) = joint.parent {
+                pose[index] = pose[parent] * pose[index];
+            }
+        }
     }
 
     /// The parent of `joint`, then its parent, and so on up to a root.

@@ -45,25 +45,38 @@ pub(crate) fn quantile(values: impl IntoIterator<Item = f32>, fraction: f32) -> 
 pub(crate) fn average<T: Sample>(track: &[T], radius_frames: f32) -> Vec<T> {
     let radius = (radius_frames.ceil() as usize).min(track.len());
     let weights: Vec<f32> = (0..=radius).map(|step| ease(1.0 - step as f32 / (radius + 1) as f32)).collect();
-    let mean = |frame: usize| {
-        let (sum, total) = around(frame, radius, track.len()).fold((T::default(), 0.0), |(sum, total), other| {
-            let weight = weights[other.abs_diff(frame)];
-            (sum + track[other] * weight, total + weight)
-        });
-        sum * (1.0 / total)
-    };
-    (0..track.len()).map(mean).collect()
+    let (mut sums, mut totals) = (vec![T::default(); track.len()], vec![0.0; track.len()]);
+    for (frames, others) in neighbours(track.len(), radius) {
+        let weight = weights[frames.start.abs_diff(others.start)];
+        sums[frames.clone()].iter_mut().zip(&track[others]).for_each(|(sum, &value)| *sum = *sum + value * weight);
+        totals[frames].iter_mut().for_each(|total| *total += weight);
+    }
+    sums.into_iter().zip(totals).map(|(sum, total): (T, f32)| sum * (1.0 / total)).collect()
 }
 
-fn around(frame: usize, radius: usize, count: usize) -> Range<usize> {
-    frame.saturating_sub(radius)..(frame + radius + 1).min(count)
+/// Pairs each of `0..count` with every index within `radius` of it, in rising order, as pairs of equally long ranges.
+///
+/// A loop over such a pair becomes vector instructions, where a sum over one frame's neighbours cannot.
+fn neighbours(count: usize, radius: usize) -> impl Iterator<Item = (Range<usize>, Range<usize>)> {
+    const BLOCK: usize = 512;
+    let pairs = (0..count).step_by(BLOCK).flat_map(move |start| (0..=2 * radius).map(move |shift| (start, shift)));
+    pairs.filter_map(move |(start, shift)| {
+        let end = (start + BLOCK).min(count).min((count + radius).saturating_sub(shift));
+        let start = start.max(radius.saturating_sub(shift));
+        (start < end).then(|| (start..end, start + shift - radius..end + shift - radius))
+    })
 }
 
 /// A smooth track that is nowhere below `needs`, and no wider than twice `radius_frames` around each peak.
 pub(crate) fn envelope(needs: &[f32], radius_frames: f32) -> Vec<f32> {
-    let radius = (radius_frames.ceil() as usize).min(needs.len());
-    let highest = |frame| needs[around(frame, radius, needs.len())].iter().copied().fold(f32::MIN, f32::max);
-    average(&(0..needs.len()).map(highest).collect::<Vec<_>>(), radius_frames)
+    if needs.iter().all(|&need| need == 0.0) {
+        return vec![0.0; needs.len()];
+    }
+    let mut highest = vec![f32::MIN; needs.len()];
+    for (frames, others) in neighbours(needs.len(), (radius_frames.ceil() as usize).min(needs.len())) {
+        highest[frames].iter_mut().zip(&needs[others]).for_each(|(high, &need)| *high = high.max(need));
+    }
+    average(&highest, radius_frames)
 }
 
 /// The known values with straight lines between them, held level before the first and after the last.
@@ -121,33 +134,49 @@ pub(crate) fn dying(value: Vec3, slope: Vec3, frames: f32, fade_frames: f32) -> 
 /// times its curvature.
 pub(crate) fn through_pins(pins: &[Option<Vec3>], fade_frames: f32) -> Vec<Vec3> {
     let (count, fade) = (pins.len(), f64::from(fade_frames));
-    // Row `i` of the symmetric matrix holds columns `i` to `i + 2`.
-    let mut rows = vec![[1.0, 0.0, 0.0]; count];
-    let mut sums = vec![DVec3::ZERO; count];
-    for (stencil, weight) in [(&[-1.0, 1.0][..], fade.powi(2)), (&[1.0, -2.0, 1.0][..], fade.powi(4))] {
-        for start in 0..(count + 1).saturating_sub(stencil.len()) {
-            for (i, j) in (0..stencil.len()).flat_map(|i| (0..stencil.len()).map(move |j| (i, j))) {
-                let entry = weight * stencil[i] * stencil[j];
-                match (pins[start + i], pins[start + j]) {
-                    (None, Some(pin)) => sums[start + i] -= entry * pin.as_dvec3(),
-                    (None, None) if j >= i => rows[start + i][j - i] += entry,
-                    _ => {}
-                }
+    let (of_slope, of_curvature) = (fade.powi(2), fade.powi(4));
+    // The symmetric matrix at columns `row` to `row + 2`, from the slopes and curvatures that fit within the track.
+    let band = |row: usize| {
+        let fits = |back: usize, length: usize| f64::from(u8::from(row >= back && row - back + length <= count));
+        let (slopes, curves) = ([fits(0, 2), fits(1, 2)], [fits(0, 3), fits(1, 3), fits(2, 3)]);
+        [
+            1.0 + of_slope * (slopes[0] + slopes[1]) + of_curvature * (curves[0] + 4.0 * curves[1] + curves[2]),
+            -of_slope * slopes[0] - 2.0 * of_curvature * (curves[0] + curves[1]),
+            of_curvature * curves[0],
+        ]
+    };
+    let (mut rows, mut sums) = (vec![[0.0; 3]; count + 2], vec![DVec3::ZERO; count + 2]);
+    let is_free = |row: usize| pins.get(row).is_some_and(Option::is_none);
+    let free: Vec<usize> = (0..count).filter(|&row| is_free(row)).collect();
+    for &row in &free {
+        let own = band(row);
+        rows[row][0] = own[0];
+        for step in 1..=2 {
+            match pins.get(row + step) {
+                Some(Some(pin)) => sums[row] -= own[step] * pin.as_dvec3(),
+                _ => rows[row][step] = own[step],
+            }
+            if let Some(pin) = row.checked_sub(step).and_then(|before| pins[before]) {
+                sums[row] -= band(row - step)[step] * pin.as_dvec3();
             }
         }
     }
-    for row in 0..count {
-        for ahead in (1..=2).filter(|ahead| row + ahead < count) {
-            let (factor, sum) = (rows[row][ahead] / rows[row][0], sums[row]);
-            (ahead..=2).for_each(|column| rows[row + ahead][column - ahead] -= factor * rows[row][column]);
-            sums[row + ahead] -= factor * sum;
-        }
+    for &row in &free {
+        let ([pivot, near, far], sum) = (rows[row], sums[row]);
+        let factors = [near / pivot, far / pivot];
+        rows[row + 1][0] -= factors[0] * near;
+        rows[row + 1][1] -= factors[0] * far;
+        rows[row + 2][0] -= factors[1] * far;
+        sums[row + 1] -= factors[0] * sum;
+        sums[row + 2] -= factors[1] * sum;
     }
-    for row in (0..count).rev() {
-        let known: DVec3 = (1..=2).filter_map(|ahead| Some(rows[row][ahead] * *sums.get(row + ahead)?)).sum();
-        sums[row] = (sums[row] - known) / rows[row][0];
+    let mut track: Vec<Vec3> = pins.iter().map(|pin| pin.unwrap_or_default()).collect();
+    for &row in free.iter().rev() {
+        let [pivot, near, far] = rows[row];
+        sums[row] = (sums[row] - near * sums[row + 1] - far * sums[row + 2]) * (1.0 / pivot);
+        track[row] = sums[row].as_vec3();
     }
-    pins.iter().zip(sums).map(|(pin, free)| pin.unwrap_or(free.as_vec3())).collect()
+    track
 }
 
 #[cfg(test)]
@@ -174,6 +203,32 @@ mod tests {
         let cover = envelope(&needs, 4.0);
         assert!(cover[20] > 0.9999 && cover[10] == 0.0);
         assert!(cover.windows(2).all(|pair| (pair[1] - pair[0]).abs() < 0.25));
+    }
+
+    #[test]
+    fn an_average_is_the_weighted_mean_across_blocks_and_at_the_ends() {
+        let track: Vec<f32> = (0..1100).map(|frame| (frame as f32 * 0.7).sin()).collect();
+        for (frame, mean) in average(&track, 9.0).into_iter().enumerate() {
+            let weight = |other: usize| ease(1.0 - other.abs_diff(frame) as f32 / 10.0);
+            let sum: f32 = track.iter().enumerate().map(|(other, value)| value * weight(other)).sum();
+            assert!((mean - sum / (0..1100).map(weight).sum::<f32>()).abs() < 1e-5, "{frame}");
+        }
+    }
+
+    #[test]
+    fn no_change_to_a_free_frame_lessens_what_a_pinned_track_minimises() {
+        let pins: Vec<_> = (0..20).map(|at| [3, 4, 6, 13].contains(&at).then(|| Vec3::X * (at % 5) as f32)).collect();
+        let track: Vec<f32> = through_pins(&pins, 2.0).iter().map(|value| value.x).collect();
+        let cost = |frame: usize, change: f32| {
+            let mut track = track.clone();
+            track[frame] += change;
+            let slopes = track.windows(2).map(|at| 2.0 * (at[1] - at[0]));
+            let curvatures = track.windows(3).map(|at| 4.0 * (at[2] - 2.0 * at[1] + at[0]));
+            track.iter().copied().chain(slopes).chain(curvatures).map(|term| term * term).sum::<f32>()
+        };
+        for frame in (0..20).filter(|&frame| pins[frame].is_none()) {
+            assert!((cost(frame, 0.5) - cost(frame, -0.5)).abs() < 1e-3, "{frame}");
+        }
     }
 
     #[test]

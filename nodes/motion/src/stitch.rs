@@ -55,7 +55,10 @@ pub fn stitch_and_warn(clips: &[&Clip], blend_seconds: f32, warnings: &mut Vec<S
     let mut labels = Some(Vec::new());
     for (number, clip) in (1..).zip(clips) {
         let clip = conformed(clip, first).map_err(|source| StitchError::Rigs { number, source })?;
-        labels = labels.zip(contact::label(&clip).ok()).map(|(before, own)| [before, own].concat());
+        labels = labels.zip(contact::label(&clip).ok()).map(|(mut all, own)| {
+            all.extend(own);
+            all
+        });
         let start = joined.frame_count();
         let whole = [Beat { name: format!("clip {number}"), start: 0, end: clip.frame_count() }];
         let beats = if clip.beats.is_empty() { &whole } else { &clip.beats[..] };
@@ -141,11 +144,14 @@ fn following(
     placement.translation.y += if is_placed { 0.0 } else { rise };
     next.guides = next.guides.iter().map(|guide| guide.moved(placement)).collect();
     let humanoid = previous.character.humanoid.as_ref();
+    let held: Vec<usize> = humanoid
+        .filter(|_| !travels_on_root)
+        .iter()
+        .flat_map(|map| previous.character.skeleton.ancestors(map.hips))
+        .collect();
     for pose in next.poses_mut() {
         for joint in 0..pose.len() {
-            let is_above_hips =
-                || humanoid.is_some_and(|map| previous.character.skeleton.ancestors(map.hips).any(|j| j == joint));
-            if !travels_on_root && is_above_hips() {
+            if held.contains(&joint) {
                 pose[joint] = tail[2][joint];
             } else if carriers.of[joint].is_none() {
                 pose[joint] = placement * pose[joint];

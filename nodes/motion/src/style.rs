@@ -38,7 +38,8 @@ impl From<Style> for Styles {
 impl Styles {
     /// The style at a time.
     pub fn at(&self, seconds: f64) -> Style {
-        self.changes.iter().rfind(|change| change.0 <= seconds + 1e-6).map(|change| change.1).unwrap_or_default()
+        let begun = self.changes.partition_point(|change| change.0 <= seconds + 1e-6);
+        self.changes[..begun].last().map(|change| change.1).unwrap_or_default()
     }
 
     /// The styles from a time on, with that time as zero.
@@ -57,7 +58,7 @@ impl Styles {
 
     /// Gives everything from this time on one style.
     pub fn set_from(&mut self, seconds: f64, style: Style) {
-        self.changes.retain(|change| change.0 < seconds);
+        self.changes.truncate(self.changes.partition_point(|change| change.0 < seconds));
         if self.at(seconds) != style {
             self.changes.push((seconds, style));
         }

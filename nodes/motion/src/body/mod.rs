@@ -1,14 +1,18 @@
 //! A humanoid character measured for the kernels that move its body.
 
+mod carriers;
+mod cloud;
 mod level;
 mod palm;
 mod shape;
 mod sole;
 mod touch;
 
+pub(crate) use carriers::{Branch, Carriers};
+pub(crate) use cloud::Cloud;
 use glam::{Quat, Vec3};
 pub(crate) use palm::Palm;
-pub(crate) use shape::{Heights, Shape};
+pub(crate) use shape::Shape;
 pub(crate) use sole::{FootPose, Sole};
 pub(crate) use touch::Touch;
 
@@ -16,88 +20,15 @@ use crate::rotation::{angle_between, arc};
 use crate::smooth::ease;
 use crate::{Character, Clip, Humanoid, NotHumanoid, Side, Skeleton, Transform};
 
-/// A hierarchy in which every body joint moves with its anatomical parent, whatever its file says.
-///
-/// In a *carried* pose each joint is relative to its carrier, and the hips are in world space. Turning a shin there
-/// moves the foot even if the file hangs it from the root, and Unreal's IK bones with it.
-pub(crate) struct Carriers<'a> {
-    skeleton: &'a Skeleton,
-    pub of: Vec<Option<usize>>,
-    /// Every joint, after its carrier.
-    pub order: Vec<usize>,
-}
-
-impl<'a> Carriers<'a> {
-    pub fn new(character: &'a Character) -> Self {
-        let skeleton = &character.skeleton;
-        let mut of: Vec<Option<usize>> = skeleton.joints.iter().map(|joint| joint.parent).collect();
-        if let Some(humanoid) = &character.humanoid {
-            let strays =
-                humanoid.links().into_iter().filter(|&(joint, parent)| skeleton.ancestors(joint).all(|j| j != parent));
-            let followers = humanoid.ik.iter().chain(&humanoid.attached).map(|one| (one.joint, one.leader));
-            strays.chain(followers).for_each(|(joint, carrier)| of[joint] = Some(carrier));
-            of[humanoid.hips] = None;
-        }
-        let (mut order, mut placed) = (Vec::new(), vec![false; of.len()]);
-        for joint in 0..of.len() {
-            let start = order.len();
-            let upwards = std::iter::successors(Some(joint), |&joint| of[joint]);
-            order.extend(upwards.take_while(|&joint| !std::mem::replace(&mut placed[joint], true)));
-            order[start..].reverse();
-        }
-        Self { skeleton, of, order }
-    }
-
-    fn rehung(&self) -> impl Iterator<Item = usize> {
-        (0..self.of.len()).filter(|&joint| self.of[joint] != self.skeleton.joints[joint].parent)
-    }
-
-    /// Turns a local pose into a carried one.
-    pub fn carry(&self, pose: &mut [Transform]) {
-        let world = self.skeleton.to_world(pose);
-        for joint in self.rehung() {
-            pose[joint] = self.of[joint].map_or(world[joint], |carrier| world[carrier].inverse() * world[joint]);
-        }
-    }
-
-    /// Turns a carried pose back into a local one.
-    pub fn release(&self, pose: &mut [Transform]) {
-        let world = self.to_world(pose);
-        for joint in self.rehung() {
-            let local =
-                self.skeleton.joints[joint].parent.map_or(world[joint], |up| world[up].inverse() * world[joint]);
-            pose[joint] = Transform::new(local.translation, local.rotation.normalize());
-        }
-    }
-
-    /// Forward kinematics of a carried pose.
-    pub fn to_world(&self, pose_carried: &[Transform]) -> Vec<Transform> {
-        let mut world = pose_carried.to_vec();
-        for &joint in &self.order {
-            if let Some(carrier) = self.of[joint] {
-                world[joint] = world[carrier] * pose_carried[joint];
-            }
-        }
-        world
-    }
-
-    /// Gives joints of a carried pose new world rotations, parents first, and brings `pose_world` up to date.
-    pub fn set_rotations(&self, pose_carried: &mut [Transform], pose_world: &mut [Transform], new: &[(usize, Quat)]) {
-        for &joint in &self.order {
-            let carrier = self.of[joint].map_or(Transform::IDENTITY, |carrier| pose_world[carrier]);
-            if let Some(&(_, rotation)) = new.iter().find(|(changed, _)| *changed == joint) {
-                pose_carried[joint].rotation = (carrier.rotation.conjugate() * rotation).normalize();
-            }
-            pose_world[joint] = carrier * pose_carried[joint];
-        }
-    }
-}
-
 /// A humanoid with its proportions, joint axes and outer shape.
 pub(crate) struct Body<'a> {
     pub skeleton: &'a Skeleton,
     pub humanoid: &'a Humanoid,
     pub carriers: Carriers<'a>,
+    /// The legs and the base of the spine.
+    pub legs: Branch,
+    /// Those, and all that moves the trunk's shape.
+    pub trunk: Branch,
     /// The standing pose in world space, with both feet flat.
     pub rest: Vec<Transform>,
     /// Thigh plus shin, in metres.
@@ -137,7 +68,10 @@ impl<'a> Body<'a> {
         let feet =
             [0, 1].map(|side| (humanoid.legs[side].foot, levels[side] * rest[humanoid.legs[side].foot].rotation));
         carriers.set_rotations(&mut carried, &mut rest, &feet);
-        Ok(Self { skeleton, humanoid, carriers, rest, leg_length, soles, shape, levels })
+        let limbs = humanoid.legs.iter().flat_map(|leg| leg.joints().into_iter().chain(leg.toes));
+        let low = limbs.chain([humanoid.hips]).chain(humanoid.spine.first().copied());
+        let (legs, trunk) = (carriers.branch(low.clone()), carriers.branch(low.chain(shape.trunk.joints())));
+        Ok(Self { skeleton, humanoid, carriers, legs, trunk, rest, leg_length, soles, shape, levels })
     }
 
     /// How much larger this body is than an adult's. Thresholds in metres are multiplied by it.
@@ -195,7 +129,8 @@ impl<'a> Body<'a> {
             let (sole, foot) = (&self.soles[side], self.foot_pose(pose_world, side));
             // A foot that is not sole down rests on whatever is lowest.
             let upright = ease(((foot.turn * Vec3::Y).y - 0.1) / 0.4);
-            upright * sole.heel_world(&foot).y.min(sole.ball_height(&foot)) + (1.0 - upright) * sole.lowest(&foot)
+            let tread = sole.heel_world(&foot).y.min(sole.ball_height(&foot));
+            if upright < 1.0 { upright * tread + (1.0 - upright) * sole.lowest(&foot) } else { tread }
         })
     }
 
@@ -226,9 +161,8 @@ impl<'a> Body<'a> {
 
     /// The height of the lowest point of the whole body.
     pub fn lowest(&self, pose_world: &[Transform]) -> f32 {
-        let heights = self.shape.heights(pose_world);
         let feet = (0..2).map(|side| self.soles[side].lowest(&self.foot_pose(pose_world, side)));
-        feet.fold(heights.trunk.min(heights.arms()), f32::min)
+        feet.fold(self.shape.trunk.lowest(pose_world).min(self.shape.lowest_arm(pose_world)), f32::min)
     }
 
     /// Half way between the two hip joints, which rigs place more alike than they do the pelvis bone.

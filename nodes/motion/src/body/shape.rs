@@ -1,8 +1,9 @@
 //! The outermost points of a body above the ankles, for keeping it out of the floor.
 
-use glam::{IVec3, Vec3};
+use glam::{IVec3, Vec3, Vec4};
 
 use super::Carriers;
+use super::cloud::{Cloud, Probe};
 use crate::{Character, Humanoid, Transform};
 
 /// A mesh vertex that belongs to the body itself.
@@ -65,47 +66,36 @@ impl Skin {
 pub(super) fn extremes<T: Copy>(items: &[T], position: impl Fn(&T) -> Vec3, fineness: i32) -> Vec<T> {
     let span = || -fineness..=fineness;
     let grid = span().flat_map(|x| span().flat_map(move |y| span().map(move |z| IVec3::new(x, y, z))));
+    // The other half of the directions are the opposites of these.
+    let half = grid.filter(|step| step.abs().max_element() == fineness && step.to_array() > [0; 3]);
+    let directions: Vec<Vec3> = half.map(|step| step.as_vec3()).collect();
     let positions: Vec<Vec3> = items.iter().map(position).collect();
-    let farthest = |direction: IVec3| {
-        let direction = direction.as_vec3();
-        let reaches = positions.iter().map(|position| position.dot(direction)).enumerate();
-        reaches.reduce(|best, next| if next.1 > best.1 { next } else { best }).map(|best| best.0)
-    };
-    let mut found: Vec<usize> = grid.filter(|step| step.abs().max_element() == fineness).filter_map(farthest).collect();
+    let mut found = Vec::new();
+    for four in directions.chunks(4).filter(|_| !items.is_empty()) {
+        let [x, y, z] = [0, 1, 2].map(|axis| Vec4::from([0, 1, 2, 3].map(|at: usize| four[at % four.len()][axis])));
+        let (mut most, mut least) = (Vec4::NEG_INFINITY, Vec4::INFINITY);
+        // Each lane holds the bits of an index.
+        let (mut farthest, mut nearest) = (Vec4::ZERO, Vec4::ZERO);
+        for (index, position) in (0_u32..).zip(&positions) {
+            let (reach, index) = (x * position.x + y * position.y + z * position.z, Vec4::splat(f32::from_bits(index)));
+            farthest = Vec4::select(reach.cmpgt(most), index, farthest);
+            nearest = Vec4::select(reach.cmplt(least), index, nearest);
+            (most, least) = (most.max(reach), least.min(reach));
+        }
+        found.extend([farthest, nearest].iter().flat_map(Vec4::to_array).map(|index| index.to_bits() as usize));
+    }
     found.sort_unstable();
     found.dedup();
     found.into_iter().map(|index| items[index]).collect()
 }
 
-/// A skinned point, or a ball around a joint.
-struct Probe {
-    /// Each joint, the point in its space, and its weight.
-    influences: Vec<(usize, Vec3, f32)>,
-    radius: f32,
-    part: usize,
-}
-
-/// The lowest heights in one pose, grouped by what can raise them.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Heights {
-    /// Of the trunk, head, shoulders, thighs and knees.
-    pub trunk: f32,
-    /// The joint that `trunk` belongs to.
-    pub trunk_joint: usize,
-    pub elbows: [f32; 2],
-    pub hands: [f32; 2],
-}
-
-impl Heights {
-    pub fn arms(&self) -> f32 {
-        self.elbows.into_iter().chain(self.hands).fold(f32::MAX, f32::min)
-    }
-}
-
+/// The points, grouped by what can raise them.
 pub(crate) struct Shape {
-    trunk: Vec<Probe>,
-    elbows: [Vec<Probe>; 2],
-    hands: [Vec<Probe>; 2],
+    /// The trunk, head, shoulders, thighs and knees.
+    pub trunk: Cloud,
+    pub elbows: [Cloud; 2],
+    pub hands: [Cloud; 2],
+    hand_probes: [Vec<Probe>; 2],
     /// Whether the points come from a mesh. If not, they are guesses that err on the thin side.
     pub is_measured: bool,
 }
@@ -141,9 +131,9 @@ impl Shape {
         }
         let elbows = humanoid.arms.each_ref().map(|arm| {
             let upper = probes(arm.upper, &nearer(arm.lower, arm.upper), 0.0);
-            upper.into_iter().chain(probes(arm.lower, &nearer(arm.lower, arm.hand), 0.03)).collect()
+            upper.into_iter().chain(probes(arm.lower, &nearer(arm.lower, arm.hand), 0.03)).collect::<Vec<_>>()
         });
-        let hands = humanoid.arms.each_ref().map(|arm| {
+        let hand_probes: [Vec<Probe>; 2] = humanoid.arms.each_ref().map(|arm| {
             // Anything farther from the wrist than a hand is long is being held.
             let within_reach = |point: Vec3| point.distance(at(arm.hand)) < at(arm.hand).distance(at(arm.lower));
             let wrist = probes(arm.lower, &nearer(arm.hand, arm.lower), 0.0)
@@ -153,28 +143,22 @@ impl Shape {
             let fingers = fingers.flat_map(|&finger| probes(finger, &within_reach, 0.005));
             wrist.chain(fingers).chain(probes(arm.hand, &within_reach, 0.015)).collect()
         });
-        Self { trunk, elbows, hands, is_measured: !skin.vertices.is_empty() }
+        let [elbows, hands] = [&elbows, &hand_probes].map(|pair| pair.each_ref().map(|side| Cloud::new(side, rest)));
+        Self { trunk: Cloud::new(&trunk, rest), elbows, hands, hand_probes, is_measured: !skin.vertices.is_empty() }
     }
 
     /// The outermost points of a hand.
     pub fn hand_points(&self, pose_world: &[Transform], side: usize) -> Vec<Vec3> {
-        let share = |&(joint, local, weight): &(usize, Vec3, f32)| weight * pose_world[joint].transform_point(local);
-        self.hands[side].iter().map(|probe| probe.influences.iter().map(share).sum()).collect()
+        self.hand_probes[side].iter().map(|probe| probe.position(pose_world)).collect()
     }
 
-    pub fn heights(&self, pose_world: &[Transform]) -> Heights {
-        let ups: Vec<Vec3> = pose_world.iter().map(|joint| joint.rotation.conjugate() * Vec3::Y).collect();
-        let height = |probe: &Probe| {
-            let share = |&(joint, local, weight): &(usize, Vec3, f32)| {
-                weight * (pose_world[joint].translation.y + ups[joint].dot(local))
-            };
-            (probe.influences.iter().map(share).sum::<f32>() - probe.radius, probe.part)
-        };
-        let lowest = |probes: &Vec<Probe>| {
-            probes.iter().map(height).fold((f32::MAX, 0), |low, next| if next.0 < low.0 { next } else { low })
-        };
-        let (trunk, trunk_joint) = lowest(&self.trunk);
-        let [elbows, hands] = [&self.elbows, &self.hands].map(|pair| pair.each_ref().map(|probes| lowest(probes).0));
-        Heights { trunk, trunk_joint, elbows, hands }
+    /// The hands, then the elbows.
+    pub fn arms(&self) -> impl Iterator<Item = &Cloud> {
+        self.hands.iter().chain(&self.elbows)
+    }
+
+    /// The height of the lowest point of either arm.
+    pub fn lowest_arm(&self, pose_world: &[Transform]) -> f32 {
+        self.arms().fold(f32::MAX, |lowest, cloud| cloud.lowest_under(lowest, pose_world).0)
     }
 }

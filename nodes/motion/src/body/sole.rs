@@ -2,6 +2,7 @@
 
 use glam::{Quat, Vec2, Vec3};
 
+use super::cloud::{Cloud, Probe};
 use super::shape::{Skin, extremes};
 use crate::humanoid::Leg;
 use crate::{Skeleton, Transform};
@@ -36,6 +37,8 @@ pub(crate) struct Sole {
     pub yaw: f32,
     /// Its outermost points, each with the shares of it that the toes and the shin move.
     points: Vec<(Vec3, Vec2)>,
+    /// The same points, on three joints: the foot, the toes at the ball, and the shin at the ankle.
+    cloud: Cloud,
 }
 
 impl Sole {
@@ -83,7 +86,7 @@ impl Sole {
             vec![(Vec3::NEG_Y * depth, 0.0), (ball.with_y(-depth), 1.0), (tip.with_y(-depth), f32::from(has_tip))];
         points.extend(joints.iter().map(|&joint| (offset(joint), f32::from(in_toes[joint]))));
         let points = points.into_iter().map(|(point, toe_share)| (point, Vec2::X * toe_share)).collect();
-        Self { depth, ball, bends: toes.is_some(), yaw, points }
+        Self::from_points(points, depth, ball, toes.is_some(), yaw)
     }
 
     fn from_mesh(skinned: &[(Vec3, Vec2)], toe_joint: Option<Vec3>, yaw: f32) -> Self {
@@ -97,7 +100,17 @@ impl Sole {
         let depth = points.iter().map(|point| -point.0.y).fold(f32::MIN, f32::max);
         let front_edge =
             points.iter().map(|point| point.0).max_by(|a, b| (a.z - 2.0 * a.y).total_cmp(&(b.z - 2.0 * b.y)));
-        Self { depth, ball: toe_joint.or(front_edge).unwrap_or_default(), bends: toe_joint.is_some(), yaw, points }
+        Self::from_points(points, depth, toe_joint.or(front_edge).unwrap_or_default(), toe_joint.is_some(), yaw)
+    }
+
+    fn from_points(points: Vec<(Vec3, Vec2)>, depth: f32, ball: Vec3, bends: bool, yaw: f32) -> Self {
+        let probe = |&(point, shares): &(Vec3, Vec2)| {
+            let influences = [(0, point, 1.0 - shares.x - shares.y), (1, point - ball, shares.x), (2, point, shares.y)];
+            Probe { influences: influences.into_iter().filter(|it| it.2.abs() > 1e-6).collect(), radius: 0.0, part: 0 }
+        };
+        let flat = [Vec3::ZERO, ball, Vec3::ZERO].map(|place| Transform::new(place, Quat::IDENTITY));
+        let cloud = Cloud::new(&points.iter().map(probe).collect::<Vec<_>>(), &flat);
+        Self { depth, ball, bends, yaw, points, cloud }
     }
 
     /// Where [`Sole::ball`] is.
@@ -136,10 +149,11 @@ impl Sole {
 
     /// The height of the lowest point.
     pub fn lowest(&self, foot: &FootPose) -> f32 {
-        let [up, toe_up, shin_up] = [foot.turn, foot.toe_turn, foot.shin_turn].map(|turn| turn.conjugate() * Vec3::Y);
-        let above_ankle = |&(point, shares): &(Vec3, Vec2)| {
-            up.dot(point) + shares.x * (toe_up - up).dot(point - self.ball) + shares.y * (shin_up - up).dot(point)
-        };
-        foot.ankle.y + self.points.iter().map(above_ankle).fold(f32::MAX, f32::min)
+        let joints = [
+            Transform::new(Vec3::ZERO, foot.turn),
+            Transform::new(foot.turn * self.ball, foot.toe_turn),
+            Transform::new(Vec3::ZERO, foot.shin_turn),
+        ];
+        foot.ankle.y + self.cloud.lowest(&joints)
     }
 }

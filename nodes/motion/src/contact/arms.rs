@@ -2,23 +2,30 @@
 
 use glam::{Quat, Vec3};
 
-use crate::body::{Body, Heights};
+use crate::body::{Body, Cloud, Shape};
 use crate::humanoid::Arm;
 use crate::ik::two_bone;
 use crate::rotation::arc;
 use crate::smooth::envelope;
 use crate::{Clip, Side, Transform};
 
+/// Metres below the floor that are left alone.
+const SHALLOW: f32 = 0.002;
+
 /// Raises the hands, then the elbows, of a clip of carried poses. Each can move the other, so it goes round again.
 pub(super) fn clear_floor(body: &Body, carried: &mut Clip) {
-    for side in Side::BOTH {
+    let sunk = carried.map_poses(|_, pose| {
+        let (world, Shape { hands, elbows, .. }) = (body.carriers.to_world(pose), &body.shape);
+        [0, 1].map(|side| hands[side].depth(&world).max(elbows[side].depth(&world)) >= SHALLOW)
+    });
+    for side in Side::BOTH.into_iter().filter(|&side| sunk.iter().any(|sides| sides[side as usize])) {
         let (index, hinge) = (side as usize, body.elbow_hinge(side));
         let arm = &body.humanoid.arms[index];
         for _ in 0..4 {
             let hand = |world: &[Transform], lift| raise_hand(arm, world, lift, body.turn(world, arm.upper) * hinge);
-            let hand_moved = raise(body, carried, |heights| heights.hands[index], hand);
+            let hand_moved = raise(body, carried, &body.shape.hands[index], hand);
             let elbow_moved =
-                raise(body, carried, |heights| heights.elbows[index], |world, lift| raise_elbow(arm, world, lift));
+                raise(body, carried, &body.shape.elbows[index], |world, lift| raise_elbow(arm, world, lift));
             if !hand_moved && !elbow_moved {
                 break;
             }
@@ -30,20 +37,22 @@ pub(super) fn clear_floor(body: &Body, carried: &mut Clip) {
 fn raise(
     body: &Body,
     carried: &mut Clip,
-    height: impl Fn(&Heights) -> f32,
-    rotations: impl Fn(&[Transform], f32) -> [(usize, Quat); 3],
+    part: &Cloud,
+    rotations: impl Fn(&[Transform], f32) -> [(usize, Quat); 3] + Sync,
 ) -> bool {
-    let depth = |pose| (-height(&body.shape.heights(&body.carriers.to_world(pose)))).max(0.0);
-    let depths: Vec<f32> = carried.poses().map(depth).collect();
-    if depths.iter().all(|&depth| depth < 0.002) {
+    let branch = body.carriers.branch(part.joints());
+    let depths = carried.map_poses(|_, pose| part.depth(&branch.to_world(pose)));
+    if depths.iter().all(|&depth| depth < SHALLOW) {
         return false;
     }
     let lifts = envelope(&depths, 0.08 * carried.fps as f32);
-    for (pose, lift) in carried.poses_mut().zip(lifts).filter(|(_, lift)| *lift > 0.0) {
-        let mut world = body.carriers.to_world(pose);
-        let rotations = rotations(&world, lift);
-        body.carriers.set_rotations(pose, &mut world, &rotations);
-    }
+    carried.edit_poses(|frame, pose| {
+        if lifts[frame] > 0.0 {
+            let mut world = body.carriers.to_world(pose);
+            let rotations = rotations(&world, lifts[frame]);
+            body.carriers.set_rotations(pose, &mut world, &rotations);
+        }
+    });
     true
 }
 

@@ -5,8 +5,8 @@ use crate::heading::ground_frame;
 use crate::rotation::log;
 use crate::{Clip, Contacts, Transform};
 
-/// Three rounds of a clip whose last frame repeats its first. `None` for any other clip.
-pub(super) fn repeated(clip: &Clip, body: &Body) -> Option<Clip> {
+/// Three rounds of a clip whose last frame repeats its first, with these labels. `None` for any other clip.
+pub(super) fn repeated(clip: &Clip, contacts: Option<&[Contacts]>, body: &Body) -> Option<Clip> {
     let period = clip.frame_count().checked_sub(1).filter(|&period| period >= 2)?;
     let [first, last] = [0, period].map(|frame| clip.pose_world(frame));
     let round = ground_frame(&clip.character, &last) * ground_frame(&clip.character, &first).inverse();
@@ -34,7 +34,7 @@ pub(super) fn repeated(clip: &Clip, body: &Body) -> Option<Clip> {
             thrice.locals.extend(pose);
         }
     }
-    let labels = |labels: &Vec<Contacts>| {
+    let labels = |labels: &[Contacts]| {
         let either = |a: [bool; 2], b: [bool; 2]| [a[0] || b[0], a[1] || b[1]];
         let seam = Contacts {
             heel: either(labels[0].heel, labels[period].heel),
@@ -42,15 +42,14 @@ pub(super) fn repeated(clip: &Clip, body: &Body) -> Option<Clip> {
         };
         (0..=3 * period).map(|frame| if frame % period == 0 { seam } else { labels[frame % period] }).collect()
     };
-    Some(Clip { contacts: clip.contacts.as_ref().map(labels), ..thrice })
+    Some(Clip { contacts: contacts.map(labels), ..thrice })
 }
 
 /// The middle round of `thrice`, with the beats and guides of the clip that it was made from.
 pub(super) fn middle(thrice: &Clip, original: &Clip) -> Clip {
     let (period, joints) = (original.frame_count() - 1, original.joint_count());
     Clip {
-        locals: thrice.locals[period * joints..(2 * period + 1) * joints].to_vec(),
         contacts: thrice.contacts.as_ref().map(|labels| labels[period..=2 * period].to_vec()),
-        ..original.clone()
+        ..original.with_locals(thrice.locals[period * joints..(2 * period + 1) * joints].to_vec())
     }
 }

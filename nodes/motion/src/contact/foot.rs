@@ -164,25 +164,32 @@ impl Foot<'_> {
         }
     }
 
-    fn stance_pins(&self) -> Vec<Option<Vec3>> {
+    /// The height of the sole's lowest point in every frame.
+    fn lowest(&self) -> Vec<f32> {
+        self.poses.iter().map(|pose| self.sole.lowest(pose)).collect()
+    }
+
+    fn stance_pins(&self, lowest: &[f32]) -> Vec<Option<Vec3>> {
         let mut pins = vec![None; self.poses.len()];
         for stance in self.runs(|heel, toe| heel || toe) {
-            pins[stance.clone()].iter_mut().zip(self.stance_shifts(stance)).for_each(|(pin, shift)| *pin = Some(shift));
+            let shifts = self.stance_shifts(stance.clone(), lowest);
+            pins[stance].iter_mut().zip(shifts).for_each(|(pin, shift)| *pin = Some(shift));
         }
         pins
     }
 
     /// A large foot that would swing deeper than `allowed` into the floor points its toes less, to spare its knee.
     fn spare_swings(&mut self, allowed: f32) {
-        let pins = self.stance_pins();
+        let lowest = self.lowest();
+        let pins = self.stance_pins(&lowest);
         let shifts = faded(&pins, SHIFT_FADE_SECONDS * self.fps);
-        let depth = |frame: usize| -(self.sole.lowest(&self.poses[frame]) + shifts[frame].y) - allowed;
+        let depth = |frame: usize| -(lowest[frame] + shifts[frame].y) - allowed;
         let mut wanted: Vec<Option<Quat>> =
             pins.iter().zip(&self.poses).map(|(pin, pose)| pin.map(|_| pose.turn)).collect();
         for dip in runs(pins.len(), |frame| pins[frame].is_none() && depth(frame) > 0.0) {
             let deepest = dip.clone().max_by(|&a, &b| depth(a).total_cmp(&depth(b))).unwrap_or(dip.start);
             let pose = self.poses[deepest];
-            let from_tilt = pose.ankle.y - self.sole.depth - self.sole.lowest(&pose);
+            let from_tilt = pose.ankle.y - self.sole.depth - lowest[deepest];
             // Right after toe-off there is no time to turn the foot.
             let margin = (0.06 * self.fps).ceil() as usize;
             let has_time = pins[deepest.saturating_sub(margin)..(deepest + margin + 1).min(pins.len())]
@@ -197,14 +204,17 @@ impl Foot<'_> {
 
     /// Pins every stance, carries the correction through the swings, and lifts whatever is left below the floor.
     fn place(&mut self) {
-        let mut pins = self.stance_pins();
-        let fade = SHIFT_FADE_SECONDS * self.fps;
-        let lowest: Vec<f32> = self.poses.iter().map(|pose| self.sole.lowest(pose)).collect();
+        let (lowest, fade) = (self.lowest(), SHIFT_FADE_SECONDS * self.fps);
+        let mut pins = self.stance_pins(&lowest);
         let mut shifts = faded(&pins, fade);
         // Pinning only the deepest frame of each dip, a few times over, lifts a swing in an arc and not along the floor.
         for _ in 0..6 {
             let depth = |frame: usize| -(lowest[frame] + shifts[frame].y);
-            for dip in runs(pins.len(), |frame| pins[frame].is_none() && depth(frame) > GIVE / 2.0) {
+            let dips = runs(pins.len(), |frame| pins[frame].is_none() && depth(frame) > GIVE / 2.0);
+            if dips.is_empty() {
+                break;
+            }
+            for dip in dips {
                 let deepest = dip.clone().max_by(|&a, &b| depth(a).total_cmp(&depth(b))).unwrap_or(dip.start);
                 pins[deepest] = Some(shifts[deepest].with_y(-lowest[deepest]));
             }
@@ -216,7 +226,7 @@ impl Foot<'_> {
     }
 
     /// What to add to the ankle through one stance: it never slips, rests on the floor, and on average stays put.
-    fn stance_shifts(&self, stance: Range<usize>) -> Vec<Vec3> {
+    fn stance_shifts(&self, stance: Range<usize>, lowest: &[f32]) -> Vec<Vec3> {
         let mut shifts = vec![Vec3::ZERO];
         for frame in stance.start + 1..stance.end {
             let (before, now) = (&self.poses[frame - 1], &self.poses[frame]);
@@ -232,7 +242,7 @@ impl Foot<'_> {
             // A foot that is coming down on its heel already has its ankle at standing height.
             let landing = self.heel[frame] && (pose.turn * Vec3::Y).y > 0.9;
             let standing = if landing { pose.ankle.y - self.sole.depth } else { f32::MAX };
-            self.sole.lowest(pose).min(standing) + shifts[frame - stance.start].y
+            lowest[frame].min(standing) + shifts[frame - stance.start].y
         };
         // A flat foot sets the height. A rolling one may press in a little, and raises the whole stance a little if not.
         let flat = quantile(stance.clone().filter(|&frame| self.heel[frame] && self.toe[frame]).map(clearance), 0.0);

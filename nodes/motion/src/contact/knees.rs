@@ -40,15 +40,12 @@ pub(super) fn calm(
 ) {
     let limits = limits(&tracks.legs, period, allowed);
     for _ in 0..MOST_ROUNDS {
-        let frame_of = |(frame, pose)| Frame::new(body, pose, |point| labels.of(point)[frame]);
-        let mut frames: Vec<Frame> = carried.poses().enumerate().map(frame_of).collect();
+        let mut frames = carried.map_poses(|frame, pose| Frame::new(body, pose, |point| labels.of(point)[frame]));
         let moved = relax(&mut frames, &limits, TOLERANCE * body.leg_length);
         if !moved.contains(&true) {
             return;
         }
-        for ((pose, frame), _) in carried.poses_mut().zip(&frames).zip(moved).filter(|(_, moved)| *moved) {
-            frame.pose(body, pose);
-        }
+        carried.edit_poses(|frame, pose| moved[frame].then(|| frames[frame].pose(body, pose)));
     }
 }
 
@@ -186,8 +183,8 @@ struct Frame {
 
 impl Frame {
     fn new(body: &Body, pose_carried: &[Transform], is_planted: impl Fn(Point) -> bool) -> Self {
-        let world = body.carriers.to_world(pose_carried);
-        let trunk_room = body.shape.heights(&world).trunk.max(0.0);
+        let world = body.trunk.to_world(pose_carried);
+        let trunk_room = body.shape.trunk.lowest(&world).max(0.0);
         let legs = Side::BOTH.map(|which| {
             let side = which as usize;
             let leg = &body.humanoid.legs[side];
@@ -233,13 +230,13 @@ impl Frame {
 
     /// Moves the pelvis and legs onto the points. The spine and the toes keep their rotations in the world.
     fn pose(&self, body: &Body, pose_carried: &mut [Transform]) {
-        let (humanoid, before) = (body.humanoid, body.carriers.to_world(pose_carried));
+        let (humanoid, before) = (body.humanoid, body.legs.to_world(pose_carried));
         let [old_left, old_right] = humanoid.legs.each_ref().map(|leg| before[leg.upper].translation);
         let [left, right] = self.legs.each_ref().map(|leg| leg.joints[0]);
         let roll = arc(old_left - old_right, left - right);
         let shift = left.midpoint(right) - roll * old_left.midpoint(old_right);
         pose_carried[humanoid.hips] = Transform::new(shift, roll) * pose_carried[humanoid.hips];
-        let mut world = body.carriers.to_world(pose_carried);
+        let mut world = body.legs.to_world(pose_carried);
         let slack = 5.0 * TOLERANCE * body.leg_length;
         let kept = |joint: usize| (joint, before[joint].rotation);
         let mut rotations = Vec::from_iter(humanoid.spine.first().copied().map(kept));
@@ -264,6 +261,6 @@ impl Frame {
             rotations.push((leg.foot, rock * before[leg.foot].rotation));
             rotations.extend(leg.toes.filter(|_| sole.bends).map(kept));
         }
-        body.carriers.set_rotations(pose_carried, &mut world, &rotations);
+        body.legs.set_rotations(pose_carried, &mut world, &rotations);
     }
 }

@@ -48,7 +48,8 @@ pub(super) fn detect(body: &Body, tracks: &Tracks) -> Labels {
         // Hand-keyed cycles keep to their belt's speed only roughly.
         let limit =
             |frame: usize| PLANTING_SPEED * size.sqrt() + SPEED_SHARE * (travel[frame].length() + 2.5 * belt.length());
-        let pace: Vec<f32> = (0..tracks.len()).map(|frame| own_velocity(frame).length() / limit(frame)).collect();
+        let velocities: Vec<Vec3> = (0..tracks.len()).map(own_velocity).collect();
+        let pace: Vec<f32> = (0..tracks.len()).map(|frame| velocities[frame].length() / limit(frame)).collect();
         let is_low =
             |frame: usize| height(point, frame) < HIGHEST * size + height(Point::toe(point.side), frame).min(0.0);
         let mut planted = vec![false; tracks.len()];
@@ -57,7 +58,7 @@ pub(super) fn detect(body: &Body, tracks: &Tracks) -> Labels {
             planted[start..run.end].fill(true);
         }
         let mut path = vec![Vec3::ZERO];
-        (1..tracks.len()).for_each(|frame| path.push(path[frame - 1] + own_velocity(frame) / tracks.fps));
+        (1..tracks.len()).for_each(|frame| path.push(path[frame - 1] + velocities[frame] / tracks.fps));
         close_gaps(&mut planted, &path, tracks, size);
         release_drifts(&mut planted, &path, tracks, 0.08 * size);
         let shortest = tracks.frames(0.04).min(tracks.len());
@@ -113,9 +114,10 @@ pub(super) fn release_lifted(body: &Body, tracks: &Tracks, labels: &mut Labels) 
     let mut first = None;
     for frame in 0..tracks.len() {
         for point in Point::ALL {
-            let gap = || body.soles[point.side].lowest(&tracks.feet[point.side][frame]) - tracks.trunk[frame];
-            if labels.of(point)[frame] && gap() > 0.25 * body.leg_length && tracks.trunk[frame] > -0.1 * body.leg_length
-            {
+            let (foot, trunk) = (&tracks.feet[point.side][frame], tracks.trunk[frame]);
+            let is_lying = trunk > -0.1 * body.leg_length && trunk < foot.ankle.y;
+            let gap = || body.soles[point.side].lowest(foot) - trunk;
+            if labels.of(point)[frame] && is_lying && gap() > 0.25 * body.leg_length {
                 labels.of_mut(point)[frame] = false;
                 first = first.or(Some(frame));
             }

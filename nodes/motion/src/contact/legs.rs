@@ -3,7 +3,7 @@
 use glam::Vec3;
 
 use super::tracks::{Labels, Tracks};
-use crate::body::{Body, FootPose};
+use crate::body::{Body, Branch, FootPose};
 use crate::ik::two_bone;
 use crate::smooth::{average, bridged, envelope};
 use crate::{Clip, Side, Transform};
@@ -15,7 +15,7 @@ pub(super) const DEEPEST_DIP: f32 = 0.2;
 const DIP_SECONDS: f32 = 0.07;
 
 /// The slow part of what was done to the planted feet. The pelvis follows it, to stay over them.
-pub(super) fn sway(tracks: &Tracks, goals: &[Vec<FootPose>; 2], labels: &Labels) -> Vec<Vec3> {
+pub(super) fn sway(tracks: &Tracks, goals: &[Vec<FootPose>], labels: &Labels) -> Vec<Vec3> {
     let mean_shift = |frame: usize| {
         let standing = (0..2).filter(|&side| labels.stands(side, frame));
         let shifts = standing.map(|side| goals[side][frame].ankle - tracks.feet[side][frame].ankle);
@@ -31,46 +31,37 @@ pub(super) fn reach(
     body: &Body,
     carried: &mut Clip,
     tracks: &Tracks,
-    goals: &[Vec<FootPose>; 2],
+    goals: &[Vec<FootPose>],
     labels: &Labels,
     give: &[f32],
 ) -> Vec<[f32; 2]> {
     let legs = Legs { body, tracks, goals, labels, hinges: Side::BOTH.map(|side| body.knee_hinge(side)) };
-    let dips: Vec<f32> = carried
-        .poses()
-        .enumerate()
-        .map(|(frame, pose)| legs.dip_needed(pose, frame).min(give[frame] * body.leg_length))
-        .collect();
+    let dips = carried.map_poses(|frame, pose| legs.dip_needed(pose, frame).min(give[frame] * body.leg_length));
     let mut rises: Vec<f32> = envelope(&dips, DIP_SECONDS * tracks.fps).into_iter().map(|dip| -dip).collect();
     // A knee rises only part of the way with the pelvis, so this takes more than one round.
     for _ in 0..4 {
-        let depths: Vec<f32> =
-            legs.rehearse(carried, &rises).map(|world| (-body.shape.heights(&world).trunk).max(0.0)).collect();
+        let depths = carried.map_poses(|frame, pose| legs.rehearse(pose, frame, rises[frame]));
         if depths.iter().all(|&depth| depth < 0.001) {
             break;
         }
         rises.iter_mut().zip(envelope(&depths, 0.12 * tracks.fps)).for_each(|(rise, lift)| *rise += lift);
     }
     rises.iter_mut().zip(give).for_each(|(rise, give)| *rise *= (give / DEEPEST_DIP).min(1.0));
-    carried.poses_mut().enumerate().map(|(frame, pose)| legs.solve(pose, frame, rises[frame]).1).collect()
+    carried.edit_poses(|frame, pose| legs.solve(&body.legs, pose, frame, rises[frame]).1)
 }
 
 struct Legs<'a> {
     body: &'a Body<'a>,
     tracks: &'a Tracks,
-    goals: &'a [Vec<FootPose>; 2],
+    goals: &'a [Vec<FootPose>],
     labels: &'a Labels,
     hinges: [Vec3; 2],
 }
 
 impl Legs<'_> {
-    /// The world poses that these rises of the pelvis would give.
-    fn rehearse(&self, carried: &Clip, rises: &[f32]) -> impl Iterator<Item = Vec<Transform>> {
-        carried
-            .poses()
-            .zip(rises)
-            .enumerate()
-            .map(|(frame, (pose, &rise))| self.solve(&mut pose.to_vec(), frame, rise).0)
+    /// How deep in the floor this rise of the pelvis would leave the trunk.
+    fn rehearse(&self, pose_carried: &[Transform], frame: usize, rise: f32) -> f32 {
+        self.body.shape.trunk.depth(&self.solve(&self.body.trunk, &mut pose_carried.to_vec(), frame, rise).0)
     }
 
     /// A leg's full length, and how far it may extend: no straighter than it was, unless that is well bent.
@@ -81,7 +72,7 @@ impl Legs<'_> {
     }
 
     fn dip_needed(&self, pose_carried: &[Transform], frame: usize) -> f32 {
-        let world = self.body.carriers.to_world(pose_carried);
+        let world = self.body.legs.to_world(pose_carried);
         let for_leg = |side: usize| {
             let joints = self.body.humanoid.legs[side].joints().map(|joint| world[joint].translation);
             let (_, longest) = self.limits(joints, side, frame);
@@ -92,12 +83,18 @@ impl Legs<'_> {
         (0..2).filter(|&side| self.labels.stands(side, frame)).map(for_leg).fold(0.0, f32::max)
     }
 
-    /// Raises the pelvis and poses both legs. Returns the world pose, and how far a planted foot falls short.
-    fn solve(&self, pose_carried: &mut [Transform], frame: usize, rise: f32) -> (Vec<Transform>, [f32; 2]) {
+    /// Raises the pelvis and poses both legs. Returns the branch's world pose, and how far a planted foot falls short.
+    fn solve(
+        &self,
+        branch: &Branch,
+        pose_carried: &mut [Transform],
+        frame: usize,
+        rise: f32,
+    ) -> (Vec<Transform>, [f32; 2]) {
         let body = self.body;
         pose_carried[body.humanoid.hips].translation.y += rise;
-        let mut rotations = Vec::new();
-        let mut world = body.carriers.to_world(pose_carried);
+        let mut rotations = Vec::with_capacity(8);
+        let mut world = body.legs.to_world(pose_carried);
         let mut missed = [0.0; 2];
         for (side, leg) in body.humanoid.legs.iter().enumerate() {
             let (goal, stands) = (&self.goals[side][frame], self.labels.stands(side, frame));
@@ -120,7 +117,7 @@ impl Legs<'_> {
                 missed[side] = turns.residual;
             }
         }
-        body.carriers.set_rotations(pose_carried, &mut world, &rotations);
+        branch.set_rotations(pose_carried, &mut world, &rotations);
         (world, missed)
     }
 }

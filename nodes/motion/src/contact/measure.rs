@@ -5,7 +5,7 @@ use glam::Vec3;
 use super::tracks::{Labels, Point, Tracks};
 use super::{belt, cycle, label};
 use crate::body::Body;
-use crate::{Clip, NotHumanoid};
+use crate::{Clip, NotHumanoid, Transform};
 
 /// The largest value of something, and where it occurs.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -54,7 +54,7 @@ fn measure_on(clip: &Clip, is_in_place: bool) -> Result<Measures, NotHumanoid> {
     let tracks = Tracks::new(clip, &body);
     let labels = clip.contacts.as_deref().map_or_else(|| label::detect(&body, &tracks), Labels::new);
     // One round of a loop may be too short to show its belt, and planting judges three.
-    let travel = match cycle::repeated(&Clip { contacts: Some(labels.to_contacts()), ..clip.clone() }, &body) {
+    let travel = match cycle::repeated(clip, Some(&labels.to_contacts()), &body) {
         Some(thrice) => belt::travel(
             &body,
             &Tracks::new(&thrice, &body),
@@ -100,18 +100,18 @@ fn slip_on_belt(body: &Body, tracks: &Tracks, labels: &Labels, point: Point, fra
 }
 
 fn penetration(clip: &Clip, body: &Body) -> Worst {
-    let mut worst = Worst::default();
-    for (frame, world) in clip.poses().map(|pose| body.skeleton.to_world(pose)).enumerate() {
-        let heights = body.shape.heights(&world);
+    let deepest = |frame: usize, pose: &[Transform]| {
+        let (world, shape) = (body.skeleton.to_world(pose), &body.shape);
         let limbs = (0..2).flat_map(|side| {
             let (arm, leg) = (&body.humanoid.arms[side], &body.humanoid.legs[side]);
             let sole = body.soles[side].lowest(&body.foot_pose(&world, side));
-            [(sole, leg.foot), (heights.elbows[side], arm.lower), (heights.hands[side], arm.hand)]
+            let [elbow, hand] = [&shape.elbows, &shape.hands].map(|pair| -pair[side].depth(&world));
+            [(sole, leg.foot), (elbow, arm.lower), (hand, arm.hand)]
         });
-        let parts = limbs.chain([(heights.trunk, heights.trunk_joint)]);
-        worst = parts.map(|(height, joint)| Worst { value: -height, frame, joint }).fold(worst, Worst::max);
-    }
-    worst
+        let parts = limbs.chain([shape.trunk.lowest_under(0.0, &world)]);
+        parts.map(|(height, joint)| Worst { value: -height, frame, joint }).fold(Worst::default(), Worst::max)
+    };
+    clip.map_poses(deepest).into_iter().fold(Worst::default(), Worst::max)
 }
 
 fn knee_acceleration(clip: &Clip, body: &Body) -> Worst {

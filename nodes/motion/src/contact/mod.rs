@@ -20,7 +20,7 @@ use tracks::{Labels, Point, Tracks};
 
 use crate::body::Body;
 use crate::smooth::envelope;
-use crate::{Character, Clip, Contacts, NotHumanoid, Side, Transform, guide};
+use crate::{Character, Clip, Contacts, NotHumanoid, Side, Transform, guide, parallel};
 
 /// What [`plant`] made.
 #[derive(Clone, Debug)]
@@ -88,7 +88,7 @@ pub(crate) type Levels = [Vec<f32>; 2];
 /// Plants a labelled clip on these levels, or on y = 0.
 pub(crate) fn plant_on(clip: Clip, body: &Body, levels: Option<&Levels>) -> Planted {
     let (mut warnings, frames) = (Vec::new(), clip.frame_count());
-    let clip = match levels.is_none().then(|| cycle::repeated(&clip, body)).flatten() {
+    let clip = match levels.is_none().then(|| cycle::repeated(&clip, clip.contacts.as_deref(), body)).flatten() {
         Some(thrice) => cycle::middle(&plant_labelled(thrice, body, None, frames - 1, &mut warnings), &clip),
         None => plant_labelled(clip, body, levels, frames, &mut warnings),
     };
@@ -134,7 +134,7 @@ fn plant_labelled(
     let bearing = Labels::from_fn(|point| (0..tracks.len()).map(|frame| bears(point, frame)).collect());
     let floor = ground::under_contacts(body, &tracks, &bearing);
     tracks.shift(|frame| Vec3::NEG_Y * floor[frame]);
-    let mut goals = [0, 1].map(|side| foot::goals(body, &tracks, &labels, side));
+    let mut goals = parallel::map(2, 100 * tracks.len(), |side| foot::goals(body, &tracks, &labels, side));
     let mut sway = legs::sway(&tracks, &goals, &labels);
     // On a path it is the feet that must follow the hips.
     let on_path = envelope(&guide::on_paths(&clip), 0.3 * tracks.fps);
@@ -149,11 +149,11 @@ fn plant_labelled(
     // The body hops where the leg would have to fold too far to take a step.
     let excess = |frame: usize| ((level(0, frame) - level(1, frame)).abs() - 0.7 * body.leg_length).max(0.0);
     let hops = envelope(&(0..tracks.len()).map(excess).collect::<Vec<_>>(), 0.15 * tracks.fps);
-    for (frame, pose) in clip.poses_mut().enumerate() {
+    clip.edit_poses(|frame, pose| {
         body.carriers.carry(pose);
         pose[body.humanoid.hips].translation += sway[frame] + Vec3::Y * (hops[frame] - floor[frame]);
         body.humanoid.ik.iter().for_each(|follower| pose[follower.joint] = Transform::IDENTITY);
-    }
+    });
     let deepest = legs::DEEPEST_DIP * if is_guided { 2.0 } else { 1.0 };
     let give: Vec<f32> = hops.iter().map(|hop| (deepest - 3.0 * hop / body.leg_length).max(0.0)).collect();
     let misses = legs::reach(body, &mut clip, &tracks, &goals, &labels, &give);
@@ -167,7 +167,7 @@ fn plant_labelled(
     }
     knees::calm(body, &mut clip, &tracks, &labels, period, knees::NOISE);
     arms::clear_floor(body, &mut clip);
-    clip.poses_mut().for_each(|pose| body.carriers.release(pose));
+    clip.edit_poses(|_, pose| body.carriers.release(pose));
     Clip { contacts: Some(labels.to_contacts()), ..clip }
 }
 

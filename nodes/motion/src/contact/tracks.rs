@@ -84,19 +84,16 @@ pub(super) struct Tracks {
 
 impl Tracks {
     pub fn new(clip: &Clip, body: &Body) -> Self {
-        let (mut feet, mut legs) = (<[Vec<_>; 2]>::default(), <[Vec<_>; 2]>::default());
-        let (mut hips, mut trunk, mut arms) = (Vec::new(), Vec::new(), Vec::new());
-        for pose in clip.poses() {
+        let frames = clip.map_poses(|_, pose| {
             let world = body.skeleton.to_world(pose);
-            for (side, leg) in body.humanoid.legs.iter().enumerate() {
-                feet[side].push(body.foot_pose(&world, side));
-                legs[side].push(leg.joints().map(|joint| world[joint].translation));
-            }
-            let heights = body.shape.heights(&world);
-            hips.push(body.hip_centre(&world));
-            trunk.push(heights.trunk);
-            arms.push(heights.arms());
-        }
+            let legs = body.humanoid.legs.each_ref().map(|leg| leg.joints().map(|joint| world[joint].translation));
+            let heights = [body.shape.trunk.lowest(&world), body.shape.lowest_arm(&world)];
+            ([body.foot_pose(&world, 0), body.foot_pose(&world, 1)], legs, body.hip_centre(&world), heights)
+        });
+        let feet = [0, 1].map(|side| frames.iter().map(|(feet, ..)| feet[side]).collect());
+        let legs = [0, 1].map(|side| frames.iter().map(|(_, legs, ..)| legs[side]).collect());
+        let hips = frames.iter().map(|&(.., hips, _)| hips).collect();
+        let [trunk, arms] = [0, 1].map(|part| frames.iter().map(|(.., heights)| heights[part]).collect());
         Self { fps: clip.fps as f32, feet, hips, trunk, arms, legs }
     }
 

@@ -87,7 +87,7 @@ fn with_new_root(clip: &Clip) -> Clip {
         *vertex = vertex.map(|joint| joint.saturating_add(1));
     }
     let locals = clip.poses().flat_map(|pose| [Transform::IDENTITY].iter().chain(pose)).copied().collect();
-    Clip { character: Arc::new(character), locals, ..clip.clone() }
+    Clip { character: Arc::new(character), ..clip.with_locals(locals) }
 }
 
 /// For each joint, whether its local transform must change to keep it where it is relative to the hips.

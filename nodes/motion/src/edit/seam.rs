@@ -38,7 +38,13 @@ pub fn is_loop(clip: &Clip) -> bool {
 
 /// `stride` taken this many times, backwards if negative.
 pub(super) fn repeated(stride: Transform, times: isize) -> Transform {
-    let step = if times < 0 { stride.inverse() } else { stride };
-    let total = (0..times.abs()).fold(Transform::IDENTITY, |total, _| step * total);
+    let (mut step, mut total) = (if times < 0 { stride.inverse() } else { stride }, Transform::IDENTITY);
+    for bit in 0..usize::BITS - times.unsigned_abs().leading_zeros() {
+        if times.unsigned_abs() >> bit & 1 == 1 {
+            total = step * total;
+        }
+        step = step * step;
+        step.rotation = step.rotation.normalize();
+    }
     Transform::new(total.translation, Quat::normalize(total.rotation))
 }

@@ -19,6 +19,9 @@ const HOPELESS: f32 = 0.8;
 
 /// Shifts the body along the ground, gaining or losing the distance only while it travels.
 pub(super) fn approach(parts: &Parts, clip: &mut Clip, plan: &Plan, keep_end: bool) {
+    if plan.0.is_empty() {
+        return;
+    }
     let (body, count) = (&parts.body, clip.frame_count());
     let travelled = travelled(&body.hips_track(clip), clip.fps as f32);
     let mut anchors: Vec<(Range<usize>, Anchor)> = plan

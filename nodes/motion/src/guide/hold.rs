@@ -74,7 +74,7 @@ fn planted(parts: &Parts, clip: &Clip, side: Side, others: &[Hold]) -> Vec<Hold>
     }
     let measure = |frame: usize| {
         let world = clip.pose_world(frame);
-        (world[body.humanoid.arms[side as usize].hand], body.shape.heights(&world).hands[side as usize])
+        (world[body.humanoid.arms[side as usize].hand], body.shape.hands[side as usize].lowest(&world))
     };
     let (wrists, heights): (Vec<Transform>, Vec<f32>) = (0..count).map(measure).unzip();
     let rests = |frame: usize| {

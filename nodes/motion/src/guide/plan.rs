@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::route::Route;
-use super::{Kind, Part, Pose, Reach};
+use super::{Guide, Kind, Part, Pose, Reach};
 use crate::{Clip, NotHumanoid};
 
 /// A pose on the guided clip's own character.
@@ -42,7 +42,7 @@ pub(super) fn frames_of(clip: &Clip, reach: &Reach) -> Option<Range<usize>> {
 }
 
 impl<'a> Plan<'a> {
-    pub fn new(clip: &'a Clip) -> Result<Self, NotHumanoid> {
+    pub fn new(guides: &'a [Guide], clip: &Clip) -> Result<Self, NotHumanoid> {
         let task = |kind: &'a Kind| {
             Ok(match kind {
                 Kind::Path(path) => Route::new(path, clip).map(Task::Route),
@@ -53,7 +53,7 @@ impl<'a> Plan<'a> {
                 },
             })
         };
-        let tasks = clip.guides.iter().map(|guide| task(&guide.kind).map(|task| task.unwrap_or(Task::Late)));
+        let tasks = guides.iter().map(|guide| task(&guide.kind).map(|task| task.unwrap_or(Task::Late)));
         tasks.collect::<Result<_, _>>().map(Self)
     }
 

@@ -38,9 +38,9 @@ pub fn solve(clip: &mut Clip, options: &Options) -> Result<Vec<Report>, NotHuman
 /// As [`solve`], with the warnings about what could not be planted or kept out of a prop.
 pub fn plant_guided(given: &Clip, options: &Options) -> Result<(Planted, Vec<Report>), NotHumanoid> {
     let parts = Parts::of_clip(given)?;
-    let (body, scenery, given) = (&parts.body, Scenery::new(options.props), &travel::anchored(&parts.body, given));
-    let plan = Plan::new(given)?;
-    let mut clip = contact::labelled(given, body);
+    let (body, scenery, guides) = (&parts.body, Scenery::new(options.props), travel::anchored(&parts.body, given));
+    let plan = Plan::new(&guides, given)?;
+    let mut clip = Clip { guides: guides.clone(), ..contact::labelled(given, body) };
     let ends = [(options.keep_start, 0), (options.keep_end, clip.frame_count() - 1)];
     let ends: Vec<Key> = ends.iter().filter(|end| end.0).map(|end| Key::kept(body, &clip, end.1)).collect();
 
@@ -51,14 +51,14 @@ pub fn plant_guided(given: &Clip, options: &Options) -> Result<(Planted, Vec<Rep
     for index in (0..plan.0.len()).filter(|&index| matches!(plan.0[index], Task::Route(_))) {
         // Steering along one path moves the start of a floating one after it.
         let now = travel::anchored(body, &clip);
-        if let Kind::Path(path) = &now.guides[index].kind
-            && let Some(route) = Route::new(path, &now)
+        if let Kind::Path(path) = &now[index].kind
+            && let Some(route) = Route::new(path, &clip)
         {
             steer::steer(body, &mut clip, &route, options.keep_start || route.frames.start > 0);
         }
     }
     let steered = travel::anchored(body, &clip);
-    let plan = Plan::new(&steered)?;
+    let plan = Plan::new(&steered, &clip)?;
     approach::approach(&parts, &mut clip, &plan, options.keep_end);
     if let Some(solid) = scenery.standing() {
         support::label_raised(body, &mut clip, solid);
@@ -79,7 +79,7 @@ pub fn plant_guided(given: &Clip, options: &Options) -> Result<(Planted, Vec<Rep
         }
     };
     planted.warnings.extend(report::intrusions(&parts, &planted.clip, &scenery, &holds));
-    planted.clip.guides.clone_from(&steered.guides);
+    planted.clip.guides.clone_from(&steered);
     report::after(&parts, &planted.clip, &plan, &mut reports);
     Ok((planted, reports))
 }

@@ -80,15 +80,15 @@ pub(crate) fn on_paths(clip: &Clip) -> Vec<f32> {
     shares
 }
 
-/// The clip with each floating path moved to begin below its hips.
-pub(super) fn anchored(body: &Body, clip: &Clip) -> Clip {
+/// The clip's guides, with each floating path moved to begin below its hips.
+pub(super) fn anchored(body: &Body, clip: &Clip) -> Vec<Guide> {
     let anchored = |guide: &Guide| {
         let Kind::Path(path @ Path { floating: true, .. }) = &guide.kind else { return None };
         let route = Route::new(path, clip)?;
         let hips = body.skeleton.joint_world(clip.pose(route.frames.start), body.humanoid.hips).translation;
         Some(guide.moved(Transform::new((hips - route.curve.point(route.stops[0].1)).with_y(0.0), Quat::IDENTITY)))
     };
-    Clip { guides: clip.guides.iter().map(|it| anchored(it).unwrap_or_else(|| it.clone())).collect(), ..clip.clone() }
+    clip.guides.iter().map(|it| anchored(it).unwrap_or_else(|| it.clone())).collect()
 }
 
 /// The guide for the clip's mirror image.

@@ -22,7 +22,7 @@ impl Blend {
 
     pub fn apply(&self, source: &Body, source_world: &[Transform], turns: &mut Turns) {
         let [below, above] = self.between.map(|joint| source.turn(source_world, joint));
-        turns[self.joint] = Some(below.slerp(above, self.fraction));
+        turns[self.joint] = Some(if self.fraction == 0.0 { below } else { below.slerp(above, self.fraction) });
     }
 }
 

@@ -4,7 +4,7 @@ use glam::{Quat, Vec3};
 
 use super::Turns;
 use crate::body::{Body, Palm};
-use crate::rotation::{arc, log};
+use crate::rotation::arc;
 use crate::{Clip, Side, Transform};
 
 /// Degrees by which each bone of a relaxed finger points below the back of the hand, index to little.
@@ -29,6 +29,8 @@ impl Palm {
 /// Each target joint of one hand, the source joint whose turn it takes, and the alignment of their rest poses.
 pub(super) struct Hand {
     bones: Vec<(usize, usize, Quat)>,
+    /// Whether the source's fingers bend.
+    posed: bool,
 }
 
 impl Hand {
@@ -57,7 +59,12 @@ impl Hand {
                 bones.push((joint, leader, alignment * bend));
             }
         }
-        Self { bones }
+        Self { bones, posed }
+    }
+
+    /// Gives up the fingers if they keep one pose, and returns their joints.
+    pub fn take_still_fingers(&mut self) -> Vec<usize> {
+        if self.posed { Vec::new() } else { self.bones.drain(1..).map(|bone| bone.0).collect() }
     }
 
     pub fn apply(&self, source: &Body, source_world: &[Transform], turns: &mut Turns) {
@@ -69,11 +76,12 @@ impl Hand {
 
 /// Motion capture skeletons often have stubs of fingers, or whole ones that were never recorded.
 fn has_finger_poses(clip: &Clip, fingers: &[Vec<usize>; 5]) -> bool {
-    let joints = || fingers.iter().filter(|finger| finger.len() >= 2).flatten();
+    let joints: Vec<usize> = fingers.iter().filter(|finger| finger.len() >= 2).flatten().copied().collect();
     let is_bent = |pose: &[Transform], joint: usize| {
-        log(pose[joint].rotation * clip.character.skeleton.joints[joint].rest.rotation.conjugate()).length() > 0.02
+        let bend = pose[joint].rotation * clip.character.skeleton.joints[joint].rest.rotation.conjugate();
+        2.0 * bend.xyz().length() > 0.02
     };
-    clip.poses().any(|pose| joints().any(|&joint| is_bent(pose, joint)))
+    clip.poses().any(|pose| joints.iter().any(|&joint| is_bent(pose, joint)))
 }
 
 /// Where one bone of a finger points at rest. A last bone with no tip goes straight on.

@@ -12,10 +12,10 @@ use std::sync::Arc;
 
 use glam::{Quat, Vec3};
 
-use crate::body::{Body, has_root_motion};
+use crate::body::{Body, Branch, has_root_motion};
 use crate::rotation::twist_angle;
 use crate::smooth::{ease, gaussian};
-use crate::{Character, Clip, NotHumanoid, Side, Transform, contact, guide};
+use crate::{Character, Clip, NotHumanoid, Side, Transform, contact, guide, parallel};
 
 /// Seconds over which the height correction is blurred, to hide the change from one support to the next.
 const HEIGHT_BLUR_SECONDS: f32 = 0.04;
@@ -45,23 +45,30 @@ pub fn retarget(clip: &Clip, character: &Arc<Character>) -> Result<Clip, NotHuma
 /// [`retarget`], for a clip whose body has been measured.
 pub(crate) fn retarget_body(clip: &Clip, source: &Body, character: &Arc<Character>) -> Result<Clip, NotHumanoid> {
     let target = Body::new(character).map_err(|error| error.about("the character"))?;
-    let mut transfer = Transfer::new(clip, source, &target);
-    let mut locals = Vec::with_capacity(clip.frame_count() * target.rest.len());
-    let mut lifts = Vec::with_capacity(clip.frame_count());
-    for pose in clip.poses() {
-        let source_world = source.skeleton.to_world(pose);
-        let carried = transfer.pose(&source_world);
-        lifts.push(transfer.lift(&source_world, &target.carriers.to_world(&carried)));
-        locals.extend(carried);
+    let (transfer, joints) = (Transfer::new(clip, source, &target), target.rest.len());
+    let mut locals = bytemuck::zeroed_vec(clip.frame_count() * joints);
+    let solve = |frame: usize, carried: &mut [Transform], mut rolls: twist::Rolls| {
+        let source_world = source.skeleton.to_world(clip.pose(frame));
+        transfer.pose(&source_world, carried, &mut rolls);
+        (transfer.lift(&source_world, carried), rolls)
+    };
+    // A frame seldom depends on the one before, so each is solved alone, and those that do are solved again.
+    let work = 4 * locals.len();
+    let alone = parallel::map_chunks(&mut locals, joints, work, |frame, pose| solve(frame, pose, Default::default()));
+    let (mut lifts, mut previous) = (Vec::with_capacity(alone.len()), twist::Rolls::default());
+    for (frame, (pose, alone)) in locals.chunks_exact_mut(joints).zip(alone).enumerate() {
+        let lift;
+        (lift, previous) = if twist::follows(&previous, &alone.1) { alone } else { solve(frame, pose, previous) };
+        lifts.push(lift);
     }
     let lifts = gaussian(&lifts, HEIGHT_BLUR_SECONDS * clip.fps as f32);
-    for (pose, lift) in locals.chunks_exact_mut(target.rest.len()).zip(lifts) {
-        pose[target.humanoid.hips].translation.y += lift;
-        target.carriers.release(pose);
-    }
     // Other proportions make feet slide, so contacts are far easier to see on the source.
     let contacts = Some(clip.contacts.clone().unwrap_or_else(|| contact::detect(clip, source)));
-    let mut retargeted = Clip { character: character.clone(), locals, contacts, ..clip.clone() };
+    let mut retargeted = Clip { character: character.clone(), contacts, ..clip.with_locals(locals) };
+    retargeted.edit_poses(|frame, pose| {
+        pose[target.humanoid.hips].translation.y += lifts[frame];
+        target.carriers.release(pose);
+    });
     guide::hold_places(source, clip, &target, &mut retargeted);
     Ok(retargeted)
 }
@@ -77,7 +84,10 @@ struct Transfer<'a> {
     twists: Vec<twist::Segment>,
     /// The source's and the target's root bones, if the source's carries travel.
     roots: Option<(usize, usize)>,
+    /// With any fingers that keep one pose in it.
     rest_carried: Vec<Transform>,
+    /// The target joints that take a turn.
+    turned: Branch,
 }
 
 impl<'a> Transfer<'a> {
@@ -85,7 +95,7 @@ impl<'a> Transfer<'a> {
         let mut rest_carried = target.skeleton.rest_local();
         target.carriers.carry(&mut rest_carried);
         target.humanoid.ik.iter().for_each(|follower| rest_carried[follower.joint] = Transform::IDENTITY);
-        Self {
+        let mut transfer = Self {
             source,
             target,
             scale: target.leg_length / source.leg_length,
@@ -95,43 +105,57 @@ impl<'a> Transfer<'a> {
             twists: twist::segments(source, target),
             roots: source.humanoid.root.zip(target.humanoid.root).filter(|_| has_root_motion(clip)),
             rest_carried,
+            turned: target.carriers.branch(0..target.rest.len()),
+        };
+        let mut carried = transfer.rest_carried.clone();
+        transfer.pose(&source.rest, &mut carried, &mut Default::default());
+        for finger in transfer.hands.iter_mut().flat_map(hand::Hand::take_still_fingers) {
+            transfer.rest_carried[finger] = carried[finger];
         }
+        let turns = transfer.turns(&source.rest, &mut Default::default());
+        transfer.turned = target.carriers.branch((0..turns.len()).filter(|&joint| turns[joint].is_some()));
+        transfer
     }
 
-    /// The target's carried pose, with the hips at the source's scaled height.
-    fn pose(&mut self, source_world: &[Transform]) -> Vec<Transform> {
-        let (source, target) = (self.source, self.target);
-        let mut turns = vec![None; target.rest.len()];
+    fn turns(&self, source_world: &[Transform], rolls: &mut twist::Rolls) -> Vec<Option<Quat>> {
+        let (source, mut turns) = (self.source, vec![None; self.target.rest.len()]);
         self.column.iter().for_each(|blend| blend.apply(source, source_world, &mut turns));
         self.limbs.iter().for_each(|limb| limb.apply(source, source_world, &mut turns));
         self.hands.iter().for_each(|hand| hand.apply(source, source_world, &mut turns));
-        twist::spread(&mut self.twists, &mut turns);
+        twist::spread(&self.twists, &mut turns, rolls);
+        turns
+    }
 
-        let mut carried = self.rest_carried.clone();
-        let mut world = carried.clone();
-        for &joint in &target.carriers.order {
-            let carrier = target.carriers.of[joint].map_or(Transform::IDENTITY, |carrier| world[carrier]);
-            if let Some(turn) = turns[joint] {
-                carried[joint].rotation =
-                    (carrier.rotation.conjugate() * turn * target.rest[joint].rotation).normalize();
-            }
-            world[joint] = carrier * carried[joint];
+    /// Makes the target's carried pose, with the hips at the source's scaled height.
+    fn pose(&self, source_world: &[Transform], carried: &mut [Transform], rolls: &mut twist::Rolls) {
+        let (source, target, turns) = (self.source, self.target, self.turns(source_world, rolls));
+        carried.copy_from_slice(&self.rest_carried);
+        let mut rotations_world = vec![Quat::IDENTITY; carried.len()];
+        for &(joint, carrier) in self.turned.links() {
+            let carrier = carrier.map_or(Quat::IDENTITY, |carrier| rotations_world[carrier]);
+            rotations_world[joint] = match turns[joint] {
+                Some(turn) => {
+                    let rotation = turn * target.rest[joint].rotation;
+                    carried[joint].rotation = (carrier.conjugate() * rotation).normalize();
+                    rotation
+                }
+                None => carrier * carried[joint].rotation,
+            };
         }
-        carried[target.humanoid.hips].translation +=
-            source.hip_centre(source_world) * self.scale - target.hip_centre(&world);
+        let hip_centre = target.hip_centre(&target.legs.to_world(carried));
+        carried[target.humanoid.hips].translation += source.hip_centre(source_world) * self.scale - hip_centre;
         if let Some((from, to)) = self.roots {
             let heading = Quat::from_rotation_y(twist_angle(source.turn(source_world, from), Vec3::Y));
             let travel = (source_world[from].translation - source.rest[from].translation) * self.scale;
             let root = Transform::new(target.rest[to].translation + travel, heading * target.rest[to].rotation);
-            carried[to] = target.carriers.of[to].map_or(root, |parent| world[parent].inverse() * root);
+            carried[to] = target.carriers.of[to].map_or(root, |parent| target.rest[parent].inverse() * root);
         }
-        carried
     }
 
     /// How far to raise the target so that its lowest point is as far from the floor as the source's.
-    fn lift(&self, source_world: &[Transform], target_world: &[Transform]) -> f32 {
+    fn lift(&self, source_world: &[Transform], carried: &[Transform]) -> f32 {
         let (source, target) = (self.source, self.target);
-        let (from, to) = (source.shape.heights(source_world), target.shape.heights(target_world));
+        let target_world = &target.trunk.to_world(carried);
         // A bare skeleton's flesh is a guess, so whatever comes near the floor is taken to lie on it.
         let doubt = if source.shape.is_measured { 0.0 } else { 0.06 * source.size() };
         let settled = |height: f32| height - height.clamp(0.0, doubt);
@@ -142,14 +166,19 @@ impl<'a> Transfer<'a> {
         let on_feet = [(0, 1.0 - on_right), (1, on_right)]
             .map(|(side, share)| share * (from_feet[side] * self.scale - to_feet[side]));
         // A cartoon's head or cape may sink into the floor, which is no reason for the target to.
-        let from_trunk = settled(from.trunk).max(lower_foot.min(0.0));
+        let from_trunk = settled(source.shape.trunk.lowest(source_world)).max(lower_foot.min(0.0));
         let from_body = from_trunk.min(lower_foot);
         let feet_clear = on_feet[0] + on_feet[1] - (lower_foot - from_body) * self.scale;
-        let on_body = feet_clear.max(from_body * self.scale - to.trunk);
+        let (to_trunk, _) = target.shape.trunk.lowest_under(from_body * self.scale - feet_clear, target_world);
+        let on_body = feet_clear.max(from_body * self.scale - to_trunk);
         // Long arms must not lift a crouch off its feet, so hands count only once they alone can be the support.
-        let hands_alone = ease((from_body - from.arms().max(0.0)) / (0.15 * source.size()) - 0.3);
-        let from_arms = settled(from.arms()).max(lower_foot.min(0.0));
-        let on_hands = from_arms * self.scale - to.arms();
+        let from_arms = source.shape.lowest_arm(source_world);
+        let hands_alone = ease((from_body - from_arms.max(0.0)) / (0.15 * source.size()) - 0.3);
+        if hands_alone == 0.0 {
+            return on_body;
+        }
+        let to_arms = target.shape.lowest_arm(&target.carriers.to_world(carried));
+        let on_hands = settled(from_arms).max(lower_foot.min(0.0)) * self.scale - to_arms;
         on_body + hands_alone * (on_hands - on_body)
     }
 }

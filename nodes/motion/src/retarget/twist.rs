@@ -20,8 +20,14 @@ pub(super) struct Segment {
     shares: Vec<(usize, f32)>,
     /// Whether the segment's own roll is first passed on to its twist bones.
     unrolls: bool,
-    /// The roll in the frame before.
-    roll: f32,
+}
+
+/// The roll of each segment in one frame. It may be past half a turn, if it went there from the frame before.
+pub(super) type Rolls = [f32; 8];
+
+/// Whether rolls that were found without the frame before would be the same with it.
+pub(super) fn follows(previous: &Rolls, alone: &Rolls) -> bool {
+    previous.iter().zip(alone).all(|(previous, alone)| (alone - previous).abs() <= PI)
 }
 
 fn twist_joints(body: &Body, (start, end): (usize, usize)) -> Vec<usize> {
@@ -52,28 +58,22 @@ pub(super) fn segments(source: &Body, target: &Body) -> Vec<Segment> {
         let above = links.iter().find(|link| link.0 == start)?.1;
         let unrolls = !is_upper && !twists.is_empty();
         let axis = bone.normalize_or_zero();
-        (!shares.is_empty()).then_some(Segment {
-            joints: [above, start, end],
-            axis,
-            is_upper,
-            shares,
-            unrolls,
-            roll: 0.0,
-        })
+        (!shares.is_empty()).then_some(Segment { joints: [above, start, end], axis, is_upper, shares, unrolls })
     };
     (0..targets.len()).filter_map(segment).collect()
 }
 
-pub(super) fn spread(segments: &mut [Segment], turns: &mut Turns) {
-    let before = turns.to_vec();
-    for segment in segments {
-        let [above, mut own, below] = segment.joints.map(|joint| before[joint].unwrap_or_default());
+/// `rolls` are those of the frame before, and become this frame's.
+pub(super) fn spread(segments: &[Segment], turns: &mut Turns, rolls: &mut Rolls) {
+    let read = |segment: &Segment| segment.joints.map(|joint| turns[joint].unwrap_or_default());
+    let before: Vec<[Quat; 3]> = segments.iter().map(read).collect();
+    for ((segment, [above, mut own, below]), previous) in segments.iter().zip(before).zip(rolls) {
         if segment.unrolls {
             own *= Quat::from_axis_angle(segment.axis, -roll(above.conjugate() * own, segment.axis, &mut 0.0));
             turns[segment.joints[1]] = Some(own);
         }
         let relative = if segment.is_upper { above.conjugate() * own } else { own.conjugate() * below };
-        let angle = roll(relative, segment.axis, &mut segment.roll);
+        let angle = roll(relative, segment.axis, previous);
         for &(joint, share) in &segment.shares {
             let share = if segment.is_upper { share - 1.0 } else { share };
             turns[joint] = Some(own * Quat::from_axis_angle(segment.axis, share * angle));

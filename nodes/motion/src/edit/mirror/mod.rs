@@ -30,8 +30,10 @@ pub fn mirror(clip: &Clip) -> Result<Clip, NotHumanoid> {
         skeleton.joints[joint].parent.map_or(Transform::IDENTITY, |parent| world[parent])
     };
 
-    let mut mirrored = clip.clone();
-    for (source, pose) in clip.poses().zip(mirrored.poses_mut()) {
+    let mut mirrored = clip.with_locals(bytemuck::zeroed_vec(clip.locals.len()));
+    mirrored.edit_poses(|frame, pose| {
+        let source = clip.pose(frame);
+        pose.copy_from_slice(source);
         let source_world = skeleton.to_world(source);
         let mut world = Vec::with_capacity(pose.len());
         for (joint, local) in pose.iter_mut().enumerate() {
@@ -51,7 +53,7 @@ pub fn mirror(clip: &Clip) -> Result<Clip, NotHumanoid> {
             world.push(parent * *local);
         }
         followers.follow(skeleton, source, pose);
-    }
+    });
     for label in mirrored.contacts.iter_mut().flatten() {
         label.heel.reverse();
         label.toe.reverse();
