@@ -8,18 +8,31 @@ use glam::{DMat3, DVec3, Quat};
 #[derive(Clone, Copy, Default)]
 pub(crate) struct EulerTrack {
     previous: DVec3,
+    /// What `previous` was made from. Many joints never move.
+    rotation: Quat,
 }
 
 impl EulerTrack {
     /// Of all the angles in degrees that give `rotation`, those nearest the last. Spins go on past 180°.
     pub(crate) fn next_degrees(&mut self, rotation: Quat) -> DVec3 {
+        if std::mem::replace(&mut self.rotation, rotation) == rotation {
+            return self.previous * (180.0 / PI);
+        }
         let m = DMat3::from_quat(rotation.as_dquat().normalize());
-        let cosine = m.x_axis.x.hypot(m.x_axis.y);
+        let cosine = m.x_axis.truncate().length();
         let y = (-m.x_axis.z).atan2(cosine);
-        // In gimbal lock only the sum of X and Z matters, so Z stays where it was.
-        let z = if cosine < 1e-5 { self.previous.z } else { m.x_axis.y.atan2(m.x_axis.x) };
-        let about_x = DMat3::from_rotation_y(-y) * DMat3::from_rotation_z(-z) * m;
-        let x = about_x.y_axis.z.atan2(about_x.y_axis.y);
+        let (x, z) = if cosine < 1e-5 {
+            // In gimbal lock only the sum of X and Z matters, so Z stays where it was.
+            let about_x = DMat3::from_rotation_y(-y) * DMat3::from_rotation_z(-self.previous.z) * m;
+            (about_x.y_axis.z.atan2(about_x.y_axis.y), self.previous.z)
+        } else {
+            (m.y_axis.z.atan2(m.z_axis.z), m.x_axis.y.atan2(m.x_axis.x))
+        };
+        // Nothing else can then be nearer.
+        if DVec3::new(x, y, z).distance_squared(self.previous) < 1.0 {
+            self.previous = DVec3::new(x, y, z);
+            return self.previous * (180.0 / PI);
+        }
 
         let unwrap = |angles: DVec3| angles + ((self.previous - angles) / TAU).round() * TAU;
         let [plain, flipped] = [DVec3::new(x, y, z), DVec3::new(x + PI, PI - y, z + PI)].map(unwrap);

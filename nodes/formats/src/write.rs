@@ -1,8 +1,8 @@
 //! The way out for every format.
 
-use kinegraph_motion::{Clip, Mesh, Transform};
+use kinegraph_motion::{Clip, Mesh, Transform, parallel};
 
-use crate::error::{Result, error};
+use crate::error::{Result, ensure, error};
 use crate::{Format, bvh, fbx, gltf, npz};
 
 /// How to write a clip.
@@ -29,8 +29,7 @@ pub struct Written {
 
 /// Writes a clip and its character at the clip's frame rate.
 pub fn write_clip(clip: &Clip, format: Format, options: &WriteOptions) -> Result<Written> {
-    let is_broken = |local: &Transform| !local.translation.is_finite() || !local.rotation.is_finite();
-    if let Some(index) = clip.locals.iter().position(is_broken) {
+    if let Some(index) = clip.locals.iter().position(|local| !local.is_finite()) {
         let (frame, joint) = (index / clip.joint_count(), &clip.character.skeleton.joints[index % clip.joint_count()]);
         return Err(error!("joint `{}` at frame {frame} is not a number", joint.name));
     }
@@ -44,10 +43,43 @@ pub fn write_clip(clip: &Clip, format: Format, options: &WriteOptions) -> Result
     Ok(Written { bytes, warnings })
 }
 
-/// Whether a joint ever leaves its rest position, relative to its parent, by more than rounding would explain.
-pub(crate) fn translates(clip: &Clip, joint: usize) -> bool {
-    let rest = clip.character.skeleton.joints[joint].rest.translation;
-    clip.poses().any(|pose| pose[joint].translation.distance(rest) > 1e-5)
+/// Shows each joint's state that joint's transform in every frame, in order. `cost` is that of one visit, in poses of
+/// one joint.
+pub(crate) fn scan_joints<S: Send>(
+    clip: &Clip,
+    states: &mut [S],
+    cost: usize,
+    visit: impl Fn(&mut S, Transform) + Sync,
+) {
+    // Neighbours are read together, since a long clip comes from memory in whole cache lines.
+    const GROUP: usize = 8;
+    let mut groups: Vec<&mut [S]> = states.chunks_mut(GROUP).collect();
+    parallel::map_chunks(&mut groups, 1, cost * clip.locals.len(), |group, states| {
+        for pose in clip.poses() {
+            states[0].iter_mut().zip(&pose[group * GROUP..]).for_each(|(state, &local)| visit(state, local));
+        }
+    });
+}
+
+/// For each joint, whether it ever leaves its rest position on its parent by more than rounding would explain.
+pub(crate) fn translating(clip: &Clip) -> Vec<bool> {
+    let rest: Vec<_> = clip.character.skeleton.joints.iter().map(|joint| joint.rest.translation).collect();
+    let mut strays = vec![false; rest.len()];
+    for pose in clip.poses() {
+        for ((strays, local), &rest) in strays.iter_mut().zip(pose).zip(&rest) {
+            *strays |= local.translation.distance_squared(rest) > 1e-10;
+        }
+    }
+    strays
+}
+
+/// Room for a whole file of a kind that counts its bytes in 32 bits.
+pub(crate) fn file_buffer(bytes: usize, kind: &str) -> Result<Vec<u8>> {
+    let remedy = "lower `fps`, or split the take";
+    ensure!(u32::try_from(bytes).is_ok(), "{kind} file cannot exceed 4 GB; {remedy}");
+    let mut buffer = Vec::new();
+    buffer.try_reserve_exact(bytes).map_err(|_| error!("there is not enough memory for {bytes} bytes; {remedy}"))?;
+    Ok(buffer)
 }
 
 /// What the animation is called inside a file. It owes nothing to the file's name, so equal clips give equal bytes.

@@ -80,7 +80,7 @@ impl Clip {
     }
 
     /// Every frame in world space, laid out as [`Clip::locals`] is.
-    pub fn worlds(&self) -> Vec<Transform> {
+    pub fn poses_world(&self) -> Vec<Transform> {
         let mut worlds = bytemuck::zeroed_vec(self.locals.len());
         parallel::map_chunks(&mut worlds, self.joint_count(), self.locals.len(), |frame, pose| {
             pose.copy_from_slice(self.pose(frame));

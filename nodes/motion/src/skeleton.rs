@@ -3,7 +3,7 @@
 use std::ops::Mul;
 
 use bytemuck::Zeroable;
-use glam::{Quat, Vec3, Vec3A};
+use glam::{Quat, Vec3, Vec3A, Vec4};
 use serde::{Deserialize, Serialize};
 
 /// A rotation followed by a translation. Importers fold units and scale into translations.
@@ -38,6 +38,13 @@ impl Transform {
         let (axis, point) = (Vec3A::from_vec4(self.rotation.into()), Vec3A::from(point));
         let twice = axis.cross(point + point);
         (Vec3A::from(self.translation) + (point + twice * self.rotation.w + axis.cross(twice))).into()
+    }
+
+    /// Whether it holds no infinity and no NaN.
+    #[inline]
+    pub fn is_finite(self) -> bool {
+        // Only those survive a product with zero.
+        (Vec4::from(self.rotation) * 0.0 + self.translation.extend(0.0) * 0.0) == Vec4::ZERO
     }
 
     /// The transform `fraction` of the way to `other`, by the shorter arc.

@@ -16,6 +16,20 @@ pub(super) enum Channel {
     Scale,
 }
 
+impl Channel {
+    /// Adds a value to a joint's transform. Returns whether it could: a scale cannot be kept.
+    #[inline]
+    pub fn apply(self, value: f32, local: &mut Transform) -> bool {
+        match self {
+            Self::Position(axis) => local.translation[axis] = value,
+            Self::Rotation(_) if value == 0.0 => {}
+            Self::Rotation(axis) => local.rotation *= Quat::from_axis_angle(Vec3::AXES[axis], value.to_radians()),
+            Self::Scale => return (value - 1.0).abs() <= 1e-3,
+        }
+        true
+    }
+}
+
 #[derive(Default)]
 pub(super) struct Hierarchy {
     /// In the zero pose. An End Site with any length is a joint, since it shows where its parent points.

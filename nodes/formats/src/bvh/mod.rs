@@ -2,6 +2,7 @@
 
 mod cursor;
 mod hierarchy;
+mod plain;
 mod positions;
 mod rows;
 mod write;

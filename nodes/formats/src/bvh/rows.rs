@@ -1,10 +1,10 @@
 //! The MOTION section.
 
-use glam::{Quat, Vec3};
 use kinegraph_motion::Transform;
 
 use super::cursor::{Cursor, parse_number};
-use super::hierarchy::{Channel, Hierarchy};
+use super::hierarchy::Hierarchy;
+use super::plain;
 use crate::error::{Result, ensure, error};
 use crate::{Report, limits, rate};
 
@@ -24,12 +24,22 @@ pub(super) fn parse(
     limits::check_frames(declared, joints).map_err(|cause| cursor.error(cause))?;
     let fps = frame_rate(cursor)?;
 
-    // A value takes two bytes at least, so the text bounds the frames whatever the header says.
-    let most = cursor.rest.len() / (2 * hierarchy.columns.len()).max(1);
-    let mut locals = limits::pose_buffer(declared.min(most), joints)?;
-    let leftover = read_rows(cursor, hierarchy, &mut locals, report)?;
+    // The text says how many frames there are, so no memory is set aside on the header's word.
+    let held = plain::count_words(cursor.rest).checked_div(hierarchy.columns.len()).unwrap_or(0);
+    let mut locals = limits::pose_buffer(held, joints)?;
+    locals.resize(held * joints, Transform::IDENTITY);
+    let mut leftover = 0;
+    if !plain::read_rows(cursor.rest, hierarchy, &mut locals) {
+        locals.clear();
+        leftover = read_rows(cursor, hierarchy, &mut locals, report)?;
+    }
     let frames = locals.len() / joints;
     ensure!(frames > 0 || declared == 0, "it declares {declared} frames but holds none; it may have been cut short");
+    ensure!(
+        10 * frames >= declared,
+        "it declares {declared} frames but holds {frames}; it may have been cut short. To read those, set `Frames` to \
+         {frames}"
+    );
     if frames != declared || leftover > 0 {
         let cause = if frames <= declared { ", so it may have been cut short" } else { "" };
         let rest = if leftover > 0 { " and part of another" } else { "" };
@@ -99,13 +109,8 @@ fn read_rows(
 
 fn apply_row(hierarchy: &Hierarchy, row: &[f32], pose: &mut [Transform], report: &mut Report) {
     for (&(joint, channel), &value) in hierarchy.columns.iter().zip(row) {
-        match channel {
-            Channel::Position(axis) => pose[joint].translation[axis] = value,
-            Channel::Rotation(axis) => {
-                pose[joint].rotation *= Quat::from_axis_angle(Vec3::AXES[axis], value.to_radians());
-            }
-            Channel::Scale if (value - 1.0).abs() > 1e-3 => report.warn("its scale channels were left out"),
-            Channel::Scale => {}
+        if !channel.apply(value, &mut pose[joint]) {
+            report.warn("its scale channels were left out");
         }
     }
 }

@@ -8,7 +8,7 @@ use kinegraph_motion::{Clip, Transform};
 use crate::euler::EulerTrack;
 use crate::interpret::inferred_unit;
 use crate::raw::UniqueNames;
-use crate::write::translates;
+use crate::write::translating;
 
 const CENTIMETERS: f64 = 100.0;
 
@@ -55,6 +55,7 @@ fn write_hierarchy(text: &mut String, clip: &Clip, offset: impl Fn(usize) -> DVe
         joint.parent.map_or(&mut pending, |parent| &mut children[parent]).push(Some(index));
     }
     let (mut columns, mut names, mut depth) = (Vec::new(), UniqueNames::default(), 0_usize);
+    let translating = translating(clip);
     // `None` closes the joint that is open.
     while let Some(next) = pending.pop() {
         depth -= usize::from(next.is_none());
@@ -64,7 +65,7 @@ fn write_hierarchy(text: &mut String, clip: &Clip, offset: impl Fn(usize) -> DVe
             continue;
         };
         let (name, parent) = (&skeleton.joints[joint].name, skeleton.joints[joint].parent);
-        let has_position = parent.is_none() || translates(clip, joint);
+        let has_position = parent.is_none() || translating[joint];
         let is_lone_tip =
             |parent: usize| children[parent].len() == 1 && *name == super::end_site_name(skeleton, parent);
         if children[joint].is_empty() && !has_position && parent.is_some_and(is_lone_tip) {
@@ -101,8 +102,15 @@ fn write_end_site(text: &mut String, indent: &str, offset: DVec3) {
 fn push_numbers(text: &mut String, numbers: [f64; 3]) {
     for number in numbers {
         let scaled = (number * 1e4).round() as i64;
-        let (sign, size) = (if scaled < 0 { "-" } else { "" }, scaled.unsigned_abs());
-        let _ = write!(text, "{sign}{}.{:04} ", size / 10_000, size % 10_000);
+        let (whole, decimals) = (scaled.unsigned_abs() / 10_000, scaled.unsigned_abs() % 10_000);
+        let digit = |value: u64| char::from(b'0' + (value % 10) as u8);
+        text.extend((scaled < 0).then_some('-'));
+        match whole {
+            ..10 => text.push(digit(whole)),
+            10..100 => text.extend([digit(whole / 10), digit(whole)]),
+            _ => _ = write!(text, "{whole}"),
+        }
+        text.extend(['.', digit(decimals / 1000), digit(decimals / 100), digit(decimals / 10), digit(decimals), ' ']);
     }
 }
 

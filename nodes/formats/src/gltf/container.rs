@@ -102,15 +102,3 @@ pub(super) fn read_uri(uri: &str, folder: &mut Folder) -> Result<Vec<u8>> {
     let (_, encoded) = data.split_once(";base64,").ok_or_else(|| error!("its data URI is not base64"))?;
     STANDARD_NO_PAD.decode(encoded.trim_end_matches('=')).map_err(|cause| error!("its data URI is damaged: {cause}"))
 }
-
-pub(super) fn glb(json: &Value, mut buffer: Vec<u8>) -> Result<Vec<u8>> {
-    let mut json = json.to_string().into_bytes();
-    json.resize(json.len().next_multiple_of(4), b' ');
-    buffer.resize(buffer.len().next_multiple_of(4), 0);
-    let length = u32::try_from(28 + json.len() + buffer.len()).map_err(|_| error!("a GLB cannot exceed 4 GB"))?;
-    let [json_length, buffer_length] = [&json, &buffer].map(|chunk| (chunk.len() as u32).to_le_bytes());
-    let version = 2_u32.to_le_bytes();
-    let parts: [&[u8]; 9] =
-        [b"glTF", &version, &length.to_le_bytes(), &json_length, b"JSON", &json, &buffer_length, b"BIN\0", &buffer];
-    Ok(parts.concat())
-}

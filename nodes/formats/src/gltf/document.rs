@@ -2,7 +2,6 @@
 
 use serde_json::{Value, json};
 
-use super::accessor::FLOAT;
 use super::json::{index, items, lookup, push};
 use super::meshopt;
 use crate::budget::Budget;
@@ -67,16 +66,6 @@ impl Document {
         let view = self.push_view(bytemuck::cast_slice(elements));
         let accessor = json!({"bufferView": view, "componentType": component, "count": elements.len(), "type": kind});
         push(&mut self.json, "accessors", accessor)
-    }
-
-    /// Adds floats with the bounds that positions and key times must state.
-    pub(super) fn push_bounded<const N: usize>(&mut self, elements: &[[f32; N]], kind: &str) -> usize
-    where
-        [f32; N]: bytemuck::Pod,
-    {
-        let accessor = self.push_accessor(elements, FLOAT, kind);
-        set_bounds(&mut self.json["accessors"][accessor], elements);
-        accessor
     }
 }
 

@@ -10,6 +10,7 @@ mod dequantise;
 mod document;
 mod graft;
 mod json;
+mod keys;
 mod lean;
 mod materials;
 mod meshes;

@@ -39,9 +39,6 @@ pub(super) fn repack(document: &Document) -> Result<(Value, Vec<u8>)> {
         let instances = node.pointer_mut("/extensions/EXT_mesh_gpu_instancing/attributes");
         fields_mut(instances).try_for_each(|(_, accessor)| packer.copy(Some(accessor), Usage::Other))?;
     }
-    for sampler in items_mut(&mut json, "animations").iter_mut().flat_map(|it| items_mut(it, "samplers")) {
-        ["input", "output"].into_iter().try_for_each(|key| packer.copy(sampler.get_mut(key), Usage::Other))?;
-    }
     for view in items_mut(&mut json, "images").iter_mut().filter_map(|image| image.get_mut("bufferView")) {
         *view = packer.push_view(document.view(view)?.1).into();
     }

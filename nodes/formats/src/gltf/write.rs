@@ -2,20 +2,22 @@
 
 use std::borrow::Cow;
 
-use glam::{DAffine3, DMat3, Quat, Vec3};
+use bytemuck::cast_slice;
+use glam::DAffine3;
 use kinegraph_motion::Clip;
 use serde_json::{Value, json};
 
 use super::accessor::FLOAT;
+use super::document::set_bounds;
 use super::graft::{Fitted, fit};
-use super::json::{items_mut, push, remove};
-use super::nodes::{Trs, read_tree, set_local};
-use super::{build, container, repack};
+use super::json::{index, items_mut, push, remove};
+use super::keys::{Keys, keys};
+use super::nodes::{Trs, set_local};
+use super::{build, repack};
 use crate::WriteOptions;
 use crate::error::Result;
 use crate::labels::{self, Labels};
-use crate::scene::{affine, rotation_of};
-use crate::write::{carries_travel, take_name, translates};
+use crate::write::{file_buffer, take_name};
 
 pub(crate) fn write(clip: &Clip, options: &WriteOptions, warnings: &mut Vec<String>) -> Result<Vec<u8>> {
     let character = &clip.character;
@@ -37,10 +39,36 @@ pub(crate) fn write(clip: &Clip, options: &WriteOptions, warnings: &mut Vec<Stri
     } else {
         strip_meshes(&mut fitted.document.json);
     }
-    push_animation(&mut fitted, clip)?;
+    let keys = keys(&fitted, clip)?;
     fitted.document.json["asset"]["generator"] = "Kinegraph".into();
-    let (json, buffer) = repack::repack(&fitted.document)?;
-    container::glb(&json, buffer)
+    // The keys are most of a long take, so they go past the repacking and are copied once.
+    let (mut json, mut buffer) = repack::repack(&fitted.document)?;
+    let times: Vec<_> = (0..clip.frame_count()).map(|frame| [(frame as f64 / clip.fps) as f32]).collect();
+    buffer.resize(buffer.len().next_multiple_of(4), 0);
+    json["buffers"][0]["byteLength"] = buffer.len().into();
+    let length = describe_animation(&mut json, clip, &times, fitted.node_of_joint.iter().copied().zip(&keys));
+
+    let mut file = glb_head(&json, length)?;
+    file.extend(buffer);
+    file.extend_from_slice(cast_slice(&times));
+    for Keys { rotations, translations } in keys {
+        file.extend_from_slice(cast_slice(&rotations));
+        file.extend_from_slice(cast_slice(&translations.unwrap_or_default()));
+    }
+    Ok(file)
+}
+
+/// A GLB file up to its buffer, with room for that. The buffer's length is a multiple of four.
+fn glb_head(json: &Value, buffer_length: usize) -> Result<Vec<u8>> {
+    let mut json = serde_json::to_vec(json).unwrap_or_default();
+    json.resize(json.len().next_multiple_of(4), b' ');
+    let length = 28 + json.len() + buffer_length;
+    let mut file = file_buffer(length, "a GLB")?;
+    let [version, length, json_length, buffer_length] =
+        [2, length, json.len(), buffer_length].map(|number| (number as u32).to_le_bytes());
+    let parts: [&[u8]; 8] = [b"glTF", &version, &length, &json_length, b"JSON", &json, &buffer_length, b"BIN\0"];
+    parts.iter().for_each(|part| file.extend_from_slice(part));
+    Ok(file)
 }
 
 /// Skins stay, since they are what marks nodes as bones. Extensions go, since most refer to meshes or materials.
@@ -58,66 +86,36 @@ fn strip_meshes(json: &mut Value) {
     }
 }
 
-fn push_animation(fitted: &mut Fitted, clip: &Clip) -> Result<()> {
-    let tracks = node_tracks(fitted, clip)?;
-    let document = &mut fitted.document;
-    let times: Vec<_> = (0..clip.frame_count()).map(|frame| [(frame as f64 / clip.fps) as f32]).collect();
-    let input = document.push_bounded(&times, "SCALAR");
+/// Lays the times and then each node's keys out after the buffer's end. Returns its new length.
+fn describe_animation<'a>(
+    json: &mut Value,
+    clip: &Clip,
+    times: &[[f32; 1]],
+    nodes: impl Iterator<Item = (usize, &'a Keys)>,
+) -> usize {
+    let mut end = index(&json["buffers"][0]["byteLength"]).unwrap_or(0);
+    let mut append = |json: &mut Value, floats: usize, kind: &str| {
+        let length = 4 * floats * times.len();
+        let view = push(json, "bufferViews", json!({"buffer": 0, "byteOffset": end, "byteLength": length}));
+        end += length;
+        push(json, "accessors", json!({"bufferView": view, "componentType": FLOAT, "count": times.len(), "type": kind}))
+    };
+    let input = append(json, 1, "SCALAR");
+    set_bounds(&mut json["accessors"][input], times);
     let mut animation = json!({"name": take_name(clip), "extras": {labels::KEY: Labels::json_of(clip)}});
-    for (joint, (&node, (translations, rotations))) in fitted.node_of_joint.iter().zip(tracks).enumerate() {
-        let description = &mut document.json["nodes"][node];
-        let rest = Trs::of(description);
+    for (node, keys) in nodes {
+        let description = &mut json["nodes"][node];
         if description.get("matrix").is_some() {
-            set_local(description, rest.affine());
+            set_local(description, Trs::of(description).affine());
         }
-        let tolerance = 1e-4 * rest.translation.length() as f32 + 1e-6;
-        let strays = translations.iter().any(|it| it.distance(rest.translation.as_vec3()) > tolerance);
-        let mut outputs = vec![("rotation", document.push_accessor(&rotations, FLOAT, "VEC4"))];
-        if carries_travel(clip, joint) || strays || translates(clip, joint) {
-            outputs.push(("translation", document.push_accessor(&translations, FLOAT, "VEC3")));
-        }
-        for (path, output) in outputs {
-            let sampler = json!({"input": input, "output": output, "interpolation": "LINEAR"});
+        let translation = keys.translations.as_ref().map(|_| ("translation", 3, "VEC3"));
+        for (path, floats, kind) in [("rotation", 4, "VEC4")].into_iter().chain(translation) {
+            let sampler = json!({"input": input, "output": append(json, floats, kind), "interpolation": "LINEAR"});
             let sampler = push(&mut animation, "samplers", sampler);
             push(&mut animation, "channels", json!({"sampler": sampler, "target": {"node": node, "path": path}}));
         }
     }
-    document.json["animations"] = json!([animation]);
-    Ok(())
-}
-
-/// The keys of each joint's node. A node moves rigidly with its joint, and keeps its own scale and axes.
-fn node_tracks(fitted: &Fitted, clip: &Clip) -> Result<Vec<(Vec<Vec3>, Vec<Quat>)>> {
-    let (tree, skeleton) = (read_tree(&fitted.document.json)?, &clip.character.skeleton);
-    let (rest_worlds, mut joint_of_node) = (tree.rest_worlds(), vec![None; tree.nodes.len()]);
-    for (joint, (&node, rest)) in fitted.node_of_joint.iter().zip(skeleton.rest_world()).enumerate() {
-        let node_in_joint = affine(rest).inverse() * fitted.placement * rest_worlds[node];
-        joint_of_node[node] = Some((joint, node_in_joint, Trs::of(&fitted.document.json["nodes"][node])));
-    }
-    let mut tracks = vec![(Vec::new(), Vec::<Quat>::new()); clip.joint_count()];
-    let (mut worlds, mut joint_worlds) = (rest_worlds.clone(), vec![DAffine3::IDENTITY; clip.joint_count()]);
-    for pose in clip.poses() {
-        for (joint, (description, &local)) in skeleton.joints.iter().zip(pose).enumerate() {
-            joint_worlds[joint] = description.parent.map_or(affine(local), |it| joint_worlds[it] * affine(local));
-        }
-        for &node in &tree.order {
-            let parent = tree.nodes[node].parent.map_or(DAffine3::IDENTITY, |parent| worlds[parent]);
-            let mut local = tree.nodes[node].local;
-            if let Some((joint, node_in_joint, mut keyed)) = joint_of_node[node] {
-                let wanted = parent.inverse() * joint_worlds[joint] * node_in_joint;
-                // Nothing can be placed under a node scaled to zero, which is how parts are hidden.
-                if wanted.is_finite() && keyed.scale.recip().is_finite() {
-                    keyed.translation = wanted.translation;
-                    keyed.rotation = rotation_of(wanted.matrix3 * DMat3::from_diagonal(keyed.scale.recip()));
-                }
-                local = keyed.affine();
-                let ((translations, rotations), rotation) = (&mut tracks[joint], keyed.rotation.as_quat());
-                let is_flipped = rotations.last().is_some_and(|previous| previous.dot(rotation) < 0.0);
-                rotations.push(if is_flipped { -rotation } else { rotation });
-                translations.push(keyed.translation.as_vec3());
-            }
-            worlds[node] = parent * local;
-        }
-    }
-    Ok(tracks)
+    json["animations"] = Value::Array(vec![animation]);
+    json["buffers"][0]["byteLength"] = end.into();
+    end
 }

@@ -1,3 +1,5 @@
+use std::sync::Arc;
+
 use kinegraph_engine::{Context, NodeType, Port, Result};
 use kinegraph_motion::Clip;
 use kinegraph_motion::guide::{Options, Prop, plant_guided};
@@ -8,7 +10,7 @@ use crate::values::{CLIP, GUIDE, PROP};
 pub(super) fn declare() -> NodeType {
     let help = "Plants heels and toes on y = 0 or on props, and solves the clip's guides on its own character.";
     NodeType::new("Contact", help, run)
-        .version(2)
+        .version(3)
         .input(Port::required("clip", &CLIP, "On its final rig. Its contact labels are used if it has any."))
         .input(Port::list("guides", &GUIDE, "Solved with those that the clip already carries."))
         .input(Port::list("props", &PROP, "Feet stand on them, and hands and feet are kept out of them."))
@@ -16,10 +18,10 @@ pub(super) fn declare() -> NodeType {
 }
 
 fn run(context: &Context) -> Result<()> {
-    let (mut clip, props) = (Clip::clone(&*context.input("clip")?), context.inputs::<Prop>("props")?);
+    let (mut clip, props) = (context.input::<Clip>("clip")?, context.inputs::<Prop>("props")?);
     for guide in linked(context, "guides")? {
         if clip.guides.iter().all(|own| own.kind != guide.kind) {
-            clip.guides.push(guide);
+            Arc::make_mut(&mut clip).guides.push(guide);
         }
     }
     let props: Vec<&Prop> = props.iter().map(AsRef::as_ref).collect();

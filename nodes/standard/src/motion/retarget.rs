@@ -5,6 +5,7 @@ use crate::values::{CHARACTER, CLIP};
 
 pub(super) fn declare() -> NodeType {
     NodeType::new("Retarget", "Puts a clip on another humanoid, whatever its rest pose, axes and proportions.", run)
+        .version(2)
         .input(Port::required("clip", &CLIP, "The motion."))
         .input(Port::required("character", &CHARACTER, "Who performs it."))
         .output("clip", &CLIP, "With the same heading, and travel scaled by leg length. Follow it with Contact.")

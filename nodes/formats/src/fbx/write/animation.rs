@@ -1,14 +1,16 @@
 //! One take, with a linear key on every frame.
 
-use glam::DVec3;
-use kinegraph_motion::Clip;
+use std::rc::Rc;
+
+use glam::{DVec3, Quat};
+use kinegraph_motion::{Clip, Joint, Transform};
 
 use super::skeleton::Model;
 use super::tree::{Record, record};
 use super::{CENTIMETERS, Graph, properties, time_property};
 use crate::euler::EulerTrack;
 use crate::labels::{self, Labels};
-use crate::write::{carries_travel, take_name, translates};
+use crate::write::{carries_travel, scan_joints, take_name};
 
 const TICKS_PER_SECOND: f64 = 46_186_158_000.0;
 const LINEAR_KEY: i32 = 0x104;
@@ -20,8 +22,8 @@ pub(super) fn ticks(clip: &Clip, frame: usize) -> i64 {
 }
 
 /// Returns the `Takes` record, which lists the take again for older readers.
-pub(super) fn add_take(graph: &mut Graph, clip: &Clip, bones: &[Model]) -> Record {
-    let times: Vec<_> = (0..clip.frame_count()).map(|frame| ticks(clip, frame)).collect();
+pub(super) fn add_take(graph: &mut Graph, clip: &Clip, bones: &[Model], translating: &[bool]) -> Record {
+    let times: Rc<[i64]> = (0..clip.frame_count()).map(|frame| ticks(clip, frame)).collect();
     let (name, end) = (take_name(clip), times[times.len() - 1]);
     let span = [("LocalStart", 0), ("LocalStop", end), ("ReferenceStart", 0), ("ReferenceStop", end)];
     let labels = record!("P", labels::KEY, "KString", "", "U", Labels::json_of(clip).to_string());
@@ -30,16 +32,24 @@ pub(super) fn add_take(graph: &mut Graph, clip: &Clip, bones: &[Model]) -> Recor
     let layer = graph.add(["AnimationLayer", "AnimLayer", ""], "BaseLayer", [properties([])]);
     graph.link(layer, stack);
 
-    for (index, (joint, bone)) in clip.character.skeleton.joints.iter().zip(bones).enumerate() {
-        let mut add = |property: &str, values: Vec<DVec3>| {
-            let channel = add_channel(graph, &property[4..5], &times, &values);
+    let keys_of = |(index, joint): (usize, &Joint)| {
+        let curves = || [(); 3].map(|()| Vec::with_capacity(times.len()));
+        let translations = (carries_travel(clip, index) || translating[index]).then(curves);
+        Keys {
+            undo_rest: joint.rest.rotation.conjugate(),
+            track: EulerTrack::default(),
+            rotations: curves(),
+            translations,
+        }
+    };
+    let mut keys: Vec<Keys> = clip.character.skeleton.joints.iter().enumerate().map(keys_of).collect();
+    scan_joints(clip, &mut keys, 10, Keys::push);
+    for (Keys { rotations, translations, .. }, bone) in keys.into_iter().zip(bones) {
+        for (property, curves) in [("Lcl Rotation", Some(rotations)), ("Lcl Translation", translations)] {
+            let Some(curves) = curves else { continue };
+            let channel = add_channel(graph, &property[4..5], &times, curves);
             graph.link(channel, layer);
             graph.link_property(channel, bone.id, property);
-        };
-        let (mut track, undo_rest) = (EulerTrack::default(), joint.rest.rotation.conjugate());
-        add("Lcl Rotation", clip.poses().map(|pose| track.next_degrees(undo_rest * pose[index].rotation)).collect());
-        if carries_travel(clip, index) || translates(clip, index) {
-            add("Lcl Translation", clip.poses().map(|pose| pose[index].translation.as_dvec3() * CENTIMETERS).collect());
         }
     }
     let times = ["LocalTime", "ReferenceTime"].map(|name| record!(name, 0_i64, end));
@@ -47,16 +57,35 @@ pub(super) fn add_take(graph: &mut Graph, clip: &Clip, bones: &[Model]) -> Recor
         .with([record!("Current", name), record!("Take", name).with([record!("FileName", "take.tak")]).with(times)])
 }
 
-fn add_channel(graph: &mut Graph, name: &str, times: &[i64], values: &[DVec3]) -> i64 {
+/// The keys of X, Y and Z.
+type Curves = [Vec<f32>; 3];
+
+/// One bone's curves, as they are made.
+struct Keys {
+    undo_rest: Quat,
+    track: EulerTrack,
+    rotations: Curves,
+    translations: Option<Curves>,
+}
+
+impl Keys {
+    fn push(&mut self, local: Transform) {
+        let push = |curves: &mut Curves, value: DVec3| (0..3).for_each(|axis| curves[axis].push(value[axis] as f32));
+        push(&mut self.rotations, self.track.next_degrees(self.undo_rest * local.rotation));
+        self.translations.iter_mut().for_each(|curves| push(curves, local.translation.as_dvec3() * CENTIMETERS));
+    }
+}
+
+fn add_channel(graph: &mut Graph, name: &str, times: &Rc<[i64]>, curves: Curves) -> i64 {
     const AXES: [&str; 3] = ["d|X", "d|Y", "d|Z"];
-    let defaults = (0..3).map(|axis| record!("P", AXES[axis], "Number", "", "A", values[0][axis]));
+    let defaults = (0..3).map(|axis| record!("P", AXES[axis], "Number", "", "A", f64::from(curves[axis][0])));
     let channel = graph.add(["AnimationCurveNode", "AnimCurveNode", ""], name, [properties(defaults)]);
-    for (axis, property) in AXES.into_iter().enumerate() {
+    for (property, values) in AXES.into_iter().zip(curves) {
         let keys = [
-            record!("Default", values[0][axis]),
+            record!("Default", f64::from(values[0])),
             record!("KeyVer", 4008),
-            record!("KeyTime", times.to_vec()),
-            record!("KeyValueFloat", values.iter().map(|value| value[axis] as f32).collect::<Vec<_>>()),
+            record!("KeyTime", Rc::clone(times)),
+            record!("KeyValueFloat", values),
             record!("KeyAttrFlags", vec![LINEAR_KEY]),
             record!("KeyAttrDataFloat", vec![0.0, 0.0, DEFAULT_WEIGHTS, 0.0]),
             record!("KeyAttrRefCount", vec![times.len() as i32]),

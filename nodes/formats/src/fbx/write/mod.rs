@@ -13,6 +13,7 @@ use kinegraph_motion::Clip;
 use self::tree::{Record, record};
 use crate::WriteOptions;
 use crate::error::Result;
+use crate::write::translating;
 
 const CENTIMETERS: f64 = 100.0;
 /// The id of the scene's implicit root.
@@ -20,7 +21,8 @@ const SCENE: i64 = 0;
 
 pub(crate) fn write(clip: &Clip, options: &WriteOptions, warnings: &mut Vec<String>) -> Result<Vec<u8>> {
     let mut graph = Graph::default();
-    let bones = skeleton::add_bones(&mut graph, clip);
+    let translating = translating(clip);
+    let bones = skeleton::add_bones(&mut graph, &clip.character.skeleton, &translating);
     let mut bound = bones.clone();
     if options.mesh {
         let appearance = &clip.character.appearance;
@@ -28,7 +30,7 @@ pub(crate) fn write(clip: &Clip, options: &WriteOptions, warnings: &mut Vec<Stri
         bound.extend(meshes::add_meshes(&mut graph, &appearance.meshes, &bones, &materials));
     }
     skeleton::add_bind_pose(&mut graph, &bound);
-    let takes = animation::add_take(&mut graph, clip, &bones);
+    let takes = animation::add_take(&mut graph, clip, &bones, &translating);
 
     let mut records = header();
     records.extend([settings(clip), documents(), record!("References"), graph.definitions()]);

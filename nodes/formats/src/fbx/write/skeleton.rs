@@ -1,13 +1,12 @@
 //! Bones and the bind pose.
 
 use glam::{DAffine3, DMat4, DVec3};
-use kinegraph_motion::{Clip, Transform};
+use kinegraph_motion::{Joint, Skeleton, Transform};
 
 use super::tree::{Record, record};
 use super::{CENTIMETERS, Graph, SCENE, properties};
 use crate::euler::EulerTrack;
 use crate::scene::affine;
-use crate::write::translates;
 
 /// A node of the file, and where it is in the bind pose.
 #[derive(Clone, Copy)]
@@ -42,15 +41,14 @@ pub(super) fn add_model(graph: &mut Graph, name: &str, subclass: &'static str, r
 }
 
 /// One model for each joint. A skeleton with several roots gets one empty above them, as engines need a single tree.
-pub(super) fn add_bones(graph: &mut Graph, clip: &Clip) -> Vec<Model> {
-    let skeleton = &clip.character.skeleton;
+pub(super) fn add_bones(graph: &mut Graph, skeleton: &Skeleton, translating: &[bool]) -> Vec<Model> {
     let top = match skeleton.joints.iter().filter(|joint| joint.parent.is_none()).count() {
         1 => SCENE,
         _ => add_model(graph, "Armature", "Null", Transform::IDENTITY, SCENE),
     };
     let mut bones: Vec<Model> = Vec::new();
     for (index, joint) in skeleton.joints.iter().enumerate() {
-        let rest = unconnected_rest(clip, index);
+        let rest = unconnected_rest(joint, translating[index]);
         let parent = joint.parent.map_or(Model { id: top, world_centimeters: DAffine3::IDENTITY }, |it| bones[it]);
         let id = add_model(graph, &joint.name, "LimbNode", rest, parent.id);
         let details =
@@ -66,10 +64,9 @@ pub(super) fn add_bones(graph: &mut Graph, clip: &Clip) -> Vec<Model> {
 
 /// Blender connects a bone that lies exactly on its parent's Y axis, and then ignores its translation keys. That
 /// would pin hips that stand straight above a root bone, so such a bone rests 20 µm to one side.
-fn unconnected_rest(clip: &Clip, index: usize) -> Transform {
-    let joint = &clip.character.skeleton.joints[index];
+fn unconnected_rest(joint: &Joint, translates: bool) -> Transform {
     let mut rest = joint.rest;
-    if joint.parent.is_some() && rest.translation.with_y(0.0).length() < 1e-5 && translates(clip, index) {
+    if joint.parent.is_some() && rest.translation.with_y(0.0).length() < 1e-5 && translates {
         rest.translation.x = 2e-5;
     }
     rest

@@ -1,5 +1,7 @@
 //! The port types that the standard nodes share.
 
+mod packing;
+
 use kinegraph_engine::{Codec, Decoder, Encoder, Result, ValueType};
 use kinegraph_motion::guide::{Guide, Prop};
 use kinegraph_motion::{Character, Clip};
@@ -25,13 +27,14 @@ impl Codec for ClipCodec {
         check_sound(clip)?;
         let Clip { character, fps, locals, contacts, beats, guides, style } = clip;
         encoder.refer(&CHARACTER, character)?;
-        encoder.write(&(fps, locals, contacts, beats, guides, style))
+        encoder.write(&(fps, contacts, beats, guides, style))?;
+        packing::pack(locals, clip.joint_count(), encoder)
     }
 
     fn decode(decoder: &mut Decoder) -> Result<Clip> {
         let character = decoder.follow(&CHARACTER)?;
-        let (fps, locals, contacts, beats, guides, style) = decoder.read()?;
-        Ok(Clip { character, fps, locals, contacts, beats, guides, style })
+        let (fps, contacts, beats, guides, style) = decoder.read()?;
+        Ok(Clip { character, fps, locals: packing::unpack(decoder)?, contacts, beats, guides, style })
     }
 }
 
@@ -44,7 +47,7 @@ fn check_sound(clip: &Clip) -> Result<()> {
     if !(clip.fps.is_finite() && clip.fps > 0.0) {
         return Err(format!("the clip's frame rate is {}", clip.fps).into());
     }
-    if let Some(index) = clip.locals.iter().position(|it| !(it.translation.is_finite() && it.rotation.is_finite())) {
+    if let Some(index) = clip.locals.iter().position(|it| !it.is_finite()) {
         let (frame, joint) = (index / joints.len(), &joints[index % joints.len()].name);
         return Err(format!("joint `{joint}` is not finite in frame {frame}").into());
     }
