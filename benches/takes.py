@@ -41,6 +41,26 @@ class Take:
         """Cut short, or played forwards and backwards in turn, so that no pose jumps."""
         return replace(self, rows=list(islice(cycle(self.rows + self.rows[-2:0:-1]), round(seconds * self.fps))))
 
+    def joints(self) -> int:
+        """An End Site counts, since it is read as one."""
+        return self.hierarchy.count("OFFSET")
+
+    def with_joints(self, joints: int) -> "Take":
+        """Adds moving strands of up to eight joints to the root, as a skirt has. Each copies the third joint's turn."""
+        extra = joints - self.joints()
+        strands = []
+        for first in range(0, extra, 8):
+            links = range(first, min(first + 8, extra))
+            channels = "CHANNELS 3 Zrotation Yrotation Xrotation"
+            strands += [f"JOINT strand{it}\n{{\nOFFSET 0.1 -0.2 {first / extra - 0.5:.3f}\n{channels}" for it in links]
+            strands += ["}"] * len(links)
+        hierarchy = "\n".join([self.hierarchy.rstrip().removesuffix("}"), *strands, "}\n"])
+
+        def widened(rows: list[str]) -> list[str]:
+            return [row + (" " + " ".join(row.split()[9:12])) * extra for row in rows]
+
+        return Take(hierarchy, self.fps, widened(self.rows), widened(self.calibration))
+
     def save(self, path: Path) -> Path:
         rows = self.calibration + self.rows
         with path.open("w") as file:
@@ -68,13 +88,14 @@ def shot(take: Path, character: Path | None, output: str) -> Nodes:
     }
 
 
-def run_cold(graph: Path, output: Path, with_peak: bool = False) -> tuple[Run, float]:
+def run_cold(graph: Path, output: Path | None, with_peak: bool = False) -> tuple[Run, float]:
     """One whole process with an empty cache and no earlier output, and its peak megabytes if asked for."""
-    output.unlink(missing_ok=True)
+    if output:
+        output.unlink(missing_ok=True)
     with tempfile.TemporaryDirectory(dir=graph.parent) as cache:
         call = ([program(), "run", graph.name, "--json"], graph.parent, {"KINEGRAPH_CACHE": cache})
         result, peak = run_with_peak(*call) if with_peak else (run(*call), 0.0)
     statuses = {name: node["status"] for name, node in json.loads(result.stdout)["nodes"].items()}
-    if set(statuses.values()) != {"ran"} or not output.is_file():
+    if set(statuses.values()) != {"ran"} or (output and not output.is_file()):
         sys.exit(f"{graph} did not all run: {statuses}")
     return result, peak

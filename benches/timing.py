@@ -1,5 +1,6 @@
 """What the benchmarks share: timing whole processes in turns, their peak memory, and the table of results."""
 
+import json
 import os
 import statistics
 import subprocess
@@ -24,6 +25,13 @@ def program() -> str:
     if not path.is_file():
         sys.exit(f"{path} is missing: run `cargo build --release`, or set KINEGRAPH")
     return str(path)
+
+
+def build_bench(name: str) -> str:
+    """Builds one of the Rust halves in this folder, and gives its path."""
+    command = ["cargo", "build", "--release", "--workspace", "--bench", name, "--message-format", "json"]
+    messages = map(json.loads, subprocess.run(command, cwd=ROOT, check=True, stdout=subprocess.PIPE).stdout.splitlines())
+    return next(str(it["executable"]) for it in messages if it.get("executable") and it["target"]["name"] == name)
 
 
 @dataclass(frozen=True)

@@ -24,6 +24,7 @@ pub struct ValueType {
     pub name: &'static str,
     encode: fn(&Shared, &mut Encoder) -> Result<()>,
     decode: fn(&mut Decoder) -> Result<Shared>,
+    memory_bytes: fn(&Shared) -> usize,
 }
 
 /// Stores a value that refers to others. Equal values must give equal bytes, so hash maps will not do.
@@ -36,6 +37,11 @@ pub trait Codec {
 
     /// Reads what `encode` wrote, in the same order.
     fn decode(decoder: &mut Decoder) -> Result<Self::Value>;
+
+    /// What the value takes in memory, if that may be much more than its encoding. It counts against the cache's limit.
+    fn memory_bytes(_value: &Self::Value) -> usize {
+        0
+    }
 }
 
 struct Plain<T>(PhantomData<T>);
@@ -59,6 +65,7 @@ impl ValueType {
             name,
             encode: |value, encoder| C::encode(&*downcast::<C::Value>(value)?, encoder),
             decode: |decoder| Ok(Arc::new(C::decode(decoder)?)),
+            memory_bytes: |value| value.downcast_ref().map_or(0, C::memory_bytes),
         }
     }
 
@@ -77,7 +84,8 @@ impl ValueType {
         (self.encode)(&value, &mut encoder)?;
         let Encoder { mut bytes, parts, .. } = encoder;
         bytes.extend(trailer(&parts));
-        let hashed = Hashed { digest: Digest::of(&bytes), value, size: bytes.len(), parts };
+        let size = bytes.len().max((self.memory_bytes)(&value));
+        let hashed = Hashed { digest: Digest::of(&bytes), value, size, parts };
         blobs.push((hashed.digest, bytes));
         Ok(Arc::new(hashed))
     }
@@ -90,7 +98,8 @@ impl ValueType {
         if name != self.name || decoder.bytes != trailer(&decoder.parts) {
             return Err(format!("the stored value is no {}", self.name).into());
         }
-        Ok(Arc::new(Hashed { digest, value, size: bytes.len(), parts: decoder.parts }))
+        let size = bytes.len().max((self.memory_bytes)(&value));
+        Ok(Arc::new(Hashed { digest, value, size, parts: decoder.parts }))
     }
 }
 
@@ -103,7 +112,7 @@ fn trailer(parts: &[Arc<Hashed>]) -> Vec<u8> {
 pub(crate) struct Hashed {
     pub digest: Digest,
     pub value: Shared,
-    /// Encoded bytes, without those of `parts`.
+    /// Bytes in memory, without those of `parts`.
     pub size: usize,
     /// The values that it refers to.
     pub parts: Vec<Arc<Hashed>>,
@@ -129,6 +138,12 @@ impl Encoder<'_> {
     /// Writes plain data.
     pub fn write(&mut self, data: &(impl Serialize + ?Sized)) -> Result<()> {
         encoding::append(&mut self.bytes, data)
+    }
+
+    /// Makes room for about this many more bytes, or fails if there is not enough memory. Writing would abort instead.
+    pub fn reserve(&mut self, bytes: usize) -> Result<()> {
+        let trailer = blake3::OUT_LEN * (self.parts.len() + 1);
+        self.bytes.try_reserve(bytes + trailer).map_err(|_| "there is not enough memory to store its result".into())
     }
 
     /// Writes only the hash of `value`, which is stored by itself.

@@ -5,6 +5,7 @@ use kinegraph_motion::Clip;
 use kinegraph_motion::edit::{LoopOptions, Looped, make_loop};
 
 use super::{clip_node, seconds};
+use crate::values::check_length;
 
 pub(super) fn declare() -> NodeType {
     let defaults = LoopOptions::default();
@@ -25,8 +26,12 @@ fn run(context: &Context) -> Result<()> {
         max_seconds: context.number("max_seconds")?,
         cycles: context.integer("cycles")? as usize,
     };
-    let Looped { clip, source_frames: [first, last], warnings } =
-        make_loop(&*context.input::<Clip>("clip")?, &options)?;
+    let source = context.input::<Clip>("clip")?;
+    let fits = |period: f64| check_length(period * options.cycles as f64, source.fps, source.joint_count());
+    if fits(options.max_seconds.min(source.last_seconds())).is_err() {
+        fits(make_loop(&source, &LoopOptions { cycles: 1, ..options })?.clip.last_seconds())?;
+    }
+    let Looped { clip, source_frames: [first, last], warnings } = make_loop(&source, &options)?;
     context.note(format!("the cycle is frames {first} to {last} ({:.2} s)", (last - first) as f64 / clip.fps));
     warnings.into_iter().for_each(|warning| context.warn(warning));
     context.output("clip", clip)

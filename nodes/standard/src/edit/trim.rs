@@ -5,6 +5,7 @@ use kinegraph_motion::edit::trim;
 use kinegraph_motion::{Clip, resample};
 
 use super::{clip_node, end_follows_start, seconds, warn_of_late_end};
+use crate::values::check_length;
 
 pub(super) fn declare() -> NodeType {
     let fps = "Resamples what is kept, so that later nodes work on the frames that will be exported.";
@@ -19,5 +20,7 @@ fn run(context: &Context) -> Result<()> {
     let clip = context.input::<Clip>("clip")?;
     warn_of_late_end(context, &clip);
     let kept = trim(&clip, context.number("start")?, context.number("end").ok())?;
-    context.output("clip", context.number("fps").map(|fps| resample(&kept, fps)).unwrap_or(kept))
+    let Ok(fps) = context.number("fps") else { return context.output("clip", kept) };
+    check_length(kept.last_seconds(), fps, kept.joint_count())?;
+    context.output("clip", resample(&kept, fps))
 }

@@ -13,5 +13,6 @@ pub(super) fn declare() -> NodeType {
 
 fn run(context: &Context) -> Result<()> {
     let (clip, character) = (context.input::<Clip>("clip")?, context.input::<Character>("character")?);
+    kinegraph_formats::check_frames(clip.frame_count(), character.skeleton.joints.len())?;
     context.output("clip", retarget(&clip, &character)?)
 }

@@ -3,7 +3,7 @@ use std::sync::Arc;
 use kinegraph_engine::{Context, NodeType, Param, Port, Result};
 use kinegraph_motion::{Clip, stitch_and_warn};
 
-use crate::values::CLIP;
+use crate::values::{CLIP, check_length};
 
 pub(super) fn declare() -> NodeType {
     let blend = Param::number("blend_seconds", "How long each clip takes to fade in from the one before. 0 cuts.");
@@ -20,6 +20,12 @@ pub(super) fn declare() -> NodeType {
 fn run(context: &Context) -> Result<()> {
     let clips = context.inputs::<Clip>("clips")?;
     let clips: Vec<&Clip> = clips.iter().map(Arc::as_ref).collect();
+    if let Some(first) = clips.first() {
+        let seconds = clips.iter().map(|clip| clip.last_seconds()).sum::<f64>() + (clips.len() - 1) as f64 / first.fps;
+        check_length(seconds, first.fps, first.joint_count())?;
+        // Each is resampled on its own rig.
+        clips.iter().try_for_each(|clip| check_length(clip.last_seconds(), first.fps, clip.joint_count()))?;
+    }
     let mut warnings = Vec::new();
     let joined = stitch_and_warn(&clips, context.number("blend_seconds")? as f32, &mut warnings)?;
     warnings.into_iter().for_each(|warning| context.warn(warning));

@@ -36,6 +36,16 @@ impl Codec for ClipCodec {
         let (fps, contacts, beats, guides, style) = decoder.read()?;
         Ok(Clip { character, fps, locals: packing::unpack(decoder)?, contacts, beats, guides, style })
     }
+
+    fn memory_bytes(clip: &Clip) -> usize {
+        size_of_val(&clip.locals[..])
+    }
+}
+
+/// Fails, before it is made, for a clip at `fps` that would be past the limits of every reader.
+pub(crate) fn check_length(seconds: f64, fps: f64, joints: usize) -> Result<()> {
+    let frames = ((seconds * fps).round() as usize).saturating_add(1);
+    Ok(kinegraph_formats::check_frames(frames, joints).map_err(|why| format!("at {fps} fps, {why}"))?)
 }
 
 /// Every clip passes through here, so a fault is blamed on the node that made it and no later node meets it.

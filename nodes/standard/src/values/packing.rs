@@ -37,6 +37,7 @@ impl Moving {
 pub(crate) fn pack(locals: &[Transform], joints: usize, encoder: &mut Encoder) -> Result<()> {
     let (moving, frames) = (Moving::of(locals, joints), locals.len() / joints);
     encoder.write(&(frames, &locals[..joints], &moving.0, &moving.1))?;
+    encoder.reserve(frames * moving.frame_bytes() + frames.div_ceil(moving.block_frames()) * size_of::<u64>())?;
     let mut words: Vec<[u8; 4]> = Vec::new();
     for block in locals.chunks(moving.block_frames() * joints) {
         words.clear();
