@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
+use crate::body::Branch;
 use crate::guide::Guide;
 use crate::{Character, Styles, Transform, parallel};
 
@@ -82,10 +83,8 @@ impl Clip {
     /// Every frame in world space, laid out as [`Clip::locals`] is.
     pub fn poses_world(&self) -> Vec<Transform> {
         let mut worlds = bytemuck::zeroed_vec(self.locals.len());
-        parallel::map_chunks(&mut worlds, self.joint_count(), self.locals.len(), |frame, pose| {
-            pose.copy_from_slice(self.pose(frame));
-            self.character.skeleton.make_world(pose);
-        });
+        let (joints, all) = (self.joint_count(), Branch::local(&self.character.skeleton, 0..self.joint_count()));
+        parallel::map_chunks(&mut worlds, joints, self.locals.len(), |frame, world| all.place(self.pose(frame), world));
         worlds
     }
 

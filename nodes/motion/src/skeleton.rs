@@ -98,18 +98,11 @@ impl Skeleton {
 
     /// Forward kinematics.
     pub fn to_world(&self, pose_local: &[Transform]) -> Vec<Transform> {
-        let mut pose_world = pose_local[..pose_local.len().min(self.joints.len())].to_vec();
-        self.make_world(&mut pose_world);
-        pose_world
-    }
-
-    /// Turns a local pose into a world pose.
-    pub(crate) fn make_world(&self, pose: &mut [Transform]) {
-        for (index, joint) in self.joints.iter().enumerate().take(pose.len()) {
-            if let Some(parent) = joint.parent {
-                pose[index] = pose[parent] * pose[index];
-            }
+        let mut pose_world: Vec<Transform> = Vec::with_capacity(pose_local.len());
+        for (joint, &local) in self.joints.iter().zip(pose_local) {
+            pose_world.push(joint.parent.map_or(local, |parent| pose_world[parent] * local));
         }
+        pose_world
     }
 
     /// The parent of `joint`, then its parent, and so on up to a root.

@@ -14,7 +14,7 @@ pub(super) fn read_rows(text: &str, hierarchy: &Hierarchy, locals: &mut [Transfo
         let mut line = lines[frame].as_bytes();
         pose.copy_from_slice(&rest);
         let is_whole = hierarchy.columns.iter().all(|&(joint, channel)| {
-            take_number(&mut line).is_some_and(|value| channel.apply(value as f32, &mut pose[joint]))
+            take_number(&mut line).is_some_and(|value| channel.apply(value, &mut pose[joint]))
         });
         is_whole && line.trim_ascii().is_empty()
     };
@@ -31,10 +31,16 @@ pub(super) fn count_words(text: &str) -> usize {
     usize::from(*first > b' ') + text.as_bytes().chunks(256).zip(later.chunks(256)).map(starts).sum::<usize>()
 }
 
-/// Takes the next word, and gives what [`parse_number`] would.
+/// Takes the next word, and gives what [`parse_number`] would in single precision.
 #[inline]
-fn take_number(line: &mut &[u8]) -> Option<f64> {
-    const TENS: [f64; 16] = [1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15];
+fn take_number(line: &mut &[u8]) -> Option<f32> {
+    const TENS: [f64; 40] = {
+        let (mut tens, mut at) = ([1.0; 40], 1);
+        while at < tens.len() {
+            (tens[at], at) = (tens[at - 1] * 10.0, at + 1);
+        }
+        tens
+    };
     let text = line.trim_ascii_start();
     let is_negative = *text.first()? == b'-';
     let (mut at, mut whole) = (usize::from(is_negative), 0_u64);
@@ -49,14 +55,20 @@ fn take_number(line: &mut &[u8]) -> Option<f64> {
     let before_point = digits(&mut at);
     at += usize::from(text.get(at) == Some(&b'.'));
     let decimals = digits(&mut at);
-    // Both numbers are then exact, so the quotient is correctly rounded.
-    if (1..TENS.len()).contains(&(before_point + decimals)) && text.get(at).is_none_or(u8::is_ascii_whitespace) {
+    let mut places = Some(decimals);
+    // Exporters write the noise around zero as `-2.03217e-16`.
+    if let [b'e' | b'E', b'-', tens @ b'0'..=b'9', ones @ b'0'..=b'9', ..] = text[at..] {
+        places = Some(decimals + usize::from(10 * (tens - b'0') + (ones - b'0'))).filter(|&it| it < TENS.len());
+        at += 4;
+    }
+    let is_plain = (1..16).contains(&(before_point + decimals)) && text.get(at).is_none_or(u8::is_ascii_whitespace);
+    if let Some(places) = places.filter(|_| is_plain) {
         *line = &text[at..];
-        return Some(whole as f64 / TENS[decimals] * if is_negative { -1.0 } else { 1.0 });
+        return Some((whole as f64 / TENS[places] * if is_negative { -1.0 } else { 1.0 }) as f32);
     }
     let word;
     (word, *line) = text.split_at(text.iter().position(u8::is_ascii_whitespace).unwrap_or(text.len()));
-    parse_number(str::from_utf8(word).ok()?)
+    parse_number(str::from_utf8(word).ok()?).map(|number| number as f32)
 }
 
 #[cfg(test)]
@@ -69,12 +81,13 @@ mod tests {
     #[test]
     fn any_words_are_counted_and_read_as_the_careful_reader_would() {
         let mut random = ChaCha8Rng::seed_from_u64(1);
-        let alphabet = b"0123456789012345678901234567890123456789..--+e, \t\r";
+        let alphabet = b"0123456789012345678901234567890123456789..--+ee, \t\r";
         let text: String = (0..100_000).map(|_| char::from(alphabet[random.random_range(0..alphabet.len())])).collect();
         assert_eq!(count_words(&text), text.split_whitespace().count());
         let mut line = text.as_bytes();
         for word in text.split_whitespace() {
-            assert_eq!(take_number(&mut line).map(f64::to_bits), parse_number(word).map(f64::to_bits), "{word}");
+            let expected = parse_number(word).map(|number| (number as f32).to_bits());
+            assert_eq!(take_number(&mut line).map(f32::to_bits), expected, "{word}");
         }
         assert_eq!(take_number(&mut line), None);
     }

@@ -32,7 +32,18 @@ impl Branch {
     ) -> Self {
         let mut is_needed = vec![false; above.len()];
         joints.into_iter().for_each(|joint| newly_marked(joint, above, &mut is_needed).for_each(drop));
-        Self(order.filter(|&joint| is_needed[joint]).map(|joint| (joint, above[joint])).collect())
+        let mut links: Vec<_> = order.filter(|&joint| is_needed[joint]).map(|joint| (joint, above[joint])).collect();
+        // Level by level, a joint seldom waits for the one just before it, so the processor works on several at once.
+        let mut depths = vec![0_usize; above.len()];
+        links.iter().for_each(|&(joint, above)| depths[joint] = above.map_or(0, |above| depths[above] + 1));
+        links.sort_by_key(|link| depths[link.0]);
+        Self(links)
+    }
+
+    /// What places these joints in a local pose.
+    pub fn local(skeleton: &Skeleton, joints: impl IntoIterator<Item = usize>) -> Self {
+        let parents: Vec<Option<usize>> = skeleton.joints.iter().map(|joint| joint.parent).collect();
+        Self::new(0..parents.len(), &parents, joints)
     }
 
     /// Each joint and the one above it, from the top down.
@@ -43,12 +54,18 @@ impl Branch {
     /// Forward kinematics.
     pub fn to_world(&self, pose: &[Transform]) -> Vec<Transform> {
         let mut world = pose.to_vec();
-        for &(joint, above) in &self.0 {
-            if let Some(above) = above {
-                world[joint] = world[above] * pose[joint];
-            }
-        }
+        self.place(pose, &mut world);
         world
+    }
+
+    /// [`Branch::to_world`], into a pose that exists.
+    pub fn place(&self, pose: &[Transform], world: &mut [Transform]) {
+        for &(joint, above) in &self.0 {
+            world[joint] = match above {
+                Some(above) => world[above] * pose[joint],
+                None => pose[joint],
+            };
+        }
     }
 
     /// Gives joints of a pose new world rotations, parents first, and brings `pose_world` up to date.
@@ -89,8 +106,7 @@ impl<'a> Carriers<'a> {
         }
         let rehung: Vec<usize> = (0..of.len()).filter(|&joint| of[joint] != parents[joint]).collect();
         let ends = || rehung.iter().flat_map(|&joint| [Some(joint), of[joint], parents[joint]]).flatten();
-        let around_rehung =
-            [Branch::new(0..of.len(), &parents, ends()), Branch::new(order.iter().copied(), &of, ends())];
+        let around_rehung = [Branch::local(skeleton, ends()), Branch::new(order.iter().copied(), &of, ends())];
         let whole = Branch::new(order.iter().copied(), &of, 0..of.len());
         Self { skeleton, of, order, whole, rehung, around_rehung }
     }

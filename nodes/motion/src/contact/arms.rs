@@ -14,8 +14,9 @@ const SHALLOW: f32 = 0.002;
 
 /// Raises the hands, then the elbows, of a clip of carried poses. Each can move the other, so it goes round again.
 pub(super) fn clear_floor(body: &Body, carried: &mut Clip) {
+    let branch = body.carriers.branch(body.shape.arms().flat_map(Cloud::joints));
     let sunk = carried.map_poses(|_, pose| {
-        let (world, Shape { hands, elbows, .. }) = (body.carriers.to_world(pose), &body.shape);
+        let (world, Shape { hands, elbows, .. }) = (branch.to_world(pose), &body.shape);
         [0, 1].map(|side| hands[side].depth(&world).max(elbows[side].depth(&world)) >= SHALLOW)
     });
     for side in Side::BOTH.into_iter().filter(|&side| sunk.iter().any(|sides| sides[side as usize])) {

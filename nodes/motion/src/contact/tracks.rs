@@ -2,7 +2,7 @@
 
 use glam::Vec3;
 
-use crate::body::{Body, FootPose};
+use crate::body::{Body, Branch, Cloud, FootPose};
 use crate::{Clip, Contacts};
 
 /// Hip, knee and ankle in every frame.
@@ -84,8 +84,10 @@ pub(super) struct Tracks {
 
 impl Tracks {
     pub fn new(clip: &Clip, body: &Body) -> Self {
+        let arms = body.shape.arms().flat_map(Cloud::joints);
+        let branch = Branch::local(body.skeleton, body.trunk.links().iter().map(|link| link.0).chain(arms));
         let frames = clip.map_poses(|_, pose| {
-            let world = body.skeleton.to_world(pose);
+            let world = branch.to_world(pose);
             let legs = body.humanoid.legs.each_ref().map(|leg| leg.joints().map(|joint| world[joint].translation));
             let heights = [body.shape.trunk.lowest(&world), body.shape.lowest_arm(&world)];
             ([body.foot_pose(&world, 0), body.foot_pose(&world, 1)], legs, body.hip_centre(&world), heights)

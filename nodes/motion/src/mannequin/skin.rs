@@ -48,7 +48,7 @@ impl<'a> Skin<'a> {
             let ramp = |from, to, value| f32::inverse_lerp(from, to, value).clamp(0.0, 1.0);
             let shrug = ramp(0.08, 0.18, point.x.abs()) * ramp(1.32, 1.43, point.y) * ramp(1.6, 1.55, point.y);
             let [lower, upper] = blend(&links, point.y).map(|(joint, share)| (joint, share * (1.0 - shrug)));
-            vec![lower, upper, (collars[usize::from(point.x < 0.0)], shrug)]
+            [lower, upper, (collars[usize::from(point.x < 0.0)], shrug)]
         };
         let shares = surface.points.iter().map(bind).collect();
         self.append(finish, surface, shares);
@@ -58,7 +58,7 @@ impl<'a> Skin<'a> {
     pub fn add_pair(&mut self, finish: Finish, frame: Transform, surface: Surface, chain: Chain) {
         let [left_shares, right_shares] = ["_l", "_r"].map(|suffix| {
             let links = self.links(chain, suffix);
-            surface.points.iter().map(|point| blend(&links, point.y).to_vec()).collect()
+            surface.points.iter().map(|point| blend(&links, point.y)).collect()
         });
         let left = surface.map(|point| frame.transform_point(point));
         let mut right = left.clone().map(|point| point * vec3(-1.0, 1.0, 1.0));
@@ -81,7 +81,7 @@ impl<'a> Skin<'a> {
         chain.iter().map(|(mm, name)| (mm / 1000.0, joint(self.skeleton, &format!("{name}{suffix}")))).collect()
     }
 
-    fn append(&mut self, finish: Finish, surface: Surface, shares: Vec<Vec<(usize, f32)>>) {
+    fn append<const N: usize>(&mut self, finish: Finish, surface: Surface, shares: Vec<[(usize, f32); N]>) {
         let mesh = &mut self.meshes[finish as usize];
         let first = mesh.positions.len() as u32;
         mesh.normals.extend(surface.normals());

@@ -47,8 +47,9 @@ pub(crate) fn retarget_body(clip: &Clip, source: &Body, character: &Arc<Characte
     let target = Body::new(character).map_err(|error| error.about("the character"))?;
     let (transfer, joints) = (Transfer::new(clip, source, &target), target.rest.len());
     let mut locals = bytemuck::zeroed_vec(clip.frame_count() * joints);
+    let every_joint = Branch::local(source.skeleton, 0..source.rest.len());
     let solve = |frame: usize, carried: &mut [Transform], mut rolls: twist::Rolls| {
-        let source_world = source.skeleton.to_world(clip.pose(frame));
+        let source_world = every_joint.to_world(clip.pose(frame));
         transfer.pose(&source_world, carried, &mut rolls);
         (transfer.lift(&source_world, carried), rolls)
     };
