@@ -28,7 +28,7 @@ impl Transform {
     #[inline]
     pub fn inverse(self) -> Self {
         let rotation = self.rotation.conjugate();
-        Self::new(rotation * -self.translation, rotation)
+        Self::new(Self::new(Vec3::ZERO, rotation).transform_point(-self.translation), rotation)
     }
 
     /// Where `point` lands.

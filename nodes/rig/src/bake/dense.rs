@@ -4,7 +4,7 @@ use glam::Vec4;
 use kinegraph_motion::{Clip, Transform};
 
 use super::BakeOptions;
-use crate::control::{Bound, Solved};
+use crate::control::Bound;
 use crate::{Error, Result};
 
 /// A joint's rotation is judged by a point of skin this many metres from it.
@@ -21,14 +21,6 @@ pub(super) fn gap(a: Transform, b: Transform) -> f32 {
     a.translation.distance_squared(b.translation).max(turn).sqrt()
 }
 
-/// Fills `played` with the joints in FK, followed by those in IK.
-pub(super) fn both_ways(bound: &Bound, channels: &[Transform], solved: &mut Solved, played: &mut Vec<Transform>) {
-    bound.forward(channels, solved);
-    played.clone_from(&solved.joints);
-    bound.limbs.iter().filter(|limb| limb.has_fk).for_each(|limb| bound.reach(limb, 1.0, solved));
-    played.extend_from_slice(&solved.joints);
-}
-
 pub(super) struct Dense {
     /// By frame, each control's location and rotation.
     pub values: Vec<Vec<[Vec4; 2]>>,
@@ -42,6 +34,7 @@ impl Dense {
     pub fn solve(bound: &Bound, clip: &Clip, options: &BakeOptions) -> Result<Self> {
         let (mut values, mut solved) = (bound.rest_values(), bound.at_rest());
         let mut dense = Self { values: Vec::new(), joints: Vec::new(), misses: vec![(0.0, 0); bound.rest.len()] };
+        let whole = bound.section(&vec![true; bound.rest.len()]);
         for frame in 0..clip.frame_count() {
             if (options.is_cancelled)() {
                 return Err(Error::Cancelled);
@@ -49,7 +42,8 @@ impl Dense {
             let (wanted, mut joints) = (clip.pose_world(frame), Vec::with_capacity(2 * bound.rest.len()));
             bound.backward(&wanted, &mut values, &mut solved);
             let channels: Vec<Transform> = (0..values.len()).map(|it| bound.channels(it, values[it])).collect();
-            both_ways(bound, &channels, &mut solved, &mut joints);
+            bound.both_ways(&whole, &channels, &mut solved, &mut joints);
+            joints.extend_from_slice(&solved.joints);
             for played in joints.chunks(wanted.len()) {
                 for ((miss, played), wanted) in dense.misses.iter_mut().zip(played).zip(&wanted) {
                     let apart = played.translation.distance(wanted.translation);

@@ -11,6 +11,7 @@ mod solve;
 pub(crate) use bind::{Bound, Limb};
 pub(crate) use file::{read_controls, write_control};
 use glam::{Quat, Vec3};
+pub(crate) use order::Section;
 pub use rotation_mode::RotationMode;
 pub(crate) use solve::Solved;
 

@@ -9,7 +9,37 @@ pub(super) enum Step {
     Joint(usize),
 }
 
+/// Some joints, and only as much of the rig as places them.
+pub(crate) struct Section {
+    pub joints: Vec<usize>,
+    pub(super) steps: Vec<Step>,
+    pub(super) limbs: Vec<usize>,
+}
+
 impl Bound {
+    /// The section for the joints that are marked.
+    pub fn section(&self, is_wanted: &[bool]) -> Section {
+        let mut is_needed = [&vec![false; self.controls.len()], is_wanted].concat();
+        let mut has_limb = vec![false; self.limbs.len()];
+        // One limb may hang from another.
+        for _ in &self.limbs {
+            for (limb, has_limb) in self.limbs.iter().zip(&mut has_limb) {
+                *has_limb = limb.carried.iter().any(|&(joint, _)| is_needed[self.slot(Step::Joint(joint))]);
+                let joints = limb.joints.into_iter().chain(self.anatomy.carriers[limb.joints[2]]).map(Step::Joint);
+                let controls = limb.pole.map(|(pole, _)| pole).into_iter().chain([limb.goal]).map(Step::Control);
+                joints.chain(controls).for_each(|step| is_needed[self.slot(step)] |= *has_limb);
+            }
+        }
+        for &step in self.steps.iter().rev() {
+            if is_needed[self.slot(step)] {
+                self.needs(step).into_iter().flatten().for_each(|need| is_needed[self.slot(need)] = true);
+            }
+        }
+        let marked = |marks: &[bool]| (0..marks.len()).filter(|&index| marks[index]).collect();
+        let steps = self.steps.iter().copied().filter(|&step| is_needed[self.slot(step)]).collect();
+        Section { joints: marked(is_wanted), steps, limbs: marked(&has_limb) }
+    }
+
     /// For each joint, whether this control can move it, in FK or in IK.
     pub fn influence(&self, control: usize) -> Vec<bool> {
         let mut is_moved = vec![false; self.steps.len()];

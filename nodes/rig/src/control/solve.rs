@@ -6,7 +6,7 @@ use kinegraph_motion::{Character, Clip, Transform};
 
 use super::bind::{Bound, Limb};
 use super::limb::Chain;
-use super::order::Step;
+use super::order::{Section, Step};
 use super::{Rig, Role};
 use crate::fields::rounded;
 use crate::{Error, Result};
@@ -23,9 +23,9 @@ impl Bound {
         Solved { controls: self.controls.iter().map(|control| control.rest).collect(), joints: self.rest.clone() }
     }
 
-    /// Places everything in FK. `channels` is given a control and where it would be at rest on its parent.
-    fn walk(&self, solved: &mut Solved, mut channels: impl FnMut(usize, Transform) -> Transform) {
-        for &step in &self.steps {
+    /// Places the steps in FK. `channels` is given a control and where it would be at rest on its parent.
+    fn walk(&self, steps: &[Step], solved: &mut Solved, mut channels: impl FnMut(usize, Transform) -> Transform) {
+        for &step in steps {
             match step {
                 Step::Control(index) => {
                     let space = self.space(index, solved);
@@ -70,8 +70,25 @@ impl Bound {
 
     /// Places everything by its channels, with each limb in FK if it can be.
     pub fn forward(&self, channels: &[Transform], solved: &mut Solved) {
-        self.walk(solved, |index, _| channels[index]);
+        self.walk(&self.steps, solved, |index, _| channels[index]);
         self.limbs.iter().filter(|limb| !limb.has_fk).for_each(|limb| self.reach(limb, 1.0, solved));
+    }
+
+    /// Leaves a section's joints in `solved` as IK has them, and lists them in `in_fk` as [`Bound::forward`] has them.
+    pub fn both_ways(
+        &self,
+        section: &Section,
+        channels: &[Transform],
+        solved: &mut Solved,
+        in_fk: &mut Vec<Transform>,
+    ) {
+        let limbs =
+            |has_fk: bool| section.limbs.iter().map(|&it| &self.limbs[it]).filter(move |it| it.has_fk == has_fk);
+        self.walk(&section.steps, solved, |index, _| channels[index]);
+        limbs(false).for_each(|limb| self.reach(limb, 1.0, solved));
+        in_fk.clear();
+        in_fk.extend(section.joints.iter().map(|&joint| solved.joints[joint]));
+        limbs(true).for_each(|limb| self.reach(limb, 1.0, solved));
     }
 
     /// Where the IK control puts the end of its limb.
@@ -128,7 +145,7 @@ impl Bound {
 
     /// Replaces the `values` of the frame before with those that give this pose, rounded as a file holds them.
     pub fn backward(&self, pose_world: &[Transform], values: &mut [[Vec4; 2]], solved: &mut Solved) {
-        self.walk(solved, |index, space| {
+        self.walk(&self.steps, solved, |index, space| {
             let (control, [location, rotation]) = (&self.rig.controls[index], &mut values[index]);
             if let Some(relative) = self.wanted(index, pose_world).map(|wanted| space.inverse() * wanted) {
                 let mode = control.rotation_mode;
