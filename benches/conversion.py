@@ -27,10 +27,10 @@ CHARACTERS = {
 }
 
 
-def blender_python() -> str:
+def blender_command() -> Command:
     tools = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache"), "kinegraph-ci")
     usual = Path(os.environ.get("KINEGRAPH_CI_TOOLS", tools), "blender", "bin", "python")
-    return os.environ.get("KINEGRAPH_BLENDER_PYTHON", str(usual))
+    return [os.environ.get("KINEGRAPH_BLENDER_PYTHON", str(usual)), ROOT / "benches" / "blender_convert.py"]
 
 
 def require_keys(output: Path, frames: int) -> None:
@@ -60,7 +60,7 @@ def time_peer(command: Command, output: Path, take: Take) -> float:
 
 def beside_blender(folder: Path, name: str, take: Take) -> Iterator[list[str]]:
     source, output = take.save(folder / "take.bvh"), folder / "out.glb"
-    blender = [blender_python(), ROOT / "benches" / "blender_convert.py", source]
+    blender: Command = [*blender_command(), source]
     sides = {"Blender": lambda: [time_peer(blender, output, take)]}
 
     def several(graph: Path) -> list[float]:
@@ -100,8 +100,8 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         # This also brings Blender into the page cache.
-        command = [blender_python(), ROOT / "benches" / "blender_convert.py", takes[0].save(folder / "take.bvh")]
-        blender = run([*command, "out.glb"], folder).stdout.splitlines()[-1]
+        first = run([*blender_command(), takes[0].save(folder / "take.bvh"), "out.glb"], folder)
+        blender = first.stdout.splitlines()[-1]
         print(f"Import, Retarget, Contact and Export of 10 s to a GLB with its mesh, beside {blender} as the `bpy`")
         print("module, which only starts, imports the BVH and exports its bare skeleton as a GLB\n")
         print_table(COMPARISON, (row for it, take in shots for row in beside_blender(folder, it, take.lasting(10))))

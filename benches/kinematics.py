@@ -24,7 +24,7 @@ Floats = NDArray[np.float32]
 FRAMES, ROUNDS, TARGET = 100_000, 3, 20
 TRUNK = {"Hips": 0.95, "Spine": 0.1, "Spine1": 0.12, "Spine2": 0.12, "Neck": 0.2, "Head": 0.1}
 # What each chain hangs from, and its offsets on the left. The peer mirrors only symmetric skeletons.
-LIMBS = {
+LIMBS: dict[str, dict[str, tuple[float, float, float]]] = {
     "Spine2": {"Shoulder": (0.04, 0.15, 0), "Arm": (0.14, 0, 0), "ForeArm": (0.28, 0, 0), "Hand": (0.25, 0, 0)},
     "Hips": {"UpLeg": (0.09, -0.03, 0), "Leg": (0, -0.42, 0), "Foot": (0, -0.42, 0), "ToeBase": (0, -0.06, 0.14)},
 }

@@ -12,6 +12,10 @@ use glam::{Quat, Vec3};
 use kinegraph_motion::edit::mirror;
 use kinegraph_motion::{Character, Clip, Joint, Skeleton, Transform, humanoid};
 
+/// The allocator of the `kinegraph` program.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 fn read(path: &Path) -> Result<Vec<Transform>, Box<dyn Error>> {
     let floats: Vec<f32> = fs::read(path)?.as_chunks().0.iter().copied().map(f32::from_le_bytes).collect();
     Ok(floats.chunks(7).map(|it| Transform::new(Vec3::from_slice(it), Quat::from_slice(&it[3..]))).collect())

@@ -11,14 +11,14 @@ import json
 import shutil
 import statistics
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import partial
 from pathlib import Path
 
 from benches.takes import SAMPLES, Nodes, Take, run_cold, save_graph, shot
 from benches.timing import duration, print_table, program, run_with_peak, take_turns, verdict
 
-SECONDS, ROUNDS, TARGET = 40, 3, 12
+SECONDS, BAKED_SECONDS, ROUNDS, TARGET = 40, 4, 3, 12
 FORMATS = ["bvh", "glb", "fbx", "npz"]
 ON_TAKE = {"clip": "take"}
 LENIENT = dict.fromkeys(["max_slide", "max_peak_slide", "max_penetration"], 100)
@@ -44,7 +44,6 @@ def cases() -> Iterator[tuple[str, Nodes]]:
         "Tweak": {"joint": "head", "degrees": [10, 0, 0]},
         "RootMotion": {"mode": "world"},
         "Check": LENIENT,
-        "RigBake": {"folder": "takes"},
     }
     for kind, settings in edits.items():
         yield kind, {"it": {"type": kind, **ON_TAKE, **settings}}
@@ -59,15 +58,15 @@ def measure(folder: Path, nodes: Nodes) -> tuple[float, float]:
     return json.loads(result.stdout)["nodes"]["it"]["seconds"], peak
 
 
-def growth(root: Path, take: Take) -> Iterator[list[str]]:
-    base = take.lasting(SECONDS)
-    sizes = {"base": base, "frames": take.lasting(10 * SECONDS), "joints": base.with_joints(10 * take.joints())}
+def growth(root: Path, base: Take, works: Iterable[tuple[str, Nodes]]) -> Iterator[list[str]]:
+    longer = base.lasting(10 * len(base.rows) / base.fps)
+    sizes = {"base": base, "frames": longer, "joints": base.with_joints(10 * base.joints())}
     for name, each in sizes.items():
-        (root / name).mkdir()
+        (root / name).mkdir(exist_ok=True)
         each.save(root / name / "take.bvh")
         each.lasting(0.1).save(root / name / "rig.bvh")
     idle = run_with_peak([program(), "--version"], root)[1]
-    for work, nodes in cases():
+    for work, nodes in works:
         runs = take_turns({name: partial(measure, root / name, nodes) for name in sizes}, ROUNDS, warm_up=0)
         seconds = {name: statistics.median(it[0] for it in each) for name, each in runs.items()}
         memory = {name: max(it[1] for it in each) - idle for name, each in runs.items()}
@@ -95,7 +94,10 @@ def main() -> None:
             return hour(Path(folder), take)
         print(f"From {SECONDS * take.fps:,} frames of {take.joints()} joints, by medians of {ROUNDS} rounds\n")
         ratios = ["10× frames: time", "Memory", "10× joints: time", "Memory"]
-        print_table(["Node", "Time", "Memory", *ratios, "Target"], growth(Path(folder), take))
+        bake = (f"RigBake, from {BAKED_SECONDS * take.fps} frames", {"it": {"type": "RigBake"} | ON_TAKE})
+        groups = ((SECONDS, list(cases())), (BAKED_SECONDS, [bake]))
+        rows = (row for seconds, works in groups for row in growth(Path(folder), take.lasting(seconds), works))
+        print_table(["Node", "Time", "Memory", *ratios, "Target"], rows)
 
 
 if __name__ == "__main__":

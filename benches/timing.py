@@ -30,7 +30,9 @@ def program() -> str:
 def build_bench(name: str) -> str:
     """Builds one of the Rust halves in this folder, and gives its path."""
     command = ["cargo", "build", "--release", "--workspace", "--bench", name, "--message-format", "json"]
-    messages = map(json.loads, subprocess.run(command, cwd=ROOT, check=True, stdout=subprocess.PIPE).stdout.splitlines())
+    messages = map(
+        json.loads, subprocess.run(command, cwd=ROOT, check=True, stdout=subprocess.PIPE).stdout.splitlines()
+    )
     return next(str(it["executable"]) for it in messages if it.get("executable") and it["target"]["name"] == name)
 
 

@@ -108,12 +108,13 @@ fn rounded_frame_times_give_the_rate_that_was_meant() {
 #[test]
 fn a_wrong_frame_count_is_reported_and_the_frames_that_exist_are_read() {
     let cases =
-        [(ARM.replace("s: 2", "s: 900000"), 2), (ARM.replace("s: 2", "s: 1"), 2), (ARM.replace(" 90 90.0", " -"), 1)];
+        [(ARM.replace("s: 2", "s: 20"), 2), (ARM.replace("s: 2", "s: 1"), 2), (ARM.replace(" 90 90.0", " -"), 1)];
     for (text, frames) in cases {
         let contents = read("arm.bvh", text);
         assert_warns(&contents, &format!("but holds {frames}"));
         assert_eq!(contents.clip.unwrap().frame_count(), frames);
     }
+    assert_refused("arm.bvh", ARM.replace("s: 2", "s: 900000"), &["900000 frames but holds 2", "set `Frames` to 2"]);
 }
 
 #[test]

@@ -9,3 +9,4 @@ mod retargeting;
 pub mod rigs;
 pub mod samples;
 mod stitching;
+mod threads;

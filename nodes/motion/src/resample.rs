@@ -5,7 +5,7 @@ use glam::Vec3;
 use crate::body::Body;
 use crate::ik::two_bone;
 use crate::smooth::ease;
-use crate::{Beat, Clip, Contacts, Side, Transform};
+use crate::{Beat, Clip, Contacts, Side, Transform, parallel};
 
 /// How many of the last frames share the fraction of a frame by which a new rate misses the clip's end.
 const CATCH_UP_FRAMES: usize = 8;
@@ -40,7 +40,7 @@ impl Clip {
     /// A clip at `fps` of the poses at these times, which start at zero and rise by about a frame each.
     fn at_times(&self, times: &[f64], fps: f64) -> Clip {
         let body = self.contacts.as_ref().and_then(|labels| Some((Body::new(&self.character).ok()?, labels)));
-        let pose_at = |&seconds: &f64| {
+        let pose_at = |seconds: f64| {
             let (mut pose, (before, after, fraction)) = (self.sample(seconds), self.frames_around(seconds));
             if let Some((body, labels)) = body.as_ref().filter(|_| before != after) {
                 let around = [before, after].map(|frame| self.pose_world(frame));
@@ -50,7 +50,9 @@ impl Clip {
             }
             pose
         };
-        let locals = times.iter().flat_map(pose_at).collect();
+        let (joints, mut locals) = (self.joint_count(), bytemuck::zeroed_vec(times.len() * self.joint_count()));
+        let work = 4 * locals.len();
+        parallel::map_chunks(&mut locals, joints, work, |frame, pose| pose.copy_from_slice(&pose_at(times[frame])));
         let labels_at_times = |labels| times.iter().map(|&seconds| self.contacts_at(labels, seconds)).collect();
         let boundary = |frame: usize| match frame < self.frame_count() {
             true => ((frame as f64 * fps / self.fps).round() as usize).min(times.len()),

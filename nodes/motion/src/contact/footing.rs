@@ -72,22 +72,26 @@ impl<'a> Footing<'a> {
         self.labels.of_mut(Point::toe(side))[frame] = toe;
     }
 
-    /// The frames before `frames` and those after, each from the edge outwards, the edge itself first.
-    fn outwards(&self, frames: &Range<usize>) -> [Vec<usize>; 2] {
-        [(0..=frames.start).rev().collect(), (frames.end - 1..self.goals[0].len()).collect()]
+    /// Up to `most` frames before `frames` and after them, each from the edge outwards, the edge itself first.
+    fn outwards(&self, frames: &Range<usize>, most: usize) -> [Vec<usize>; 2] {
+        let (before, after) = ((0..=frames.start).rev(), frames.end - 1..self.goals[0].len());
+        [before.take(most).collect(), after.take(most).collect()]
     }
 
     /// Moves a whole stance rigidly, and bends the swings on either side to meet it.
     pub fn move_stance(&mut self, side: usize, stance: Range<usize>, by: Transform) {
-        let before = self.goals[side].clone();
-        stance.clone().for_each(|frame| self.goals[side][frame] = before[frame].moved(by));
-        self.outwards(&stance).iter().for_each(|frames| self.fade(side, &before, frames, None, (0.4, false)));
+        let edges = [stance.start, stance.end - 1].map(|frame| self.goals[side][frame]);
+        self.goals[side][stance.clone()].iter_mut().for_each(|foot| *foot = foot.moved(by));
+        // No fade lasts a second, and looking further for every stance would take quadratic time.
+        for (frames, edge) in self.outwards(&stance, self.fps as usize + 2).iter().zip(edges) {
+            self.fade(side, |_| edge, frames, None, (0.4, false));
+        }
     }
 
     /// Places a foot. If it stands near by, its stance moves with it, and otherwise it steps there and back.
     pub fn pin(&mut self, pin: &FootPin) {
         let (side, before) = (pin.side, self.goals[pin.side].clone());
-        let outwards = self.outwards(&pin.frames);
+        let outwards = self.outwards(&pin.frames, usize::MAX);
         let stood = outwards.each_ref().map(|frames| frames.iter().take_while(|&&at| self.stands(side, at)).count());
         for frame in pin.frames.clone() {
             (self.goals[side][frame], self.locked[side][frame]) = (pin.foot, true);
@@ -105,7 +109,7 @@ impl<'a> Footing<'a> {
             let carried = if moves { stance.len() } else { 0 };
             let inner = (2 * frames[0]).checked_sub(frames[frames.len().min(2) - 1]);
             let inner = inner.filter(|inner| carried == 0 && pin.frames.contains(inner));
-            self.fade(side, &before, &frames[carried..], inner, (pin.fade_seconds, pin.flies));
+            self.fade(side, |frame| before[frame], &frames[carried..], inner, (pin.fade_seconds, pin.flies));
         }
     }
 
@@ -143,13 +147,13 @@ impl<'a> Footing<'a> {
     fn fade(
         &mut self,
         side: usize,
-        before: &[FootPose],
+        before: impl Fn(usize) -> FootPose,
         frames: &[usize],
         inner: Option<usize>,
         (seconds, flies): (f32, bool),
     ) {
         let change = |frame: usize| {
-            let (old, new) = (&before[frame], &self.goals[side][frame]);
+            let (old, new) = (before(frame), &self.goals[side][frame]);
             [new.ankle - old.ankle, log(new.turn * old.turn.conjugate()), log(new.toe_turn * old.toe_turn.conjugate())]
         };
         let (edge, inner) = (change(frames[0]), change(inner.unwrap_or(frames[0])));

@@ -26,6 +26,21 @@ fn a_take_plays_its_clip_within_the_tolerance_in_fk_and_in_ik() {
 }
 
 #[test]
+fn a_long_take_of_a_repeated_move_and_a_slow_drift_stays_within_the_tolerance_on_few_keys() {
+    let character = dance().character;
+    let pose = |frame: usize| {
+        let (wave, drift) = (0.7 * (frame as f32 * 0.03).sin(), frame as f32 * 1e-4);
+        turned(&character, &[("upperarm_l", Vec3::Z * wave), ("head", Vec3::X * drift)])
+    };
+    let clip = Clip::new(character.clone(), 120.0, (0..3000).flat_map(pose).collect());
+    let take = baked(&clip, None);
+    assert!([Limbs::Fk, Limbs::Ik].iter().all(|&limbs| gap(&clip, &played(&take, &clip, limbs)) <= MILLIMETRE));
+    let keys = |name: &str| take.tracks[control(&take, name)].rotation.keys.len();
+    let counts = ["head", "left_thigh_fk", "left_upper_arm_fk"].map(keys);
+    assert!(counts[..2] == [2, 1] && counts[2] < 750, "{counts:?}");
+}
+
+#[test]
 fn a_clip_far_from_the_origin_is_as_exact() {
     let mut clip = dance();
     clip.poses_mut().for_each(|pose| pose[0].translation += Vec3::new(150.0, 0.0, -200.0));
