@@ -9,6 +9,9 @@ use super::stance::{Placed, Stance};
 
 /// The most that an angle changes in one iteration, in radians.
 const LONGEST_STEP: f64 = 0.6;
+/// The first damping for each metre that a goal is out of reach, past these metres. Undamped, a step towards such a
+/// goal overshoots wildly, and is still taken if it closes a pin.
+const CAUTION: (f64, f64) = (500.0, 0.5);
 
 pub(super) struct Problem<'a> {
     pub model: &'a Model,
@@ -23,7 +26,8 @@ pub(super) struct Problem<'a> {
 impl Problem<'_> {
     /// Improves `variables`. Iterations are counted, never timed, so that a drag gives the same pose on every run.
     pub fn improve(&self, variables: &mut Vec<f64>, iterations: usize, settled: f64) {
-        let (mut placed, mut damping) = (self.stance.place(self.model, variables), 0.0_f64);
+        let mut placed = self.stance.place(self.model, variables);
+        let mut damping = CAUTION.0 * (self.shortfall(&placed) - CAUTION.1).clamp(0.0, 1.0);
         for _ in 0..iterations {
             let weights: Vec<f64> = self.goals.iter().map(|it| it.weight(&placed, self.firmness)).collect();
             let step = self.step(variables, &placed, &weights, damping);
@@ -47,6 +51,12 @@ impl Problem<'_> {
                 break;
             }
         }
+    }
+
+    /// How far the farthest goal that can slip is.
+    fn shortfall(&self, placed: &Placed) -> f64 {
+        let slipping = self.goals.iter().filter(|it| it.force.is_finite() && it.stiffness.is_infinite());
+        slipping.map(|goal| goal.error(placed).length()).fold(0.0, f64::max)
     }
 
     fn away(&self, variables: &[f64]) -> Vec<f64> {

@@ -112,6 +112,17 @@ fn unpinned_feet_give_way_so_that_a_handle_arrives() {
 }
 
 #[test]
+fn goals_out_of_reach_that_are_microns_apart_give_one_pose() {
+    let hands = [0.0, 2e-6, 5e-6].map(|aside| {
+        let mut poser = poser();
+        pin(&mut poser, &[LeftFoot, RightFoot]);
+        drag_to(&mut poser, LeftHand, Vec3::new(0.3 + aside, 5.0, 1.0));
+        place(&poser, LeftHand)
+    });
+    assert!(hands.iter().all(|hand| hand.distance(hands[0]) < MILLIMETRE), "{hands:?}");
+}
+
+#[test]
 fn a_goal_out_of_reach_gives_a_stretch_towards_it_and_a_pin_where_the_hand_arrived() {
     let mut poser = poser();
     pin(&mut poser, &[LeftFoot, RightFoot]);
