@@ -8,7 +8,7 @@ use super::clip_node;
 
 pub(super) fn declare() -> NodeType {
     let help = "Swaps left and right, contacts and root path included. It reflects across the plane x = 0.";
-    clip_node("Mirror", help, "Its mirror image, on the same character.", run)
+    clip_node("Mirror", help, "Its mirror image, on the same character.", run).version(2)
 }
 
 fn run(context: &Context) -> Result<()> {

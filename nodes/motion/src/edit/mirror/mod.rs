@@ -8,6 +8,7 @@ use glam::{Quat, Vec3};
 
 use self::symmetry::Symmetry;
 use super::pose::{Followers, below};
+use crate::body::Branch;
 use crate::{Clip, NotHumanoid, Transform, guide};
 
 fn reflect_point(point: Vec3) -> Vec3 {
@@ -30,27 +31,39 @@ pub fn mirror(clip: &Clip) -> Result<Clip, NotHumanoid> {
         skeleton.joints[joint].parent.map_or(Transform::IDENTITY, |parent| world[parent])
     };
 
+    let every_joint = Branch::local(skeleton, 0..rest_world.len());
+    // Takes the reflection of the partner's world rotation to the joint's own.
+    let pairing = |(joint, partner): (usize, Option<usize>)| {
+        let undo_rest = reflect_turn(rest_world[partner?].rotation.conjugate());
+        Some((partner?, (undo_rest * corrections[joint] * rest_world[joint].rotation).normalize()))
+    };
+    let pairings: Vec<Option<(usize, Quat)>> = partners.into_iter().enumerate().map(pairing).collect();
+
     let mut mirrored = clip.with_locals(bytemuck::zeroed_vec(clip.locals.len()));
     mirrored.edit_poses(|frame, pose| {
         let source = clip.pose(frame);
-        pose.copy_from_slice(source);
-        let source_world = skeleton.to_world(source);
-        let mut world = Vec::with_capacity(pose.len());
+        // Within the body, only the rotations of `world` are kept true.
+        let (source_world, mut world) = (every_joint.to_world(source), source.to_vec());
         for (joint, local) in pose.iter_mut().enumerate() {
             let parent = parent_of(joint, &world);
-            if let Some(partner) = partners[joint] {
-                let change = reflect_turn(source_world[partner].rotation * rest_world[partner].rotation.conjugate());
-                let rotation = change * corrections[joint] * rest_world[joint].rotation;
-                local.rotation = (parent.rotation.conjugate() * rotation).normalize();
-                local.translation = if in_body[joint] {
-                    let shift = source[partner].translation - skeleton.joints[partner].rest.translation;
+            let Some((partner, to_own)) = pairings[joint] else {
+                (*local, world[joint]) = (source[joint], parent * source[joint]);
+                continue;
+            };
+            let rotation = reflect_turn(source_world[partner].rotation) * to_own;
+            local.rotation = (parent.rotation.conjugate() * rotation).normalize();
+            if in_body[joint] {
+                world[joint].rotation = rotation;
+                local.translation = skeleton.joints[joint].rest.translation;
+                let shift = source[partner].translation - skeleton.joints[partner].rest.translation;
+                if shift != Vec3::ZERO {
                     let shift_world = reflect_point(parent_of(partner, &source_world).rotation * shift);
-                    skeleton.joints[joint].rest.translation + parent.rotation.conjugate() * shift_world
-                } else {
-                    parent.inverse().transform_point(reflect_point(source_world[partner].translation))
-                };
+                    local.translation += parent.rotation.conjugate() * shift_world;
+                }
+            } else {
+                local.translation = parent.inverse().transform_point(reflect_point(source_world[partner].translation));
+                world[joint] = parent * *local;
             }
-            world.push(parent * *local);
         }
         followers.follow(skeleton, source, pose);
     });
