@@ -21,7 +21,7 @@ pub(crate) fn read(request: &Request, report: &mut Report) -> Result<Raw> {
     let text = text::decode(request.bytes);
     let mut cursor = cursor::Cursor::new(&text);
     let hierarchy = hierarchy::parse(&mut cursor)?;
-    let rows = rows::parse(&mut cursor, &hierarchy, report)?;
+    let rows = rows::parse(&mut cursor, &hierarchy, request.budget, report)?;
     let motion = rows.map(|(fps, mut locals)| {
         positions::resolve(&hierarchy, &mut locals, request.options.positions, report);
         let seconds = (locals.len() / hierarchy.channels.len() - 1) as f64 / fps;

@@ -5,6 +5,7 @@ use kinegraph_motion::Transform;
 use super::cursor::{Cursor, parse_number};
 use super::hierarchy::Hierarchy;
 use super::plain;
+use crate::budget::Budget;
 use crate::error::{Result, ensure, error};
 use crate::{Report, limits, rate};
 
@@ -12,6 +13,7 @@ use crate::{Report, limits, rate};
 pub(super) fn parse(
     cursor: &mut Cursor,
     hierarchy: &Hierarchy,
+    budget: &Budget,
     report: &mut Report,
 ) -> Result<Option<(f64, Vec<Transform>)>> {
     if cursor.rest.trim().is_empty() {
@@ -26,6 +28,7 @@ pub(super) fn parse(
 
     // The text says how many frames there are, so no memory is set aside on the header's word.
     let held = plain::count_words(cursor.rest).checked_div(hierarchy.columns.len()).unwrap_or(0);
+    budget.spend_poses(held, joints)?;
     let mut locals = limits::pose_buffer(held, joints)?;
     locals.resize(held * joints, Transform::IDENTITY);
     let mut leftover = 0;
