@@ -36,6 +36,7 @@ pub fn run(arguments: &Arguments, plan: &Plan, claims: Claims, cache: &Cache) ->
     let cores = cores.unwrap_or(NonZero::<usize>::MIN);
     let workers = cores.get().min(rows.len()).max(1);
     kinegraph_models::share_cores(cores, workers);
+    kinegraph_motion::parallel::limit_threads(cores.get() / workers);
     let cancel = run::cancel_on_interrupt();
     let reporter = &Reporter::new(plan, rows.len(), arguments.json, cancel.clone());
     let graphs = rows.iter().filter_map(|row| plan.graph(row).ok());
