@@ -43,7 +43,8 @@ fn commands() -> BTreeMap<String, BTreeSet<String>> {
         let listed = help.lines().skip_while(|&line| line != "Commands:").skip(1);
         let names = listed.map_while(|line| line.split_whitespace().next()).filter(|&name| name != "help");
         pending.extend(names.map(|name| format!("{command} {name}").trim().to_owned()));
-        found.insert(command, options(&help));
+        let first_column = help.lines().filter_map(|line| line.trim_start().split("  ").next());
+        found.insert(command, first_column.filter(|it| it.starts_with('-')).flat_map(options).collect());
     }
     found
 }
@@ -79,7 +80,9 @@ fn every_call_shown_has_a_real_command_and_options() {
     for (path, page) in pages() {
         for line in code(&page) {
             let call = ["kinegraph ", "cargo run --release -- "].iter().find_map(|it| line.trim().strip_prefix(it));
-            let Some(call) = call.and_then(|call| call.split(" #").next()?.split(" | ").next()) else { continue };
+            let Some(call) = call else { continue };
+            let end = [" #", " | ", " -- "].iter().filter_map(|it| call.find(it)).min();
+            let call = &call[..end.unwrap_or(call.len())];
             let words = Vec::from_iter(call.split_whitespace().take_while(|word| !word.starts_with('-')));
             // A table may give several at once, as in `lock\|unlock`.
             let first_choices = Vec::from_iter(words.iter().filter_map(|word| word.split(['\\', '|']).next()));
