@@ -1,11 +1,10 @@
 //! What a node is made from, told without evaluating anything. A lock keeps it, so that later edits are noticed.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
-use std::fs;
 
 use super::{Graph, Node};
 use crate::digest::Digest;
-use crate::{Kind, Setting};
+use crate::{Kind, Setting, read_input};
 
 /// A node's keys that differ from their defaults: a parameter's value, a file's hash, or the hash of all that lies
 /// behind an input. It holds no node's name. Locks keep it for good, so how it is worked out must not change.
@@ -93,8 +92,7 @@ fn kept_origin(node: &Node) -> Option<Origin> {
 }
 
 fn read(node: &Node, path: &str) -> Option<Vec<u8>> {
-    // Opening a pipe would block.
-    fs::read(Some(node.params.locate(path)).filter(|path| path.is_file())?).ok()
+    read_input(&node.params.locate(path), None).ok()
 }
 
 fn short_hash(bytes: &[u8]) -> String {
