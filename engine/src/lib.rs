@@ -46,7 +46,7 @@ mod value;
 mod watch;
 
 pub use atomic::{FolderLock, write_atomically};
-pub use cache::*;
+pub use cache::{Amount, Cache};
 pub use cancel::Cancel;
 pub use evaluate::{Evaluation, Event, MayRun, Report, Request, Session, Status, evaluate};
 pub use graph::{Diagnostic, Graph, GraphFile, Invalid, Origin, real_path};
