@@ -1,6 +1,8 @@
 """Large graphs: the unchanged run beside Ninja's no-op, an edit through Python, and growth with the number of nodes.
 
-python -m benches.graphs, with `ninja`, GNU time, and hosts/python on the path. benches/edits/ has the edit beside salsa.
+benches/edits/ has the edit beside salsa. Needs `ninja`, GNU time, and hosts/python on the path:
+
+    python -m benches.graphs
 """
 
 import shutil
