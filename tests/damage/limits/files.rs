@@ -51,7 +51,6 @@ fn a_huge_file_a_device_or_a_pipe_is_refused_unread() {
 }
 
 #[test]
-#[ignore]
 fn a_bvh_past_a_limit_or_its_own_word() {
     assert_refused("frames.bvh", bvh(2, 4_000_000_000, 2, 0.01), "limit of 1000000");
     assert_refused("rows.bvh", bvh(60, 2, 1_000_001, 0.01), "limit");

@@ -11,7 +11,6 @@ fn too_many_nodes() {
 }
 
 #[test]
-#[ignore]
 fn parameters_that_imply_too_many_frames() {
     let project = Project::new();
     run_capped(&project, "a = { type = 'Prompt', text = 'walk', seconds = 1e9 }").exits(2).says("seconds");
