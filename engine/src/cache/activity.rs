@@ -5,6 +5,7 @@ use std::path::Path;
 
 use super::disk::Shelf;
 use super::{Cache, graph_identity};
+use crate::FolderLock;
 use crate::digest::Digest;
 
 impl Cache {
@@ -12,8 +13,10 @@ impl Cache {
     /// Evaluations that may only run effects do not count.
     pub fn is_computing(&self, graph_file: &Path) -> bool {
         let Some(disk) = &self.disk else { return false };
-        let file = File::open(disk.path(Shelf::Activity, graph_identity(graph_file)));
-        file.is_ok_and(|file| matches!(file.try_lock(), Err(TryLockError::WouldBlock)))
+        let path = disk.path(Shelf::Activity, graph_identity(graph_file));
+        // Asking takes the lock for a moment, which a second asker would mistake for a run.
+        let _turn = FolderLock::around(&path);
+        File::open(path).is_ok_and(|file| matches!(file.try_lock(), Err(TryLockError::WouldBlock)))
     }
 
     /// Makes [`Cache::is_computing`] true until the file is dropped.

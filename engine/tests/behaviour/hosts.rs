@@ -90,6 +90,20 @@ fn another_cache_on_the_folder_sees_that_a_graph_is_computing() {
 }
 
 #[test]
+#[cfg(unix)]
+fn those_who_ask_whether_a_graph_is_computing_do_not_see_each_other() {
+    let project = Project::new();
+    let (file, cache) = (project.file("a = { type = 'Text', text = 'x' }"), Cache::on_disk(&project.cache));
+    evaluate(&file.compile(&project.registry, &[]).unwrap(), &cache, &Request::default()).unwrap();
+    let path = file.path();
+    std::thread::scope(|scope| {
+        for _ in 0..4 {
+            scope.spawn(|| assert!(!(0..2000).any(|_| cache.is_computing(path))));
+        }
+    });
+}
+
+#[test]
 fn evaluating_after_every_edit_leaves_external_effects_out() {
     let project = Project::with(filter("Bake", |_, text| Ok(text.into())).effect(Effect::External));
     let file = project.file("a = { type = 'Text', text = 'x' }\nbake = { type = 'Bake', of = 'a' }");
