@@ -5,6 +5,8 @@ use std::collections::HashMap;
 use std::mem;
 use std::sync::Arc;
 
+use foldhash::fast::RandomState;
+
 use super::disk::Shelf;
 use crate::digest::Digest;
 use crate::value::Shared;
@@ -12,7 +14,7 @@ use crate::value::Shared;
 /// Roughly what an item costs beyond its encoded size.
 const OVERHEAD_BYTES: usize = 256;
 
-type Generation = HashMap<(Shelf, Digest), (Shared, usize)>;
+type Generation = HashMap<(Shelf, Digest), (Shared, usize), RandomState>;
 
 /// Two generations of half the limit each: when the young one fills, whatever was not used meanwhile is dropped.
 /// That approximates least-recently-used eviction with no bookkeeping on a hit.
@@ -25,7 +27,7 @@ pub(super) struct Memory {
 
 impl Memory {
     pub fn new(limit_bytes: usize) -> Self {
-        Self { young: HashMap::new(), old: HashMap::new(), young_bytes: 0, generation_bytes: limit_bytes / 2 }
+        Self { young: HashMap::default(), old: HashMap::default(), young_bytes: 0, generation_bytes: limit_bytes / 2 }
     }
 
     pub fn get<T: Any + Send + Sync>(&mut self, shelf: Shelf, name: Digest) -> Option<Arc<T>> {

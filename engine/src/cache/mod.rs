@@ -9,18 +9,19 @@ mod history;
 mod inventory;
 mod memory;
 mod record;
+mod reservation;
 mod trim;
 
-use std::collections::HashSet;
 use std::env;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Condvar, Mutex};
+use std::sync::{Arc, Mutex};
 
 use disk::{Disk, Shelf};
 pub(crate) use history::{History, Record};
 pub use inventory::Amount;
 use memory::Memory;
 pub(crate) use record::{Entry, Recipe};
+use reservation::{Reservation, Reservations};
 
 use crate::digest::Digest;
 use crate::value::{Blobs, Hashed};
@@ -36,8 +37,7 @@ const MOST_ENTRIES_A_KEY: usize = 8;
 pub struct Cache {
     disk: Option<Disk>,
     memory: Mutex<Memory>,
-    computing: Mutex<HashSet<Digest>>,
-    computed: Condvar,
+    reservations: Reservations,
     fault: Mutex<Option<String>>,
     keeps_history: bool,
     /// Whether a value stays in memory before it has proved to be shared.
@@ -50,8 +50,7 @@ impl Cache {
         Self {
             disk: None,
             memory: Mutex::new(Memory::new(DEFAULT_MEMORY_BYTES)),
-            computing: Mutex::default(),
-            computed: Condvar::new(),
+            reservations: Reservations::default(),
             fault: Mutex::default(),
             keeps_history: true,
             keeps_every_value: true,
@@ -154,11 +153,7 @@ impl Cache {
 
     /// Waits until no other thread is computing `key`, and holds them off until the result is dropped.
     pub(crate) fn reserve(&self, key: Digest) -> Reservation<'_> {
-        let mut computing = lock(&self.computing);
-        while !computing.insert(key) {
-            computing = self.computed.wait(computing).unwrap_or_else(std::sync::PoisonError::into_inner);
-        }
-        Reservation { cache: self, key }
+        self.reservations.reserve(key)
     }
 
     fn load<T: serde::de::DeserializeOwned + Default + Send + Sync + 'static>(
@@ -195,16 +190,4 @@ impl Cache {
 /// What names a graph file's history.
 pub(crate) fn graph_identity(graph_file: &Path) -> Digest {
     Digest::of(real_path(graph_file).as_os_str().as_encoded_bytes())
-}
-
-pub(crate) struct Reservation<'a> {
-    cache: &'a Cache,
-    key: Digest,
-}
-
-impl Drop for Reservation<'_> {
-    fn drop(&mut self) {
-        lock(&self.cache.computing).remove(&self.key);
-        self.cache.computed.notify_all();
-    }
 }
