@@ -8,6 +8,7 @@ mod doctor;
 mod download;
 mod error;
 pub mod hub;
+mod json_limit;
 pub mod kimodo;
 mod machine;
 mod minilm;

@@ -9,13 +9,12 @@ use safetensors::tensor::{Metadata, TensorInfo};
 use serde::de::DeserializeOwned;
 
 use crate::download::is_lfs_pointer;
+use crate::json_limit::check_json;
 use crate::{Error, Result};
 
 const MOST_HEADER_BYTES: u64 = 16 << 20;
 /// Settings, statistics and tokenizers are far below this.
 const MOST_SMALL_FILE_BYTES: u64 = 64 << 20;
-/// Llama's tokenizer has about half as many.
-const MOST_JSON_VALUES: usize = 2_000_000;
 const CHUNK_VALUES: usize = 1 << 16;
 const SAMPLES: u64 = 256;
 
@@ -143,14 +142,6 @@ pub(crate) fn read_small(path: &Path) -> Result<Vec<u8>> {
     }
     file.read_to_end(&mut bytes).map_err(|error| Error::checkpoint(path, error))?;
     Ok(bytes.strip_prefix(b"\xEF\xBB\xBF").map_or_else(|| bytes.clone(), Vec::from))
-}
-
-/// A parsed value takes up to a few hundred times the room of its text, so they are counted first.
-pub(crate) fn check_json(text: &[u8]) -> std::result::Result<(), String> {
-    match text.iter().filter(|byte| matches!(byte, b',' | b':' | b'[')).nth(MOST_JSON_VALUES) {
-        Some(_) => Err(format!("it is over the limit of {MOST_JSON_VALUES} keys and values")),
-        None => Ok(()),
-    }
 }
 
 pub(crate) fn read_json_text(path: &Path) -> Result<Vec<u8>> {

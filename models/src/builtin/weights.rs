@@ -9,8 +9,8 @@ use serde::Deserialize;
 
 use super::body::DRIVEN_JOINTS;
 use super::features::FEATURES;
+use crate::json_limit::check_json;
 use crate::runtime::{Network, vet};
-use crate::tensors::check_json;
 use crate::{Backend, Error, Result};
 
 const FORMAT: u32 = 1;
