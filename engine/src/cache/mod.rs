@@ -40,8 +40,8 @@ pub struct Cache {
     reservations: Reservations,
     fault: Mutex<Option<String>>,
     keeps_history: bool,
-    /// Whether a value stays in memory before it has proved to be shared.
-    keeps_every_value: bool,
+    /// Otherwise only values that have proved to be shared stay in memory.
+    keeps_everything: bool,
 }
 
 impl Cache {
@@ -53,7 +53,7 @@ impl Cache {
             reservations: Reservations::default(),
             fault: Mutex::default(),
             keeps_history: true,
-            keeps_every_value: true,
+            keeps_everything: true,
         }
     }
 
@@ -77,8 +77,8 @@ impl Cache {
     /// Suits it to evaluating many variations of one graph file. The file's last run is neither read nor kept, so a
     /// report cannot say what changed, and only values that are used again and again stay in memory.
     pub fn for_batch(self) -> Self {
-        let keeps_every_value = self.disk.is_none();
-        Self { keeps_history: false, keeps_every_value, ..self.with_memory_limit(BATCH_MEMORY_BYTES) }
+        let keeps_everything = self.disk.is_none();
+        Self { keeps_history: false, keeps_everything, ..self.with_memory_limit(BATCH_MEMORY_BYTES) }
     }
 
     /// Where it is kept, unless that is only in memory.
@@ -98,7 +98,7 @@ impl Cache {
             let bytes = self.disk.as_ref()?.read_blob(digest)?;
             value_type.thaw(digest, &bytes, &|value_type, digest| self.value(value_type, digest)).ok()
         })?;
-        if self.keeps_every_value || is_remembered || self.was_loaded_before(digest) {
+        if self.keeps_everything || is_remembered || self.was_loaded_before(digest) {
             self.keep(&value);
         }
         Some(value)
@@ -112,11 +112,16 @@ impl Cache {
         is_marked
     }
 
-    /// Takes a new value. Even a batch keeps it in memory once the disk has failed.
+    /// Takes a new value.
     pub(crate) fn remember(&self, value: &Arc<Hashed>) {
-        if self.keeps_every_value || lock(&self.fault).is_some() {
+        if self.keeps_new_items() {
             self.keep(value);
         }
+    }
+
+    /// Even a batch keeps them in memory once the disk has failed.
+    fn keeps_new_items(&self) -> bool {
+        self.keeps_everything || lock(&self.fault).is_some()
     }
 
     /// Keeps a value in memory, with those that it refers to, since it holds them alive.
@@ -165,7 +170,9 @@ impl Cache {
         let read = || {
             let bytes = self.disk.as_ref()?.read_record(shelf, name)?;
             let record: Arc<T> = Arc::new(crate::encoding::take(&mut &bytes[..]).ok()?);
-            lock(&self.memory).insert(shelf, name, record.clone(), bytes.len());
+            if self.keeps_everything {
+                lock(&self.memory).insert(shelf, name, record.clone(), bytes.len());
+            }
             Some(record)
         };
         remembered.or_else(read).unwrap_or_default()
@@ -174,9 +181,12 @@ impl Cache {
     fn save<T: serde::Serialize + Send + Sync + 'static>(&self, shelf: Shelf, name: Digest, record: T) {
         let mut bytes = Vec::new();
         let encoded = crate::encoding::append(&mut bytes, &record);
-        lock(&self.memory).insert(shelf, name, Arc::new(record), bytes.len());
+        let size = bytes.len();
         if let Some(disk) = &self.disk {
             self.note_fault(encoded.and_then(|()| disk.write_record(shelf, name, bytes)));
+        }
+        if self.keeps_new_items() {
+            lock(&self.memory).insert(shelf, name, Arc::new(record), size);
         }
     }
 
