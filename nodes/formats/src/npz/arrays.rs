@@ -1,5 +1,6 @@
 //! NumPy arrays in a ZIP.
 
+use std::borrow::Cow;
 use std::io::{Cursor, Read, Write};
 
 use npyz::{DType, NpyHeader, Order};
@@ -136,12 +137,14 @@ fn check_header(bytes: &[u8]) -> Result<()> {
 }
 
 /// An array to write: its name, NumPy's code for its type, its shape and its bytes.
-pub(super) struct Entry(pub &'static str, pub String, pub Vec<usize>, pub Vec<u8>);
+pub(super) struct Entry<'a>(pub &'static str, pub String, pub Vec<usize>, pub Cow<'a, [u8]>);
 
 /// Uncompressed, as `numpy.savez` writes it.
 pub(super) fn archive(entries: Vec<Entry>) -> Result<Vec<u8>> {
+    const HEADER_BYTES: usize = 512;
+    let buffer = Vec::with_capacity(entries.iter().map(|Entry(.., bytes)| HEADER_BYTES + bytes.len()).sum());
     let attempt = || {
-        let mut zip = ZipWriter::new(Cursor::new(Vec::new()));
+        let mut zip = ZipWriter::new(Cursor::new(buffer));
         for Entry(name, kind, shape, bytes) in entries {
             let shape: String = shape.iter().map(|length| format!("{length}, ")).collect();
             let header = format!("{{'descr': '{kind}', 'fortran_order': False, 'shape': ({shape}), }}");

@@ -14,7 +14,8 @@ pub(crate) fn write(clip: &Clip, warnings: &mut Vec<String>) -> Result<Vec<u8>> 
     }
     let (skeleton, frames, joints) = (&clip.character.skeleton, clip.frame_count(), clip.joint_count());
     let (order, rest_world) = (hips_first(clip), skeleton.rest_world());
-    let [mut positions, mut globals, mut locals, mut roots] = [const { Vec::<f32>::new() }; 4];
+    let [mut positions, mut globals, mut locals, mut roots] =
+        [3 * joints, 9 * joints, 9 * joints, 3].map(|width| Vec::<f32>::with_capacity(frames * width));
     let rows = |rotation: Quat| Mat3::from_quat(rotation.normalize()).transpose().to_cols_array();
     for pose in clip.poses() {
         let world = skeleton.to_world(pose);
@@ -28,19 +29,22 @@ pub(crate) fn write(clip: &Clip, warnings: &mut Vec<String>) -> Result<Vec<u8>> 
         }
         roots.extend(world[order[0]].translation.to_array());
     }
-    let floats = |name, shape, values: Vec<f32>| Entry(name, "<f4".into(), shape, bytemuck::cast_slice(&values).into());
     let description = describe(clip, &order).into_bytes();
     let mut entries = vec![
-        floats(POSITIONS, vec![frames, joints, 3], positions),
-        floats(ROTATIONS, vec![frames, joints, 3, 3], globals),
-        floats("local_rot_mats", vec![frames, joints, 3, 3], locals),
-        floats("root_positions", vec![frames, 3], roots),
-        Entry(CONTACTS, "|b1".into(), vec![frames, 4], contact_bytes(clip)),
-        Entry("fps", "<f8".into(), Vec::new(), clip.fps.to_le_bytes().into()),
-        Entry(labels::KEY, "|u1".into(), vec![description.len()], description),
+        floats(POSITIONS, vec![frames, joints, 3], &positions),
+        floats(ROTATIONS, vec![frames, joints, 3, 3], &globals),
+        floats("local_rot_mats", vec![frames, joints, 3, 3], &locals),
+        floats("root_positions", vec![frames, 3], &roots),
+        Entry(CONTACTS, "|b1".into(), vec![frames, 4], contact_bytes(clip).into()),
+        Entry("fps", "<f8".into(), Vec::new(), clip.fps.to_le_bytes().to_vec().into()),
+        Entry(labels::KEY, "|u1".into(), vec![description.len()], description.into()),
     ];
     entries.extend(names_and_parents(clip, &order));
     archive(entries)
+}
+
+fn floats<'a>(name: &'static str, shape: Vec<usize>, values: &'a [f32]) -> Entry<'a> {
+    Entry(name, "<f4".into(), shape, bytemuck::cast_slice(values).into())
 }
 
 /// The hips and all below them, then any root bone and its other children.
@@ -65,7 +69,7 @@ fn contact_bytes(clip: &Clip) -> Vec<u8> {
 }
 
 /// For scripts. The hips have no parent here, as their local rotation is their world rotation.
-fn names_and_parents(clip: &Clip, order: &[usize]) -> [Entry; 2] {
+fn names_and_parents(clip: &Clip, order: &[usize]) -> [Entry<'static>; 2] {
     let (joints, columns) = (&clip.character.skeleton.joints, columns(order));
     let width = joints.iter().map(|joint| joint.name.chars().count()).max().unwrap_or(0).max(1);
     let padded = |&joint: &usize| joints[joint].name.chars().chain(std::iter::repeat('\0')).take(width);
