@@ -17,7 +17,7 @@ from pathlib import Path
 from benches.takes import SAMPLES, Take, run_cold, save_graph, shot
 from benches.timing import COMPARISON, ROOT, Command, comparison, print_table, run, take_turns
 
-BLENDER_ROUNDS, RUNS_A_ROUND, ASSIMP_ROUNDS = 3, 3, 9
+BLENDER_ROUNDS, RUNS_A_ROUND, ASSIMP_ROUNDS = 3, 10, 25
 CHARACTERS = {
     "the mannequin": None,
     "`ue_named_male.glb`": SAMPLES / "gltf" / "ue_named_male.glb",

@@ -7,7 +7,7 @@ mod root_motion;
 mod trim;
 mod tweak;
 
-use kinegraph_engine::{Context, NodeType, Param, Params, Port, Registry, Result};
+use kinegraph_engine::{Context, NodeType, Param, Params, Port, Registry, Result, Setting};
 use kinegraph_motion::Clip;
 
 use crate::values::CLIP;
@@ -30,8 +30,9 @@ pub(crate) fn seconds(name: &str, help: &str) -> Param {
 }
 
 pub(crate) fn end_follows_start(params: &Params) -> Result<()> {
-    match (params.number("start").unwrap_or(0.0), params.number("end")) {
-        (start, Ok(end)) if end <= start => Err(format!("`end` ({end} s) must be after `start` ({start} s)").into()),
+    let Some(&Setting::Number(end)) = params.setting("end") else { return Ok(()) };
+    match params.number("start").unwrap_or(0.0) {
+        start if end <= start => Err(format!("`end` ({end} s) must be after `start` ({start} s)").into()),
         _ => Ok(()),
     }
 }
