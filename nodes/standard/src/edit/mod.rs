@@ -30,11 +30,13 @@ pub(crate) fn seconds(name: &str, help: &str) -> Param {
 }
 
 pub(crate) fn end_follows_start(params: &Params) -> Result<()> {
+    // `number` would word an error for every node that has no `end`, which shows in a graph of thousands.
     let Some(&Setting::Number(end)) = params.setting("end") else { return Ok(()) };
-    match params.number("start").unwrap_or(0.0) {
-        start if end <= start => Err(format!("`end` ({end} s) must be after `start` ({start} s)").into()),
-        _ => Ok(()),
+    let start = params.number("start").unwrap_or(0.0);
+    if end <= start {
+        return Err(format!("`end` ({end} s) must be after `start` ({start} s)").into());
     }
+    Ok(())
 }
 
 /// A beat of three seconds has its last frame just before then, so an `end` up to a frame late is no mistake.
