@@ -1,5 +1,7 @@
 //! Reading an animation: step, linear and cubic keys at any times, sampled onto frames.
 
+use std::cell::Cell;
+
 use glam::{DAffine3, DVec4};
 use serde_json::Value;
 
@@ -91,6 +93,8 @@ struct Track {
     times: Vec<f64>,
     values: Vec<[f32; 4]>,
     interpolation: Interpolation,
+    /// How many keys the last sample had passed.
+    passed: Cell<usize>,
 }
 
 impl Track {
@@ -112,14 +116,22 @@ impl Track {
         if let Some(key) = values.iter().position(|value| value.iter().any(|number| !number.is_finite())) {
             return Err(error!("value {key} is not a number"));
         }
-        Ok(Self { times, values, interpolation })
+        Ok(Self { times, values, interpolation, passed: Cell::new(0) })
+    }
+
+    /// Frames are sampled in order, so this walks on from the last one instead of searching the whole track.
+    fn keys_until(&self, time: f64) -> usize {
+        let passed = self.passed.get();
+        let from = if self.times[..passed].last().is_some_and(|&key| key > time) { 0 } else { passed };
+        self.passed.set(from + self.times[from..].iter().take_while(|&&key| key <= time).count());
+        self.passed.get()
     }
 
     fn at(&self, time: f64) -> DVec4 {
         let stored = |index: usize| DVec4::from(self.values[index].map(f64::from));
         let value = |key: usize| stored(if self.interpolation == Interpolation::Cubic { 3 * key + 1 } else { key });
         // Key times are single precision, so a key that is meant to be on this frame may fall just after it.
-        let next = self.times.partition_point(|&key| key <= time + 1e-6 + 2e-7 * time.abs());
+        let next = self.keys_until(time + 1e-6 + 2e-7 * time.abs());
         if next == 0 || next == self.times.len() {
             return value(next.saturating_sub(1));
         }
@@ -132,6 +144,24 @@ impl Track {
             Interpolation::Cubic => {
                 let tangents = stored(3 * key + 2) * (1.0 - t) - stored(3 * next) * t;
                 value(key).lerp(value(next), t * t * (3.0 - 2.0 * t)) + tangents * (span * t * (1.0 - t))
+            }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_sample_finds_its_keys_whatever_was_sampled_before() {
+        let times = vec![0.0, 0.5, 0.5, 0.6, 0.7, 3.0];
+        let track = Track { times, values: Vec::new(), interpolation: Interpolation::Step, passed: Cell::new(0) };
+        let samples = [(-1.0, 0), (0.0, 1), (0.4, 1), (0.5, 3), (2.0, 5), (3.0, 6), (9.0, 6)];
+        for (before, _) in samples {
+            for (time, keys) in samples {
+                track.keys_until(before);
+                assert_eq!(track.keys_until(time), keys, "at {time} after {before}");
             }
         }
     }
