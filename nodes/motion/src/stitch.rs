@@ -1,5 +1,8 @@
 //! Joining clips end to end.
 
+use std::borrow::Cow;
+use std::sync::Arc;
+
 use glam::Quat;
 
 use crate::body::{Body, Carriers, has_root_motion};
@@ -51,7 +54,9 @@ pub fn stitch(clips: &[&Clip], blend_seconds: f32) -> Result<Clip, StitchError> 
 pub fn stitch_and_warn(clips: &[&Clip], blend_seconds: f32, warnings: &mut Vec<String>) -> Result<Clip, StitchError> {
     let first = clips.first().ok_or(StitchError::Empty)?;
     let carriers = Carriers::new(&first.character);
-    let mut joined = Clip::new(first.character.clone(), first.fps, Vec::new());
+    let most_frames = |clip: &&Clip| (clip.frame_count() as f64 * first.fps / clip.fps) as usize + 2;
+    let locals = Vec::with_capacity(clips.iter().map(most_frames).sum::<usize>() * first.joint_count());
+    let mut joined = Clip::new(first.character.clone(), first.fps, locals);
     let mut labels = Some(Vec::new());
     for (number, clip) in (1..).zip(clips) {
         let clip = conformed(clip, first).map_err(|source| StitchError::Rigs { number, source })?;
@@ -67,23 +72,28 @@ pub fn stitch_and_warn(clips: &[&Clip], blend_seconds: f32, warnings: &mut Vec<S
             end: start + beat.end,
             ..beat.clone()
         }));
-        let is_joined = start == 0 || continues(&joined, &clip);
-        let follower = if is_joined { clip } else { following(&joined, clip, &carriers, blend_seconds, warnings) };
+        let follower = match start == 0 || continues(&joined, &clip) {
+            true => clip,
+            false => Cow::Owned(following(&joined, clip.into_owned(), &carriers, blend_seconds, warnings)),
+        };
         let seconds = start as f64 / joined.fps;
         joined.guides.extend(follower.guides.iter().map(|guide| guide.delayed(seconds, &follower)));
         joined.style.append(seconds, &follower.style);
-        joined.locals.extend(follower.locals);
+        joined.locals.extend_from_slice(&follower.locals);
     }
     Ok(Clip { contacts: labels, ..joined })
 }
 
 /// The clip on the character and at the frame rate of `first`.
-fn conformed(clip: &Clip, first: &Clip) -> Result<Clip, NotHumanoid> {
+fn conformed<'a>(clip: &'a Clip, first: &Clip) -> Result<Cow<'a, Clip>, NotHumanoid> {
+    if clip.fps == first.fps && Arc::ptr_eq(&clip.character, &first.character) {
+        return Ok(Cow::Borrowed(clip));
+    }
     let is_same_rig = clip.character.skeleton == first.character.skeleton;
     let resampled = resample(clip, first.fps);
     match is_same_rig {
-        true => Ok(Clip { character: first.character.clone(), ..resampled }),
-        false => retarget(&resampled, &first.character),
+        true => Ok(Cow::Owned(Clip { character: first.character.clone(), ..resampled })),
+        false => retarget(&resampled, &first.character).map(Cow::Owned),
     }
 }
 
