@@ -33,7 +33,7 @@ COMPLETIONS = {
     "elvish": "kinegraph.elv",
 }
 # These keep their places, so that the links between the pages hold.
-PAGES = ["README.md", "NOTICE", "LICENSE-MIT", "LICENSE-APACHE", "models/README.md", "nodes/rig/prior/README.md"]
+PAGES = ["README.md", "NOTICE", "LICENSE-MIT", "LICENSE-APACHE", "models/README.md", "animation/rig/prior/README.md"]
 
 
 def call(*command: str | Path, **variables: str) -> str:

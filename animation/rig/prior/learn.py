@@ -1,6 +1,6 @@
 """Learns how the joints of a standing body move together, and writes `covariance.txt`.
 
-From the root of the repository: `PYTHONPATH=models python nodes/rig/prior/learn.py CORPUS_FOLDER`.
+From the root of the repository: `PYTHONPATH=models python animation/rig/prior/learn.py CORPUS_FOLDER`.
 """
 
 import sys
