@@ -7,14 +7,14 @@ use std::io::{Cursor, Write};
 use kinegraph_fuzz::{find, read_and_write};
 
 // These modules are included by path, since their crate would bring in the inference runtime.
-#[path = "../../models/src/json_limit.rs"]
+#[path = "../../models/runtime/json_limit.rs"]
 mod json_limit;
 
-#[path = "../../models/src/npy.rs"]
+#[path = "../../models/runtime/npy.rs"]
 #[expect(dead_code, reason = "only the reader is used")]
 mod npy;
 
-#[path = "../../models/src/kimodo"]
+#[path = "../../models/kimodo"]
 #[expect(dead_code, reason = "only the reader is used")]
 mod kimodo {
     pub mod constraints;

@@ -1,6 +1,6 @@
 """The model's skeleton, and the features that describe its motion.
 
-`models/src/builtin/features.rs` does the same arithmetic, and a test compares the two.
+`models/builtin/features.rs` does the same arithmetic, and a test compares the two.
 """
 
 from collections.abc import Iterable

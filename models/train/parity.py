@@ -1,4 +1,4 @@
-"""Records what PyTorch makes of the committed weights, for `models/src/builtin/parity.rs` to compare with."""
+"""Records what PyTorch makes of the committed weights, for `models/builtin/parity.rs` to compare with."""
 
 import json
 from pathlib import Path

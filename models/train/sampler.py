@@ -1,4 +1,4 @@
-"""The sampler in PyTorch: the reference for `models/src/builtin/sampler.rs`, and its benchmark peer."""
+"""The sampler in PyTorch: the reference for `models/builtin/sampler.rs`, and its benchmark peer."""
 
 import torch
 from torch import Tensor

@@ -1,4 +1,4 @@
-//! Kimodo through the program. The parity of each part is tested beside it, in `models/src/kimodo/tests`.
+//! Kimodo through the program. The parity of each part is tested beside it, in `models/kimodo/tests`.
 
 mod checkpoints;
 mod directing;

@@ -6,7 +6,7 @@ use ureq::Body;
 use ureq::http::{Response, Uri};
 
 use super::settings::token;
-use crate::download::client;
+use crate::runtime::download::client;
 
 const MOST_REDIRECTS: usize = 8;
 

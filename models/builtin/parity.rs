@@ -29,7 +29,7 @@ struct Fixture {
 }
 
 fn fixture() -> Fixture {
-    serde_json::from_str(include_str!("../../fixtures/pytorch.json")).unwrap()
+    serde_json::from_str(include_str!("../fixtures/pytorch.json")).unwrap()
 }
 
 fn skip_without(tool: &str, cause: Error) {

@@ -2,9 +2,17 @@
 
 mod cores;
 mod device;
+pub(crate) mod doctor;
+pub(crate) mod download;
 pub(crate) mod graph;
+pub mod hub;
+pub(crate) mod json_limit;
+pub(crate) mod machine;
+pub(crate) mod minilm;
+pub mod npy;
 mod onnx_runtime;
 mod rten;
+pub(crate) mod tensors;
 mod vet;
 
 use std::fmt;

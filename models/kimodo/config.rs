@@ -7,7 +7,7 @@ use yaml_rust2::parser::Parser;
 use yaml_rust2::{Event, Yaml, YamlLoader};
 
 use super::Guidance;
-use crate::tensors::read_small;
+use crate::runtime::tensors::read_small;
 use crate::{Error, Result};
 
 const MOST_BYTES: usize = 1 << 16;

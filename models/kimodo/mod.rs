@@ -37,7 +37,7 @@ pub use self::releases::{DEFAULT_RELEASE, Source};
 pub use self::soma::character;
 use self::stage::Stage;
 pub use self::text::{EncoderSource, TextEncoder, Tokens, embedding_file_name, sanitise};
-use crate::machine::check_memory;
+use crate::runtime::machine::check_memory;
 use crate::{Backend, Device, Monitor, Result};
 
 /// The frame rate of every Kimodo clip.

@@ -5,7 +5,7 @@ use std::path::Path;
 use serde::Deserialize;
 
 use crate::runtime::graph::{Attribute, Axis, Graph, Value};
-use crate::tensors::read_json;
+use crate::runtime::tensors::read_json;
 use crate::{Error, Result};
 
 pub(super) const NORMS: [&str; 2] = ["input_layernorm", "post_attention_layernorm"];

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use super::config::Config;
 use super::features::{FEATURES, ROOT, Statistics};
-use crate::tensors::{Tensors, read_small};
+use crate::runtime::tensors::{Tensors, read_small};
 use crate::{Error, Result, npy};
 
 /// Version 1.1 puts this before every name, and 1.2 does not.

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use super::Checkpoint;
 use super::config::Config;
 use crate::hub::{Repository, Revision, parse_id};
-use crate::tensors::{Tensors, read_small};
+use crate::runtime::tensors::{Tensors, read_small};
 use crate::{Error, Result, npy};
 
 /// The release that NVIDIA recommends.

@@ -4,23 +4,15 @@
 //! [`kimodo`] runs NVIDIA's larger model, which [`hub`] downloads.
 
 mod builtin;
-mod doctor;
-mod download;
 mod error;
-pub mod hub;
-mod json_limit;
 pub mod kimodo;
-mod machine;
-mod minilm;
-pub mod npy;
 mod runtime;
-mod tensors;
 
 pub use builtin::*;
-pub use doctor::{Report, doctor};
 pub use error::{Error, Result};
-pub use minilm::{TEXT_ENCODER, TextEncoding, encode_text};
-pub use runtime::{Backend, Device, inference_threads, share_cores};
+pub use runtime::doctor::{Report, doctor};
+pub use runtime::minilm::{TEXT_ENCODER, TextEncoding, encode_text};
+pub use runtime::{Backend, Device, hub, inference_threads, npy, share_cores};
 
 /// Hears of long work as it goes, and can stop it.
 pub trait Monitor {

@@ -10,8 +10,8 @@ use sha2::{Digest, Sha256};
 
 use super::request::{Answer, get};
 use super::{Repository, settings};
-use crate::download::{hexadecimal, is_lfs_pointer};
-use crate::machine::{free_disk_bytes, size_text};
+use crate::runtime::download::{hexadecimal, is_lfs_pointer};
+use crate::runtime::machine::{free_disk_bytes, size_text};
 use crate::{Error, Monitor, Result};
 
 /// Tries in a row that may bring nothing new.

@@ -11,9 +11,9 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 
-pub use crate::download::forbid_downloads;
-use crate::download::why_forbidden;
-use crate::machine::size_text;
+pub use crate::runtime::download::forbid_downloads;
+use crate::runtime::download::why_forbidden;
+use crate::runtime::machine::size_text;
 use crate::{Error, Monitor, Result};
 
 /// How the message begins when a download waits for consent. The rest gives sizes and licences.

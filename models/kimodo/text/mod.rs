@@ -12,10 +12,10 @@ use tokenizers::Tokenizer;
 pub use self::sanitise::{embedding_file_name, sanitise};
 pub use self::source::EncoderSource;
 use self::weights::{Slot, Weights};
-use crate::machine::check_memory;
 use crate::runtime::Input;
 use crate::runtime::graph::OUTPUT;
-use crate::tensors::read_json_text;
+use crate::runtime::machine::check_memory;
+use crate::runtime::tensors::read_json_text;
 use crate::{Backend, Error, Monitor, Result};
 
 const HEADER: &str = "<|start_header_id|>user<|end_header_id|>\n\n";

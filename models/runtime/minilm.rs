@@ -6,8 +6,8 @@ use std::sync::{Mutex, PoisonError};
 
 use tokenizers::Tokenizer;
 
-use crate::download::{Expected, fetch, why_forbidden};
 use crate::hub::settings::{endpoint, is_offline, models_folder, variable};
+use crate::runtime::download::{Expected, fetch, why_forbidden};
 use crate::runtime::{Input, Network};
 use crate::{Backend, Error, Monitor, Result};
 

@@ -9,7 +9,7 @@ use super::TextEncoder;
 use crate::hub::settings::variable;
 use crate::hub::{Repository, Revision, parse_id};
 use crate::kimodo::releases::installed;
-use crate::tensors::{Tensors, read_json};
+use crate::runtime::tensors::{Tensors, read_json};
 use crate::{Error, Result};
 
 const BASE: &str = "meta-llama/Meta-Llama-3-8B-Instruct";
@@ -91,7 +91,7 @@ impl EncoderSource {
         let mut hasher = blake3::Hasher::new();
         let settings = [base.join("config.json"), first.join(ADAPTER_FILES[0]), second.join(ADAPTER_FILES[0])];
         for path in settings.iter().chain([&first.join(TOKENIZER)]) {
-            hasher.update(&crate::tensors::read_small(path).ok()?);
+            hasher.update(&crate::runtime::tensors::read_small(path).ok()?);
         }
         let adapters = [first, second].map(|folder| folder.join(ADAPTER_FILES[1]));
         for path in shards(&base).ok()?.iter().map(|shard| base.join(shard)).chain(adapters) {

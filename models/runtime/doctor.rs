@@ -8,8 +8,9 @@ use serde::Serialize;
 
 use crate::hub::{self, settings};
 use crate::kimodo::{self, EncoderSource};
-use crate::machine::{self, size_text};
-use crate::{Backend, Device, TEXT_ENCODER, inference_threads, minilm};
+use crate::runtime::machine::{self, size_text};
+use crate::runtime::minilm;
+use crate::{Backend, Device, TEXT_ENCODER, inference_threads};
 
 /// Findings under headings, for people to read.
 #[derive(Clone, Debug, Serialize)]

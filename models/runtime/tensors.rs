@@ -8,8 +8,8 @@ use safetensors::Dtype;
 use safetensors::tensor::{Metadata, TensorInfo};
 use serde::de::DeserializeOwned;
 
-use crate::download::is_lfs_pointer;
-use crate::json_limit::check_json;
+use crate::runtime::download::is_lfs_pointer;
+use crate::runtime::json_limit::check_json;
 use crate::{Error, Result};
 
 const MOST_HEADER_BYTES: u64 = 16 << 20;

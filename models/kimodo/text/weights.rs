@@ -8,7 +8,7 @@ use serde::Deserialize;
 use super::layer::{NORMS, Sizes};
 use super::source::{ADAPTER_FILES, shards};
 use crate::runtime::Input;
-use crate::tensors::{Tensors, read_json};
+use crate::runtime::tensors::{Tensors, read_json};
 use crate::{Error, Result};
 
 #[derive(Deserialize)]

@@ -1,6 +1,6 @@
 //! NumPy's `.npy` files of floats.
 
-use crate::download::is_lfs_pointer;
+use crate::runtime::download::is_lfs_pointer;
 
 const MAGIC: &[u8] = b"\x93NUMPY";
 

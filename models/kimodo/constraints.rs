@@ -92,7 +92,7 @@ pub(super) fn keys(text: &str) -> Result<Vec<Key>, String> {
     if text.len() > MOST_BYTES {
         return Err("it is larger than the limit of 32 MB".into());
     }
-    crate::json_limit::check_json(text.as_bytes())?;
+    crate::runtime::json_limit::check_json(text.as_bytes())?;
     let json: Value = serde_json::from_str(text).map_err(|error| format!("it is not valid JSON: {error}"))?;
     let list = json.as_array().ok_or("it must be a list of constraints, each with `type` and `frame_indices`")?;
     let mut keys = Vec::new();

@@ -25,7 +25,7 @@ pub use self::features::FEATURES;
 use self::sampler::TEXT_WIDTH;
 use self::weights::Manifest;
 pub use self::weights::Weights;
-use crate::minilm::STATE_WIDTH;
+use crate::runtime::minilm::STATE_WIDTH;
 use crate::runtime::{Input, Network};
 use crate::{Backend, Error, Monitor, Result, TextEncoding};
 

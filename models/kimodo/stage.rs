@@ -2,8 +2,8 @@
 
 use super::graphs::{Products, Writer};
 use super::{Checkpoint, Precision, Runner};
-use crate::machine::release_freed_memory;
 use crate::runtime::graph::OUTPUT;
+use crate::runtime::machine::release_freed_memory;
 use crate::runtime::{Footprint, Input, Network};
 use crate::{Error, Monitor, Result};
 

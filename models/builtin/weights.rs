@@ -9,7 +9,7 @@ use serde::Deserialize;
 
 use super::body::DRIVEN_JOINTS;
 use super::features::FEATURES;
-use crate::json_limit::check_json;
+use crate::runtime::json_limit::check_json;
 use crate::runtime::{Network, vet};
 use crate::{Backend, Error, Result};
 
@@ -54,10 +54,10 @@ impl Weights {
     pub fn builtin() -> Arc<Self> {
         static BUILTIN: LazyLock<Arc<Weights>> = LazyLock::new(|| {
             let files: [&[u8]; 4] = [
-                include_bytes!("../../weights/model.json"),
-                include_bytes!("../../weights/reader.onnx"),
-                include_bytes!("../../weights/conditioner.onnx"),
-                include_bytes!("../../weights/denoiser.onnx"),
+                include_bytes!("../weights/model.json"),
+                include_bytes!("../weights/reader.onnx"),
+                include_bytes!("../weights/conditioner.onnx"),
+                include_bytes!("../weights/denoiser.onnx"),
             ];
             Weights::new(Path::new("builtin"), files.map(Cow::Borrowed).into())
         });
