@@ -26,12 +26,25 @@ impl Monitor for Steps {
 
 fn main() -> Result<()> {
     let arguments: Vec<String> = env::args().skip(1).collect();
-    let backend = if arguments.iter().any(|it| it == "ort") { Backend::OnnxRuntime } else { Backend::Rten };
-    let precision = if arguments.iter().any(|it| it == "int8") { Precision::Int8 } else { Precision::Float32 };
+    let backend = if arguments.iter().any(|it| it == "ort") {
+        Backend::OnnxRuntime
+    } else {
+        Backend::Rten
+    };
+    let precision = if arguments.iter().any(|it| it == "int8") {
+        Precision::Int8
+    } else {
+        Precision::Float32
+    };
     match &arguments[..] {
-        [job, folder, ..] if job == "sample" => {
-            sample(folder.as_ref(), Runner { backend, device: Device::Cpu, precision })
-        }
+        [job, folder, ..] if job == "sample" => sample(
+            folder.as_ref(),
+            Runner {
+                backend,
+                device: Device::Cpu,
+                precision,
+            },
+        ),
         [job, folder, ..] if job == "encode" => encode(folder.as_ref(), backend),
         _ => {
             println!("{}", inference_threads());
@@ -46,29 +59,46 @@ fn sample(folder: &Path, runner: Runner) -> Result<()> {
     let model = Model::load(Checkpoint::open(folder)?, runner, &())?;
     println!("{}", started.elapsed().as_secs_f64());
     let read = |name: &str| Result::Ok(npy::read(&fs::read(folder.join(name))?)?.1);
-    let (text, noise) = (read("text.npy")?, read("noise.npy")?);
-    let (noise, mut request) = (noise.as_chunks().0, Request::default());
+    let text = read("text.npy")?;
+    let noise = read("noise.npy")?;
+    let noise = noise.as_chunks().0;
+    let mut request = Request::default();
     (request.text, request.noise, request.frames) = (Some(&text[..]), Some(noise), noise.len());
     for line in io::stdin().lines() {
         let line = line?;
-        let [steps, guidance, name] = line.split(' ').collect::<Vec<_>>()[..] else { return Err(line.into()) };
+        let [steps, guidance, name] = line.split(' ').collect::<Vec<_>>()[..] else {
+            return Err(line.into());
+        };
         (request.settings.steps, request.settings.guidance) = (steps.parse()?, Guidance::named(guidance));
-        let (started, steps) = (Instant::now(), Steps::default());
+        let started = Instant::now();
+        let steps = Steps::default();
         let clip = model.generate(&request, &steps)?;
-        let (whole, ends) = (started.elapsed(), steps.0.into_inner());
+        let whole = started.elapsed();
+        let ends = steps.0.into_inner();
         let joints = (0..clip.frame_count()).flat_map(|frame| clip.pose_world(frame));
         let positions: Vec<f32> = joints.flat_map(|joint| joint.translation.to_array()).collect();
         let shape = [clip.frame_count(), clip.joint_count(), 3];
         fs::write(folder.join(format!("{name}.npy")), npy::write(&shape, &positions))?;
-        println!("{} {}", whole.as_secs_f64(), (ends[ends.len() - 1] - ends[ends.len() - 2]).as_secs_f64());
+        println!(
+            "{} {}",
+            whole.as_secs_f64(),
+            (ends[ends.len() - 1] - ends[ends.len() - 2]).as_secs_f64()
+        );
     }
     Ok(())
 }
 
 fn encode(folder: &Path, backend: Backend) -> Result<()> {
     let encoder = EncoderSource::Folder(folder.into()).open()?;
-    let prompts = ["A person walks forward.", "A person jumps, then waves.", "A tired person sits down on a chair."];
-    let prompts = prompts.iter().map(|prompt| Ok(encoder.tokenise(prompt)?)).collect::<Result<Vec<_>>>()?;
+    let prompts = [
+        "A person walks forward.",
+        "A person jumps, then waves.",
+        "A tired person sits down on a chair.",
+    ];
+    let prompts = prompts
+        .iter()
+        .map(|prompt| Ok(encoder.tokenise(prompt)?))
+        .collect::<Result<Vec<_>>>()?;
     let started = Instant::now();
     encoder.encode(&prompts, backend, &())?;
     println!("{}", started.elapsed().as_secs_f64());

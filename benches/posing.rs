@@ -20,17 +20,35 @@ fn figure() -> Character {
     let joints = &whole.skeleton.joints;
     let new_index = |old: usize| joints[..old].iter().filter(|joint| !is_helper(&joint.name)).count();
     let kept = joints.iter().filter(|joint| !is_helper(&joint.name));
-    let joints = kept.map(|joint| Joint { parent: joint.parent.map(new_index), ..joint.clone() }).collect();
-    let humanoid = whole.humanoid.clone().map(|it| Humanoid { twists: vec![], ik: vec![], ..it }.reindexed(new_index));
-    Character { skeleton: Skeleton { joints }, humanoid, ..Character::default() }
+    let joints = kept
+        .map(|joint| Joint {
+            parent: joint.parent.map(new_index),
+            ..joint.clone()
+        })
+        .collect();
+    let humanoid = whole.humanoid.clone().map(|it| {
+        Humanoid {
+            twists: vec![],
+            ik: vec![],
+            ..it
+        }
+        .reindexed(new_index)
+    });
+    Character {
+        skeleton: Skeleton { joints },
+        humanoid,
+        ..Character::default()
+    }
 }
 
 /// The milliseconds of each step, and the last shortfall in metres.
 fn drag(poser: &mut Poser, pins: &[Handle], handle: Handle, by: Vec3) -> Result<(Vec<f64>, f32)> {
-    let (mut times, mut shortfall) = (vec![f64::MAX; STEPS], 0.0);
+    let mut times = vec![f64::MAX; STEPS];
+    let mut shortfall = 0.0;
     for _ in 0..REPEATS {
         poser.restore()?;
-        pins.iter().try_for_each(|&pin| poser.begin_drag(pin).and_then(|()| poser.end_drag()))?;
+        pins.iter()
+            .try_for_each(|&pin| poser.begin_drag(pin).and_then(|()| poser.end_drag()))?;
         let start = poser.handle(handle).1.translation;
         poser.begin_drag(handle)?;
         for (step, least) in (1..).zip(&mut times) {
@@ -45,9 +63,13 @@ fn drag(poser: &mut Poser, pins: &[Handle], handle: Handle, by: Vec3) -> Result<
 
 fn main() -> Result<()> {
     let mut poser = Poser::new(Arc::new(figure()), None, "")?;
-    println!("{} joints, {STEPS} steps a drag; milliseconds a step", poser.pose().len());
+    println!(
+        "{} joints, {STEPS} steps a drag; milliseconds a step",
+        poser.pose().len()
+    );
     println!("{:32}{:>8}{:>8}{:>16}", "drag", "median", "worst", "shortfall (mm)");
-    let (feet, all_fours) = ([LeftFoot, RightFoot], [LeftFoot, RightFoot, LeftHand, RightHand]);
+    let feet = [LeftFoot, RightFoot];
+    let all_fours = [LeftFoot, RightFoot, LeftHand, RightHand];
     let drags: [(&str, &[Handle], Handle, [f32; 3]); 6] = [
         ("reach to the floor", &[], LeftHand, [-0.55, -1.2, 0.45]),
         ("kick", &[], RightFoot, [0.0, 0.6, 0.6]),
@@ -59,7 +81,12 @@ fn main() -> Result<()> {
     for (name, pins, handle, by) in drags {
         let (mut times, shortfall) = drag(&mut poser, pins, handle, by.into())?;
         times.sort_by(f64::total_cmp);
-        println!("{name:32}{:8.2}{:8.2}{:16.2}", times[STEPS / 2], times[STEPS - 1], shortfall * 1e3);
+        println!(
+            "{name:32}{:8.2}{:8.2}{:16.2}",
+            times[STEPS / 2],
+            times[STEPS - 1],
+            shortfall * 1e3
+        );
     }
     Ok(())
 }

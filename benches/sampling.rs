@@ -18,7 +18,11 @@ impl Monitor for LastStep {
 }
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
-    let backend = if std::env::args().any(|it| it == "ort") { Backend::OnnxRuntime } else { Backend::Rten };
+    let backend = if std::env::args().any(|it| it == "ort") {
+        Backend::OnnxRuntime
+    } else {
+        Backend::Rten
+    };
     let text = encode_text(PROMPT, backend, &())?;
     let model = Model::load(&Weights::builtin(), backend)?;
     println!("{}", inference_threads());

@@ -55,7 +55,10 @@ pub enum Error {
 
 impl Error {
     pub(crate) fn checkpoint(path: &Path, reason: impl ToString) -> Self {
-        Self::Checkpoint { path: path.into(), reason: reason.to_string() }
+        Self::Checkpoint {
+            path: path.into(),
+            reason: reason.to_string(),
+        }
     }
 
     pub(crate) fn inference(cause: impl ToString) -> Self {

@@ -28,7 +28,10 @@ pub fn skip_without_tool(tool: &str) {
 }
 
 fn skip(variable: &str, missing: &str) {
-    assert!(env::var_os(variable).is_none_or(|it| it != "1"), "{variable} is set, but {missing} is missing");
+    assert!(
+        env::var_os(variable).is_none_or(|it| it != "1"),
+        "{variable} is set, but {missing} is missing"
+    );
     eprintln!("skipped: {missing} is missing");
 }
 
@@ -47,7 +50,10 @@ impl Default for Project {
 impl Project {
     /// An empty project.
     pub fn new() -> Self {
-        Self { folder: TempDir::new().unwrap(), cache: TempDir::new().unwrap() }
+        Self {
+            folder: TempDir::new().unwrap(),
+            cache: TempDir::new().unwrap(),
+        }
     }
 
     /// A path in the working folder.
@@ -81,7 +87,10 @@ impl Project {
     /// The program, ready to run in the working folder.
     pub fn command(&self, arguments: &[&str]) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_kinegraph"));
-        command.args(arguments).current_dir(&self.folder).env("KINEGRAPH_CACHE", self.cache());
+        command
+            .args(arguments)
+            .current_dir(&self.folder)
+            .env("KINEGRAPH_CACHE", self.cache());
         command
     }
 
@@ -111,7 +120,11 @@ pub struct Run {
 impl From<Output> for Run {
     fn from(output: Output) -> Self {
         let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).into_owned();
-        Self { code: output.status.code(), stdout: text(&output.stdout), stderr: text(&output.stderr) }
+        Self {
+            code: output.status.code(),
+            stdout: text(&output.stdout),
+            stderr: text(&output.stderr),
+        }
     }
 }
 
@@ -133,7 +146,10 @@ impl Run {
     #[track_caller]
     pub fn says(self, text: &str) -> Self {
         let Self { stdout, stderr, .. } = &self;
-        assert!(stdout.contains(text) || stderr.contains(text), "no {text:?} in:\n{stdout}\n{stderr}");
+        assert!(
+            stdout.contains(text) || stderr.contains(text),
+            "no {text:?} in:\n{stdout}\n{stderr}"
+        );
         self
     }
 
@@ -167,6 +183,10 @@ impl Run {
     pub fn ran(&self) -> Vec<String> {
         let json = self.json();
         let nodes = json["nodes"].as_object().unwrap();
-        nodes.iter().filter(|(_, node)| node["status"] == "ran").map(|(name, _)| name.clone()).collect()
+        nodes
+            .iter()
+            .filter(|(_, node)| node["status"] == "ran")
+            .map(|(name, _)| name.clone())
+            .collect()
     }
 }

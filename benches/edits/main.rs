@@ -38,16 +38,20 @@ fn median_and_worst(seconds: &mut [f64]) -> (f64, f64) {
 
 /// Edits nodes from all over `among`, each to a number that it never had, so nothing comes from a cache.
 fn compare(shape: &Shape, edited: &str, among: Range<usize>, edits: usize) -> Result<()> {
-    let (mut ours, mut peer) = (Ours::new(shape)?, Peer::new(shape));
-    let (mut our_seconds, mut peer_seconds) = (Vec::new(), Vec::new());
+    let mut ours = Ours::new(shape)?;
+    let mut peer = Peer::new(shape);
+    let mut our_seconds = Vec::new();
+    let mut peer_seconds = Vec::new();
     for edit in 0..WARM_UP + edits {
-        let (node, number) = (among.start + edit * 7919 % among.len(), 1000 * (edit as i64 + 1));
+        let node = among.start + edit * 7919 % among.len();
+        let number = 1000 * (edit as i64 + 1);
         let value = timed(&mut our_seconds, || ours.edit(node, number))?;
         assert_eq!(value, timed(&mut peer_seconds, || peer.edit(node, number)));
     }
     let [(ours, our_worst), (peer, peer_worst)] =
         [our_seconds, peer_seconds].map(|mut seconds| median_and_worst(&mut seconds[WARM_UP..]));
-    let (name, ratio) = (&shape.name, peer / ours);
+    let name = &shape.name;
+    let ratio = peer / ours;
     let verdict = if ratio >= 1.0 { "met" } else { "missed" };
     println!(
         "| {name}, {edited} | {ours:.0} µs | {our_worst:.0} µs | {peer:.0} µs | {peer_worst:.0} µs | {ratio:.2} | 1, {verdict} |"
@@ -68,5 +72,9 @@ fn compare_all() -> Result<()> {
 }
 
 fn main() -> Result<()> {
-    thread::Builder::new().stack_size(STACK_BYTES).spawn(compare_all)?.join().expect("the two sides agree")
+    thread::Builder::new()
+        .stack_size(STACK_BYTES)
+        .spawn(compare_all)?
+        .join()
+        .expect("the two sides agree")
 }

@@ -14,7 +14,12 @@ struct Node {
 
 #[salsa::tracked(returns(copy))]
 fn value(database: &dyn Database, node: Node) -> i64 {
-    node.number(database) + node.inputs(database).iter().map(|&input| value(database, input)).sum::<i64>()
+    node.number(database)
+        + node
+            .inputs(database)
+            .iter()
+            .map(|&input| value(database, input))
+            .sum::<i64>()
 }
 
 pub struct Peer {
@@ -24,9 +29,14 @@ pub struct Peer {
 
 impl Peer {
     pub fn new(shape: &Shape) -> Self {
-        let (database, mut nodes) = (DatabaseImpl::new(), Vec::<Node>::new());
+        let database = DatabaseImpl::new();
+        let mut nodes = Vec::<Node>::new();
         for inputs in &shape.inputs {
-            nodes.push(Node::new(&database, 1, inputs.iter().map(|&input| nodes[input]).collect()));
+            nodes.push(Node::new(
+                &database,
+                1,
+                inputs.iter().map(|&input| nodes[input]).collect(),
+            ));
         }
         Self { database, nodes }
     }

@@ -16,13 +16,19 @@ impl Shape {
             inputs.extend(ends.chunks(10).map(<[usize]>::to_vec));
             ends = (joined..inputs.len()).collect();
         }
-        Self { name: format!("{count} shots of 100 nodes"), inputs }
+        Self {
+            name: format!("{count} shots of 100 nodes"),
+            inputs,
+        }
     }
 
     pub fn chain(length: usize) -> Self {
         let mut inputs = Vec::new();
         push_chain(&mut inputs, length);
-        Self { name: format!("One chain of {length}"), inputs }
+        Self {
+            name: format!("One chain of {length}"),
+            inputs,
+        }
     }
 }
 

@@ -25,7 +25,11 @@ impl Serialize for Digest {
 impl<'de> Deserialize<'de> for Digest {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         let mut bytes = [0; 32];
-        bytes.copy_from_slice(<[u128; 2]>::deserialize(deserializer)?.map(u128::to_le_bytes).as_flattened());
+        bytes.copy_from_slice(
+            <[u128; 2]>::deserialize(deserializer)?
+                .map(u128::to_le_bytes)
+                .as_flattened(),
+        );
         Ok(Self(bytes))
     }
 }

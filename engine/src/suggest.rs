@@ -14,6 +14,9 @@ pub(crate) fn did_you_mean<'a>(name: &str, candidates: impl IntoIterator<Item = 
         let is_part = shorter >= 3 && (lower.contains(&name) || name.contains(&lower));
         (is_part || distance <= name.len().div_ceil(3)).then_some((distance, candidate))
     };
-    let (_, nearest) = candidates.into_iter().filter_map(near).min_by_key(|&(distance, _)| distance)?;
+    let (_, nearest) = candidates
+        .into_iter()
+        .filter_map(near)
+        .min_by_key(|&(distance, _)| distance)?;
     Some(format!("did you mean `{nearest}`?"))
 }

@@ -79,33 +79,56 @@ impl ValueType {
         if let Some(same) = find(known, &value) {
             return Ok(same.clone());
         }
-        let mut encoder = Encoder { bytes: Vec::new(), parts: Vec::new(), known, blobs };
+        let mut encoder = Encoder {
+            bytes: Vec::new(),
+            parts: Vec::new(),
+            known,
+            blobs,
+        };
         encoder.write(self.name)?;
         (self.encode)(&value, &mut encoder)?;
         let Encoder { mut bytes, parts, .. } = encoder;
         bytes.extend(trailer(&parts));
         let size = bytes.len().max((self.memory_bytes)(&value));
-        let hashed = Hashed { digest: Digest::of(&bytes), value, size, parts };
+        let hashed = Hashed {
+            digest: Digest::of(&bytes),
+            value,
+            size,
+            parts,
+        };
         blobs.push((hashed.digest, bytes));
         Ok(Arc::new(hashed))
     }
 
     /// The inverse of [`ValueType::freeze`]. `load` finds the values that this one refers to.
     pub(crate) fn thaw(&self, digest: Digest, bytes: &[u8], load: Load) -> Result<Arc<Hashed>> {
-        let mut decoder = Decoder { bytes, parts: Vec::new(), load };
+        let mut decoder = Decoder {
+            bytes,
+            parts: Vec::new(),
+            load,
+        };
         let name: String = decoder.read()?;
         let value = (self.decode)(&mut decoder)?;
         if name != self.name || decoder.bytes != trailer(&decoder.parts) {
             return Err(format!("the stored value is no {}", self.name).into());
         }
         let size = bytes.len().max((self.memory_bytes)(&value));
-        Ok(Arc::new(Hashed { digest, value, size, parts: decoder.parts }))
+        Ok(Arc::new(Hashed {
+            digest,
+            value,
+            size,
+            parts: decoder.parts,
+        }))
     }
 }
 
 /// Ends a blob: the hashes of its parts, then how many there are. Trimming the cache reads it without knowing the type.
 fn trailer(parts: &[Arc<Hashed>]) -> Vec<u8> {
-    parts.iter().flat_map(|part| part.digest.0).chain((parts.len() as u32).to_le_bytes()).collect()
+    parts
+        .iter()
+        .flat_map(|part| part.digest.0)
+        .chain((parts.len() as u32).to_le_bytes())
+        .collect()
 }
 
 /// A value with its content hash.
@@ -119,11 +142,20 @@ pub(crate) struct Hashed {
 }
 
 fn find<'a>(known: &'a [Arc<Hashed>], value: &Shared) -> Option<&'a Arc<Hashed>> {
-    known.iter().find_map(|it| if Arc::ptr_eq(&it.value, value) { Some(it) } else { find(&it.parts, value) })
+    known.iter().find_map(|it| {
+        if Arc::ptr_eq(&it.value, value) {
+            Some(it)
+        } else {
+            find(&it.parts, value)
+        }
+    })
 }
 
 pub(crate) fn downcast<T: Any + Send + Sync>(value: &Shared) -> Result<Arc<T>> {
-    value.clone().downcast().map_err(|_| format!("the value is not a `{}`", type_name::<T>()).into())
+    value
+        .clone()
+        .downcast()
+        .map_err(|_| format!("the value is not a `{}`", type_name::<T>()).into())
 }
 
 /// Where a [`Codec`] writes.
@@ -143,7 +175,9 @@ impl Encoder<'_> {
     /// Makes room for about this many more bytes, or fails if there is not enough memory. Writing would abort instead.
     pub fn reserve(&mut self, bytes: usize) -> Result<()> {
         let trailer = blake3::OUT_LEN * (self.parts.len() + 1);
-        self.bytes.try_reserve(bytes + trailer).map_err(|_| "there is not enough memory to store its result".into())
+        self.bytes
+            .try_reserve(bytes + trailer)
+            .map_err(|_| "there is not enough memory to store its result".into())
     }
 
     /// Writes only the hash of `value`, which is stored by itself.

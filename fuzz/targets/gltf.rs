@@ -16,7 +16,13 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
 fn with_true_lengths(glb: &[u8]) -> Option<Vec<u8>> {
     let chunks = glb.strip_prefix(b"glTF")?.get(16..)?;
     let tag = find(chunks, b"BIN\0")?;
-    let (json, buffer) = (&chunks[..tag.checked_sub(4)?], &chunks[tag + 4..]);
+    let json = &chunks[..tag.checked_sub(4)?];
+    let buffer = &chunks[tag + 4..];
     let [version, whole, first, second] = [2, glb.len(), json.len(), buffer.len()].map(|it| (it as u32).to_le_bytes());
-    Some([b"glTF", &version, &whole, &first, b"JSON", json, &second, b"BIN\0", buffer].concat())
+    Some(
+        [
+            b"glTF", &version, &whole, &first, b"JSON", json, &second, b"BIN\0", buffer,
+        ]
+        .concat(),
+    )
 }

@@ -37,19 +37,30 @@ fn registry() -> Registry {
     let others = [
         source("Character"),
         source("Prop").param(Param::vector("scale", "").or_number().default([1.0; 3])),
-        node("Prompt").param(Param::text("text", "")).param(Param::number("seconds", "").range(0.1, 600.0)),
+        node("Prompt")
+            .param(Param::text("text", ""))
+            .param(Param::number("seconds", "").range(0.1, 600.0)),
         node("Path").param(Param::points("points", "")),
     ];
     let mut registry = Registry::default();
-    clips.into_iter().for_each(|node| registry.add(node.output("clip", &CLIP, "")));
-    others.into_iter().for_each(|node| registry.add(node.output("value", &OTHER, "")));
+    clips
+        .into_iter()
+        .for_each(|node| registry.add(node.output("clip", &CLIP, "")));
+    others
+        .into_iter()
+        .for_each(|node| registry.add(node.output("value", &OTHER, "")));
     registry
 }
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
     let mut file = GraphFile::from_text("no such folder/graph.toml", text);
     // A comment on the last line doubles as a `--set` argument.
-    let assignments = Vec::from_iter(text.lines().next_back().and_then(|it| it.strip_prefix("# ")).map(String::from));
+    let assignments = Vec::from_iter(
+        text.lines()
+            .next_back()
+            .and_then(|it| it.strip_prefix("# "))
+            .map(String::from),
+    );
     match file.compile(&REGISTRY, &assignments) {
         Err(invalid) => drop(invalid.to_string()),
         Ok(graph) => {

@@ -7,12 +7,18 @@ use std::io::{Cursor, Write};
 use kinegraph_fuzz::{find, read_and_write};
 
 // These modules are included by path, since their crate would bring in the inference runtime.
-#[path = "../../models/runtime/json_limit.rs"]
-mod json_limit;
+#[path = "../../models/runtime"]
+mod runtime {
+    pub mod json_limit;
+    #[expect(dead_code, reason = "only the reader is used")]
+    pub mod npy;
 
-#[path = "../../models/runtime/npy.rs"]
-#[expect(dead_code, reason = "only the reader is used")]
-mod npy;
+    pub mod download {
+        pub fn is_lfs_pointer(_: &[u8]) -> bool {
+            false
+        }
+    }
+}
 
 #[path = "../../models/kimodo"]
 #[expect(dead_code, reason = "only the reader is used")]
@@ -26,12 +32,6 @@ mod kimodo {
     const FPS: f64 = 30.0;
 }
 
-mod download {
-    pub fn is_lfs_pointer(_: &[u8]) -> bool {
-        false
-    }
-}
-
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| match bytes {
     [b'P', b'K', ..] => {
         read_and_write("a.npz", bytes);
@@ -39,7 +39,7 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| match bytes {
     }
     [b'[', ..] => drop(kimodo::constraints::read_constraints(&String::from_utf8_lossy(bytes))),
     _ => {
-        if let Ok((shape, values)) = npy::read(bytes) {
+        if let Ok((shape, values)) = runtime::npy::read(bytes) {
             assert_eq!(shape.iter().product::<usize>(), values.len());
         }
     }

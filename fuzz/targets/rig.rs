@@ -13,7 +13,11 @@ const FIGURE: &[u8] = include_bytes!("../../tests/frozen/rig-1/figure.bvh");
 static CLIP: LazyLock<Clip> = LazyLock::new(|| figure(&ReadOptions::default()).unwrap());
 
 fn figure(options: &ReadOptions) -> Option<Clip> {
-    kinegraph_formats::read("figure.bvh", FIGURE, options, &mut |_| Err(io::ErrorKind::NotFound.into())).ok()?.clip
+    kinegraph_formats::read("figure.bvh", FIGURE, options, &mut |_| {
+        Err(io::ErrorKind::NotFound.into())
+    })
+    .ok()?
+    .clip
 }
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
@@ -25,8 +29,17 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
         _ = take.play(&CLIP.character, Limbs::AsKeyed);
     } else if let Ok(rig) = Rig::read(bytes) {
         assert!(Rig::read(rig.write().as_bytes()).is_ok());
-        _ = bake(&CLIP, &BakeOptions { rig: Some(&rig), ..BakeOptions::default() });
+        _ = bake(
+            &CLIP,
+            &BakeOptions {
+                rig: Some(&rig),
+                ..BakeOptions::default()
+            },
+        );
     } else if kinegraph_motion::humanoid::parse_map(&String::from_utf8_lossy(bytes), &CLIP.character.skeleton).is_ok() {
-        figure(&ReadOptions { map: Some(("map.toml", bytes)), ..ReadOptions::default() });
+        figure(&ReadOptions {
+            map: Some(("map.toml", bytes)),
+            ..ReadOptions::default()
+        });
     }
 });

@@ -35,8 +35,13 @@ pub(super) fn extract(clause: &str) -> (Amounts, String) {
     let owned = tokens(clause);
     let words: Vec<&str> = owned.iter().map(String::as_str).collect();
     let has = |list: &str| words.iter().any(|word| is_in(word, list));
-    let is_turning = !has(BODY_PARTS) && words.iter().any(|word| TURNING.split(' ').any(|stem| word.starts_with(stem)));
-    let (mut amounts, mut kept, mut at) = (Amounts::default(), Vec::<&str>::new(), 0);
+    let is_turning = !has(BODY_PARTS)
+        && words
+            .iter()
+            .any(|word| TURNING.split(' ').any(|stem| word.starts_with(stem)));
+    let mut amounts = Amounts::default();
+    let mut kept = Vec::<&str>::new();
+    let mut at = 0;
     while at < words.len() {
         let (value, rest) = number(&words[at..]).unwrap_or((f32::NAN, &[]));
         if let Some((metres, seconds, rest)) = length_or_speed(rest) {
@@ -62,7 +67,10 @@ pub(super) fn extract(clause: &str) -> (Amounts, String) {
     if is_turning {
         amounts.turn = amounts.turn.or(named_turn(&words).map(f32::to_radians));
     }
-    let sides = [("left counterclockwise anticlockwise counter anti", 1.0), ("right clockwise", -1.0)];
+    let sides = [
+        ("left counterclockwise anticlockwise counter anti", 1.0),
+        ("right clockwise", -1.0),
+    ];
     amounts.turn_sign = sides.iter().find(|(names, _)| has(names)).map(|side| side.1);
     let is_whole = kept.len() == words.len() || kept.is_empty();
     (amounts, if is_whole { clause.to_owned() } else { kept.join(" ") })
@@ -98,8 +106,14 @@ fn number<'a>(words: &'a [&'a str]) -> Option<(f32, &'a [&'a str])> {
             (word.parse().ok().filter(|value: &f32| value.is_finite())?, rest)
         }
         [tens, rest @ ..] if is_in(tens, TENS) => {
-            let units = rest.first().and_then(|word| place(NUMBER_WORDS, word)).filter(|&units| units < 10.0);
-            (20.0 + 10.0 * place(TENS, tens)? + units.unwrap_or(0.0), &rest[usize::from(units.is_some())..])
+            let units = rest
+                .first()
+                .and_then(|word| place(NUMBER_WORDS, word))
+                .filter(|&units| units < 10.0);
+            (
+                20.0 + 10.0 * place(TENS, tens)? + units.unwrap_or(0.0),
+                &rest[usize::from(units.is_some())..],
+            )
         }
         // "On one foot" and "with two feet" are no lengths.
         ["one", "foot", ..] | ["two", "feet"] => return None,
@@ -110,7 +124,10 @@ fn number<'a>(words: &'a [&'a str]) -> Option<(f32, &'a [&'a str])> {
         let (extra, after) = number(more.strip_prefix(&["and"]).unwrap_or(more)).unwrap_or((0.0, more));
         (value, rest) = (100.0 * value + extra, after);
     }
-    Some(rest.strip_prefix(&["and", "a", "half"]).map_or((value, rest), |rest| (value + 0.5, rest)))
+    Some(
+        rest.strip_prefix(&["and", "a", "half"])
+            .map_or((value, rest), |rest| (value + 0.5, rest)),
+    )
 }
 
 /// The unit that `words` begin with, as metres and for a speed the seconds too, and the words after it.
@@ -140,7 +157,10 @@ fn named_turn(words: &[&str]) -> Option<f32> {
     let turn = |pair: &[&str]| match pair {
         ["quarter", "turn"] => Some(90.0),
         ["half", "turn"] | ["about", "face"] | ["turn" | "turns" | "turning", "around" | "round"] => Some(180.0),
-        ["full" | "complete", "turn" | "circle" | "spin" | "rotation" | "revolution"] => Some(360.0),
+        [
+            "full" | "complete",
+            "turn" | "circle" | "spin" | "rotation" | "revolution",
+        ] => Some(360.0),
         [_, "twice"] => Some(720.0),
         _ => None,
     };
@@ -152,7 +172,9 @@ mod tests {
     use super::*;
 
     fn stated(text: &str) -> [Option<f32>; 3] {
-        let Amounts { distance, speed, turn, .. } = extract(text).0;
+        let Amounts {
+            distance, speed, turn, ..
+        } = extract(text).0;
         [distance, speed, turn.map(f32::to_degrees)].map(|value| value.map(|it| (it * 100.0).round() / 100.0))
     }
 
@@ -185,8 +207,13 @@ mod tests {
 
     #[test]
     fn other_numbers_steer_nothing() {
-        for text in ["hop on one foot", "wave for 3 seconds", "turn the head 45 degrees", "jump 1 meter high", "9.9.9"]
-        {
+        for text in [
+            "hop on one foot",
+            "wave for 3 seconds",
+            "turn the head 45 degrees",
+            "jump 1 meter high",
+            "9.9.9",
+        ] {
             assert_eq!(stated(text), [None; 3], "{text}");
         }
     }

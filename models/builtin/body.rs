@@ -56,7 +56,12 @@ pub(super) fn character() -> &'static Arc<Character> {
             hand: collar + 3,
             ..Arm::default()
         };
-        let leg = |upper: usize, toes| Leg { upper, lower: upper + 1, foot: upper + 2, toes: Some(toes) };
+        let leg = |upper: usize, toes| Leg {
+            upper,
+            lower: upper + 1,
+            foot: upper + 2,
+            toes: Some(toes),
+        };
         let humanoid = Humanoid {
             hips: HIPS,
             spine: vec![1, CHEST],

@@ -27,17 +27,27 @@ pub(super) fn cuts(prompt: &str) -> Vec<(String, Joint, String)> {
     let cut = |start: usize| {
         let is_joining = |word: &&&str| is_in(word, JOINERS) || is_in(word, TRAILERS);
         let end = start + words[start..].iter().take_while(is_joining).count();
-        let (first, second) = (&words[..start], words.get(end..).filter(|rest| !rest.is_empty())?);
-        Some((sentence(first), joint(first, &words[start..end], second)?, sentence(second)))
+        let first = &words[..start];
+        let second = words.get(end..).filter(|rest| !rest.is_empty())?;
+        Some((
+            sentence(first),
+            joint(first, &words[start..end], second)?,
+            sentence(second),
+        ))
     };
-    (1..words.len()).filter(|&at| is_in(words[at], JOINERS) && !is_in(words[at - 1], JOINERS)).filter_map(cut).collect()
+    (1..words.len())
+        .filter(|&at| is_in(words[at], JOINERS) && !is_in(words[at - 1], JOINERS))
+        .filter_map(cut)
+        .collect()
 }
 
 fn joint(first: &[&str], joiner: &[&str], second: &[&str]) -> Option<Joint> {
     let has = |list: &str| joiner.iter().any(|word| is_in(word, list));
     // "Swing", "sing" and "spring" are no participles.
     let is_participle = |word: &&str| {
-        word.to_lowercase().strip_suffix("ing").is_some_and(|stem| stem.contains(['a', 'e', 'i', 'o', 'u', 'y']))
+        word.to_lowercase()
+            .strip_suffix("ing")
+            .is_some_and(|stem| stem.contains(['a', 'e', 'i', 'o', 'u', 'y']))
     };
     let opens_with_participle = first.iter().any(is_participle);
     if has("then ; . before followed ending finally next") {
@@ -62,14 +72,20 @@ mod tests {
     use super::*;
 
     fn found(prompt: &str) -> Vec<String> {
-        cuts(prompt).into_iter().map(|(first, joint, second)| format!("{first} <{joint:?}> {second}")).collect()
+        cuts(prompt)
+            .into_iter()
+            .map(|(first, joint, second)| format!("{first} <{joint:?}> {second}"))
+            .collect()
     }
 
     #[test]
     fn a_prompt_is_cut_at_each_run_of_joiners() {
         assert_eq!(
             found("Walk 1,5 m to a chair, and THEN sit by it."),
-            ["Walk 1,5 m <Into> a chair, and THEN sit by it.", "Walk 1,5 m to a chair <Then> sit by it."]
+            [
+                "Walk 1,5 m <Into> a chair, and THEN sit by it.",
+                "Walk 1,5 m to a chair <Then> sit by it."
+            ]
         );
         assert_eq!(found("march, waving a flag"), ["march <While> waving a flag"]);
         assert_eq!(found("duck, swing a sword"), ["duck <And> swing a sword"]);
@@ -77,7 +93,13 @@ mod tests {
 
     #[test]
     fn asides_and_loose_ends_are_no_cuts() {
-        for prompt in ["and then", ", jump ;", "Facing front, she steps to her left", "turn to see", ""] {
+        for prompt in [
+            "and then",
+            ", jump ;",
+            "Facing front, she steps to her left",
+            "turn to see",
+            "",
+        ] {
             assert_eq!(found(prompt), [""; 0]);
         }
     }

@@ -41,16 +41,36 @@ impl Direction<'_> {
     /// The neighbours and the pinned poses.
     pub fn poses(&self) -> Result<Vec<Given>> {
         let whole = |neighbour: &Option<Neighbour>| -> Vec<Given> {
-            neighbour.iter().flat_map(|it| &it.frames).map(|&features| Given::whole(features)).collect()
+            neighbour
+                .iter()
+                .flat_map(|it| &it.frames)
+                .map(|&features| Given::whole(features))
+                .collect()
         };
-        let mut given = [whole(&self.after), vec![Given::NOTHING; self.beat.len()], whole(&self.before)].concat();
+        let mut given = [
+            whole(&self.after),
+            vec![Given::NOTHING; self.beat.len()],
+            whole(&self.before),
+        ]
+        .concat();
         for guide in self.request.guides {
             let Kind::Pose(pose) = &guide.kind else { continue };
-            let Some(frames) = self.frames(pose.at, pose.at) else { continue };
+            let Some(frames) = self.frames(pose.at, pose.at) else {
+                continue;
+            };
             let held = pose.on(body::character())?;
             let contacts = held.contacts.as_ref().map(|labels| labels.repeat(2));
-            let features = features::encode(&Clip { locals: held.locals.repeat(2), contacts, ..held }).0[0];
-            given[frames.start] = Given { features, pose: true, ..Given::NOTHING };
+            let features = features::encode(&Clip {
+                locals: held.locals.repeat(2),
+                contacts,
+                ..held
+            })
+            .0[0];
+            given[frames.start] = Given {
+                features,
+                pose: true,
+                ..Given::NOTHING
+            };
         }
         Ok(given)
     }
@@ -67,25 +87,50 @@ impl Direction<'_> {
         for &(phrase, frames) in phrases {
             travels[frames.clone()].fill(phrase.action.travels);
             if let Err(why) = route.honour(&phrase.amounts, frames, phrase.action.frames == 0, draft, self.scale) {
-                warnings.push(format!("the distance, speed or turn in the prompt is not followed: {why}"));
+                warnings.push(format!(
+                    "the distance, speed or turn in the prompt is not followed: {why}"
+                ));
             }
         }
-        let (mut placed, mut climbs) = (route.fixed, false);
-        let is_held = [self.after.is_some(), self.after.is_some() || self.request.heading.is_some()];
-        let reaches: Vec<_> = self.reaches().into_iter().filter(|(reach, _)| reach.carrier.is_none()).collect();
-        if !self.request.guides.iter().any(|guide| matches!(guide.kind, Kind::Path(_))) {
+        let mut placed = route.fixed;
+        let mut climbs = false;
+        let is_held = [
+            self.after.is_some(),
+            self.after.is_some() || self.request.heading.is_some(),
+        ];
+        let reaches: Vec<_> = self
+            .reaches()
+            .into_iter()
+            .filter(|(reach, _)| reach.carrier.is_none())
+            .collect();
+        if !self
+            .request
+            .guides
+            .iter()
+            .any(|guide| matches!(guide.kind, Kind::Path(_)))
+        {
             placed = route.approach(&reaches);
         }
         for guide in self.request.guides {
             match &guide.kind {
                 Kind::Path(path) => {
                     route.follow(path, self.scale, &self.beat, &travels, is_held);
-                    let end = path.end.and_then(|end| self.frames(end, end)).map_or(self.beat.end, |it| it.end);
+                    let end = path
+                        .end
+                        .and_then(|end| self.frames(end, end))
+                        .map_or(self.beat.end, |it| it.end);
                     (placed, climbs) = (placed.max(end - 1), climbs || path.climbs());
                 }
                 Kind::Pose(pose) => {
-                    let Some((root, frames)) = pose.place.zip(self.frames(pose.at, pose.at)) else { continue };
-                    route.arrive(placed, frames.start, root.translation * self.scale, Some(Place::of(root).heading));
+                    let Some((root, frames)) = pose.place.zip(self.frames(pose.at, pose.at)) else {
+                        continue;
+                    };
+                    route.arrive(
+                        placed,
+                        frames.start,
+                        root.translation * self.scale,
+                        Some(Place::of(root).heading),
+                    );
                     placed = placed.max(frames.start);
                 }
                 Kind::Reach(_) => {}
@@ -101,7 +146,8 @@ impl Direction<'_> {
     }
 
     fn lead_into(&self, before: &Neighbour, route: &mut Route, placed: usize, has_amounts: bool) {
-        let (goal, end) = (Place::of(before.root), route.places[self.beat.end]);
+        let goal = Place::of(before.root);
+        let end = route.places[self.beat.end];
         let seconds = (self.beat.end - placed) as f32 / FPS as f32;
         let travelled = (end.at - route.places[placed].at).length();
         let is_near = (goal.at - end.at).with_y(0.0).length() < DETOUR[0] + DETOUR[1] * seconds + DETOUR[2] * travelled
@@ -138,7 +184,10 @@ impl Direction<'_> {
         let timed = |guide: &Guide| {
             let Kind::Reach(reach) = &guide.kind else { return None };
             Some((
-                Reach { position: reach.position * self.scale, ..reach.clone() },
+                Reach {
+                    position: reach.position * self.scale,
+                    ..reach.clone()
+                },
                 self.frames(reach.start, reach.end)?,
             ))
         };
@@ -160,9 +209,15 @@ impl Direction<'_> {
 /// The model has only seen what a body can reach, so a point beyond that is drawn in.
 fn joint_behind(part: Part, point: Vec3, normal: Vec3) -> Vec3 {
     let (joint, [farthest, highest]) = match part {
-        Part::Hand(_) => (point + 0.03 * normal - 0.07 * (point - 1.4 * Vec3::Y).normalize_or_zero(), [0.9, 2.2]),
+        Part::Hand(_) => (
+            point + 0.03 * normal - 0.07 * (point - 1.4 * Vec3::Y).normalize_or_zero(),
+            [0.9, 2.2],
+        ),
         Part::Foot(_) => (point + Vec3::new(0.0, 0.08, -0.06), [0.9, 1.6]),
         Part::Hips => (point + Vec3::new(0.0, 0.1, 0.02), [0.1, 1.5]),
     };
-    joint.with_y(0.0).clamp_length_max(farthest).with_y(joint.y.clamp(0.03, highest))
+    joint
+        .with_y(0.0)
+        .clamp_length_max(farthest)
+        .with_y(joint.y.clamp(0.03, highest))
 }

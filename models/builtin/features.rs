@@ -31,19 +31,30 @@ pub(super) fn encode(clip: &Clip) -> (Vec<Frame>, Vec<Transform>) {
     let headings = headings(&poses);
     let hips: Vec<Vec3> = poses.iter().map(|pose| pose[HIPS].translation.with_y(0.0)).collect();
     let grounds = gaussian(&hips, ROOT_SMOOTHING_FRAMES);
-    let roots: Vec<_> =
-        grounds.iter().zip(&headings).map(|(&at, &yaw)| Transform::new(at, Quat::from_rotation_y(yaw))).collect();
+    let roots: Vec<_> = grounds
+        .iter()
+        .zip(&headings)
+        .map(|(&at, &yaw)| Transform::new(at, Quat::from_rotation_y(yaw)))
+        .collect();
     let encode_frame = |index: usize| {
         let mut frame = [0.0; FEATURES];
         let later = index.max(1);
         let step = roots[later].rotation.conjugate() * (grounds[later] - grounds[later - 1]);
         (Vec3::new(step.x, step.z, headings[later] - headings[later - 1]) * FPS as f32).write_to_slice(&mut frame);
         let to_root = roots[index].inverse();
-        to_root.transform_point(poses[index][HIPS].translation).write_to_slice(&mut frame[HIPS_OFFSET..]);
-        for (joint, axes) in poses[index].iter().zip(frame[ROTATIONS..CONTACTS.start].chunks_exact_mut(6)) {
+        to_root
+            .transform_point(poses[index][HIPS].translation)
+            .write_to_slice(&mut frame[HIPS_OFFSET..]);
+        for (joint, axes) in poses[index]
+            .iter()
+            .zip(frame[ROTATIONS..CONTACTS.start].chunks_exact_mut(6))
+        {
             axes.copy_from_slice(&Mat3::from_quat(to_root.rotation * joint.rotation).to_cols_array()[..6]);
         }
-        let Contacts { heel, toe } = clip.contacts.as_ref().map_or_else(Contacts::default, |labels| labels[index]);
+        let Contacts { heel, toe } = clip
+            .contacts
+            .as_ref()
+            .map_or_else(Contacts::default, |labels| labels[index]);
         frame[CONTACTS].copy_from_slice(&[heel[0], toe[0], heel[1], toe[1]].map(f32::from));
         frame
     };
@@ -65,7 +76,11 @@ fn headings(poses_world: &[Vec<Transform>]) -> Vec<f32> {
         unwrapped += wrap_angle(x.atan2(z) - unwrapped);
         unwrapped
     };
-    let angles: Vec<f32> = gaussian(&twists, 1.5).into_iter().zip(gaussian(&twists, 10.0)).map(unwrap).collect();
+    let angles: Vec<f32> = gaussian(&twists, 1.5)
+        .into_iter()
+        .zip(gaussian(&twists, 10.0))
+        .map(unwrap)
+        .collect();
     gaussian(&angles, ROOT_SMOOTHING_FRAMES)
 }
 
@@ -84,11 +99,16 @@ pub(super) fn root_step(frame: &Frame) -> Transform {
 /// Every joint relative to its parent, and the hips relative to the root.
 pub(super) fn decode_pose(frame: &Frame) -> Vec<Transform> {
     let skeleton = &body::character().skeleton;
-    let rotations: Vec<Quat> = frame[ROTATIONS..CONTACTS.start].chunks_exact(6).map(nearest_rotation).collect();
+    let rotations: Vec<Quat> = frame[ROTATIONS..CONTACTS.start]
+        .chunks_exact(6)
+        .map(nearest_rotation)
+        .collect();
     let mut pose = skeleton.rest_local();
     pose[HIPS].translation = Vec3::from_slice(&frame[HIPS_OFFSET..]);
     for joint in 0..DRIVEN_JOINTS {
-        let parent = skeleton.joints[joint].parent.map_or(Quat::IDENTITY, |parent| rotations[parent]);
+        let parent = skeleton.joints[joint]
+            .parent
+            .map_or(Quat::IDENTITY, |parent| rotations[parent]);
         pose[joint].rotation = parent.conjugate() * rotations[joint];
     }
     pose
@@ -96,16 +116,21 @@ pub(super) fn decode_pose(frame: &Frame) -> Vec<Transform> {
 
 /// The rotation nearest to two rough axes, favouring neither.
 fn nearest_rotation(axes: &[f32]) -> Quat {
-    let (x, y) = (Vec3::from_slice(axes).normalize_or(Vec3::X), Vec3::from_slice(&axes[3..]).normalize_or(Vec3::Y));
+    let x = Vec3::from_slice(axes).normalize_or(Vec3::X);
+    let y = Vec3::from_slice(&axes[3..]).normalize_or(Vec3::Y);
     let between = (x + y).normalize_or(x.any_orthonormal_vector());
     let across = (x - y).normalize_or(x.any_orthonormal_vector());
-    let (x, y) = ((between + across).normalize(), (between - across).normalize());
+    let x = (between + across).normalize();
+    let y = (between - across).normalize();
     Quat::from_mat3(&Mat3::from_cols(x, y, x.cross(y))).normalize()
 }
 
 pub(super) fn decode_contacts(frame: &Frame) -> Contacts {
     let [left_heel, left_toe, right_heel, right_toe] = [0, 1, 2, 3].map(|point| frame[CONTACTS.start + point] > 0.5);
-    Contacts { heel: [left_heel, right_heel], toe: [left_toe, right_toe] }
+    Contacts {
+        heel: [left_heel, right_heel],
+        toe: [left_toe, right_toe],
+    }
 }
 
 /// The clip on the model's skeleton that has these roots.
@@ -117,5 +142,8 @@ pub(super) fn decode(frames: &[Frame], roots: impl Iterator<Item = Transform>) -
         locals.extend(pose);
     }
     let contacts = Some(frames.iter().map(decode_contacts).collect());
-    Clip { contacts, ..Clip::new(body::character().clone(), FPS, locals) }
+    Clip {
+        contacts,
+        ..Clip::new(body::character().clone(), FPS, locals)
+    }
 }

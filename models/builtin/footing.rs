@@ -25,16 +25,33 @@ pub(super) fn follow_planted_feet(frames: &mut [Frame], fixed: usize) {
     let correction = |index: usize| {
         let before = index.checked_sub(1)?;
         let to_this_root = root_step(&frames[index]).inverse();
-        let is_planted = |point: &usize| [before, index].iter().all(|&at| frames[at][CONTACTS.start + point] > 0.5);
+        let is_planted = |point: &usize| {
+            [before, index]
+                .iter()
+                .all(|&at| frames[at][CONTACTS.start + point] > 0.5)
+        };
         let slip = |point: usize| {
             let now = soles[index][point];
-            (now.xz(), (now - to_this_root.transform_point(soles[before][point])).xz())
+            (
+                now.xz(),
+                (now - to_this_root.transform_point(soles[before][point])).xz(),
+            )
         };
         rigid_fit(&(0..4).filter(is_planted).map(slip).collect::<Vec<_>>())
     };
-    let corrections: Vec<Vec3> = (0..frames.len()).map(|index| correction(index).unwrap_or_default()).collect();
-    for (index, slip) in gaussian(&corrections, SMOOTHING_FRAMES).into_iter().enumerate().skip(fixed) {
-        let share = if fixed == 0 { 1.0 } else { ease((index + 1 - fixed) as f32 / EASING_FRAMES) };
+    let corrections: Vec<Vec3> = (0..frames.len())
+        .map(|index| correction(index).unwrap_or_default())
+        .collect();
+    for (index, slip) in gaussian(&corrections, SMOOTHING_FRAMES)
+        .into_iter()
+        .enumerate()
+        .skip(fixed)
+    {
+        let share = if fixed == 0 {
+            1.0
+        } else {
+            ease((index + 1 - fixed) as f32 / EASING_FRAMES)
+        };
         (Vec3::from_slice(&frames[index]) - share * slip * FPS as f32).write_to_slice(&mut frames[index]);
     }
     label_resting(frames, &soles, fixed);
@@ -72,8 +89,14 @@ fn rigid_fit(points_and_slips: &[(Vec2, Vec2)]) -> Option<Vec3> {
     let shift = points_and_slips.iter().map(|(_, slip)| slip).sum::<Vec2>() / count;
     // A turn about Y moves the point (x, z) along (z, -x).
     let lever = |point: Vec2| -point.perp();
-    let torque: f32 = points_and_slips.iter().map(|&(point, slip)| lever(point - centre).dot(slip)).sum();
-    let inertia: f32 = points_and_slips.iter().map(|(point, _)| point.distance_squared(centre)).sum();
+    let torque: f32 = points_and_slips
+        .iter()
+        .map(|&(point, slip)| lever(point - centre).dot(slip))
+        .sum();
+    let inertia: f32 = points_and_slips
+        .iter()
+        .map(|(point, _)| point.distance_squared(centre))
+        .sum();
     let turn = torque / (inertia + TURN_DAMPING);
     Some((shift - turn * lever(centre)).extend(turn))
 }
@@ -88,9 +111,17 @@ mod tests {
     fn drifting_stand(is_planted: bool) -> Vec<Frame> {
         let character = body::character();
         let mut clip = Clip::new(character.clone(), FPS, character.skeleton.rest_local().repeat(20));
-        clip.contacts = Some(vec![Contacts { heel: [is_planted; 2], toe: [is_planted; 2] }; 20]);
+        clip.contacts = Some(vec![
+            Contacts {
+                heel: [is_planted; 2],
+                toe: [is_planted; 2]
+            };
+            20
+        ]);
         let mut frames = encode(&clip).0;
-        frames.iter_mut().for_each(|frame| frame[..3].copy_from_slice(&[0.1, -0.2, 0.3]));
+        frames
+            .iter_mut()
+            .for_each(|frame| frame[..3].copy_from_slice(&[0.1, -0.2, 0.3]));
         follow_planted_feet(&mut frames, 0);
         frames
     }
@@ -98,7 +129,10 @@ mod tests {
     #[test]
     fn standing_feet_cancel_a_drift() {
         let [sideways, forward, turn, ..] = drifting_stand(true)[12];
-        assert!(sideways.abs() < 0.01 && forward.abs() < 0.01 && turn.abs() < 0.1, "{sideways} {forward} {turn}");
+        assert!(
+            sideways.abs() < 0.01 && forward.abs() < 0.01 && turn.abs() < 0.1,
+            "{sideways} {forward} {turn}"
+        );
     }
 
     #[test]

@@ -18,8 +18,13 @@ const RESTING_SPEED: f32 = 0.5;
 pub(super) fn layer(frames: &mut [Frame], gesture: &[Frame], joints: &[usize], eases: [bool; 2]) {
     let joints = performing(joints, gesture);
     for (at, (frame, layered)) in frames.iter_mut().zip(gesture).enumerate() {
-        let edges = [at + 1, gesture.len() - at].into_iter().zip(eases).filter(|edge| edge.1);
-        let share = edges.map(|edge| ease(edge.0 as f32 / EASING_FRAMES)).fold(1.0, f32::min);
+        let edges = [at + 1, gesture.len() - at]
+            .into_iter()
+            .zip(eases)
+            .filter(|edge| edge.1);
+        let share = edges
+            .map(|edge| ease(edge.0 as f32 / EASING_FRAMES))
+            .fold(1.0, f32::min);
         for index in joints.iter().flat_map(|&joint| axes_of(joint)) {
             frame[index] += share * (layered[index] - frame[index]);
         }
@@ -43,7 +48,21 @@ pub(super) fn keep_low_stance(frames: &mut [Frame]) {
 /// The joints that make a gesture. One of one arm is listed on the right, and was made by whichever arm is raised more.
 fn performing(joints: &[usize], gesture: &[Frame]) -> Vec<usize> {
     // A left arm's X axes point along it, and a right arm's against it.
-    let rise = |collar: usize| gesture.iter().map(|frame| frame[axes_of(collar + 2).start + 1]).sum::<f32>();
+    let rise = |collar: usize| {
+        gesture
+            .iter()
+            .map(|frame| frame[axes_of(collar + 2).start + 1])
+            .sum::<f32>()
+    };
     let is_left = !joints.contains(&COLLARS[0]) && rise(COLLARS[0]) > -rise(COLLARS[1]);
-    joints.iter().map(|&joint| if is_left && joint >= COLLARS[1] { joint - ARM_JOINTS } else { joint }).collect()
+    joints
+        .iter()
+        .map(|&joint| {
+            if is_left && joint >= COLLARS[1] {
+                joint - ARM_JOINTS
+            } else {
+                joint
+            }
+        })
+        .collect()
 }

@@ -72,7 +72,8 @@ impl<'a> Request<'a> {
 
     /// A beat that starts at the origin, facing +Z.
     pub fn new(prompt: &'a str, frames: usize, seed: u64) -> Self {
-        let (steps, guidance) = (Self::STEPS, Self::GUIDANCE);
+        let steps = Self::STEPS;
+        let guidance = Self::GUIDANCE;
         Self {
             prompt,
             frames,
@@ -112,17 +113,30 @@ impl Model {
     pub fn load(weights: &Weights, backend: Backend) -> Result<Self> {
         let manifest = weights.manifest()?;
         let [reader, conditioner, denoiser] = weights.networks(backend)?;
-        Ok(Self { manifest, reader, conditioner, denoiser })
+        Ok(Self {
+            manifest,
+            reader,
+            conditioner,
+            denoiser,
+        })
     }
 
     /// Samples a clip. One request gives the same bytes every time on one machine and backend.
     pub fn generate(&self, request: &Request, encode: Encode, monitor: &dyn Monitor) -> Result<Generated> {
         let _span = tracing::info_span!("generate", frames = request.frames, seed = request.seed).entered();
         if request.frames < 2 || request.steps == 0 {
-            return Err(Error::Prompt("a beat needs at least two frames and one sampling step".into()));
+            return Err(Error::Prompt(
+                "a beat needs at least two frames and one sampling step".into(),
+            ));
         }
-        if request.noise.is_some_and(|noise| noise.len() != request.frames * FEATURES) {
-            return Err(Error::Prompt(format!("the noise must have the shape [{}, {FEATURES}]", request.frames)));
+        if request
+            .noise
+            .is_some_and(|noise| noise.len() != request.frames * FEATURES)
+        {
+            return Err(Error::Prompt(format!(
+                "the noise must have the shape [{}, {FEATURES}]",
+                request.frames
+            )));
         }
         perform::perform(self, request, encode, monitor)
     }
@@ -130,7 +144,13 @@ impl Model {
     /// The denoiser's text condition, and the likelihood of each action and then of each link.
     fn read(&self, text: &TextEncoding) -> Result<(Vec<f32>, Vec<f32>)> {
         let shape = [1, text.0.len() / STATE_WIDTH, STATE_WIDTH];
-        let read = |output, length| self.reader.run(&[Input::floats("states", &shape, &text.0)], output, length);
-        Ok((read("text", TEXT_WIDTH)?, read("likelihoods", self.manifest.actions.len() + LINKS)?))
+        let read = |output, length| {
+            self.reader
+                .run(&[Input::floats("states", &shape, &text.0)], output, length)
+        };
+        Ok((
+            read("text", TEXT_WIDTH)?,
+            read("likelihoods", self.manifest.actions.len() + LINKS)?,
+        ))
     }
 }

@@ -58,13 +58,22 @@ impl Neighbour {
         move_rigidly(&mut on_body, Transform::new(Vec3::NEG_Y * floor, Quat::IDENTITY));
         let mut kept = 0..ENDING_FRAMES;
         if direction < 0.0 {
-            on_body = excerpt(&on_body, &(0..EDGE_FRAMES).rev().map(|at| at as f64 / FPS).collect::<Vec<_>>())?;
+            on_body = excerpt(
+                &on_body,
+                &(0..EDGE_FRAMES).rev().map(|at| at as f64 / FPS).collect::<Vec<_>>(),
+            )?;
             kept = EDGE_FRAMES - CONTEXT_FRAMES..EDGE_FRAMES;
         }
         let (frames, roots) = features::encode(&on_body);
         let root = Transform::new(roots[kept.start].translation.with_y(floor), roots[kept.start].rotation);
         let is_guided = clip.guides.iter().any(Guide::is_in_shot);
-        Ok(Self { frames: frames[kept].to_vec(), root, is_guided, edge, outwards: (direction / FPS) as f32 })
+        Ok(Self {
+            frames: frames[kept].to_vec(),
+            root,
+            is_guided,
+            edge,
+            outwards: (direction / FPS) as f32,
+        })
     }
 
     /// Carries it, rigidly, to where a beat has arrived.
@@ -77,7 +86,8 @@ impl Neighbour {
     /// The model's skeleton has no fingers and few spine joints, so their poses are blended in here.
     pub fn meet(&self, clip: &mut Clip, seam: usize) {
         let next = if self.outwards < 0.0 { seam - 1 } else { seam + 1 };
-        let (wanted, actual) = ([self.edge.pose(0), self.edge.pose(1)], [clip.pose(seam), clip.pose(next)]);
+        let wanted = [self.edge.pose(0), self.edge.pose(1)];
+        let actual = [clip.pose(seam), clip.pose(next)];
         let offset = PoseOffset::between(wanted, actual, self.outwards);
         for (frame, pose) in clip.poses_mut().enumerate() {
             let seconds = (frame as f32 - seam as f32) / FPS as f32;
@@ -93,7 +103,10 @@ fn excerpt(clip: &Clip, times: &[f64]) -> Result<Clip> {
     let labels = contact::label(clip)?;
     let label = |seconds: &f64| labels[((seconds * clip.fps).round() as usize).min(labels.len() - 1)];
     let locals = times.iter().flat_map(|&seconds| clip.sample(seconds)).collect();
-    Ok(Clip { contacts: Some(times.iter().map(label).collect()), ..Clip::new(clip.character.clone(), FPS, locals) })
+    Ok(Clip {
+        contacts: Some(times.iter().map(label).collect()),
+        ..Clip::new(clip.character.clone(), FPS, locals)
+    })
 }
 
 /// The median height of the lower planted sole in the first frames that have one, or zero if none has.
@@ -101,11 +114,21 @@ fn floor_height(clip: &Clip) -> Result<f32> {
     let soles = Soles::of(&clip.character)?;
     let lower_sole = |(frame, Contacts { heel, toe }): (usize, &Contacts)| {
         let pose_world = clip.pose_world(frame);
-        let planted = Side::BOTH.into_iter().filter(|&side| heel[side as usize] || toe[side as usize]);
-        planted.map(|side| soles.heel(side, &pose_world).y.min(soles.toe(side, &pose_world).y)).reduce(f32::min)
+        let planted = Side::BOTH
+            .into_iter()
+            .filter(|&side| heel[side as usize] || toe[side as usize]);
+        planted
+            .map(|side| soles.heel(side, &pose_world).y.min(soles.toe(side, &pose_world).y))
+            .reduce(f32::min)
     };
-    let mut heights: Vec<f32> =
-        clip.contacts.iter().flatten().enumerate().filter_map(lower_sole).take(FLOOR_FRAMES).collect();
+    let mut heights: Vec<f32> = clip
+        .contacts
+        .iter()
+        .flatten()
+        .enumerate()
+        .filter_map(lower_sole)
+        .take(FLOOR_FRAMES)
+        .collect();
     heights.sort_by(f32::total_cmp);
     Ok(heights.get(heights.len() / 2).copied().unwrap_or_default())
 }
@@ -114,7 +137,9 @@ fn floor_height(clip: &Clip) -> Result<f32> {
 fn first_hips(clip: &Clip) -> Result<Vec3> {
     let pose_world = clip.pose_world(0);
     let [left, right] = &clip.character.require_humanoid()?.legs;
-    Ok(pose_world[left.upper].translation.midpoint(pose_world[right.upper].translation))
+    Ok(pose_world[left.upper]
+        .translation
+        .midpoint(pose_world[right.upper].translation))
 }
 
 /// Moves the hips and leaves the joints above them, as retargeting does, so that the two can be compared.
@@ -123,7 +148,9 @@ fn move_rigidly(clip: &mut Clip, motion: Transform) {
     let hips = character.humanoid.as_ref().map_or(0, |humanoid| humanoid.hips);
     for pose in clip.poses_mut() {
         let parent = character.skeleton.joints[hips].parent;
-        let above = parent.map_or(Transform::IDENTITY, |parent| character.skeleton.joint_world(pose, parent));
+        let above = parent.map_or(Transform::IDENTITY, |parent| {
+            character.skeleton.joint_world(pose, parent)
+        });
         pose[hips] = above.inverse() * motion * above * pose[hips];
     }
 }

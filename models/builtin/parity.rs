@@ -33,20 +33,30 @@ fn fixture() -> Fixture {
 }
 
 fn skip_without(tool: &str, cause: Error) {
-    assert!(std::env::var_os("KINEGRAPH_REQUIRE_TOOLS").is_none(), "{tool} is required: {cause}");
+    assert!(
+        std::env::var_os("KINEGRAPH_REQUIRE_TOOLS").is_none(),
+        "{tool} is required: {cause}"
+    );
     eprintln!("skipped, for want of {tool}: {cause}");
 }
 
 /// Python's sine differs in the last bit, so the stand-in for noise is made of whole numbers.
 fn noise(frames: usize) -> Vec<Frame> {
     let value = |index: usize| (index.pow(3) % 10007 * 7919 % 10007) as f32 / 10007.0 * 3.5 - 1.75;
-    (0..frames).map(|frame| std::array::from_fn(|feature| value(frame * FEATURES + feature))).collect()
+    (0..frames)
+        .map(|frame| std::array::from_fn(|feature| value(frame * FEATURES + feature)))
+        .collect()
 }
 
 #[track_caller]
 fn assert_close(actual: &[f32], expected: &[f32], tolerance: f32) {
     assert_eq!(actual.len(), expected.len());
-    let worst = actual.iter().zip(expected).map(|(a, b)| (a - b).abs()).max_by(f32::total_cmp).unwrap();
+    let worst = actual
+        .iter()
+        .zip(expected)
+        .map(|(a, b)| (a - b).abs())
+        .max_by(f32::total_cmp)
+        .unwrap();
     assert!(worst < tolerance, "differs by {worst}");
 }
 
@@ -58,13 +68,24 @@ fn assert_matches_pytorch(backend: Backend) {
 
     let sampler = Sampler::new(&model, &text, Request::STEPS, Request::GUIDANCE).unwrap();
     let sample = |given: &[Given]| sampler.sample(noise(given.len()), given, || Ok(())).unwrap();
-    assert_close(sample(&vec![Given::NOTHING; fixture.given.len()]).as_flattened(), &fixture.free, 1e-3);
+    assert_close(
+        sample(&vec![Given::NOTHING; fixture.given.len()]).as_flattened(),
+        &fixture.free,
+        1e-3,
+    );
     let known = fixture.free.as_chunks().0.iter().rev().zip(&fixture.given);
     let given =
-        known.zip(fixture.reaches.chunks(15)).map(|((&features, &[trajectory, pose, ref masks @ ..]), places)| {
-            let reaches = std::array::from_fn(|part| masks[part].then(|| Vec3::from_slice(&places[3 * part..])));
-            Given { features, trajectory, pose, reaches }
-        });
+        known
+            .zip(fixture.reaches.chunks(15))
+            .map(|((&features, &[trajectory, pose, ref masks @ ..]), places)| {
+                let reaches = std::array::from_fn(|part| masks[part].then(|| Vec3::from_slice(&places[3 * part..])));
+                Given {
+                    features,
+                    trajectory,
+                    pose,
+                    reaches,
+                }
+            });
     let given: Vec<_> = given.collect();
     assert_close(sample(&given).as_flattened(), &fixture.constrained, 1e-3);
 
@@ -92,11 +113,20 @@ fn onnx_runtime_matches_pytorch() {
 fn features_mean_what_they_did_in_training() {
     let fixture = fixture();
     let frames = fixture.free.as_chunks().0;
-    let route = Route::of(frames, Place { at: Vec3::ZERO, heading: 0.0 }, 0);
+    let route = Route::of(
+        frames,
+        Place {
+            at: Vec3::ZERO,
+            heading: 0.0,
+        },
+        0,
+    );
     let clip = features::decode(frames, route.places.iter().map(|place| place.root()));
     let last_pose = clip.pose_world(clip.frame_count() - 1);
-    let positions: Vec<f32> =
-        last_pose[..body::DRIVEN_JOINTS].iter().flat_map(|it| it.translation.to_array()).collect();
+    let positions: Vec<f32> = last_pose[..body::DRIVEN_JOINTS]
+        .iter()
+        .flat_map(|it| it.translation.to_array())
+        .collect();
     assert_close(&positions, &fixture.last_positions, 1e-3);
     assert_close(features::encode(&clip).0.as_flattened(), &fixture.encoded, 2e-3);
 }

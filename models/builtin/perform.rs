@@ -30,26 +30,51 @@ pub(super) fn perform(model: &Model, request: &Request, encode: Encode, monitor:
     let before = request.before.map(Neighbour::following).transpose()?;
     let first = after.as_ref().map_or(0, |after| after.frames.len());
     let scale = travel_scale(&mannequin(), body::character())?;
-    let mut direction = Direction { request, after, before, beat: first..first + request.frames, scale };
+    let mut direction = Direction {
+        request,
+        after,
+        before,
+        beat: first..first + request.frames,
+        scale,
+    };
 
     let mut script = Script::read(model, encode, request.prompt)?;
-    let start = direction.after.as_ref().map_or(Vec3::ZERO, |after| after.root.translation / scale);
+    let start = direction
+        .after
+        .as_ref()
+        .map_or(Vec3::ZERO, |after| after.root.translation / scale);
     let lengths = schedule(&mut script, request.frames, request.guides, start)?;
-    let Script { phrases, mut warnings, .. } = script;
-    let spans: Vec<_> =
-        lengths.iter().scan(first, |at, length| Some(std::mem::replace(at, *at + length)..*at)).collect();
+    let Script {
+        phrases, mut warnings, ..
+    } = script;
+    let spans: Vec<_> = lengths
+        .iter()
+        .scan(first, |at, length| Some(std::mem::replace(at, *at + length)..*at))
+        .collect();
     let steers = direction.steers(&phrases);
     let windows = Windows::new(model, &phrases, &spans, 1 + usize::from(steers), request, monitor)?;
 
     let mut given = direction.poses()?;
-    let ending: Vec<Frame> = given[direction.beat.end..].iter().take(OVERLAP_FRAMES).map(|it| it.features).collect();
+    let ending: Vec<Frame> = given[direction.beat.end..]
+        .iter()
+        .take(OVERLAP_FRAMES)
+        .map(|it| it.features)
+        .collect();
     let mut frames = windows.sample(&given)?;
     footing::follow_planted_feet(&mut frames, first);
     frames.extend(&ending);
-    let root = direction.after.as_ref().map_or_else(|| start_at_origin(&frames[0], request), |after| after.root);
+    let root = direction
+        .after
+        .as_ref()
+        .map_or_else(|| start_at_origin(&frames[0], request), |after| after.root);
     let mut route = Route::of(&frames, Place::of(root), first.saturating_sub(1));
     if steers {
-        direction.plan(&mut route, &frames, &phrases.iter().zip(&spans).collect::<Vec<_>>(), &mut warnings);
+        direction.plan(
+            &mut route,
+            &frames,
+            &phrases.iter().zip(&spans).collect::<Vec<_>>(),
+            &mut warnings,
+        );
         direction.give(&route, &frames, &mut given);
         frames = windows.sample(&given)?;
         footing::label_resting_soles(&mut frames, first);
@@ -59,30 +84,48 @@ pub(super) fn perform(model: &Model, request: &Request, encode: Encode, monitor:
     soften(&mut frames);
     let mut clip = join_neighbours(&frames, &route, &mut direction)?;
     if request.guides.iter().all(|guide| matches!(guide.kind, Kind::Pose(_))) {
-        let stated = phrases.iter().zip(&spans).filter(|(it, _)| it.amounts.distance.or(it.amounts.speed).is_some());
+        let stated = phrases
+            .iter()
+            .zip(&spans)
+            .filter(|(it, _)| it.amounts.distance.or(it.amounts.speed).is_some());
         // Retargeting scales travel, and Contact then restores it from these.
         let ways = stated.map(|(_, span)| way(&clip, span.start - first..span.end - first, |_| 0.0));
         let name = "The distance or speed in the prompt";
-        clip.guides = ways.map(|way| named_guide(name, Path { floating: true, ..way })).collect();
+        clip.guides = ways
+            .map(|way| named_guide(name, Path { floating: true, ..way }))
+            .collect();
     } else if request.before.is_none() && !request.guides.iter().any(|guide| matches!(guide.kind, Kind::Path(_))) {
         // The solver sees no props here, and would take the body back down to the floor.
         let ground = |frame: usize| route.places[first + frame].at.y / scale;
         if (0..request.frames).any(|frame| (ground(frame) - ground(0)).abs() > LOWEST_STEP) {
-            clip.guides = vec![named_guide("The step under both feet", way(&clip, 0..request.frames, ground))];
+            clip.guides = vec![named_guide(
+                "The step under both feet",
+                way(&clip, 0..request.frames, ground),
+            )];
         }
     }
     let named = |phrase: &Phrase| match &phrase.layer {
         Some(layer) => format!("{} with {}", phrase.action.example, layer.action.example),
         None => phrase.action.example.clone(),
     };
-    Ok(Generated { clip, reading: phrases.iter().map(named).collect::<Vec<_>>().join(", then "), warnings })
+    Ok(Generated {
+        clip,
+        reading: phrases.iter().map(named).collect::<Vec<_>>().join(", then "),
+        warnings,
+    })
 }
 
 /// The network's splines change acceleration abruptly at every second frame, which shows as a faint buzz.
 fn soften(frames: &mut [Frame]) {
     for index in TRAJECTORY.end..CONTACTS.start {
-        let track = gaussian(&frames.iter().map(|frame| frame[index]).collect::<Vec<_>>(), SOFTENING_FRAMES);
-        frames.iter_mut().zip(track).for_each(|(frame, value)| frame[index] = value);
+        let track = gaussian(
+            &frames.iter().map(|frame| frame[index]).collect::<Vec<_>>(),
+            SOFTENING_FRAMES,
+        );
+        frames
+            .iter_mut()
+            .zip(track)
+            .for_each(|(frame, value)| frame[index] = value);
     }
 }
 
@@ -95,7 +138,10 @@ fn start_at_origin(first: &Frame, request: &Request) -> Transform {
 
 /// The beat alone, on the mannequin, meeting its neighbours exactly.
 fn join_neighbours(frames: &[Frame], route: &Route, direction: &mut Direction) -> Result<Clip> {
-    let mut clip = retarget(&features::decode(frames, route.places.iter().map(|place| place.root())), &mannequin())?;
+    let mut clip = retarget(
+        &features::decode(frames, route.places.iter().map(|place| place.root())),
+        &mannequin(),
+    )?;
     let beat = direction.beat.clone();
     if let Some(after) = &direction.after {
         after.meet(&mut clip, beat.start - 1);
@@ -117,12 +163,18 @@ fn way(clip: &Clip, frames: Range<usize>, ground: impl Fn(usize) -> f32) -> Path
     let pieces = (frames.len() / WAYPOINT_FRAMES).max(1);
     let waypoint = |piece: usize| {
         let frame = frames.start + (frames.len() - 1) * piece / pieces;
-        (clip.pose_world(frame)[hips].translation.with_y(ground(frame)), frame as f64 / FPS)
+        (
+            clip.pose_world(frame)[hips].translation.with_y(ground(frame)),
+            frame as f64 / FPS,
+        )
     };
     let (points, times) = (0..=pieces).map(waypoint).unzip();
     Path::timed(points, times)
 }
 
 fn named_guide(name: &str, path: Path) -> Guide {
-    Guide { name: name.into(), ..Guide::new(Kind::Path(path)) }
+    Guide {
+        name: name.into(),
+        ..Guide::new(Kind::Path(path))
+    }
 }

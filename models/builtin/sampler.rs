@@ -22,8 +22,13 @@ const PULL_FRAMES: f32 = 20.0;
 /// What the network sees in a mask channel that is set.
 const MASK: f32 = 4.0;
 /// Where the wrists, the ankles and the hips are when standing. The network sees a given place relative to these.
-const USUAL_REACHES: [[f32; 3]; 5] =
-    [[0.2, 0.9, 0.0], [-0.2, 0.9, 0.0], [0.1, 0.1, 0.0], [-0.1, 0.1, 0.0], [0.0, 0.9, 0.0]];
+const USUAL_REACHES: [[f32; 3]; 5] = [
+    [0.2, 0.9, 0.0],
+    [-0.2, 0.9, 0.0],
+    [0.1, 0.1, 0.0],
+    [-0.1, 0.1, 0.0],
+    [0.0, 0.9, 0.0],
+];
 const REACH_SCALE: f32 = 8.0;
 /// For each frame: the features, two masks, and a mask and a place for each reaching joint.
 const INPUTS: usize = FEATURES + 2 + 4 * USUAL_REACHES.len();
@@ -39,10 +44,20 @@ pub(super) struct Given {
 }
 
 impl Given {
-    pub const NOTHING: Self = Self { features: [0.0; FEATURES], trajectory: false, pose: false, reaches: [None; _] };
+    pub const NOTHING: Self = Self {
+        features: [0.0; FEATURES],
+        trajectory: false,
+        pose: false,
+        reaches: [None; _],
+    };
 
     pub fn whole(features: Frame) -> Self {
-        Self { features, trajectory: true, pose: true, ..Self::NOTHING }
+        Self {
+            features,
+            trajectory: true,
+            pose: true,
+            ..Self::NOTHING
+        }
     }
 }
 
@@ -63,10 +78,22 @@ impl<'a> Sampler<'a> {
         let times: Vec<f32> = (0..=steps).map(|step| (step as f32 / steps as f32).powi(2)).collect();
         let texts = [text, &[0.0; TEXT_WIDTH]].concat().repeat(steps);
         let paired_times: Vec<f32> = times[..steps].iter().flat_map(|&time| [time; 2]).collect();
-        let (text_shape, time_shape) = ([2 * steps, TEXT_WIDTH], [2 * steps, 1]);
-        let inputs = [Input::floats("text", &text_shape, &texts), Input::floats("time", &time_shape, &paired_times)];
-        let modulations = model.conditioner.run(&inputs, "modulation", 2 * steps * MODULATIONS * TEXT_WIDTH)?;
-        Ok(Self { denoiser: &*model.denoiser, manifest: &model.manifest, guidance, times, modulations })
+        let text_shape = [2 * steps, TEXT_WIDTH];
+        let time_shape = [2 * steps, 1];
+        let inputs = [
+            Input::floats("text", &text_shape, &texts),
+            Input::floats("time", &time_shape, &paired_times),
+        ];
+        let modulations = model
+            .conditioner
+            .run(&inputs, "modulation", 2 * steps * MODULATIONS * TEXT_WIDTH)?;
+        Ok(Self {
+            denoiser: &*model.denoiser,
+            manifest: &model.manifest,
+            guidance,
+            times,
+            modulations,
+        })
     }
 
     /// One window, as long as `noise` and `given`: a whole number of tokens.
@@ -89,11 +116,18 @@ impl<'a> Sampler<'a> {
             stepped()?;
         }
         let Manifest { mean, scale, .. } = self.manifest;
-        Ok(state.iter().map(|frame| std::array::from_fn(|index| frame[index] / scale[index] + mean[index])).collect())
+        Ok(state
+            .iter()
+            .map(|frame| std::array::from_fn(|index| frame[index] / scale[index] + mean[index]))
+            .collect())
     }
 
     fn predict(&self, state: &[Frame], given: &[Given], step: usize) -> Result<Vec<Frame>> {
-        let passes = if self.times[step] < GUIDED_UNTIL && self.guidance != 1.0 { 2 } else { 1 };
+        let passes = if self.times[step] < GUIDED_UNTIL && self.guidance != 1.0 {
+            2
+        } else {
+            1
+        };
         let motion = self.network_input(state, given);
         let motion_shape = [1, state.len() / FRAMES_A_TOKEN, FRAMES_A_TOKEN * INPUTS];
         let modulation = &self.modulations[2 * step * MODULATIONS * TEXT_WIDTH..][..passes * MODULATIONS * TEXT_WIDTH];
@@ -104,10 +138,16 @@ impl<'a> Sampler<'a> {
         ];
         let pass_length = state.len() / 2 * FEATURES;
         let points = self.denoiser.run(&inputs, "points", passes * pass_length)?;
-        let mut predictions = points.chunks_exact(pass_length).map(|pass| subdivide(pass.as_chunks().0));
+        let mut predictions = points
+            .chunks_exact(pass_length)
+            .map(|pass| subdivide(pass.as_chunks().0));
         let with_text = predictions.next().unwrap_or_default();
-        let Some(without) = predictions.next() else { return Ok(with_text) };
-        Ok((0..state.len()).map(|at| towards(&without[at], &with_text[at], self.guidance_at(at, given))).collect())
+        let Some(without) = predictions.next() else {
+            return Ok(with_text);
+        };
+        Ok((0..state.len())
+            .map(|at| towards(&without[at], &with_text[at], self.guidance_at(at, given)))
+            .collect())
     }
 
     fn pull_to_lone_poses(&self, clean: &mut [Frame], given: &[Given]) {
@@ -124,7 +164,11 @@ impl<'a> Sampler<'a> {
     }
 
     fn guidance_at(&self, frame: usize, given: &[Given]) -> f32 {
-        let distances = given.iter().enumerate().filter(|(_, it)| it.pose).map(|(at, _)| at.abs_diff(frame));
+        let distances = given
+            .iter()
+            .enumerate()
+            .filter(|(_, it)| it.pose)
+            .map(|(at, _)| at.abs_diff(frame));
         let nearest = distances.fold(GUIDANCE_RAMP_FRAMES, usize::min);
         1.0 + (self.guidance - 1.0) * nearest as f32 / GUIDANCE_RAMP_FRAMES as f32
     }
@@ -134,14 +178,22 @@ impl<'a> Sampler<'a> {
         let mut motion = Vec::with_capacity(state.len() * INPUTS);
         for (&(mut seen), given) in state.iter().zip(given) {
             let parts = [(given.trajectory, TRAJECTORY), (given.pose, TRAJECTORY.end..FEATURES)];
-            for index in parts.into_iter().filter(|(is_given, _)| *is_given).flat_map(|(_, part)| part) {
+            for index in parts
+                .into_iter()
+                .filter(|(is_given, _)| *is_given)
+                .flat_map(|(_, part)| part)
+            {
                 seen[index] = (given.features[index] - mean[index]) * scale[index];
             }
             motion.extend(seen);
             motion.extend([given.trajectory, given.pose].map(|is_given| MASK * f32::from(is_given)));
             motion.extend(given.reaches.map(|place| MASK * f32::from(place.is_some())));
             for (place, usual) in given.reaches.iter().zip(USUAL_REACHES) {
-                motion.extend(place.map_or(Vec3::ZERO, |place| REACH_SCALE * (place - Vec3::from(usual))).to_array());
+                motion.extend(
+                    place
+                        .map_or(Vec3::ZERO, |place| REACH_SCALE * (place - Vec3::from(usual)))
+                        .to_array(),
+                );
             }
         }
         motion
@@ -156,7 +208,11 @@ fn towards(from: &Frame, to: &Frame, share: f32) -> Frame {
 fn subdivide(points: &[Frame]) -> Vec<Frame> {
     let last = points.len() - 1;
     let mut frames = vec![towards(&points[0], &points[1], -0.25)];
-    frames.extend(points.windows(2).flat_map(|pair| [0.25, 0.75].map(|share| towards(&pair[0], &pair[1], share))));
+    frames.extend(
+        points
+            .windows(2)
+            .flat_map(|pair| [0.25, 0.75].map(|share| towards(&pair[0], &pair[1], share))),
+    );
     frames.push(towards(&points[last - 1], &points[last], 1.25));
     frames
 }

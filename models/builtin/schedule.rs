@@ -22,16 +22,22 @@ pub(super) fn schedule(script: &mut Script, frames: usize, guides: &[Guide], sta
         _ => None,
     });
     let first_reach = reaches.min_by(|a, b| a.start.total_cmp(&b.start));
-    let cue = first_reach.map(|reach| (reach.start * FPS) as usize).filter(|&cue| cue >= 2 * FEWEST_FRAMES);
+    let cue = first_reach
+        .map(|reach| (reach.start * FPS) as usize)
+        .filter(|&cue| cue >= 2 * FEWEST_FRAMES);
     let is_far = first_reach.is_some_and(|reach| (reach.position - start).with_y(0.0).length() > WALKING_DISTANCE);
-    let has_path =
-        guides.iter().any(|it| matches!(&it.kind, Kind::Path(path) if path.curve().length() > WALKING_DISTANCE));
+    let has_path = guides
+        .iter()
+        .any(|it| matches!(&it.kind, Kind::Path(path) if path.curve().length() > WALKING_DISTANCE));
     let stays_put = !script.phrases.iter().any(|phrase| phrase.action.travels);
     if stays_put && frames >= 3 * FEWEST_FRAMES && (has_path || is_far && cue.is_some()) {
         let walk = script.implied("walk forward")?;
         match &mut script.phrases[..] {
             [gesture] if cue.is_none() && !gesture.action.joints.is_empty() => {
-                *gesture = Phrase { layer: Some(Box::new(gesture.clone())), ..walk };
+                *gesture = Phrase {
+                    layer: Some(Box::new(gesture.clone())),
+                    ..walk
+                };
             }
             // A dance or a fight can travel by itself.
             [ongoing] if cue.is_none() && ongoing.action.frames == 0 => {}
@@ -41,21 +47,38 @@ pub(super) fn schedule(script: &mut Script, frames: usize, guides: &[Guide], sta
     script.phrases.truncate(frames);
 
     let phrases = &script.phrases;
-    let needed: usize = phrases.iter().map(|phrase| phrase.action.frames.max(FEWEST_FRAMES)).sum();
+    let needed: usize = phrases
+        .iter()
+        .map(|phrase| phrase.action.frames.max(FEWEST_FRAMES))
+        .sum();
     if phrases.len() > 1 && 2 * frames < needed {
-        let (count, seconds) = (phrases.len(), (needed as f64 / FPS).ceil());
-        script.warnings.push(format!("the beat is too short for its {count} actions. Give it about {seconds} seconds"));
+        let count = phrases.len();
+        let seconds = (needed as f64 / FPS).ceil();
+        script.warnings.push(format!(
+            "the beat is too short for its {count} actions. Give it about {seconds} seconds"
+        ));
     }
     // The action that follows the approach is timed to make its point as the first Reach begins.
     let arrival = (1..phrases.len()).find(|&at| phrases[at - 1].action.travels && !phrases[at].action.travels);
-    let (Some(cue), Some(at)) = (cue, arrival) else { return Ok(share(phrases, frames)) };
-    let (earliest, latest) = (at * FEWEST_FRAMES, frames.saturating_sub((phrases.len() - at) * FEWEST_FRAMES));
+    let (Some(cue), Some(at)) = (cue, arrival) else {
+        return Ok(share(phrases, frames));
+    };
+    let earliest = at * FEWEST_FRAMES;
+    let latest = frames.saturating_sub((phrases.len() - at) * FEWEST_FRAMES);
     if earliest > latest {
         return Ok(share(phrases, frames));
     }
-    let wind_up = phrases[at].action.frames.saturating_sub(SETTLING_FRAMES).clamp(FEWEST_FRAMES, cue / 2);
+    let wind_up = phrases[at]
+        .action
+        .frames
+        .saturating_sub(SETTLING_FRAMES)
+        .clamp(FEWEST_FRAMES, cue / 2);
     let boundary = (cue - wind_up).clamp(earliest, latest);
-    Ok([share(&phrases[..at], boundary), share(&phrases[at..], frames - boundary)].concat())
+    Ok([
+        share(&phrases[..at], boundary),
+        share(&phrases[at..], frames - boundary),
+    ]
+    .concat())
 }
 
 /// `None` for an action that can go on for any time.
@@ -73,7 +96,8 @@ fn share(phrases: &[Phrase], frames: usize) -> Vec<usize> {
     let ongoing = phrases.iter().filter(|phrase| needed_frames(phrase).is_none()).count();
     let each_ongoing = (frames.saturating_sub(events) / ongoing.max(1)).max(ONGOING_FRAMES);
     let weight = |phrase: &Phrase| needed_frames(phrase).unwrap_or(each_ongoing);
-    let (total, spare) = (phrases.iter().map(weight).sum::<usize>(), frames - phrases.len());
+    let total = phrases.iter().map(weight).sum::<usize>();
+    let spare = frames - phrases.len();
     let mut before = 0;
     let length = |phrase| {
         let start = before * spare / total;

@@ -62,7 +62,12 @@ pub(super) struct Script<'a> {
 
 impl<'a> Script<'a> {
     pub fn read(model: &'a Model, encode: Encode<'a>, prompt: &str) -> Result<Self> {
-        let mut script = Self { model, encode, phrases: Vec::new(), warnings: Vec::new() };
+        let mut script = Self {
+            model,
+            encode,
+            phrases: Vec::new(),
+            warnings: Vec::new(),
+        };
         let whole = script.reading(prompt)?;
         script.add(whole, false, MOST_PHRASES - 1)?;
         Ok(script)
@@ -77,14 +82,26 @@ impl<'a> Script<'a> {
         let (amounts, plain) = amounts::extract(words);
         let (text, likelihoods) = self.model.read(&(self.encode)(&plain)?)?;
         let actions = &self.model.manifest.actions;
-        let mut ranked: Vec<_> = likelihoods.iter().zip(actions).filter(|(_, it)| !it.example.is_empty()).collect();
+        let mut ranked: Vec<_> = likelihoods
+            .iter()
+            .zip(actions)
+            .filter(|(_, it)| !it.example.is_empty())
+            .collect();
         ranked.sort_by(|(a, _), (b, _)| b.total_cmp(a));
         let unknown = 1.0 - ranked.iter().map(|it| it.0).sum::<f32>();
         Ok(Reading {
             sureness: ranked.iter().take(2).map(|it| it.0).sum::<f32>() - 2.0 * unknown,
             words: words.to_owned(),
-            phrase: Phrase { text, action: ranked[0].1, amounts, layer: None },
-            ranked: ranked.iter().map(|&(&likelihood, action)| (likelihood, action.example.as_str())).collect(),
+            phrase: Phrase {
+                text,
+                action: ranked[0].1,
+                amounts,
+                layer: None,
+            },
+            ranked: ranked
+                .iter()
+                .map(|&(&likelihood, action)| (likelihood, action.example.as_str()))
+                .collect(),
             linked: 1.0 - likelihoods[actions.len()],
         })
     }
@@ -98,11 +115,17 @@ impl<'a> Script<'a> {
                 return self.add(second, at_once, cuts_left.saturating_sub(used));
             }
         } else if reading.linked > CLEAR {
-            self.warnings.push(format!("a beat holds at most {MOST_PHRASES} actions. Give the rest their own beats"));
+            self.warnings.push(format!(
+                "a beat holds at most {MOST_PHRASES} actions. Give the rest their own beats"
+            ));
         }
         self.warn_about(&reading);
         let mut phrase = reading.phrase;
-        let Some(last) = self.phrases.last_mut().filter(|last| is_meanwhile && last.layer.is_none()) else {
+        let Some(last) = self
+            .phrases
+            .last_mut()
+            .filter(|last| is_meanwhile && last.layer.is_none())
+        else {
             self.phrases.push(phrase);
             return Ok(());
         };
@@ -122,7 +145,8 @@ impl<'a> Script<'a> {
     fn best_cut(&self, whole: &Reading) -> Result<Option<(Reading<'a>, bool, Reading<'a>)>> {
         let mut best: Option<(f32, (Reading, bool, Reading))> = None;
         for (first, joint, second) in cuts(&whole.words).into_iter().take(MOST_CUTS) {
-            let (first, second) = (self.reading(&first)?, self.reading(&second)?);
+            let first = self.reading(&first)?;
+            let second = self.reading(&second)?;
             let score = first.clarity().min(second.clarity()) + if joint == Joint::Then { 1.0 } else { 0.0 };
             if parts_actions(whole, joint, [&first, &second]) && best.as_ref().is_none_or(|best| score > best.0) {
                 best = Some((score, (first, joint == Joint::While, second)));
@@ -142,7 +166,9 @@ impl<'a> Script<'a> {
             ));
         }
         if reading.phrase.amounts.has_other_length {
-            self.warnings.push(format!("the height or size in \"{words}\" is not followed. Use a Path or a Reach"));
+            self.warnings.push(format!(
+                "the height or size in \"{words}\" is not followed. Use a Path or a Reach"
+            ));
         }
     }
 }
@@ -150,7 +176,8 @@ impl<'a> Script<'a> {
 /// One action is often described in two clauses, so anything short of "then" must be borne out by both halves.
 fn parts_actions(whole: &Reading, joint: Joint, halves: [&Reading; 2]) -> bool {
     let [first, second] = halves;
-    let (weaker, stronger) = (first.clarity().min(second.clarity()), first.clarity().max(second.clarity()));
+    let weaker = first.clarity().min(second.clarity());
+    let stronger = first.clarity().max(second.clarity());
     let is_repeat = first.linked.max(second.linked) < CLEAR && first.example() == second.example();
     // "Run and jump" is one action, which neither half names.
     let is_idiom = whole.ranked[0].0 > CLEAR && halves.iter().all(|half| half.example() != whole.example());

@@ -68,12 +68,18 @@ impl Weights {
     pub fn from_folder(folder: &Path) -> Result<Arc<Self>> {
         let read = |name: &&str| {
             let path = folder.join(name);
-            let content = match fs::metadata(&path).ok().filter(fs::Metadata::is_file).map(|file| file.len()) {
+            let content = match fs::metadata(&path)
+                .ok()
+                .filter(fs::Metadata::is_file)
+                .map(|file| file.len())
+            {
                 None => Err("no such file".into()),
                 Some(..=MOST_FILE_BYTES) => fs::read(&path).map_err(|error| error.to_string()),
                 Some(_) => Err(format!("it is over the limit of {} MiB", MOST_FILE_BYTES >> 20)),
             };
-            content.map(Cow::Owned).map_err(|reason| Error::ModelFile { path, reason })
+            content
+                .map(Cow::Owned)
+                .map_err(|reason| Error::ModelFile { path, reason })
         };
         Ok(Self::new(folder, FILES.iter().map(read).collect::<Result<_>>()?))
     }
@@ -83,7 +89,11 @@ impl Weights {
         for file in &files {
             hasher.update(blake3::hash(file).as_bytes());
         }
-        Arc::new(Self { folder: folder.into(), files, digest: hasher.finalize() })
+        Arc::new(Self {
+            folder: folder.into(),
+            files,
+            digest: hasher.finalize(),
+        })
     }
 
     /// A short hash of the content, for cache keys.
@@ -96,7 +106,10 @@ impl Weights {
         check_json(&self.files[0]).map_err(fault)?;
         let json: serde_json::Value = serde_json::from_slice(&self.files[0]).map_err(|it| fault(it.to_string()))?;
         if json["format"] != FORMAT {
-            return Err(fault(format!("its format is {}, and this release reads format {FORMAT}", json["format"])));
+            return Err(fault(format!(
+                "its format is {}, and this release reads format {FORMAT}",
+                json["format"]
+            )));
         }
         let manifest: Manifest = serde_json::from_value(json).map_err(|it| fault(it.to_string()))?;
         if manifest.mean.len() != FEATURES || manifest.scale.len() != FEATURES {
@@ -120,6 +133,9 @@ impl Weights {
     }
 
     fn fault(&self, file: usize, reason: String) -> Error {
-        Error::ModelFile { path: self.folder.join(FILES[file]), reason }
+        Error::ModelFile {
+            path: self.folder.join(FILES[file]),
+            reason,
+        }
     }
 }

@@ -53,23 +53,48 @@ impl<'a> Windows<'a> {
         let part = |(phrase, span): (&'a Phrase, &Range<usize>)| {
             let count = span.len().div_ceil(room);
             let edge = |window: usize| span.start + span.len() * window / count;
-            let layer = phrase.layer.as_deref().map(|it| sampler(it).map(|sampler| (sampler, &it.action.joints[..])));
+            let layer = phrase
+                .layer
+                .as_deref()
+                .map(|it| sampler(it).map(|sampler| (sampler, &it.action.joints[..])));
             let windows = (0..count).map(|window| edge(window)..edge(window + 1)).collect();
             let is_gesture = !phrase.action.joints.is_empty();
-            Ok(Part { sampler: sampler(phrase)?, is_gesture, layer: layer.transpose()?, windows })
+            Ok(Part {
+                sampler: sampler(phrase)?,
+                is_gesture,
+                layer: layer.transpose()?,
+                windows,
+            })
         };
         let parts: Vec<Part> = phrases.iter().zip(spans).map(part).collect::<Result<_>>()?;
-        let windows: usize = parts.iter().map(|it| it.windows.len() * (1 + usize::from(it.layer.is_some()))).sum();
-        let (beat, steps) = (spans[0].start..spans[spans.len() - 1].end, (passes * windows * request.steps) as u64);
+        let windows: usize = parts
+            .iter()
+            .map(|it| it.windows.len() * (1 + usize::from(it.layer.is_some())))
+            .sum();
+        let beat = spans[0].start..spans[spans.len() - 1].end;
+        let steps = (passes * windows * request.steps) as u64;
         monitor.sampled(0, steps);
-        Ok(Self { parts, beat, request, monitor, steps_done: Cell::new(0), steps })
+        Ok(Self {
+            parts,
+            beat,
+            request,
+            monitor,
+            steps_done: Cell::new(0),
+            steps,
+        })
     }
 
     /// The context and the beat. `given` covers those, and then the start of the clip that follows, if there is one.
     pub fn sample(&self, given: &[Given]) -> Result<Vec<Frame>> {
         let mut random = ChaCha8Rng::seed_from_u64(self.request.seed);
         let mut frames: Vec<Frame> = given[..self.beat.start].iter().map(|it| it.features).collect();
-        for Part { sampler, is_gesture, layer, windows } in &self.parts {
+        for Part {
+            sampler,
+            is_gesture,
+            layer,
+            windows,
+        } in &self.parts
+        {
             let start = frames.len();
             for window in windows {
                 frames.extend(self.window(sampler, &frames, window, given, &mut random)?);
@@ -97,30 +122,50 @@ impl<'a> Windows<'a> {
         random: &mut ChaCha8Rng,
     ) -> Result<Vec<Frame>> {
         let context = &past[past.len().saturating_sub(CONTEXT_FRAMES)..];
-        let ending = given.get(self.beat.end..).filter(|_| window.end == self.beat.end).unwrap_or_default();
+        let ending = given
+            .get(self.beat.end..)
+            .filter(|_| window.end == self.beat.end)
+            .unwrap_or_default();
         let new = context.len()..context.len() + window.len();
-        let length = (new.end + ending.len().min(CONTEXT_FRAMES)).next_multiple_of(FRAMES_A_TOKEN).max(SHORTEST_WINDOW);
+        let length = (new.end + ending.len().min(CONTEXT_FRAMES))
+            .next_multiple_of(FRAMES_A_TOKEN)
+            .max(SHORTEST_WINDOW);
         let mut seen: Vec<_> = context.iter().map(|&features| Given::whole(features)).collect();
         seen.extend(given.iter().skip(window.start).take(length - context.len()));
         // A trajectory goes on steadily into the spare frames at the end.
-        let spare = seen.last().filter(|_| seen.len() > context.len()).map(|&last| Given { pose: false, ..last });
+        let spare = seen
+            .last()
+            .filter(|_| seen.len() > context.len())
+            .map(|&last| Given { pose: false, ..last });
         seen.resize(length, spare.unwrap_or(Given::NOTHING));
 
-        let mut noise: Vec<Frame> =
-            (0..length).map(|_| [(); FEATURES].map(|()| random.sample(StandardNormal))).collect();
+        let mut noise: Vec<Frame> = (0..length)
+            .map(|_| [(); FEATURES].map(|()| random.sample(StandardNormal)))
+            .collect();
         if let Some(chosen) = self.request.noise {
             let chosen = chosen.as_chunks().0.iter().cycle().skip(window.start - self.beat.start);
-            noise[new.start..].iter_mut().zip(chosen).for_each(|(frame, chosen)| *frame = *chosen);
+            noise[new.start..]
+                .iter_mut()
+                .zip(chosen)
+                .for_each(|(frame, chosen)| *frame = *chosen);
             noise[..new.start].fill([0.0; FEATURES]);
         }
         let mut sampled = sampler.sample(noise, &seen, || {
             self.steps_done.set(self.steps_done.get() + 1);
             self.monitor.sampled(self.steps_done.get(), self.steps);
-            if self.monitor.is_cancelled() { Err(Error::Cancelled) } else { Ok(()) }
+            if self.monitor.is_cancelled() {
+                Err(Error::Cancelled)
+            } else {
+                Ok(())
+            }
         })?;
         if let [first, second, ..] = ending {
             sampled[new.start..new.end + 2].reverse();
-            close_seam(&mut sampled[new.start..new.end + 2], [&second.features, &first.features], SEAM_FRAMES[1]);
+            close_seam(
+                &mut sampled[new.start..new.end + 2],
+                [&second.features, &first.features],
+                SEAM_FRAMES[1],
+            );
             sampled[new.start..new.end + 2].reverse();
         }
         if let [.., before, last] = context {

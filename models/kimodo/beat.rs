@@ -37,28 +37,64 @@ impl Model {
         let _span = tracing::info_span!("kimodo", frames = request.frames, seed = request.seed).entered();
         request.check(&self.checkpoint)?;
         let after = request.after.map(|clip| Neighbour::new(clip, Edge::Tail)).transpose()?;
-        let before = request.before.map(|clip| Neighbour::new(clip, Edge::Head)).transpose()?;
-        let floor = after.as_ref().or(before.as_ref()).map_or(0.0, |neighbour| neighbour.floor);
-        let plan = Plan { model: self, request, after, before, floor, lengths: request.lengths() };
+        let before = request
+            .before
+            .map(|clip| Neighbour::new(clip, Edge::Head))
+            .transpose()?;
+        let floor = after
+            .as_ref()
+            .or(before.as_ref())
+            .map_or(0.0, |neighbour| neighbour.floor);
+        let plan = Plan {
+            model: self,
+            request,
+            after,
+            before,
+            floor,
+            lengths: request.lengths(),
+        };
 
         let mut keys = Vec::new();
         for native in request.guides.iter().filter_map(|guide| guide.native.as_deref()) {
             keys.extend(constraints::keys(native).map_err(Error::Unsuitable)?);
         }
-        let drafted: Vec<Guide> = request.guides.iter().filter(|guide| needs_draft(guide)).cloned().collect();
-        let draft = Settings { steps: request.settings.steps.min(DRAFT_STEPS), ..request.settings };
+        let drafted: Vec<Guide> = request
+            .guides
+            .iter()
+            .filter(|guide| needs_draft(guide))
+            .cloned()
+            .collect();
+        let draft = Settings {
+            steps: request.settings.steps.min(DRAFT_STEPS),
+            ..request.settings
+        };
         let steps = request.settings.steps + if drafted.is_empty() { 0 } else { draft.steps };
-        let (mut done, total) = (0, (steps * plan.lengths.len()) as u64);
+        let mut done = 0;
+        let total = (steps * plan.lengths.len()) as u64;
         let mut stepped = || {
             done += 1;
             monitor.sampled(done, total);
-            if monitor.is_cancelled() { Err(Error::Cancelled) } else { Ok(()) }
+            if monitor.is_cancelled() {
+                Err(Error::Cancelled)
+            } else {
+                Ok(())
+            }
         };
         let mut start = None;
         if !drafted.is_empty() {
-            let (keep_start, keep_end) = (plan.after.is_some(), plan.before.is_some());
-            let options = Options { keep_start, keep_end, ..Options::default() };
-            let direction = direct(plan.sample(&keys, None, &draft, &mut stepped)?, drafted, &options, floor)?;
+            let keep_start = plan.after.is_some();
+            let keep_end = plan.before.is_some();
+            let options = Options {
+                keep_start,
+                keep_end,
+                ..Options::default()
+            };
+            let direction = direct(
+                plan.sample(&keys, None, &draft, &mut stepped)?,
+                drafted,
+                &options,
+                floor,
+            )?;
             keys.extend(direction.keys);
             start = direction.start;
         }
@@ -77,11 +113,19 @@ impl Plan<'_> {
         let mut observed = observe(keys, self.request.frames);
         let first = &observed[0];
         let keyed_heading = (first.mask[HEADING] == 1.0).then(|| Vec2::from_slice(&first.values[HEADING..]).to_angle());
-        let heading = self.request.heading.or(keyed_heading).or(start.map(|start| start.1)).unwrap_or(0.0);
+        let heading = self
+            .request
+            .heading
+            .or(keyed_heading)
+            .or(start.map(|start| start.1))
+            .unwrap_or(0.0);
         let tail = self.after.as_ref().map(|after| after.frames(self.floor));
         let start = match &tail {
             Some(tail) => Start::After(tail),
-            None => Start::At { origin: start.map_or(Vec2::ZERO, |start| start.0), heading },
+            None => Start::At {
+                origin: start.map_or(Vec2::ZERO, |start| start.0),
+                heading,
+            },
         };
         observed.extend(self.before.iter().flat_map(|before| pin(&before.frames(self.floor))));
         let mut rest = &observed[..];
@@ -90,10 +134,18 @@ impl Plan<'_> {
             observed: rest.split_off(..length).unwrap_or_default(),
             noise,
         };
-        let segments = self.lengths.iter().zip(self.request.noise_by_segment()).map(segment).collect();
+        let segments = self
+            .lengths
+            .iter()
+            .zip(self.request.noise_by_segment())
+            .map(segment)
+            .collect();
         let mut clip = features::decode_clip(&self.model.sample_timeline(segments, &start, settings, stepped)?);
         clip.poses_mut().for_each(|pose| pose[0].translation.y += self.floor);
-        self.after.iter().chain(&self.before).for_each(|neighbour| neighbour.join(&mut clip));
+        self.after
+            .iter()
+            .chain(&self.before)
+            .for_each(|neighbour| neighbour.join(&mut clip));
         Ok(clip)
     }
 }
@@ -101,18 +153,29 @@ impl Plan<'_> {
 impl Request<'_> {
     /// Fails if `checkpoint` cannot do this. It is quick, so can come before any loading.
     pub fn check(&self, checkpoint: &super::Checkpoint) -> Result<()> {
-        let (config, steps, frames) = (&checkpoint.config, self.settings.steps, self.frames);
+        let config = &checkpoint.config;
+        let steps = self.settings.steps;
+        let frames = self.frames;
         let fault = if frames < 2 {
             "Kimodo needs a beat of at least two frames".into()
         } else if !(2..=config.base_steps).contains(&steps) {
-            format!("Kimodo takes 2 to {} `steps`, not {steps}. It is meant for 50 to 200", config.base_steps)
+            format!(
+                "Kimodo takes 2 to {} `steps`, not {steps}. It is meant for 50 to 200",
+                config.base_steps
+            )
         } else if let Some(text) = self.text.filter(|text| text.len() != config.text_width) {
-            let (found, wanted) = (text.len(), config.text_width);
+            let found = text.len();
+            let wanted = config.text_width;
             format!("the embedding has {found} numbers, and this model takes {wanted}. Use one from its own encoder")
         } else if let Some(noise) = self.noise.filter(|it| ![frames, self.rows()].contains(&it.len())) {
             let shared = Some(self.rows()).filter(|&rows| rows != frames);
-            let or = shared.map(|rows| format!(", or {rows} with the frames that segments share")).unwrap_or_default();
-            format!("`noise` has {} rows, and must have one for each of the beat's {frames} frames{or}", noise.len())
+            let or = shared
+                .map(|rows| format!(", or {rows} with the frames that segments share"))
+                .unwrap_or_default();
+            format!(
+                "`noise` has {} rows, and must have one for each of the beat's {frames} frames{or}",
+                noise.len()
+            )
         } else {
             return Ok(());
         };
@@ -122,7 +185,9 @@ impl Request<'_> {
     /// Equal parts, as few as will do.
     fn lengths(&self) -> Vec<usize> {
         let count = self.frames.div_ceil(MOST_SEGMENT_FRAMES);
-        let mut lengths: Vec<_> = (0..count).map(|segment| (self.frames + count - 1 - segment) / count).collect();
+        let mut lengths: Vec<_> = (0..count)
+            .map(|segment| (self.frames + count - 1 - segment) / count)
+            .collect();
         lengths[count - 1] += if self.before.is_some() { OVERLAP } else { 0 };
         lengths
     }
@@ -134,7 +199,11 @@ impl Request<'_> {
 
     /// All the frames that are sampled.
     fn rows(&self) -> usize {
-        self.lengths().into_iter().zip(self.overlaps()).map(|(length, overlap)| length + overlap).sum()
+        self.lengths()
+            .into_iter()
+            .zip(self.overlaps())
+            .map(|(length, overlap)| length + overlap)
+            .sum()
     }
 
     /// The seed gives whatever `noise` does not.
@@ -144,7 +213,11 @@ impl Request<'_> {
         let covers_overlaps = given.len() == self.rows();
         let segment = |(length, overlap): (usize, usize)| {
             let row = |row: usize| {
-                let given = if row >= overlap || covers_overlaps { given.next() } else { None };
+                let given = if row >= overlap || covers_overlaps {
+                    given.next()
+                } else {
+                    None
+                };
                 given.unwrap_or_else(|| [(); FEATURES].map(|()| StandardNormal.sample(&mut random)))
             };
             (0..overlap + length).map(row).collect()

@@ -26,11 +26,15 @@ pub struct Checkpoint {
 impl Checkpoint {
     /// Reads everything but the weights themselves.
     pub fn open(folder: &Path) -> Result<Self> {
-        let (path, mut hasher) = (folder.join("config.yaml"), blake3::Hasher::new());
+        let path = folder.join("config.yaml");
+        let mut hasher = blake3::Hasher::new();
         if !path.exists() {
             let advice = "Name a folder with Kimodo's config.yaml, model.safetensors and stats, or one with the \
                           model.json of a model that `models/train` made";
-            return Err(Error::checkpoint(folder, format!("it has no config.yaml, so is no checkpoint. {advice}")));
+            return Err(Error::checkpoint(
+                folder,
+                format!("it has no config.yaml, so is no checkpoint. {advice}"),
+            ));
         }
         let config = Config::read(&path)?;
         hasher.update(&read_small(&path)?);
@@ -51,12 +55,24 @@ impl Checkpoint {
             hasher.update(bytemuck::cast_slice(&all));
             Ok(all)
         };
-        let (frame, local_root) = ([("global_root", ROOT), ("body", FEATURES - ROOT)], [("local_root", LOCAL_ROOT)]);
+        let frame = [("global_root", ROOT), ("body", FEATURES - ROOT)];
+        let local_root = [("local_root", LOCAL_ROOT)];
         let statistics = Statistics::new(&read(&frame, "mean.npy")?, &read(&frame, "std.npy")?);
         let local_root_statistics = Statistics::new(&read(&local_root, "mean.npy")?, &read(&local_root, "std.npy")?);
         let tensors = Tensors::open(&folder.join(&config.weights))?;
-        let prefix = if tensors.has(&format!("{PREFIX}root_model.embed_text.bias")) { PREFIX } else { "" };
-        let checkpoint = Self { config, statistics, local_root_statistics, tensors, prefix, hasher };
+        let prefix = if tensors.has(&format!("{PREFIX}root_model.embed_text.bias")) {
+            PREFIX
+        } else {
+            ""
+        };
+        let checkpoint = Self {
+            config,
+            statistics,
+            local_root_statistics,
+            tensors,
+            prefix,
+            hasher,
+        };
         checkpoint.check_size().map(|()| checkpoint)
     }
 
@@ -78,13 +94,30 @@ impl Checkpoint {
 
     /// The rest is checked as it is loaded. These tell a mismatch before minutes are spent on the text.
     fn check_size(&self) -> Result<()> {
-        let Config { width, text_width, feed_forward_width, layers, .. } = self.config;
-        let layer = |layer: usize| format!("{}body_model.seqTransEncoder.layers.{layer}.linear1.weight", self.prefix);
-        self.tensors.expect(&format!("{}root_model.embed_text.weight", self.prefix), &[width, text_width])?;
+        let Config {
+            width,
+            text_width,
+            feed_forward_width,
+            layers,
+            ..
+        } = self.config;
+        let layer = |layer: usize| {
+            format!(
+                "{}body_model.seqTransEncoder.layers.{layer}.linear1.weight",
+                self.prefix
+            )
+        };
+        self.tensors.expect(
+            &format!("{}root_model.embed_text.weight", self.prefix),
+            &[width, text_width],
+        )?;
         self.tensors.expect(&layer(layers - 1), &[feed_forward_width, width])?;
         if self.tensors.has(&layer(layers)) {
             let why = format!("it has more than the {layers} layers of its config.yaml. It is the wrong checkpoint");
-            return Err(Error::checkpoint(&self.tensors.path, format!("{why}: take both from one release")));
+            return Err(Error::checkpoint(
+                &self.tensors.path,
+                format!("{why}: take both from one release"),
+            ));
         }
         Ok(())
     }

@@ -52,7 +52,10 @@ impl Config {
         let text = String::from_utf8_lossy(bytes);
         check_plain(&text)?;
         let documents = YamlLoader::load_from_str(&text);
-        let top = documents.map_err(|error| format!("it is not YAML ({error})"))?.pop().unwrap_or(Yaml::Null);
+        let top = documents
+            .map_err(|error| format!("it is not YAML ({error})"))?
+            .pop()
+            .unwrap_or(Yaml::Null);
         let denoiser = &top["denoiser"];
         for (key, wanted) in FIXED {
             let found = match key.split('.').fold(denoiser, |yaml, name| &yaml[name]) {
@@ -63,7 +66,9 @@ impl Config {
                 _ => return Err(format!("it has no `denoiser.{key}`")),
             };
             if found != wanted {
-                return Err(format!("`denoiser.{key}` is `{found}`, and only `{wanted}` is supported"));
+                return Err(format!(
+                    "`denoiser.{key}` is `{found}`, and only `{wanted}` is supported"
+                ));
             }
         }
         let size = |name: &str| count(&denoiser[name], name, 1..=1 << 16);
@@ -92,9 +97,14 @@ impl Config {
 
 /// The loader copies what an alias stands for, so a few lines could fill any memory, and it recurses on nesting.
 fn check_plain(text: &str) -> std::result::Result<(), String> {
-    let (mut parser, mut depth) = (Parser::new_from_str(text), 0);
+    let mut parser = Parser::new_from_str(text);
+    let mut depth = 0;
     loop {
-        match parser.next_token().map_err(|error| format!("it is not YAML ({error})"))?.0 {
+        match parser
+            .next_token()
+            .map_err(|error| format!("it is not YAML ({error})"))?
+            .0
+        {
             Event::StreamEnd => return Ok(()),
             Event::Alias(_) => return Err("it uses YAML aliases, which Kimodo's configuration does not".into()),
             Event::SequenceStart(..) | Event::MappingStart(..) if depth == DEEPEST => {
@@ -108,12 +118,26 @@ fn check_plain(text: &str) -> std::result::Result<(), String> {
 }
 
 fn count(yaml: &Yaml, name: &str, allowed: RangeInclusive<usize>) -> std::result::Result<usize, String> {
-    let count = yaml.as_i64().and_then(|count| usize::try_from(count).ok()).filter(|count| allowed.contains(count));
-    count.ok_or_else(|| format!("`{name}` must be a whole number from {} to {}", allowed.start(), allowed.end()))
+    let count = yaml
+        .as_i64()
+        .and_then(|count| usize::try_from(count).ok())
+        .filter(|count| allowed.contains(count));
+    count.ok_or_else(|| {
+        format!(
+            "`{name}` must be a whole number from {} to {}",
+            allowed.start(),
+            allowed.end()
+        )
+    })
 }
 
 /// What follows `${checkpoint_dir}/`. A path that leads anywhere else is of the machine that trained the model.
 fn inside(yaml: &Yaml, usual: &str) -> String {
-    let relative = yaml.as_str().and_then(|path| Some(path.split_once("checkpoint_dir}")?.1.trim_matches('/')));
-    relative.filter(|path| !path.contains("..") && !path.contains([':', '\\'])).unwrap_or(usual).into()
+    let relative = yaml
+        .as_str()
+        .and_then(|path| Some(path.split_once("checkpoint_dir}")?.1.trim_matches('/')));
+    relative
+        .filter(|path| !path.contains("..") && !path.contains([':', '\\']))
+        .unwrap_or(usual)
+        .into()
 }

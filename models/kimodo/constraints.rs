@@ -57,12 +57,20 @@ pub fn read_constraints(text: &str) -> Result<Vec<Guide>, String> {
     }
     // The first carries the file, so that Kimodo gets it exactly. The others add nothing to that.
     let natives = std::iter::once(text).chain(std::iter::repeat("[]"));
-    Ok(kinds.into_iter().zip(natives).map(|(kind, it)| Guide { native: Some(it.into()), ..Guide::new(kind) }).collect())
+    Ok(kinds
+        .into_iter()
+        .zip(natives)
+        .map(|(kind, it)| Guide {
+            native: Some(it.into()),
+            ..Guide::new(kind)
+        })
+        .collect())
 }
 
 /// The smooth root strays a few centimetres from the hips, which is all that a guide knows.
 fn path(keys: &[Key]) -> Option<Path> {
-    let (mut points, mut headings) = (BTreeMap::new(), BTreeMap::new());
+    let mut points = BTreeMap::new();
+    let mut headings = BTreeMap::new();
     for key in keys {
         if let Demand::Root(heading) = key.demand {
             points.insert(key.frame, key.root);
@@ -70,10 +78,13 @@ fn path(keys: &[Key]) -> Option<Path> {
         }
     }
     let span = *points.first_key_value()?.0..=*points.last_key_value()?.0;
-    let posed = keys.iter().filter(|key| span.contains(&key.frame)).filter_map(|key| match &key.demand {
-        Demand::FullBody(posture) => Some((key.frame, posture.hips().xz())),
-        _ => None,
-    });
+    let posed = keys
+        .iter()
+        .filter(|key| span.contains(&key.frame))
+        .filter_map(|key| match &key.demand {
+            Demand::FullBody(posture) => Some((key.frame, posture.hips().xz())),
+            _ => None,
+        });
     let posed: BTreeMap<usize, Vec2> = posed.collect();
     for (&at, &hips) in &posed {
         let gap = hips - *points.entry(at).or_insert(hips);
@@ -83,8 +94,15 @@ fn path(keys: &[Key]) -> Option<Path> {
     }
     points.extend(posed);
     let times = points.keys().map(|&frame| frame as f64 / FPS).collect();
-    let headings = if headings.len() == points.len() { headings.into_values().collect() } else { Vec::new() };
-    Some(Path { headings, ..Path::timed(points.into_values().map(on_floor).collect(), times) })
+    let headings = if headings.len() == points.len() {
+        headings.into_values().collect()
+    } else {
+        Vec::new()
+    };
+    Some(Path {
+        headings,
+        ..Path::timed(points.into_values().map(on_floor).collect(), times)
+    })
 }
 
 /// In the order of the file.
@@ -94,40 +112,72 @@ pub(super) fn keys(text: &str) -> Result<Vec<Key>, String> {
     }
     crate::runtime::json_limit::check_json(text.as_bytes())?;
     let json: Value = serde_json::from_str(text).map_err(|error| format!("it is not valid JSON: {error}"))?;
-    let list = json.as_array().ok_or("it must be a list of constraints, each with `type` and `frame_indices`")?;
+    let list = json
+        .as_array()
+        .ok_or("it must be a list of constraints, each with `type` and `frame_indices`")?;
     let mut keys = Vec::new();
     for (number, constraint) in (1..).zip(list) {
         keys.extend(parse(constraint).map_err(|why| format!("constraint {number}: {why}"))?);
     }
     if keys.iter().filter(|key| !matches!(key.demand, Demand::Root(_))).count() > MOST_POSES {
-        return Err(format!("it has more than {MOST_POSES} poses. Kimodo does best with under 20 of each type"));
+        return Err(format!(
+            "it has more than {MOST_POSES} poses. Kimodo does best with under 20 of each type"
+        ));
     }
     Ok(keys)
 }
 
 fn parse(constraint: &Value) -> Result<Vec<Key>, String> {
-    let kind = constraint["type"].as_str().ok_or("it has no `type`")?.trim().to_lowercase().replace('_', "-");
+    let kind = constraint["type"]
+        .as_str()
+        .ok_or("it has no `type`")?
+        .trim()
+        .to_lowercase()
+        .replace('_', "-");
     let is_frame = |frame: &f64| frame.fract() == 0.0 && (0.0..=MOST_FRAMES).contains(frame);
-    let frames = Vec::<f64>::deserialize(&constraint["frame_indices"]).ok().filter(|all| all.iter().all(is_frame));
+    let frames = Vec::<f64>::deserialize(&constraint["frame_indices"])
+        .ok()
+        .filter(|all| all.iter().all(is_frame));
     let frames = frames.map(|frames| frames.into_iter().map(|frame| frame as usize).collect::<Vec<_>>());
-    let frames = frames.ok_or(format!("`frame_indices` must be a list of whole numbers from 0 to {MOST_FRAMES}"))?;
-    let fields = Fields { constraint, frames: frames.len() };
+    let frames = frames.ok_or(format!(
+        "`frame_indices` must be a list of whole numbers from 0 to {MOST_FRAMES}"
+    ))?;
+    let fields = Fields {
+        constraint,
+        frames: frames.len(),
+    };
     let roots = fields.optional::<[f32; 2]>("smooth_root_2d", "[x, z]")?;
     if kind == "root2d" {
         let roots = roots.ok_or("it has no `smooth_root_2d`")?;
         let headings = fields.optional::<[f32; 2]>("global_root_heading", "[cos, sin]")?;
         let demand = |index: usize| Demand::Root(headings.as_ref().map(|headings| headings[index].into()));
-        let key = |(index, frame): (usize, usize)| Key { frame, root: roots[index].into(), demand: demand(index) };
+        let key = |(index, frame): (usize, usize)| Key {
+            frame,
+            root: roots[index].into(),
+            demand: demand(index),
+        };
         return Ok(frames.into_iter().enumerate().map(key).collect());
     }
-    let parts = if kind == "fullbody" { None } else { Some(parts(&kind, constraint)?) };
-    let hips = fields.optional::<[f32; 3]>("root_positions", "[x, y, z]")?.ok_or("it has no `root_positions`")?;
+    let parts = if kind == "fullbody" {
+        None
+    } else {
+        Some(parts(&kind, constraint)?)
+    };
+    let hips = fields
+        .optional::<[f32; 3]>("root_positions", "[x, y, z]")?
+        .ok_or("it has no `root_positions`")?;
     let turns = fields.optional::<Vec<[f32; 3]>>("local_joints_rot", "list of rotation vectors, [x, y, z],")?;
     let turns = turns.ok_or("it has no `local_joints_rot`")?;
     let key = |(index, frame): (usize, usize)| {
-        let rotations: Vec<Quat> = turns[index].iter().map(|&turn| Quat::from_scaled_axis(turn.into())).collect();
+        let rotations: Vec<Quat> = turns[index]
+            .iter()
+            .map(|&turn| Quat::from_scaled_axis(turn.into()))
+            .collect();
         if ![JOINTS, FULL_JOINTS].contains(&rotations.len()) {
-            return Err(format!("frame {frame} has {} joints, and SOMA has 30 or 77", rotations.len()));
+            return Err(format!(
+                "frame {frame} has {} joints, and SOMA has 30 or 77",
+                rotations.len()
+            ));
         }
         let posture = Posture::new(Vec3::from(hips[index]), &rotations);
         let root = roots.as_ref().map_or(posture.hips().xz(), |roots| roots[index].into());
@@ -142,16 +192,28 @@ fn parse(constraint: &Value) -> Result<Vec<Key>, String> {
 
 fn parts(kind: &str, constraint: &Value) -> Result<Vec<Part>, String> {
     if kind != "end-effector" {
-        let known = PARTS.iter().find(|(name, ..)| !name.is_empty() && *name == kind).map(|&(.., part)| vec![part]);
+        let known = PARTS
+            .iter()
+            .find(|(name, ..)| !name.is_empty() && *name == kind)
+            .map(|&(.., part)| vec![part]);
         let types = "root2d, fullbody, left-hand, right-hand, left-foot, right-foot or end-effector";
         return known.ok_or_else(|| format!("its type is `{kind}`, and must be {types}"));
     }
-    let names = Vec::<String>::deserialize(&constraint["joint_names"]).ok().filter(|names| !names.is_empty());
+    let names = Vec::<String>::deserialize(&constraint["joint_names"])
+        .ok()
+        .filter(|names| !names.is_empty());
     let part = |name: &String| {
-        let known = PARTS.iter().find(|(_, joint, _)| joint.eq_ignore_ascii_case(name.trim())).map(|&(.., part)| part);
+        let known = PARTS
+            .iter()
+            .find(|(_, joint, _)| joint.eq_ignore_ascii_case(name.trim()))
+            .map(|&(.., part)| part);
         known.ok_or_else(|| format!("`{name}` is not one of LeftHand, RightHand, LeftFoot, RightFoot and Hips"))
     };
-    names.ok_or("it needs a list of `joint_names`")?.iter().map(part).collect()
+    names
+        .ok_or("it needs a list of `joint_names`")?
+        .iter()
+        .map(part)
+        .collect()
 }
 
 /// The lists of one constraint that have an item for each of its frames.
@@ -167,10 +229,16 @@ impl<'a> Fields<'a> {
             return Ok(None);
         }
         if !is_moderate(field) {
-            return Err(format!("`{name}` has a number beyond {MOST_METRES}. Use metres and radians"));
+            return Err(format!(
+                "`{name}` has a number beyond {MOST_METRES}. Use metres and radians"
+            ));
         }
-        let items = Vec::<Item>::deserialize(field).ok().filter(|items| items.len() == self.frames);
-        items.map(Some).ok_or_else(|| format!("`{name}` must have one {form} for each of its {} frames", self.frames))
+        let items = Vec::<Item>::deserialize(field)
+            .ok()
+            .filter(|items| items.len() == self.frames);
+        items
+            .map(Some)
+            .ok_or_else(|| format!("`{name}` must have one {form} for each of its {} frames", self.frames))
     }
 }
 

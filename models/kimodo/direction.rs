@@ -40,25 +40,38 @@ pub(super) fn direct(mut draft: Clip, guides: Vec<Guide>, options: &Options, flo
     guide::solve(&mut draft, options)?;
 
     let last = draft.frame_count() - 1;
-    let (mut route, mut grounds) = (Vec::new(), vec![floor; last + 1]);
+    let mut route = Vec::new();
+    let mut grounds = vec![floor; last + 1];
     for guide in &guides {
         let Kind::Path(path) = &guide.kind else { continue };
         let waypoints = waypoints(path, &travel(&draft));
-        let adrift =
-            waypoints.first().filter(|_| path.floating).map(|first| draft.pose(first.0)[0].translation - first.1);
+        let adrift = waypoints
+            .first()
+            .filter(|_| path.floating)
+            .map(|first| draft.pose(first.0)[0].translation - first.1);
         for (frame, point, heading) in waypoints {
             let root = (point + adrift.unwrap_or_default()).xz();
-            route.push(Key { frame, root, demand: Demand::Root(heading.map(Vec2::from_angle)) });
+            route.push(Key {
+                frame,
+                root,
+                demand: Demand::Root(heading.map(Vec2::from_angle)),
+            });
             grounds[frame..].fill(if path.climbs() { point.y } else { floor });
         }
     }
-    let (parts, mut keys) = (Parts::of(&draft.character)?, Vec::new());
+    let parts = Parts::of(&draft.character)?;
+    let mut keys = Vec::new();
     let posture = |frame: usize, shift: Vec3| Posture::of(draft.pose(frame)).moved(shift - Vec3::Y * grounds[frame]);
     for guide in &guides {
         match &guide.kind {
             Kind::Pose(pose) if frame_at(pose.at) <= last => {
-                let (frame, posture) = (frame_at(pose.at), posture(frame_at(pose.at), Vec3::ZERO));
-                keys.push(Key { frame, root: posture.hips().xz(), demand: Demand::FullBody(posture) });
+                let frame = frame_at(pose.at);
+                let posture = posture(frame_at(pose.at), Vec3::ZERO);
+                keys.push(Key {
+                    frame,
+                    root: posture.hips().xz(),
+                    demand: Demand::FullBody(posture),
+                });
             }
             Kind::Reach(reach) => {
                 for frame in key_frames(reach, last) {
@@ -68,7 +81,11 @@ pub(super) fn direct(mut draft: Clip, guides: Vec<Guide>, options: &Options, flo
                         posture = posture.turned(facing.x.atan2(facing.z) - posture.heading(), reach.position);
                     }
                     let root = posture.hips().xz();
-                    keys.push(Key { frame, root, demand: Demand::Parts(posture, vec![reach.part]) });
+                    keys.push(Key {
+                        frame,
+                        root,
+                        demand: Demand::Parts(posture, vec![reach.part]),
+                    });
                 }
             }
             Kind::Path(_) | Kind::Pose(_) => {}
@@ -88,8 +105,11 @@ fn frame_at(seconds: f64) -> usize {
 }
 
 fn key_frames(reach: &Reach, last: usize) -> Vec<usize> {
-    let (start, end) = (frame_at(reach.start), frame_at(reach.end).min(last));
-    let Some(span) = end.checked_sub(start) else { return Vec::new() };
+    let start = frame_at(reach.start);
+    let end = frame_at(reach.end).min(last);
+    let Some(span) = end.checked_sub(start) else {
+        return Vec::new();
+    };
     let gaps = span.div_ceil(FRAMES_BETWEEN_KEYS).min(MOST_KEYS_A_REACH - 1);
     (0..=gaps).map(|key| start + span * key / gaps.max(1)).collect()
 }
@@ -98,7 +118,9 @@ fn key_frames(reach: &Reach, last: usize) -> Vec<usize> {
 fn travel(clip: &Clip) -> Vec<f32> {
     let roots = smooth_root(&clip.poses().map(|pose| pose[0].translation.xz()).collect::<Vec<_>>());
     let mut travel = vec![0.0];
-    roots.windows(2).for_each(|step| travel.push(travel[travel.len() - 1] + step[0].distance(step[1])));
+    roots
+        .windows(2)
+        .for_each(|step| travel.push(travel[travel.len() - 1] + step[0].distance(step[1])));
     travel
 }
 
@@ -111,7 +133,9 @@ fn waypoints(path: &Path, travel: &[f32]) -> Vec<(usize, Vec3, Option<f32>)> {
             timed.map(|(index, (&seconds, &point))| (frame_at(seconds), point, path.headings.get(index).copied()));
         return all.filter(|&(frame, ..)| frame <= last).collect();
     }
-    let (curve, start, end) = (path.curve(), frame_at(path.start), path.end.map_or(last, frame_at).min(last));
+    let curve = path.curve();
+    let start = frame_at(path.start);
+    let end = path.end.map_or(last, frame_at).min(last);
     let waypoint = |frame: usize| {
         let share = match travel[end] - travel[start] {
             total if total >= LEAST_TRAVEL => (travel[frame] - travel[start]) / total,
@@ -126,8 +150,13 @@ fn waypoints(path: &Path, travel: &[f32]) -> Vec<(usize, Vec3, Option<f32>)> {
 
 /// Slides the draft to within an easy reach of each target in turn. The model then finds the steps that lead there.
 fn approach(draft: &mut Clip, guides: &[Guide]) {
-    let reaches =
-        guides.iter().filter_map(|guide| if let Kind::Reach(reach) = &guide.kind { Some(reach) } else { None });
+    let reaches = guides.iter().filter_map(|guide| {
+        if let Kind::Reach(reach) = &guide.kind {
+            Some(reach)
+        } else {
+            None
+        }
+    });
     let mut reaches: Vec<&Reach> = reaches.collect();
     reaches.sort_by(|a, b| a.start.total_cmp(&b.start));
     let mut free_from = 0;

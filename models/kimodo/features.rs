@@ -33,7 +33,10 @@ pub(super) struct Statistics<const WIDTH: usize> {
 
 impl<const WIDTH: usize> Statistics<WIDTH> {
     pub fn new(mean: &[f32], deviation: &[f32]) -> Self {
-        Self { mean: array::from_fn(|at| mean[at]), spread: array::from_fn(|at| (deviation[at].powi(2) + 1e-5).sqrt()) }
+        Self {
+            mean: array::from_fn(|at| mean[at]),
+            spread: array::from_fn(|at| (deviation[at].powi(2) + 1e-5).sqrt()),
+        }
     }
 
     pub fn normalise(&self, raw: &[f32; WIDTH]) -> [f32; WIDTH] {
@@ -69,7 +72,8 @@ pub(super) fn rotation_columns(rotation: Quat) -> [f32; 6] {
 pub(super) fn encode(postures: &[Posture]) -> Vec<Frame> {
     let roots = smooth_root(&postures.iter().map(|posture| posture.hips().xz()).collect::<Vec<_>>());
     let encode = |(index, posture): (usize, &Posture)| {
-        let (mut frame, below) = ([0.0; FEATURES], on_floor(roots[index]));
+        let mut frame = [0.0; FEATURES];
+        let below = on_floor(roots[index]);
         below.with_y(posture.hips().y).write_to_slice(&mut frame);
         Vec2::from_angle(posture.heading()).write_to_slice(&mut frame[HEADING..]);
         let step = &postures[index.min(postures.len() - 2)..];
@@ -93,12 +97,18 @@ pub(super) fn decode(raw: &Frame) -> Posture {
     let rotations: [Quat; JOINTS] = array::from_fn(|joint| {
         let [first, second] = [0, 3].map(|at| Vec3::from_slice(&raw[ROTATIONS + 6 * joint + at..]));
         let x = first.normalize_or(Vec3::X);
-        let z = x.cross(second).try_normalize().unwrap_or_else(|| x.any_orthonormal_vector());
+        let z = x
+            .cross(second)
+            .try_normalize()
+            .unwrap_or_else(|| x.any_orthonormal_vector());
         Quat::from_mat3(&Mat3::from_cols(x, z.cross(x), z)).normalize()
     });
     Posture::from_world_rotations(on_floor(root(raw)) + Vec3::from_slice(&raw[POSITIONS..]), &rotations)
 }
 
 pub(super) fn decode_clip(raw: &[Frame]) -> Clip {
-    soma::clip(raw.iter().map(|frame| (decode(frame), array::from_fn(|foot| frame[CONTACTS + foot] > 0.5))))
+    soma::clip(
+        raw.iter()
+            .map(|frame| (decode(frame), array::from_fn(|foot| frame[CONTACTS + foot] > 0.5))),
+    )
 }

@@ -87,7 +87,11 @@ pub struct Runner {
 impl fmt::Display for Runner {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
         let backend = self.backend.identity().unwrap_or_else(|_| self.backend.to_string());
-        let precision = if self.precision == Precision::Int8 { "int8" } else { "float32" };
+        let precision = if self.precision == Precision::Int8 {
+            "int8"
+        } else {
+            "float32"
+        };
         write!(formatter, "{backend} ({}, {precision})", self.device)
     }
 }
@@ -108,7 +112,12 @@ pub struct Settings {
 
 impl Default for Settings {
     fn default() -> Self {
-        Self { steps: 100, guidance: None, text_weight: 2.0, constraint_weight: 2.0 }
+        Self {
+            steps: 100,
+            guidance: None,
+            text_weight: 2.0,
+            constraint_weight: 2.0,
+        }
     }
 }
 
@@ -149,7 +158,10 @@ impl Model {
         let _span = tracing::info_span!("load_kimodo", %runner).entered();
         let config = &checkpoint.config;
         let weights = 2 * config.layers * config.width * (4 * config.width + 2 * config.feed_forward_width);
-        check_memory("Kimodo", weights as u64 * if runner.precision == Precision::Int8 { 7 } else { 5 })?;
+        check_memory(
+            "Kimodo",
+            weights as u64 * if runner.precision == Precision::Int8 { 7 } else { 5 },
+        )?;
         let root = Stage::load(&checkpoint, "root_model", [2 * FEATURES, ROOT], runner, monitor)?;
         let columns = [LOCAL_ROOT + 2 * FEATURES - ROOT, FEATURES - ROOT];
         let body = Stage::load(&checkpoint, "body_model", columns, runner, monitor)?;

@@ -32,7 +32,10 @@ pub(super) struct Observed {
 }
 
 impl Observed {
-    pub const NOTHING: Self = Self { values: [0.0; FEATURES], mask: [0.0; FEATURES] };
+    pub const NOTHING: Self = Self {
+        values: [0.0; FEATURES],
+        mask: [0.0; FEATURES],
+    };
 
     pub fn is_empty(&self) -> bool {
         !self.mask.contains(&1.0)
@@ -64,7 +67,9 @@ pub(super) fn observe(keys: &[Key], frames: usize) -> Vec<Observed> {
         row.write(0, &[key.root.x]);
         row.write(2, &[key.root.y]);
         match &key.demand {
-            Demand::Root(heading) => heading.iter().for_each(|heading| row.write(HEADING, &heading.to_array())),
+            Demand::Root(heading) => heading
+                .iter()
+                .for_each(|heading| row.write(HEADING, &heading.to_array())),
             Demand::FullBody(posture) | Demand::Parts(posture, _) => {
                 row.write(1, &[posture.hips().y]);
                 row.write(HEADING, &Vec2::from_angle(posture.heading()).to_array());
@@ -78,13 +83,20 @@ pub(super) fn observe(keys: &[Key], frames: usize) -> Vec<Observed> {
             Demand::FullBody(posture) => (posture, (0..JOINTS).collect(), Vec::new()),
             Demand::Parts(posture, parts) => {
                 let lists = parts.iter().map(|&part| joints(part));
-                (posture, lists.clone().flatten().copied().collect(), lists.map(|list| list[0]).collect())
+                (
+                    posture,
+                    lists.clone().flatten().copied().collect(),
+                    lists.map(|list| list[0]).collect(),
+                )
             }
         };
         let row = &mut observed[key.frame];
         let below = on_floor(features::root(&row.values));
         for joint in placed {
-            row.write(POSITIONS + 3 * joint, &(posture.0[joint].translation - below).to_array());
+            row.write(
+                POSITIONS + 3 * joint,
+                &(posture.0[joint].translation - below).to_array(),
+            );
         }
         for joint in turned {
             row.write(ROTATIONS + 6 * joint, &rotation_columns(posture.0[joint].rotation));
@@ -95,9 +107,13 @@ pub(super) fn observe(keys: &[Key], frames: usize) -> Vec<Observed> {
 
 /// Holds the model to raw frames that exist already: all their joints, and the rotations of hands and feet.
 pub(super) fn pin(frames: &[Frame]) -> Vec<Observed> {
-    let limbs: Vec<Part> = Side::BOTH.into_iter().flat_map(|side| [Part::Hand(side), Part::Foot(side)]).collect();
+    let limbs: Vec<Part> = Side::BOTH
+        .into_iter()
+        .flat_map(|side| [Part::Hand(side), Part::Foot(side)])
+        .collect();
     let keys = frames.iter().enumerate().flat_map(|(frame, raw)| {
-        let (posture, root) = (features::decode(raw), features::root(raw));
+        let posture = features::decode(raw);
+        let root = features::root(raw);
         [Demand::FullBody(posture.clone()), Demand::Parts(posture, limbs.clone())].map(|demand| Key {
             frame,
             root,

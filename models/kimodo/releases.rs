@@ -11,14 +11,26 @@ use crate::{Error, Result, npy};
 /// The release that NVIDIA recommends.
 pub const DEFAULT_RELEASE: &str = RELEASES[0].0;
 const RELEASES: [(&str, Revision); 5] = [
-    ("nvidia/Kimodo-SOMA-RP-v1.2", Revision::Known("0e3c89024d896064b6851201373f7834784a386b")),
-    ("nvidia/Kimodo-SOMA-RP-v1.1", Revision::Known("6c9233af1180b8151e3c4703477104af5dce9dd5")),
-    ("nvidia/Kimodo-SOMA-SEED-v1.1", Revision::Known("aae3af194322c60d21bc44062b64c3fec912be50")),
+    (
+        "nvidia/Kimodo-SOMA-RP-v1.2",
+        Revision::Known("0e3c89024d896064b6851201373f7834784a386b"),
+    ),
+    (
+        "nvidia/Kimodo-SOMA-RP-v1.1",
+        Revision::Known("6c9233af1180b8151e3c4703477104af5dce9dd5"),
+    ),
+    (
+        "nvidia/Kimodo-SOMA-SEED-v1.1",
+        Revision::Known("aae3af194322c60d21bc44062b64c3fec912be50"),
+    ),
     ("nvidia/Kimodo-SOMA-RP-v1", Revision::Main),
     ("nvidia/Kimodo-SOMA-SEED-v1", Revision::Main),
 ];
-const OTHER_KINDS: [(&str, &str); 3] =
-    [("-g1-", "a robot"), ("-smplx-", "the SMPL-X body"), ("-ardyrep-", "another representation of motion")];
+const OTHER_KINDS: [(&str, &str); 3] = [
+    ("-g1-", "a robot"),
+    ("-smplx-", "the SMPL-X body"),
+    ("-ardyrep-", "another representation of motion"),
+];
 const BYTES: u64 = 1_133_200_000;
 const UNKNOWN_LICENCE: &str = "whatever its page on the hub states";
 
@@ -43,16 +55,28 @@ impl Source {
             Some(release) => Repository { revision, ..release },
             // `models/mine` is a mistyped folder where there is a folder `models`.
             None if base.join(id.split('/').next()?).is_dir() => return None,
-            None => Repository { id: id.into(), revision, bytes: BYTES, licence: UNKNOWN_LICENCE, files, inspect },
+            None => Repository {
+                id: id.into(),
+                revision,
+                bytes: BYTES,
+                licence: UNKNOWN_LICENCE,
+                files,
+                inspect,
+            },
         };
         Some(Self::Hub(repository))
     }
 
     /// Refuses NVIDIA's releases for other skeletons, before they are downloaded.
     pub fn check(&self) -> Result<()> {
-        let Self::Hub(Repository { id, .. }) = self else { return Ok(()) };
+        let Self::Hub(Repository { id, .. }) = self else {
+            return Ok(());
+        };
         let lower = id.to_lowercase();
-        match OTHER_KINDS.iter().find(|(mark, _)| lower.starts_with("nvidia/kimodo") && lower.contains(mark)) {
+        match OTHER_KINDS
+            .iter()
+            .find(|(mark, _)| lower.starts_with("nvidia/kimodo") && lower.contains(mark))
+        {
             Some((_, kind)) => Err(Error::Unsuitable(format!(
                 "{id} is the wrong checkpoint: it is for {kind}. Use a SOMA release, such as {DEFAULT_RELEASE}"
             ))),
@@ -86,7 +110,9 @@ impl Source {
 }
 
 pub(super) fn installed(repository: &Repository) -> Result<PathBuf> {
-    repository.installed().ok_or_else(|| Error::Download(format!("{} has not been downloaded", repository.id)))
+    repository
+        .installed()
+        .ok_or_else(|| Error::Download(format!("{} has not been downloaded", repository.id)))
 }
 
 pub(crate) fn releases() -> impl Iterator<Item = Repository> {
@@ -106,13 +132,18 @@ fn files(_folder: &Path) -> Vec<String> {
     let statistics = ["global_root", "local_root", "body"]
         .into_iter()
         .flat_map(|part| ["mean", "std"].map(|name| format!("stats/motion/{part}/{name}.npy")));
-    std::iter::once("config.yaml".into()).chain(statistics).chain(["model.safetensors".into()]).collect()
+    std::iter::once("config.yaml".into())
+        .chain(statistics)
+        .chain(["model.safetensors".into()])
+        .collect()
 }
 
 fn inspect(name: &str, path: &Path) -> Result<()> {
     match name {
         "config.yaml" => Config::read(path).map(drop),
         "model.safetensors" => Tensors::open(path).map(drop),
-        _ => npy::read(&read_small(path)?).map(drop).map_err(|why| Error::checkpoint(path, why)),
+        _ => npy::read(&read_small(path)?)
+            .map(drop)
+            .map_err(|why| Error::checkpoint(path, why)),
     }
 }

@@ -16,16 +16,24 @@ pub(super) fn smooth_root(hips: &[Vec2]) -> Vec<Vec2> {
     let hips: Vec<DVec2> = hips.iter().map(|point| point.as_dvec2()).collect();
     let mut path = vec![hips.iter().sum::<DVec2>() / count as f64; count];
     for level in (0..=count.ilog2().saturating_sub(4).max(1)).rev() {
-        let (stride, half) = (1 << level, (1 << level) / 2);
+        let stride = 1 << level;
+        let half = (1 << level) / 2;
         let sampled = |points: &[DVec2]| points.iter().step_by(stride).copied().collect::<Vec<_>>();
         let relaxed = relax(&sampled(&hips), sampled(&path));
-        path.iter_mut().step_by(stride).zip(&relaxed).for_each(|(point, relaxed)| *point = *relaxed);
+        path.iter_mut()
+            .step_by(stride)
+            .zip(&relaxed)
+            .for_each(|(point, relaxed)| *point = *relaxed);
         let beyond = relaxed[relaxed.len() - 1] * 1.5 - relaxed[relaxed.len() - 2] * 0.5;
         // At a stride of 1 this shifts the path by half a frame, as the reference does.
         for index in (half..count).step_by(stride) {
             let next = index - half + stride;
             let is_last_pair = stride == 1 && next == count - 1;
-            let after = if is_last_pair { Some(beyond) } else { path.get(next).copied() };
+            let after = if is_last_pair {
+                Some(beyond)
+            } else {
+                path.get(next).copied()
+            };
             path[index] = after.map_or(beyond, |after| path[index - half].midpoint(after));
         }
     }
@@ -63,7 +71,11 @@ fn factorise(bands: &mut [[f64; 3]]) {
     for row in 0..bands.len() {
         let [diagonal, near, far] = bands[row];
         let far = if row >= 2 { far / bands[row - 2][0] } else { 0.0 };
-        let near = if row >= 1 { (near - far * bands[row - 1][1]) / bands[row - 1][0] } else { 0.0 };
+        let near = if row >= 1 {
+            (near - far * bands[row - 1][1]) / bands[row - 1][0]
+        } else {
+            0.0
+        };
         bands[row] = [(diagonal - near * near - far * far).sqrt(), near, far];
     }
 }
@@ -71,11 +83,15 @@ fn factorise(bands: &mut [[f64; 3]]) {
 fn substitute(factor: &[[f64; 3]], values: &mut [DVec2]) {
     let count = values.len();
     for row in 0..count {
-        let known: DVec2 = (1..=row.min(2)).map(|back| values[row - back] * factor[row][back]).sum();
+        let known: DVec2 = (1..=row.min(2))
+            .map(|back| values[row - back] * factor[row][back])
+            .sum();
         values[row] = (values[row] - known) / factor[row][0];
     }
     for row in (0..count).rev() {
-        let known: DVec2 = (1..(count - row).min(3)).map(|on| values[row + on] * factor[row + on][on]).sum();
+        let known: DVec2 = (1..(count - row).min(3))
+            .map(|on| values[row + on] * factor[row + on][on])
+            .sum();
         values[row] = (values[row] - known) / factor[row][0];
     }
 }

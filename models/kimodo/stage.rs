@@ -44,16 +44,25 @@ impl Stage {
         let config = &checkpoint.config;
         let writer = |products| Writer::new(checkpoint, name, products);
         let load = |onnx, footprint| {
-            runner.backend.load_with(onnx, runner.device, footprint).inspect(|_| release_freed_memory())
+            runner
+                .backend
+                .load_with(onnx, runner.device, footprint)
+                .inspect(|_| release_freed_memory())
         };
         let layers = |products, footprint| {
             let part = |first: usize| {
                 if monitor.is_cancelled() {
                     return Err(Error::Cancelled);
                 }
-                load(writer(products).layers(first..config.layers.min(first + LAYERS_A_GRAPH))?, footprint)
+                load(
+                    writer(products).layers(first..config.layers.min(first + LAYERS_A_GRAPH))?,
+                    footprint,
+                )
             };
-            (0..config.layers).step_by(LAYERS_A_GRAPH).map(part).collect::<Result<Vec<_>>>()
+            (0..config.layers)
+                .step_by(LAYERS_A_GRAPH)
+                .map(part)
+                .collect::<Result<Vec<_>>>()
         };
         Ok(Self {
             columns,
@@ -70,7 +79,14 @@ impl Stage {
     }
 
     pub fn run(&self, rows: &[f32], conditions: &Conditions, products: Products) -> Result<Vec<f32>> {
-        let &Conditions { batch, frames, texts, timestep, heading, positions } = conditions;
+        let &Conditions {
+            batch,
+            frames,
+            texts,
+            timestep,
+            heading,
+            positions,
+        } = conditions;
         let time = sinusoids(timestep, self.width).collect::<Vec<_>>().repeat(batch);
         let heading = [heading.cos(), heading.sin()].repeat(batch);
         let shape = [batch, self.leading_tokens + frames, self.width];
@@ -86,10 +102,18 @@ impl Stage {
         ];
         let mut tokens = self.entrance.run(&inputs, OUTPUT, length)?;
         let is_reduced = products == Products::Int8 && !self.int8_layers.is_empty();
-        for layers in if is_reduced { &self.int8_layers } else { &self.float_layers } {
+        for layers in if is_reduced {
+            &self.int8_layers
+        } else {
+            &self.float_layers
+        } {
             tokens = layers.run(&[Input::floats("tokens", &shape, &tokens)], OUTPUT, length)?;
         }
-        self.exit.run(&[Input::floats("tokens", &shape, &tokens)], OUTPUT, batch * frames * self.columns[1])
+        self.exit.run(
+            &[Input::floats("tokens", &shape, &tokens)],
+            OUTPUT,
+            batch * frames * self.columns[1],
+        )
     }
 }
 

@@ -40,10 +40,17 @@ impl Model {
         settings: &Settings,
         stepped: &mut dyn FnMut() -> Result<()>,
     ) -> Result<Vec<Frame>> {
-        let (statistics, mut frames) = (&self.checkpoint.statistics, Vec::<Frame>::new());
+        let statistics = &self.checkpoint.statistics;
+        let mut frames = Vec::<Frame>::new();
         for Segment { text, observed, noise } in segments {
             let first = frames.len().saturating_sub(OVERLAP);
-            let follow = |tail: &[Frame]| (pin(tail), features::root(&tail[0]), features::decode(&tail[0]).heading());
+            let follow = |tail: &[Frame]| {
+                (
+                    pin(tail),
+                    features::root(&tail[0]),
+                    features::decode(&tail[0]).heading(),
+                )
+            };
             let (mut rows, origin, heading) = match *start {
                 _ if !frames.is_empty() => follow(&frames[first..]),
                 Start::After(tail) => follow(tail),
@@ -55,18 +62,32 @@ impl Model {
                 features::translate(values, -origin);
                 *values = statistics.normalise(&array::from_fn(|at| values[at] * mask[at]));
             }
-            let guided = Guided::new(self, settings, Pass { text, observed: Some(&rows) }, rows.len(), heading);
+            let guided = Guided::new(
+                self,
+                settings,
+                Pass {
+                    text,
+                    observed: Some(&rows),
+                },
+                rows.len(),
+                heading,
+            );
             let sampled = guided.sample(noise, settings.steps, self.checkpoint.config.base_steps, |_| stepped())?;
             if !sampled.as_flattened().iter().all(|value| value.is_finite()) {
                 let advice = "Its weights may be damaged, or the embedding, noise or guides far out of range";
-                return Err(Error::Inference(format!("the model gave numbers that are not finite. {advice}")));
+                return Err(Error::Inference(format!(
+                    "the model gave numbers that are not finite. {advice}"
+                )));
             }
             for (index, normalised) in sampled.iter().enumerate() {
                 let mut new = statistics.restore(normalised);
                 features::translate(&mut new, origin);
                 let share = index as f32 / (OVERLAP - 1) as f32;
                 match frames.get_mut(first + index) {
-                    Some(old) => old.iter_mut().zip(new).for_each(|(old, new)| *old += share * (new - *old)),
+                    Some(old) => old
+                        .iter_mut()
+                        .zip(new)
+                        .for_each(|(old, new)| *old += share * (new - *old)),
                     None => frames.push(new),
                 }
             }

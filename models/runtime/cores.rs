@@ -19,7 +19,10 @@ pub fn share_cores(cores: NonZero<usize>, callers: usize) {
 /// The number of threads that one network runs on.
 pub fn inference_threads() -> usize {
     let present = thread::available_parallelism().map_or(1, NonZero::get);
-    SHARING.get().map_or(present, |&(cores, _)| cores.min(present)).min(MOST_THREADS)
+    SHARING
+        .get()
+        .map_or(present, |&(cores, _)| cores.min(present))
+        .min(MOST_THREADS)
 }
 
 /// Whether there are too few cores for each caller to have two.

@@ -30,7 +30,10 @@ impl Device {
 
     /// The first accelerator that works, and otherwise the processor.
     pub fn best(backend: Backend) -> Self {
-        Self::ACCELERATORS.into_iter().find(|device| device.check(backend).is_ok()).unwrap_or(Self::Cpu)
+        Self::ACCELERATORS
+            .into_iter()
+            .find(|device| device.check(backend).is_ok())
+            .unwrap_or(Self::Cpu)
     }
 
     /// Why `backend` cannot use it, if it cannot.
@@ -71,7 +74,10 @@ impl Device {
             Self::DirectMl => (builder.with_memory_pattern(false)?, ep::DirectML::default().build()),
             Self::CoreMl => {
                 let provider = ep::CoreML::default().with_model_format(ep::coreml::ModelFormat::MLProgram);
-                (builder, provider.with_compute_units(ep::coreml::ComputeUnits::CPUAndGPU).build())
+                (
+                    builder,
+                    provider.with_compute_units(ep::coreml::ComputeUnits::CPUAndGPU).build(),
+                )
             }
         };
         Ok(builder.with_execution_providers([provider.error_on_failure()])?)

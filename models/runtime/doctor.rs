@@ -38,7 +38,11 @@ struct Memory {
 
 impl Finding {
     fn new(name: impl ToString, outcome: Result<String, String>) -> Self {
-        Self { name: name.to_string(), available: outcome.is_ok(), detail: outcome.unwrap_or_else(|why| why) }
+        Self {
+            name: name.to_string(),
+            available: outcome.is_ok(),
+            detail: outcome.unwrap_or_else(|why| why),
+        }
     }
 }
 
@@ -47,7 +51,9 @@ pub fn doctor() -> Report {
     let best = Backend::best();
     let chosen = |is_best: bool| if is_best { ", the default" } else { "" };
     let backend = |backend: Backend| {
-        let found = backend.identity().map(|identity| format!("{identity}{}", chosen(backend == best)));
+        let found = backend
+            .identity()
+            .map(|identity| format!("{identity}{}", chosen(backend == best)));
         Finding::new(backend, found.map_err(|error| error.to_string()))
     };
     let device = |device: Device| {
@@ -55,24 +61,43 @@ pub fn doctor() -> Report {
             Device::Cpu => format!("{ARCH}, {} threads", inference_threads()),
             _ => "works".into(),
         };
-        Finding::new(device, device.check(best).map(|()| format!("{what}{}", chosen(device == Device::best(best)))))
+        Finding::new(
+            device,
+            device
+                .check(best)
+                .map(|()| format!("{what}{}", chosen(device == Device::best(best)))),
+        )
     };
     let memory = machine::memory();
     Report {
         backends: [Backend::OnnxRuntime, Backend::Rten].map(backend).into(),
-        devices: [Device::Cpu].into_iter().chain(Device::ACCELERATORS).map(device).collect(),
+        devices: [Device::Cpu]
+            .into_iter()
+            .chain(Device::ACCELERATORS)
+            .map(device)
+            .collect(),
         models: models(),
-        memory: Memory { total_bytes: memory.total, available_bytes: memory.available },
+        memory: Memory {
+            total_bytes: memory.total,
+            available_bytes: memory.available,
+        },
         downloads: downloads(),
         advice: advice(best),
     }
 }
 
 fn models() -> Vec<Finding> {
-    let place = |folder: Option<PathBuf>| folder.map(|it| it.display().to_string()).ok_or("not downloaded".to_owned());
+    let place = |folder: Option<PathBuf>| {
+        folder
+            .map(|it| it.display().to_string())
+            .ok_or("not downloaded".to_owned())
+    };
     let mut models = vec![
         Finding::new("builtin", Ok("part of the program".into())),
-        Finding::new(TEXT_ENCODER, place(minilm::installed()).map_err(|why| format!("{why}; fetched on first use"))),
+        Finding::new(
+            TEXT_ENCODER,
+            place(minilm::installed()).map_err(|why| format!("{why}; fetched on first use")),
+        ),
     ];
     for release in kimodo::releases() {
         let checked = |folder: String| kimodo::Checkpoint::open(folder.as_ref()).map(|_| folder);
@@ -97,9 +122,22 @@ fn downloads() -> Vec<Finding> {
     let either = |is_so: bool, yes: &str, no: &str| if is_so { Ok(yes.into()) } else { Err(no.into()) };
     vec![
         Finding::new("folder", settings::models_folder().map(with_room)),
-        Finding::new("hub", either(!settings::is_offline(), &settings::endpoint(), "HF_HUB_OFFLINE is set")),
-        Finding::new("token", either(settings::token().is_some(), "set", "none; Llama needs one in HF_TOKEN")),
-        Finding::new("consent", either(hub::are_downloads_accepted(), "given", "give it with --accept-downloads")),
+        Finding::new(
+            "hub",
+            either(!settings::is_offline(), &settings::endpoint(), "HF_HUB_OFFLINE is set"),
+        ),
+        Finding::new(
+            "token",
+            either(settings::token().is_some(), "set", "none; Llama needs one in HF_TOKEN"),
+        ),
+        Finding::new(
+            "consent",
+            either(
+                hub::are_downloads_accepted(),
+                "given",
+                "give it with --accept-downloads",
+            ),
+        ),
     ]
 }
 
@@ -128,18 +166,40 @@ fn advice(backend: Backend) -> Vec<String> {
 
 impl fmt::Display for Report {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        let Self { backends, devices, models, memory, downloads, advice } = self;
-        for (heading, findings) in
-            [("Backends", backends), ("Devices", devices), ("Models", models), ("Downloads", downloads)]
-        {
+        let Self {
+            backends,
+            devices,
+            models,
+            memory,
+            downloads,
+            advice,
+        } = self;
+        for (heading, findings) in [
+            ("Backends", backends),
+            ("Devices", devices),
+            ("Models", models),
+            ("Downloads", downloads),
+        ] {
             writeln!(formatter, "{heading}")?;
-            for Finding { name, available, detail } in findings {
-                writeln!(formatter, "  {} {name}: {detail}", if *available { "yes" } else { "no " })?;
+            for Finding {
+                name,
+                available,
+                detail,
+            } in findings
+            {
+                writeln!(
+                    formatter,
+                    "  {} {name}: {detail}",
+                    if *available { "yes" } else { "no " }
+                )?;
             }
         }
         let [total, available] = [memory.total_bytes, memory.available_bytes].map(size_text);
         writeln!(formatter, "Memory\n  {total}, of which {available} is available")?;
-        writeln!(formatter, "  Kimodo needs about 2 GB, and its text encoder 1 GB more\nFor more speed")?;
+        writeln!(
+            formatter,
+            "  Kimodo needs about 2 GB, and its text encoder 1 GB more\nFor more speed"
+        )?;
         advice.iter().try_for_each(|line| writeln!(formatter, "  {line}"))
     }
 }

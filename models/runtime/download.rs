@@ -43,7 +43,11 @@ impl Expected {
             return Err(format!("it has {} bytes instead of {}", content.len(), self.bytes));
         }
         let hash = hexadecimal(&Sha256::digest(content));
-        if hash == self.sha256 { Ok(()) } else { Err(format!("its SHA-256 is {hash} instead of {}", self.sha256)) }
+        if hash == self.sha256 {
+            Ok(())
+        } else {
+            Err(format!("its SHA-256 is {hash} instead of {}", self.sha256))
+        }
     }
 }
 
@@ -54,7 +58,8 @@ pub(crate) fn fetch(url: &str, file: &Expected, destination: &Path, monitor: &dy
     fs::create_dir_all(folder).map_err(cannot_save)?;
     let mut partial = tempfile::NamedTempFile::new_in(folder).map_err(cannot_save)?;
     let content = receive(url, file, monitor).map_err(|error| format!("cannot download {url}: {error}"))?;
-    file.verify(&content).map_err(|fault| format!("{url} sent the wrong file: {fault}"))?;
+    file.verify(&content)
+        .map_err(|fault| format!("{url} sent the wrong file: {fault}"))?;
     partial.write_all(&content).map_err(cannot_save)?;
     partial.persist(destination).map_err(|error| cannot_save(error.error))?;
     Ok(content)
@@ -80,7 +85,10 @@ pub(crate) fn hexadecimal(bytes: &[u8]) -> String {
 }
 
 fn receive(url: &str, file: &Expected, monitor: &dyn Monitor) -> Result<Vec<u8>, Box<dyn std::error::Error>> {
-    let agent = client().timeout_recv_body(Some(Duration::from_secs(3600))).build().new_agent();
+    let agent = client()
+        .timeout_recv_body(Some(Duration::from_secs(3600)))
+        .build()
+        .new_agent();
     // One byte too many is enough to tell that it is the wrong file.
     let mut body = agent.get(url).call()?.into_body().into_reader().take(file.bytes + 1);
     let what = format!("{}/{}", crate::TEXT_ENCODER, file.path);

@@ -108,15 +108,22 @@ impl Graph {
     pub fn attend(&self, queries: Value, keys: Value, values: Value, head_width: usize) -> Value {
         let scale = self.floats(&[], &[(head_width as f32).sqrt().recip()]);
         let scores = self.multiply(self.matrix_product(queries, keys), scale);
-        self.matrix_product(self.apply_with("Softmax", &[scores], &[("axis", Attribute::Integer(-1))]), values)
+        self.matrix_product(
+            self.apply_with("Softmax", &[scores], &[("axis", Attribute::Integer(-1))]),
+            values,
+        )
     }
 
     /// The model's bytes, with `result` as its [`OUTPUT`].
     pub fn finish(&self, result: Value) -> Vec<u8> {
         self.node("Identity", &[result], &[], &[self.named(Some(OUTPUT))]);
-        let (mut body, mut model) = (self.body.take(), Message::default());
+        let mut body = self.body.take();
+        let mut model = Message::default();
         body.bytes(2, b"kinegraph").bytes(12, &describe(OUTPUT, None).0);
-        model.number(1, IR_VERSION).bytes(8, &Message::default().bytes(1, b"").number(2, OPSET).0).bytes(7, &body.0);
+        model
+            .number(1, IR_VERSION)
+            .bytes(8, &Message::default().bytes(1, b"").number(2, OPSET).0)
+            .bytes(7, &body.0);
         model.0
     }
 
@@ -128,17 +135,22 @@ impl Graph {
     }
 
     fn constant(&self, shape: &[usize], kind: u64, bytes: &[u8]) -> Value {
-        let (value, mut tensor) = (self.named(None), Message::default());
+        let value = self.named(None);
+        let mut tensor = Message::default();
         for &length in shape {
             tensor.number(1, length as u64);
         }
-        tensor.number(2, kind).bytes(8, self.names.borrow()[value.0].as_bytes()).bytes(9, bytes);
+        tensor
+            .number(2, kind)
+            .bytes(8, self.names.borrow()[value.0].as_bytes())
+            .bytes(9, bytes);
         self.body.borrow_mut().bytes(5, &tensor.0);
         value
     }
 
     fn node(&self, operator: &str, inputs: &[Value], attributes: &[(&str, Attribute)], outputs: &[Value]) {
-        let (names, mut node) = (self.names.borrow(), Message::default());
+        let names = self.names.borrow();
+        let mut node = Message::default();
         for (field, values) in [(1, inputs), (2, outputs)] {
             for value in values {
                 node.bytes(field, names[value.0].as_bytes());
@@ -151,9 +163,10 @@ impl Graph {
             match attribute {
                 Attribute::Float(number) => field.float(2, number).number(20, 1),
                 Attribute::Integer(number) => field.number(3, number as u64).number(20, 2),
-                Attribute::Integers(list) => {
-                    list.iter().fold(&mut field, |field, &number| field.number(8, number as u64)).number(20, 7)
-                }
+                Attribute::Integers(list) => list
+                    .iter()
+                    .fold(&mut field, |field, &number| field.number(8, number as u64))
+                    .number(20, 7),
             };
             node.bytes(5, &field.0);
         }
@@ -174,7 +187,9 @@ fn describe(name: &str, shape: Option<&[Axis]>) -> Message {
         }
         tensor.bytes(2, &axes.0);
     }
-    description.bytes(1, name.as_bytes()).bytes(2, &Message::default().bytes(1, &tensor.0).0);
+    description
+        .bytes(1, name.as_bytes())
+        .bytes(2, &Message::default().bytes(1, &tensor.0).0);
     description
 }
 
@@ -193,7 +208,10 @@ impl Message {
     }
 
     fn bytes(&mut self, field: u64, bytes: &[u8]) -> &mut Self {
-        self.varint((field << 3) | 2).varint(bytes.len() as u64).0.extend_from_slice(bytes);
+        self.varint((field << 3) | 2)
+            .varint(bytes.len() as u64)
+            .0
+            .extend_from_slice(bytes);
         self
     }
 

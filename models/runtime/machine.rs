@@ -15,10 +15,19 @@ pub(crate) struct Memory {
 }
 
 pub(crate) fn memory() -> Memory {
-    let Ok(mut system) = System::new() else { return Memory::default() };
+    let Ok(mut system) = System::new() else {
+        return Memory::default();
+    };
     system.refresh_memory();
-    let total = system.cgroup_limits().map_or(u64::MAX, |limits| limits.total_memory).min(system.total_memory());
-    Memory { total, available: system.available_memory().min(total), swap: system.total_swap() }
+    let total = system
+        .cgroup_limits()
+        .map_or(u64::MAX, |limits| limits.total_memory)
+        .min(system.total_memory());
+    Memory {
+        total,
+        available: system.available_memory().min(total),
+        swap: system.total_swap(),
+    }
 }
 
 /// Fails now, rather than be killed later, if `what` can never fit.
@@ -27,8 +36,11 @@ pub(crate) fn check_memory(what: &str, bytes: u64) -> Result<()> {
     if total == 0 || bytes <= total + swap {
         return Ok(());
     }
-    let (needed, total) = (size_text(bytes), size_text(total));
-    Err(Error::Unsuitable(format!("{what} needs {needed} of memory, and this machine has {total}")))
+    let needed = size_text(bytes);
+    let total = size_text(total);
+    Err(Error::Unsuitable(format!(
+        "{what} needs {needed} of memory, and this machine has {total}"
+    )))
 }
 
 /// Loading a graph frees large blocks between those that stay, and glibc would keep them: 0.5 GB over all of Kimodo.
@@ -48,7 +60,9 @@ pub(crate) fn release_freed_memory() {
 pub(crate) fn free_disk_bytes(folder: &Path) -> Option<u64> {
     let folder = folder.ancestors().find_map(|above| above.canonicalize().ok())?;
     let disks = Disks::new_with_refreshed_list().ok()?;
-    let holders = disks.iter().filter(|disk| disk.mount_point().canonicalize().is_ok_and(|it| folder.starts_with(it)));
+    let holders = disks
+        .iter()
+        .filter(|disk| disk.mount_point().canonicalize().is_ok_and(|it| folder.starts_with(it)));
     let disk = holders.max_by_key(|disk| disk.mount_point().components().count())?;
     // The list leaves out network and memory disks, whose folders then seem to be on the disk above them.
     #[cfg(unix)]

@@ -41,7 +41,14 @@ impl TextEncoding {
 
     /// Undoes [`TextEncoding::to_bytes`].
     pub fn from_bytes(bytes: &[u8]) -> Self {
-        Self(bytes.as_chunks().0.iter().map(|&value| f32::from_le_bytes(value)).collect())
+        Self(
+            bytes
+                .as_chunks()
+                .0
+                .iter()
+                .map(|&value| f32::from_le_bytes(value))
+                .collect(),
+        )
     }
 }
 
@@ -67,13 +74,23 @@ impl MiniLm {
     fn load(backend: Backend, monitor: &dyn Monitor) -> Result<Self> {
         let _span = tracing::info_span!("load_text_encoder").entered();
         let mut tokenizer = Tokenizer::from_bytes(obtain(&TOKENIZER, monitor)?).map_err(Error::inference)?;
-        tokenizer.with_padding(None).with_truncation(None).map_err(Error::inference)?;
-        Ok(Self { backend, tokenizer, network: backend.load(&obtain(&NETWORK, monitor)?)? })
+        tokenizer
+            .with_padding(None)
+            .with_truncation(None)
+            .map_err(Error::inference)?;
+        Ok(Self {
+            backend,
+            tokenizer,
+            network: backend.load(&obtain(&NETWORK, monitor)?)?,
+        })
     }
 
     fn encode(&self, text: &str) -> Result<TextEncoding> {
         // Clip names such as `walk_forward` are words too.
-        let tokens = self.tokenizer.encode(text.replace('_', " "), true).map_err(Error::inference)?;
+        let tokens = self
+            .tokenizer
+            .encode(text.replace('_', " "), true)
+            .map_err(Error::inference)?;
         let ids: Vec<i64> = tokens.get_ids().iter().map(|&id| id.into()).collect();
         if ids.len() > MOST_TOKENS {
             return Err(Error::Prompt(format!(
@@ -81,20 +98,27 @@ impl MiniLm {
                 ids.len()
             )));
         }
-        let (shape, ones, zeros) = ([1, ids.len()], vec![1; ids.len()], vec![0; ids.len()]);
+        let shape = [1, ids.len()];
+        let ones = vec![1; ids.len()];
+        let zeros = vec![0; ids.len()];
         let inputs = [
             Input::integers("input_ids", &shape, &ids),
             Input::integers("attention_mask", &shape, &ones),
             Input::integers("token_type_ids", &shape, &zeros),
         ];
-        self.network.run(&inputs, "last_hidden_state", ids.len() * STATE_WIDTH).map(TextEncoding)
+        self.network
+            .run(&inputs, "last_hidden_state", ids.len() * STATE_WIDTH)
+            .map(TextEncoding)
     }
 }
 
 /// Where the encoder is on this machine, if it is. Its content is not checked.
 pub(crate) fn installed() -> Option<PathBuf> {
     let folder = variable(FOLDER_VARIABLE).or_else(|| downloads_folder().ok())?;
-    [NETWORK.path, "model.onnx"].iter().any(|path| folder.join(path).is_file()).then_some(folder)
+    [NETWORK.path, "model.onnx"]
+        .iter()
+        .any(|path| folder.join(path).is_file())
+        .then_some(folder)
 }
 
 /// The verified bytes of one of the encoder's files.
@@ -146,6 +170,7 @@ fn read(folder: &Path, file: &Expected) -> std::result::Result<Vec<u8>, String> 
     let path = [folder.join(file.path), flat].into_iter().find(|path| path.is_file());
     let path = path.ok_or_else(|| format!("{} has no {}", folder.display(), file.path))?;
     let content = fs::read(&path).map_err(|error| format!("cannot read {}: {error}", path.display()))?;
-    file.verify(&content).map_err(|fault| format!("{} is the wrong file: {fault}", path.display()))?;
+    file.verify(&content)
+        .map_err(|fault| format!("{} is the wrong file: {fault}", path.display()))?;
     Ok(content)
 }

@@ -34,7 +34,11 @@ pub enum Backend {
 impl Backend {
     /// ONNX Runtime if it can be loaded, and rten otherwise.
     pub fn best() -> Self {
-        if onnx_runtime::library().is_ok() { Self::OnnxRuntime } else { Self::Rten }
+        if onnx_runtime::library().is_ok() {
+            Self::OnnxRuntime
+        } else {
+            Self::Rten
+        }
     }
 
     /// Its name and version, which decide the exact result. Fails if it is not installed.
@@ -51,7 +55,11 @@ impl Backend {
 
     /// For a network so small that, when every core has a caller, each does best to run it alone.
     pub(crate) fn load_small(self, onnx: &[u8]) -> Result<Box<dyn Network>> {
-        let footprint = if cores::are_all_taken() { Footprint::PerCaller } else { Footprint::Ample };
+        let footprint = if cores::are_all_taken() {
+            Footprint::PerCaller
+        } else {
+            Footprint::Ample
+        };
         self.load_with(onnx.to_vec(), Device::Cpu, footprint)
     }
 
@@ -100,11 +108,19 @@ pub(crate) enum Values<'a> {
 
 impl<'a> Input<'a> {
     pub fn floats(name: &'a str, shape: &'a [usize], values: &'a [f32]) -> Self {
-        Self { name, shape, values: Values::Floats(values) }
+        Self {
+            name,
+            shape,
+            values: Values::Floats(values),
+        }
     }
 
     pub fn integers(name: &'a str, shape: &'a [usize], values: &'a [i64]) -> Self {
-        Self { name, shape, values: Values::Integers(values) }
+        Self {
+            name,
+            shape,
+            values: Values::Integers(values),
+        }
     }
 }
 
@@ -117,7 +133,10 @@ pub(crate) trait Network: Send + Sync {
     fn run(&self, inputs: &[Input], output: &str, length: usize) -> Result<Vec<f32>> {
         let values = self.evaluate(inputs, output)?;
         if values.len() != length {
-            return Err(Error::Inference(format!("`{output}` has {} values instead of {length}", values.len())));
+            return Err(Error::Inference(format!(
+                "`{output}` has {} values instead of {length}",
+                values.len()
+            )));
         }
         Ok(values)
     }

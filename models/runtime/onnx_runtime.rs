@@ -40,7 +40,9 @@ fn candidates() -> Vec<PathBuf> {
         return vec![path.into()];
     }
     let name = format!("{DLL_PREFIX}onnxruntime{DLL_SUFFIX}");
-    let beside_program = std::env::current_exe().and_then(std::fs::canonicalize).map(|it| it.with_file_name(&name));
+    let beside_program = std::env::current_exe()
+        .and_then(std::fs::canonicalize)
+        .map(|it| it.with_file_name(&name));
     beside_program.into_iter().chain(system_candidates(&name)).collect()
 }
 
@@ -54,7 +56,10 @@ fn system_candidates(name: &str) -> Vec<PathBuf> {
     };
     let listed = std::env::var_os(variable).unwrap_or_default();
     let folders = std::env::split_paths(&listed).chain(usual.iter().map(PathBuf::from));
-    folders.filter(|folder| folder.is_absolute()).map(|folder| folder.join(name)).collect()
+    folders
+        .filter(|folder| folder.is_absolute())
+        .map(|folder| folder.join(name))
+        .collect()
 }
 
 #[allow(unsafe_code)]
@@ -71,13 +76,21 @@ fn open(path: &Path) -> std::result::Result<Library, String> {
         (version, (base.GetApi)(ort::sys::ORT_API_VERSION).as_ref().cloned())
     };
     ort::set_api(api.ok_or_else(|| format!("version {version} is older than 1.{}", ort::sys::ORT_API_VERSION))?);
-    Ok(Library { version, environment: environment().map_err(|error| error.to_string())? })
+    Ok(Library {
+        version,
+        environment: environment().map_err(|error| error.to_string())?,
+    })
 }
 
 /// All networks share one pool. Idle pools spin, and would take the cores from the busy one.
 fn environment() -> ort::Result<Environment> {
-    let threads = GlobalThreadPoolOptions::default().with_intra_threads(inference_threads())?.with_inter_threads(1)?;
-    let environment = ort::init().with_telemetry(false).with_global_thread_pool(threads).build()?;
+    let threads = GlobalThreadPoolOptions::default()
+        .with_intra_threads(inference_threads())?
+        .with_inter_threads(1)?;
+    let environment = ort::init()
+        .with_telemetry(false)
+        .with_global_thread_pool(threads)
+        .build()?;
     environment.set_log_level(LogLevel::Fatal);
     Ok(environment)
 }
@@ -93,11 +106,15 @@ impl OrtNetwork {
                 builder = builder.with_independent_thread_pool()?.with_intra_threads(1)?;
             } else if footprint != Footprint::Ample {
                 let processor = ort::ep::CPU::default().with_arena_allocator(false).build();
-                builder = builder.with_memory_pattern(false)?.with_execution_providers([processor])?;
+                builder = builder
+                    .with_memory_pattern(false)?
+                    .with_execution_providers([processor])?;
             }
             builder.commit_from_memory(onnx)
         };
-        load().map(|session| Self(Mutex::new(session))).map_err(Error::inference)
+        load()
+            .map(|session| Self(Mutex::new(session)))
+            .map_err(Error::inference)
     }
 }
 
@@ -107,7 +124,9 @@ impl Network for OrtNetwork {
         let feed = feed.collect::<ort::Result<Vec<_>>>().map_err(Error::inference)?;
         let mut session = self.0.lock().unwrap_or_else(PoisonError::into_inner);
         let outputs = session.run(feed).map_err(Error::inference)?;
-        let value = outputs.get(output).ok_or_else(|| Error::inference(format!("no output is named `{output}`")))?;
+        let value = outputs
+            .get(output)
+            .ok_or_else(|| Error::inference(format!("no output is named `{output}`")))?;
         Ok(value.try_extract_tensor::<f32>().map_err(Error::inference)?.1.to_vec())
     }
 }
@@ -121,7 +140,10 @@ pub(super) struct Copies {
 impl Copies {
     pub fn load(onnx: Vec<u8>) -> Result<Self> {
         let first = OrtNetwork::load(&onnx, Device::Cpu, Footprint::PerCaller)?;
-        Ok(Self { onnx, idle: Mutex::new(vec![first]) })
+        Ok(Self {
+            onnx,
+            idle: Mutex::new(vec![first]),
+        })
     }
 }
 

@@ -21,30 +21,53 @@ pub(super) struct RtenNetwork(Model, Footprint);
 
 impl RtenNetwork {
     pub fn load(onnx: Vec<u8>, footprint: Footprint) -> Result<Self> {
-        let load = || ModelOptions::with_all_ops().prepack_weights(footprint != Footprint::Least).load(onnx);
-        THREADS.run(load).map(|model| Self(model, footprint)).map_err(Error::inference)
+        let load = || {
+            ModelOptions::with_all_ops()
+                .prepack_weights(footprint != Footprint::Least)
+                .load(onnx)
+        };
+        THREADS
+            .run(load)
+            .map(|model| Self(model, footprint))
+            .map_err(Error::inference)
     }
 }
 
 impl Network for RtenNetwork {
     fn evaluate(&self, inputs: &[Input], output: &str) -> Result<Vec<f32>> {
         let node = |name| self.0.node_id(name).map_err(Error::inference);
-        let feed = inputs.iter().map(|input| Ok((node(input.name)?, tensor(input)?))).collect::<Result<_>>()?;
-        let threads = if self.1 == Footprint::PerCaller { OWN_THREAD.with(Arc::clone) } else { THREADS.clone() };
+        let feed = inputs
+            .iter()
+            .map(|input| Ok((node(input.name)?, tensor(input)?)))
+            .collect::<Result<_>>()?;
+        let threads = if self.1 == Footprint::PerCaller {
+            OWN_THREAD.with(Arc::clone)
+        } else {
+            THREADS.clone()
+        };
         let options = RunOptions::default().with_thread_pool(Some(threads));
-        let [value] = self.0.run_n(feed, [node(output)?], Some(options)).map_err(Error::inference)?;
-        let tensor = value.into_tensor::<f32>().ok_or_else(|| Error::inference(format!("`{output}` is not float")))?;
+        let [value] = self
+            .0
+            .run_n(feed, [node(output)?], Some(options))
+            .map_err(Error::inference)?;
+        let tensor = value
+            .into_tensor::<f32>()
+            .ok_or_else(|| Error::inference(format!("`{output}` is not float")))?;
         Ok(tensor.into_data())
     }
 }
 
 fn tensor<'a>(input: &Input<'a>) -> Result<ValueOrView<'a>> {
     Ok(match input.values {
-        Values::Floats(values) => ValueView::from_shape(input.shape, values).map_err(Error::inference)?.into(),
+        Values::Floats(values) => ValueView::from_shape(input.shape, values)
+            .map_err(Error::inference)?
+            .into(),
         // rten has no 64-bit integers, and token ids are small.
         Values::Integers(values) => {
             let narrowed: Vec<i32> = values.iter().map(|&value| value as i32).collect();
-            Value::from_shape(input.shape, narrowed).map_err(Error::inference)?.into()
+            Value::from_shape(input.shape, narrowed)
+                .map_err(Error::inference)?
+                .into()
         }
     })
 }

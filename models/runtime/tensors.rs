@@ -30,7 +30,8 @@ impl Tensors {
         let damaged = |why: String| Error::checkpoint(path, format!("{why}. Delete it, and download it again"));
         let (mut file, length) = open(path)?;
         let mut size = [0; 8];
-        file.read_exact(&mut size).map_err(|_| damaged("it is empty or cut short".into()))?;
+        file.read_exact(&mut size)
+            .map_err(|_| damaged("it is empty or cut short".into()))?;
         let size = u64::from_le_bytes(size);
         if size > MOST_HEADER_BYTES.min(length - 8) {
             return Err(damaged("it is not a safetensors file, or it is cut short".into()));
@@ -42,7 +43,11 @@ impl Tensors {
             let how = if length < expected { "cut short" } else { "too long" };
             return Err(damaged(format!("it is {how}: {length} bytes instead of {expected}")));
         }
-        Ok(Self { path: path.into(), header, data_start: 8 + size })
+        Ok(Self {
+            path: path.into(),
+            header,
+            data_start: 8 + size,
+        })
     }
 
     pub fn has(&self, name: &str) -> bool {
@@ -71,7 +76,10 @@ impl Tensors {
     pub fn read_into(&self, name: &str, shape: &[usize], first: usize, values: &mut [f32]) -> Result<()> {
         let info = self.expect(name, shape)?;
         if first + values.len() > shape.iter().product() {
-            return Err(Error::checkpoint(&self.path, format!("`{name}` has too few rows for the tokenizer")));
+            return Err(Error::checkpoint(
+                &self.path,
+                format!("`{name}` has too few rows for the tokenizer"),
+            ));
         }
         let offset = self.data_start + (info.data_offsets.0 + first * info.dtype.bitsize() / 8) as u64;
         let read = |values: &mut [f32]| {
@@ -110,7 +118,10 @@ fn widen(file: &mut File, values: &mut [f32], convert: impl Fn(u16) -> f32) -> i
     for chunk in values.chunks_mut(CHUNK_VALUES) {
         let narrow = &mut buffer[..chunk.len()];
         file.read_exact(bytemuck::cast_slice_mut(narrow))?;
-        chunk.iter_mut().zip(narrow).for_each(|(value, bits)| *value = convert(*bits));
+        chunk
+            .iter_mut()
+            .zip(narrow)
+            .for_each(|(value, bits)| *value = convert(*bits));
     }
     Ok(())
 }
@@ -118,10 +129,14 @@ fn widen(file: &mut File, values: &mut [f32], convert: impl Fn(u16) -> f32) -> i
 /// Also gives its length.
 fn open(path: &Path) -> Result<(File, u64)> {
     if !path.is_file() {
-        return Err(Error::checkpoint(path, "there is no such file. Copy or download the whole of the model's folder"));
+        return Err(Error::checkpoint(
+            path,
+            "there is no such file. Copy or download the whole of the model's folder",
+        ));
     }
     let attempt = || {
-        let (mut file, mut start) = (File::open(path)?, Vec::new());
+        let mut file = File::open(path)?;
+        let mut start = Vec::new();
         (&mut file).take(64).read_to_end(&mut start)?;
         file.rewind()?;
         io::Result::Ok((file, fs::metadata(path)?.len(), start))
@@ -129,24 +144,33 @@ fn open(path: &Path) -> Result<(File, u64)> {
     let (file, length, start) = attempt().map_err(|error| Error::checkpoint(path, error))?;
     if is_lfs_pointer(&start) {
         let advice = "Install Git LFS and run `git lfs pull` in its folder, or name the model by its hub id";
-        return Err(Error::checkpoint(path, format!("it is a Git LFS pointer, not the file itself. {advice}")));
+        return Err(Error::checkpoint(
+            path,
+            format!("it is a Git LFS pointer, not the file itself. {advice}"),
+        ));
     }
     Ok((file, length))
 }
 
 /// The whole of a file that holds no weights, less any byte order mark.
 pub(crate) fn read_small(path: &Path) -> Result<Vec<u8>> {
-    let ((mut file, length), mut bytes) = (open(path)?, Vec::new());
+    let (mut file, length) = open(path)?;
+    let mut bytes = Vec::new();
     if length > MOST_SMALL_FILE_BYTES {
         return Err(Error::checkpoint(path, "it is far too large to be that file"));
     }
-    file.read_to_end(&mut bytes).map_err(|error| Error::checkpoint(path, error))?;
-    Ok(bytes.strip_prefix(b"\xEF\xBB\xBF").map_or_else(|| bytes.clone(), Vec::from))
+    file.read_to_end(&mut bytes)
+        .map_err(|error| Error::checkpoint(path, error))?;
+    Ok(bytes
+        .strip_prefix(b"\xEF\xBB\xBF")
+        .map_or_else(|| bytes.clone(), Vec::from))
 }
 
 pub(crate) fn read_json_text(path: &Path) -> Result<Vec<u8>> {
     let text = read_small(path)?;
-    check_json(&text).map(|()| text).map_err(|why| Error::checkpoint(path, why))
+    check_json(&text)
+        .map(|()| text)
+        .map_err(|why| Error::checkpoint(path, why))
 }
 
 pub(crate) fn read_json<T: DeserializeOwned>(path: &Path) -> Result<T> {

@@ -47,7 +47,11 @@ fn vet_graph(graph: &[u8]) -> Verdict {
 
 fn vet_node(node: &[u8]) -> Verdict {
     each_field(node, |number, value| {
-        let text = || value.bytes().map(|bytes| String::from_utf8_lossy(&bytes[..bytes.len().min(80)]));
+        let text = || {
+            value
+                .bytes()
+                .map(|bytes| String::from_utf8_lossy(&bytes[..bytes.len().min(80)]))
+        };
         match number {
             4 => match text()? {
                 name if OPERATORS.split(' ').any(|known| known == name) => Ok(()),
@@ -66,7 +70,9 @@ fn vet_node(node: &[u8]) -> Verdict {
 }
 
 fn vet_tensor(tensor: &[u8]) -> Verdict {
-    let (mut count, mut value_bytes, mut held) = (1_u64, 0, 0);
+    let mut count = 1_u64;
+    let mut value_bytes = 0;
+    let mut held = 0;
     each_field(tensor, |number, value| {
         match (number, value) {
             (1, Value::Number(length)) => count = count.saturating_mul(length),
@@ -105,7 +111,11 @@ enum Value<'a> {
 
 impl<'a> Value<'a> {
     fn bytes(self) -> Result<&'a [u8], String> {
-        if let Self::Bytes(bytes) = self { Ok(bytes) } else { Err(DAMAGED.into()) }
+        if let Self::Bytes(bytes) = self {
+            Ok(bytes)
+        } else {
+            Err(DAMAGED.into())
+        }
     }
 }
 
@@ -130,5 +140,8 @@ fn each_field<'a>(mut message: &'a [u8], mut visit: impl FnMut(u64, Value<'a>) -
 fn varint(bytes: &mut &[u8]) -> Result<u64, &'static str> {
     let length = 1 + bytes.iter().take(10).position(|byte| byte & 0x80 == 0).ok_or(DAMAGED)?;
     let digits = bytes.split_off(..length).ok_or(DAMAGED)?;
-    Ok(digits.iter().rev().fold(0, |number, digit| number << 7 | u64::from(digit & 0x7f)))
+    Ok(digits
+        .iter()
+        .rev()
+        .fold(0, |number, digit| number << 7 | u64::from(digit & 0x7f)))
 }

@@ -15,7 +15,10 @@ fn stats(project: &Project) -> Value {
 }
 
 fn gc(project: &Project, size: u64) -> Value {
-    project.kinegraph(&["cache", "gc", "--json", "--max-size", &size.to_string()]).ok().json()
+    project
+        .kinegraph(&["cache", "gc", "--json", "--max-size", &size.to_string()])
+        .ok()
+        .json()
 }
 
 fn bytes(project: &Project) -> u64 {
@@ -37,20 +40,30 @@ fn stats_count_what_is_there_and_gc_holds_it_to_a_size() {
     project.kinegraph(&["cache", "stats"]).ok().says("0 files");
     batch(&project, cuts(10), &[]).ok();
     let full = bytes(&project);
-    assert_eq!((&stats(&project)["bytes"], &stats(&project)["kinds"]["entries"]["files"]), (&full.into(), &22.into()));
+    assert_eq!(
+        (&stats(&project)["bytes"], &stats(&project)["kinds"]["entries"]["files"]),
+        (&full.into(), &22.into())
+    );
     project.kinegraph(&["cache", "gc"]).ok().says("removed");
     assert_eq!(bytes(&project), full);
     let report = gc(&project, full / 2);
     assert!((full / 8..=full / 2).contains(&bytes(&project)));
-    assert_eq!([&report["bytes"], &report["removed"]["bytes"]], [bytes(&project), full - bytes(&project)]);
+    assert_eq!(
+        [&report["bytes"], &report["removed"]["bytes"]],
+        [bytes(&project), full - bytes(&project)]
+    );
     gc(&project, 0);
     assert_eq!(bytes(&project), 0);
-    project.kinegraph(&["cache", "gc", "--max-size", "-1GB"]).exits(2).says("such as 500MB");
+    project
+        .kinegraph(&["cache", "gc", "--max-size", "-1GB"])
+        .exits(2)
+        .says("such as 500MB");
 }
 
 #[test]
 fn a_hit_keeps_all_that_it_stands_on_though_it_reads_little_of_it() {
-    let (unchanged_run, cached_rows) = (["run", "graph.toml"], ["batch", "graph.toml", "rows.csv"]);
+    let unchanged_run = ["run", "graph.toml"];
+    let cached_rows = ["batch", "graph.toml", "rows.csv"];
     for call in [&unchanged_run[..], &cached_rows] {
         let project = project();
         project.write("rows.csv", "out.path\nout/clip.bvh\n");
@@ -58,15 +71,24 @@ fn a_hit_keeps_all_that_it_stands_on_though_it_reads_little_of_it() {
         let first = files(project.cache());
         let size = bytes(&project);
         age(&project);
-        project
-            .write("other.toml", GRAPH.replace("\"jog.bvh\"", "\"jog.bvh\", units = \"mm\"").replace("out/", "other/"));
+        project.write(
+            "other.toml",
+            GRAPH
+                .replace("\"jog.bvh\"", "\"jog.bvh\", units = \"mm\"")
+                .replace("out/", "other/"),
+        );
         project.kinegraph(&["run", "other.toml"]).ok();
         assert!(bytes(&project) > size * 3 / 2);
         age(&project);
         project.kinegraph(call).ok().says("cached");
         gc(&project, size);
         let is_stored = |(_, bytes): &(_, Vec<u8>)| !bytes.is_empty();
-        assert!(files(project.cache()).into_iter().filter(is_stored).eq(first.into_iter().filter(is_stored)));
+        assert!(
+            files(project.cache())
+                .into_iter()
+                .filter(is_stored)
+                .eq(first.into_iter().filter(is_stored))
+        );
     }
 }
 
@@ -75,8 +97,14 @@ fn waste_goes_and_the_users_files_stay() {
     let project = project();
     let put = |path: &str| project.write(project.cache().join(path).to_str().unwrap(), "content");
     let hash = "c".repeat(62);
-    let foreign =
-        ["shot.glb", ".kinegraph-abc.tmp", "v1/take.fbx", "v2/notes.txt", "v2/values/a.txt", "v2/values/ab/a.txt"];
+    let foreign = [
+        "shot.glb",
+        ".kinegraph-abc.tmp",
+        "v1/take.fbx",
+        "v2/notes.txt",
+        "v2/values/a.txt",
+        "v2/values/ab/a.txt",
+    ];
     foreign.into_iter().for_each(put);
     for folder in ["v2/mine/ab", "v2/values/mine", "v9/values/ab", "values/ab"] {
         put(&format!("{folder}/{hash}"));
@@ -89,7 +117,14 @@ fn waste_goes_and_the_users_files_stay() {
     age(&project);
     put("v2/values/ab/.kinegraph-active.tmp");
     let kinds = stats(&project)["kinds"].take();
-    assert_eq!([&kinds["outdated"]["files"], &kinds["temporary"]["files"], &kinds["values"]["files"]], [1, 2, 0]);
+    assert_eq!(
+        [
+            &kinds["outdated"]["files"],
+            &kinds["temporary"]["files"],
+            &kinds["values"]["files"]
+        ],
+        [1, 2, 0]
+    );
     assert_eq!(gc(&project, 1 << 30)["removed"]["files"], 2);
     assert_eq!(gc(&project, 0)["removed"]["files"], 0);
     fs::remove_file(project.cache().join("v2/values/ab/.kinegraph-active.tmp")).unwrap();
@@ -98,7 +133,8 @@ fn waste_goes_and_the_users_files_stay() {
 
 #[test]
 fn jobs_give_the_same_files_while_the_cache_is_emptied_under_them() {
-    let (quiet, project) = (project(), project());
+    let quiet = project();
+    let project = project();
     batch(&quiet, cuts(30), &[]).ok();
     project.write("rows.csv", cuts(30));
     let is_done = AtomicBool::new(false);
@@ -118,6 +154,7 @@ fn jobs_give_the_same_files_while_the_cache_is_emptied_under_them() {
         (runs, trimmers.map(|it| it.join().unwrap()).iter().sum::<u64>())
     });
     assert!(removed > 30, "only {removed} files were removed meanwhile");
-    runs.into_iter().for_each(|run| assert!(!run.ok().stderr.contains("cache")));
+    runs.into_iter()
+        .for_each(|run| assert!(!run.ok().stderr.contains("cache")));
     assert!(outputs(&project) == outputs(&quiet));
 }

@@ -34,7 +34,13 @@ fn project() -> Project {
 
 /// A table whose rows each cut the jog differently, into `out/N.bvh`.
 fn cuts(rows: usize) -> String {
-    let row = |row| format!("{},{},out/{row}.bvh\n", (row % 10) as f64 / 30.0, (20 + row / 10) as f64 / 30.0);
+    let row = |row| {
+        format!(
+            "{},{},out/{row}.bvh\n",
+            (row % 10) as f64 / 30.0,
+            (20 + row / 10) as f64 / 30.0
+        )
+    };
     format!("cut.start,cut.end,out.path\n{}", String::from_iter((0..rows).map(row)))
 }
 
@@ -49,12 +55,18 @@ fn rows(run: &Run) -> Vec<Value> {
 }
 
 fn statuses(run: &Run) -> Vec<String> {
-    rows(run).iter().map(|row| row["status"].as_str().unwrap().into()).collect()
+    rows(run)
+        .iter()
+        .map(|row| row["status"].as_str().unwrap().into())
+        .collect()
 }
 
 /// In how many rows a node ran.
 fn runs(run: &Run, node: &str) -> usize {
-    rows(run).iter().filter(|row| row["nodes"][node]["status"] == "ran").count()
+    rows(run)
+        .iter()
+        .filter(|row| row["nodes"][node]["status"] == "ran")
+        .count()
 }
 
 /// Every file below a folder, by its relative path.
@@ -63,7 +75,11 @@ fn files(folder: &Path) -> BTreeMap<PathBuf, Vec<u8>> {
     for entry in fs::read_dir(folder).into_iter().flatten().map(Result::unwrap) {
         let name = PathBuf::from(entry.file_name());
         match entry.path().is_dir() {
-            true => found.extend(files(&entry.path()).into_iter().map(|(path, bytes)| (name.join(path), bytes))),
+            true => found.extend(
+                files(&entry.path())
+                    .into_iter()
+                    .map(|(path, bytes)| (name.join(path), bytes)),
+            ),
             false => drop(found.insert(name, fs::read(entry.path()).unwrap())),
         }
     }

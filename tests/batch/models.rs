@@ -10,9 +10,16 @@ fn logged(project: &Project, arguments: &[&str]) -> Run {
 
 /// How many spans of this name ended.
 fn spans(run: &Run, name: &str) -> usize {
-    let is_own =
-        |line: &&str| line.split(": kinegraph_").next().is_some_and(|it| it.rsplit(':').next().unwrap().contains(name));
-    run.stderr.lines().filter(|line| line.contains(" close ")).filter(is_own).count()
+    let is_own = |line: &&str| {
+        line.split(": kinegraph_")
+            .next()
+            .is_some_and(|it| it.rsplit(':').next().unwrap().contains(name))
+    };
+    run.stderr
+        .lines()
+        .filter(|line| line.contains(" close "))
+        .filter(is_own)
+        .count()
 }
 
 #[test]
@@ -22,7 +29,20 @@ fn the_example_loads_its_models_once_and_is_the_same_on_any_threads() {
         for name in ["variations.toml", "variations.csv"] {
             project.copy(repository().join("graphs").join(name), name);
         }
-        (logged(&project, &["batch", "variations.toml", "variations.csv", "--json", "--threads", threads]), project)
+        (
+            logged(
+                &project,
+                &[
+                    "batch",
+                    "variations.toml",
+                    "variations.csv",
+                    "--json",
+                    "--threads",
+                    threads,
+                ],
+            ),
+            project,
+        )
     };
     let (one, alone) = run("1");
     if one.stdout.contains("text encoder") {
@@ -39,18 +59,25 @@ fn the_example_loads_its_models_once_and_is_the_same_on_any_threads() {
 
 #[test]
 fn all_rows_prompts_share_one_pass_over_llama() {
-    let Some(llama) = shared("kimodo/fixtures/tiny-text") else { return };
+    let Some(llama) = shared("kimodo/fixtures/tiny-text") else {
+        return;
+    };
     let table = "prompt.text;beat.seed;out.path\nwalk, then run;;out/a.npz\nsit;;out/b.npz\nsit;1;out/c.npz\na <|eot_id|>;;out/d.npz\nwave;;out/e.npz\n";
     let run = |project: &Project, more: &[&str]| {
         kimodo::install(project, "llama", kimodo::files(&llama));
         project.write("rows.csv", table);
         let sets = ["--set", "prompt.embedding=", "--set", "beat.text_encoder=llama"];
-        let mut command =
-            kimodo::command(project, &[&["batch", "graph.toml", "rows.csv", "--json"], &sets[..], more].concat());
+        let mut command = kimodo::command(
+            project,
+            &[&["batch", "graph.toml", "rows.csv", "--json"], &sets[..], more].concat(),
+        );
         kimodo::finish(command.env("KINEGRAPH_LOG", "info"))
     };
     let project = kimodo::project();
-    let first = run(&project, &["--threads", "2"]).exits(1).says("llama_pass{prompts=3}").says("control token");
+    let first = run(&project, &["--threads", "2"])
+        .exits(1)
+        .says("llama_pass{prompts=3}")
+        .says("control token");
     assert_eq!(statuses(&first), ["ran", "ran", "ran", "failed", "ran"]);
     assert_eq!(spans(&first, "llama_pass"), 1);
 
@@ -59,6 +86,9 @@ fn all_rows_prompts_share_one_pass_over_llama() {
     assert_eq!(spans(&run(&project, &[]), "llama_pass"), 0);
 
     let shard = kimodo::project();
-    assert_eq!(rows(&run(&shard, &["--shard", "1/5"]).ok().says("llama_pass{prompts=1}")).len(), 1);
+    assert_eq!(
+        rows(&run(&shard, &["--shard", "1/5"]).ok().says("llama_pass{prompts=1}")).len(),
+        1
+    );
     assert!(files(&shard.path("out")).iter().eq(outputs(&project).iter().take(1)));
 }

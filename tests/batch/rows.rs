@@ -10,16 +10,22 @@ fn a_row_gives_what_set_gives_and_an_empty_cell_keeps_the_graphs_value() {
     let (project, alone) = (project(), project());
     let table = "name,cut.clip,cut.end,out.fps,out.path\nshort,,0.5,,out/a.bvh\n,jog,,60,out/b.glb\n";
     let run = batch(&project, table, &["--set", "cut.end=1", "--set", "cut.start=0.1"]).ok();
-    assert_eq!((&rows(&run)[0]["name"], &rows(&run)[1]["row"]), (&"short".into(), &3.into()));
-    for sets in
-        [&["cut.end=0.5", "out.path=out/a.bvh"][..], &["cut.clip=jog", "cut.end=1", "out.fps=60", "out.path=out/b.glb"]]
-    {
+    assert_eq!(
+        (&rows(&run)[0]["name"], &rows(&run)[1]["row"]),
+        (&"short".into(), &3.into())
+    );
+    for sets in [
+        &["cut.end=0.5", "out.path=out/a.bvh"][..],
+        &["cut.clip=jog", "cut.end=1", "out.fps=60", "out.path=out/b.glb"],
+    ] {
         let mut command = vec!["run", "graph.toml", "--set", "cut.start=0.1"];
         command.extend(sets.iter().flat_map(|it| ["--set", it]));
         alone.kinegraph(&command).ok();
     }
     assert!(outputs(&project).len() == 2 && outputs(&project) == outputs(&alone));
-    batch(&project, table, &["--set", "out.path=x.glb"]).ok().says("--set out.path has no effect");
+    batch(&project, table, &["--set", "out.path=x.glb"])
+        .ok()
+        .says("--set out.path has no effect");
 }
 
 #[test]
@@ -27,7 +33,10 @@ fn shared_work_is_done_once_on_any_number_of_threads() {
     let written = ["1", "2", "8"].map(|threads| {
         let project = project();
         let run = batch(&project, cuts(12), &["--threads", threads]).ok();
-        assert_eq!(["jog", "flipped", "cut", "out"].map(|node| runs(&run, node)), [1, 1, 12, 12]);
+        assert_eq!(
+            ["jog", "flipped", "cut", "out"].map(|node| runs(&run, node)),
+            [1, 1, 12, 12]
+        );
         assert!(rows(&run).iter().map(|row| row["row"].as_u64().unwrap()).eq(2..14));
         outputs(&project)
     });
@@ -39,7 +48,9 @@ fn rows_still_share_work_when_the_cache_cannot_be_written() {
     let project = project();
     project.write("rows.csv", cuts(8));
     let mut command = project.command(&["batch", "graph.toml", "rows.csv", "--json", "--threads", "1"]);
-    let run = Run::from(command.env("KINEGRAPH_CACHE", "jog.bvh").output().unwrap()).ok().says("set KINEGRAPH_CACHE");
+    let run = Run::from(command.env("KINEGRAPH_CACHE", "jog.bvh").output().unwrap())
+        .ok()
+        .says("set KINEGRAPH_CACHE");
     assert_eq!((runs(&run, "flipped"), outputs(&project).len()), (1, 8));
 }
 
@@ -56,7 +67,10 @@ fn bad_rows_are_named_and_a_rerun_does_only_what_is_missing() {
         away,,,../away.bvh
         last,,0.3,out/e.bvh\n";
     let run = batch(&project, table, &[]).exits(1);
-    assert_eq!(statuses(&run), ["ran", "failed", "failed", "failed", "failed", "failed", "ran"]);
+    assert_eq!(
+        statuses(&run),
+        ["ran", "failed", "failed", "failed", "failed", "failed", "ran"]
+    );
     run.says("rows.csv, row 4 (wordy), column `cut.start`: `start` must be a number, not `soon`")
         .says("rows.csv, row 5 (lost), column `jog.path`: jog: cannot read gone.bvh")
         .says("rows.csv, row 6 (long), column E: the column has no heading")
@@ -68,8 +82,14 @@ fn bad_rows_are_named_and_a_rerun_does_only_what_is_missing() {
 
     fs::remove_file(project.path("out/e.bvh")).unwrap();
     let run = batch(&project, table.replace("soon", "0.4"), &[]).exits(1);
-    assert_eq!(statuses(&run), ["cached", "ran", "failed", "failed", "failed", "failed", "ran"]);
-    assert_eq!(["jog", "flipped", "cut", "out"].map(|node| runs(&run, node)), [0, 0, 1, 2]);
+    assert_eq!(
+        statuses(&run),
+        ["cached", "ran", "failed", "failed", "failed", "failed", "ran"]
+    );
+    assert_eq!(
+        ["jog", "flipped", "cut", "out"].map(|node| runs(&run, node)),
+        [0, 0, 1, 2]
+    );
     project
         .kinegraph(&["batch", "graph.toml", "rows.csv"])
         .exits(1)
@@ -81,12 +101,26 @@ fn bad_rows_are_named_and_a_rerun_does_only_what_is_missing() {
 fn the_table_may_give_what_the_graph_lacks_but_a_fault_in_every_row_is_the_graphs() {
     let project = project();
     project.write("graph.toml", GRAPH.replace(r#", path = "out/clip.bvh""#, ""));
-    batch(&project, "cut.start,out.path\n0,out/a.bvh\n0.1,\n", &[]).exits(1).says("row 3: node `out` needs");
+    batch(&project, "cut.start,out.path\n0,out/a.bvh\n0.1,\n", &[])
+        .exits(1)
+        .says("row 3: node `out` needs");
     assert_eq!(outputs(&project).len(), 1);
-    batch(&project, cuts(3), &["--set", "cut.fps=fast"]).exits(2).says("the graph has 1 error");
-    for broken in [GRAPH.replace("Mirror", "Miror"), GRAPH.replace("\"cut\"", "\"cot\""), GRAPH.replace('}', "")] {
+    batch(&project, cuts(3), &["--set", "cut.fps=fast"])
+        .exits(2)
+        .says("the graph has 1 error");
+    for broken in [
+        GRAPH.replace("Mirror", "Miror"),
+        GRAPH.replace("\"cut\"", "\"cot\""),
+        GRAPH.replace('}', ""),
+    ] {
         project.write("graph.toml", broken);
-        assert!(batch(&project, cuts(3), &[]).exits(2).says("graph.toml:").stdout.is_empty());
+        assert!(
+            batch(&project, cuts(3), &[])
+                .exits(2)
+                .says("graph.toml:")
+                .stdout
+                .is_empty()
+        );
     }
 }
 
@@ -100,7 +134,8 @@ fn rows_leave_the_graphs_own_history_alone() {
 
 #[test]
 fn shards_at_once_on_one_cache_cover_each_row_once() {
-    let (whole, project) = (project(), project());
+    let whole = project();
+    let project = project();
     batch(&whole, cuts(10), &[]).ok();
     project.write("rows.csv", cuts(10));
     let shard =
@@ -135,13 +170,28 @@ fn an_interrupted_batch_reports_every_row_and_goes_on_where_it_stopped() {
     const ROWS: usize = 200;
     let project = project();
     project.write("rows.csv", cuts(ROWS));
-    let mut child =
-        project.command(&["batch", "graph.toml", "rows.csv", "--json"]).stdout(Stdio::piped()).spawn().unwrap();
-    let (mut output, mut text) = (BufReader::new(child.stdout.take().unwrap()), String::new());
+    let mut child = project
+        .command(&["batch", "graph.toml", "rows.csv", "--json"])
+        .stdout(Stdio::piped())
+        .spawn()
+        .unwrap();
+    let mut output = BufReader::new(child.stdout.take().unwrap());
+    let mut text = String::new();
     (0..2).for_each(|_| drop(output.read_line(&mut text)));
-    assert!(Command::new("sh").args(["-c", &format!("kill -INT {}", child.id())]).status().unwrap().success());
+    assert!(
+        Command::new("sh")
+            .args(["-c", &format!("kill -INT {}", child.id())])
+            .status()
+            .unwrap()
+            .success()
+    );
     output.read_to_string(&mut text).unwrap();
-    let first = Run { code: child.wait().unwrap().code(), stdout: text, stderr: String::new() }.exits(130);
+    let first = Run {
+        code: child.wait().unwrap().code(),
+        stdout: text,
+        stderr: String::new(),
+    }
+    .exits(130);
     let done = statuses(&first).iter().filter(|status| *status == "ran").count();
     assert!(statuses(&first).len() == ROWS && (1..ROWS).contains(&done));
     assert_eq!(runs(&batch(&project, cuts(ROWS), &[]).ok(), "out"), ROWS - done);

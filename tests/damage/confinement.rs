@@ -13,18 +13,29 @@ const SECRET: &[u8] = b"not for sharing";
 
 /// Its files are in `asset/`, where `link.*`, `linked/` and `chain.*` lead to the private ones.
 fn project() -> Project {
-    let (project, mut png) = (Project::new(), std::io::Cursor::new(Vec::new()));
-    image::RgbImage::new(1, 1).write_to(&mut png, image::ImageFormat::Png).unwrap();
+    let project = Project::new();
+    let mut png = std::io::Cursor::new(Vec::new());
+    image::RgbImage::new(1, 1)
+        .write_to(&mut png, image::ImageFormat::Png)
+        .unwrap();
     fs::create_dir(project.path("asset")).unwrap();
-    for (extension, content) in
-        [("bin", Glb::of(&tube()).buffer), ("png", png.into_inner()), ("mtl", b"newmtl wood\n#".into())]
-    {
+    for (extension, content) in [
+        ("bin", Glb::of(&tube()).buffer),
+        ("png", png.into_inner()),
+        ("mtl", b"newmtl wood\n#".into()),
+    ] {
         project.write(&format!("asset-private/a.{extension}"), [&content, SECRET].concat());
         project.write(&format!("asset/below/own.{extension}"), [&content, SECRET].concat());
         let link = |target: &str, name: &str| {
-            symlink(format!("{target}.{extension}"), project.path(format!("asset/{name}.{extension}")))
+            symlink(
+                format!("{target}.{extension}"),
+                project.path(format!("asset/{name}.{extension}")),
+            )
         };
-        link("../asset-private/a", "link").and(link("link", "chain")).and(link("below/own", "inner")).unwrap();
+        link("../asset-private/a", "link")
+            .and(link("link", "chain"))
+            .and(link("below/own", "inner"))
+            .unwrap();
     }
     symlink(project.path("asset-private"), project.path("asset/linked")).unwrap();
     project
@@ -33,35 +44,57 @@ fn project() -> Project {
 /// Without the extension.
 fn ways_out(project: &Project) -> Vec<String> {
     let absolute = project.path("asset-private/a").display().to_string();
-    let relative =
-        ["../asset-private/a", "below/../../asset-private/a", "%2e%2e%2fasset-private%2Fa", "..\\asset-private\\a"];
+    let relative = [
+        "../asset-private/a",
+        "below/../../asset-private/a",
+        "%2e%2e%2fasset-private%2Fa",
+        "..\\asset-private\\a",
+    ];
     let linked = ["link", "chain", "linked/a", "%6cink", "C:\\asset-private\\a"];
-    relative.into_iter().chain(linked).map(String::from).chain([format!("file://{absolute}"), absolute]).collect()
+    relative
+        .into_iter()
+        .chain(linked)
+        .map(String::from)
+        .chain([format!("file://{absolute}"), absolute])
+        .collect()
 }
 
 fn run_node(project: &Project, node_type: &str, file: &str) -> Run {
-    project.run_graph(&graph_of(&format!("a = {{ type = '{node_type}', path = 'asset/{file}' }}")))
+    project.run_graph(&graph_of(&format!(
+        "a = {{ type = '{node_type}', path = 'asset/{file}' }}"
+    )))
 }
 
 #[test]
 fn a_gltf_buffer_cannot_leave_the_folder() {
-    let (project, mut glb) = (project(), Glb::of(&tube()));
+    let project = project();
+    let mut glb = Glb::of(&tube());
     let mut runs_with = |uri: &str| {
         glb.json["buffers"][0]["uri"] = format!("{uri}.bin").into();
         project.write("asset/a.gltf", glb.json.to_string());
         let nodes = ["Import", "Character", "Prop"].map(|node_type| run_node(&project, node_type, "a.gltf"));
-        let inside = project.command(&["inspect", "a.gltf"]).current_dir(project.path("asset")).output().unwrap();
-        nodes.into_iter().chain([project.kinegraph(&["inspect", "asset/a.gltf"]), inside.into()])
+        let inside = project
+            .command(&["inspect", "a.gltf"])
+            .current_dir(project.path("asset"))
+            .output()
+            .unwrap();
+        nodes
+            .into_iter()
+            .chain([project.kinegraph(&["inspect", "asset/a.gltf"]), inside.into()])
     };
     for uri in ways_out(&project) {
         runs_with(&uri).for_each(|run| drop(run.exits(1).says("outside the file's folder")));
     }
-    ["below/own", "inner"].into_iter().flat_map(runs_with).for_each(|run| drop(run.ok()));
+    ["below/own", "inner"]
+        .into_iter()
+        .flat_map(runs_with)
+        .for_each(|run| drop(run.ok()));
 }
 
 #[test]
 fn a_texture_from_outside_never_reaches_an_export() {
-    let (project, mut glb) = (project(), Glb::of(&tube()));
+    let project = project();
+    let mut glb = Glb::of(&tube());
     let fbx = String::from_utf8(sample("skinned.fbx")).unwrap();
     let mut leaks = |path: &str| {
         glb.json["images"] = json!([{"uri": format!("{path}.png")}]);
@@ -77,7 +110,9 @@ fn a_texture_from_outside_never_reaches_an_export() {
             leaks
         })
     };
-    ways_out(&project).iter().for_each(|path| assert_eq!(leaks(path), [false; 2], "{path}"));
+    ways_out(&project)
+        .iter()
+        .for_each(|path| assert_eq!(leaks(path), [false; 2], "{path}"));
     assert_eq!([leaks("inner"), leaks("link")], [[true; 2], [false; 2]]);
     // Doing as the warning says is noticed, though the content stays the same.
     fs::remove_file(project.path("asset/link.png")).unwrap();
@@ -89,16 +124,26 @@ fn a_texture_from_outside_never_reaches_an_export() {
 fn an_objs_materials_cannot_leave_the_folder() {
     let project = project();
     let is_refused = |path: &str| {
-        project.write("asset/a.obj", format!("mtllib {path}.mtl\nv 0 0 0\nv 1 0 0\nv 0 1 0\nusemtl wood\nf 1 2 3\n"));
-        run_node(&project, "Prop", "a.obj").ok().warnings("a").iter().any(|it| it.contains("without materials"))
+        project.write(
+            "asset/a.obj",
+            format!("mtllib {path}.mtl\nv 0 0 0\nv 1 0 0\nv 0 1 0\nusemtl wood\nf 1 2 3\n"),
+        );
+        run_node(&project, "Prop", "a.obj")
+            .ok()
+            .warnings("a")
+            .iter()
+            .any(|it| it.contains("without materials"))
     };
-    ways_out(&project).iter().for_each(|path| assert!(is_refused(path), "{path}"));
+    ways_out(&project)
+        .iter()
+        .for_each(|path| assert!(is_refused(path), "{path}"));
     assert!(!is_refused("inner"));
 }
 
 #[test]
 fn the_folder_itself_may_be_a_link() {
-    let (project, mut glb) = (project(), Glb::of(&tube()));
+    let project = project();
+    let mut glb = Glb::of(&tube());
     glb.json["buffers"][0]["uri"] = "a.bin".into();
     project.write("asset-private/a.gltf", glb.json.to_string());
     run_node(&project, "Import", "linked/a.gltf").ok();

@@ -18,35 +18,62 @@ const FIGURE: &str = "figure = { type = 'Character', path = 'figure.bvh' }";
 
 #[test]
 fn graph_files() {
-    let (project, registry) = (Project::new(), kinegraph_standard::registry());
-    ["figure.bvh", "box.obj"].into_iter().for_each(|name| project.write(name, ""));
+    let project = Project::new();
+    let registry = kinegraph_standard::registry();
+    ["figure.bvh", "box.obj"]
+        .into_iter()
+        .for_each(|name| project.write(name, ""));
     let text = sample("guided.toml");
-    let wide =
-        format!("\u{feff}{}", str::from_utf8(&text).unwrap()).encode_utf16().flat_map(u16::to_le_bytes).collect();
+    let wide = format!("\u{feff}{}", str::from_utf8(&text).unwrap())
+        .encode_utf16()
+        .flat_map(u16::to_le_bytes)
+        .collect();
     for bytes in [text, wide] {
         sweep("graph.toml", &bytes, 600, |bytes| {
             project.write("graph.toml", bytes);
-            let Ok(file) = GraphFile::open(project.path("graph.toml")) else { return false };
-            file.compile(&registry, &[]).map_err(|invalid| assert!(invalid.to_string().contains("graph.toml"))).is_ok()
+            let Ok(file) = GraphFile::open(project.path("graph.toml")) else {
+                return false;
+            };
+            file.compile(&registry, &[])
+                .map_err(|invalid| assert!(invalid.to_string().contains("graph.toml")))
+                .is_ok()
         });
     }
 }
 
 #[test]
 fn bone_maps_rigs_takes_and_recordings() {
-    let project = with_frozen(&["rig-1/figure.bvh", "rig-1/step.take.toml", "rig-1/poses.jsonl", "rig-1/rig.toml"]);
+    let project = with_frozen(&[
+        "rig-1/figure.bvh",
+        "rig-1/step.take.toml",
+        "rig-1/poses.jsonl",
+        "rig-1/rig.toml",
+    ]);
     project.write("map.toml", sample("figure.map.toml"));
     for (file, nodes) in [
-        ("map.toml", "a = { type = 'Import', path = 'figure.bvh', map = 'map.toml' }"),
-        ("step.take.toml", "a = { type = 'Take', character = 'figure', path = 'step.take.toml' }"),
-        ("poses.jsonl", "a = { type = 'Record', character = 'figure', path = 'poses.jsonl' }"),
+        (
+            "map.toml",
+            "a = { type = 'Import', path = 'figure.bvh', map = 'map.toml' }",
+        ),
+        (
+            "step.take.toml",
+            "a = { type = 'Take', character = 'figure', path = 'step.take.toml' }",
+        ),
+        (
+            "poses.jsonl",
+            "a = { type = 'Record', character = 'figure', path = 'poses.jsonl' }",
+        ),
         (
             "rig.toml",
             "a = { type = 'Import', path = 'figure.bvh' }\nb = { type = 'RigBake', clip = 'a', rig = 'rig.toml' }",
         ),
     ] {
-        project
-            .write("graph.toml", graph_of(&format!("{FIGURE}\n{nodes}\nmirror = {{ type = 'Mirror', clip = 'a' }}")));
+        project.write(
+            "graph.toml",
+            graph_of(&format!(
+                "{FIGURE}\n{nodes}\nmirror = {{ type = 'Mirror', clip = 'a' }}"
+            )),
+        );
         sweep_project(&project, file, 150);
     }
 }
@@ -58,9 +85,16 @@ fn signed(content: &[u8]) -> Vec<u8> {
 
 #[test]
 fn locks_and_stored_values_with_and_without_a_true_checksum() {
-    let project =
-        with_frozen(&["rig-1/figure.bvh", "stored-1/beat.kgv", "stored-1/character.kgv", "stored-1/prop.kgv"]);
-    project.write("avatar.kgv", write_character(&read("a.gltf", sample("avatar.gltf")).character).unwrap());
+    let project = with_frozen(&[
+        "rig-1/figure.bvh",
+        "stored-1/beat.kgv",
+        "stored-1/character.kgv",
+        "stored-1/prop.kgv",
+    ]);
+    project.write(
+        "avatar.kgv",
+        write_character(&read("a.gltf", sample("avatar.gltf")).character).unwrap(),
+    );
     let on_character = |file| {
         format!(
             "hero = {{ type = 'Character', path = '{file}' }}
@@ -80,15 +114,22 @@ fn locks_and_stored_values_with_and_without_a_true_checksum() {
     ] {
         project.write(
             "graph.toml",
-            graph_of(&format!("{nodes}\nout = {{ type = 'Export', clip = 'a', path = 'a.glb' }}")),
+            graph_of(&format!(
+                "{nodes}\nout = {{ type = 'Export', clip = 'a', path = 'a.glb' }}"
+            )),
         );
         let sound = project.read(file);
         let accepts = |bytes: &[u8]| {
             project.write(file, bytes);
             runs(&project, &Cache::in_memory())
         };
-        assert!(damaged(&sound, 30).all(|(_, copy)| copy == sound || !accepts(&copy)), "{file}");
-        sweep(file, &sound[..sound.len() - blake3::OUT_LEN], 90, |content| accepts(&signed(content)));
+        assert!(
+            damaged(&sound, 30).all(|(_, copy)| copy == sound || !accepts(&copy)),
+            "{file}"
+        );
+        sweep(file, &sound[..sound.len() - blake3::OUT_LEN], 90, |content| {
+            accepts(&signed(content))
+        });
     }
 }
 
@@ -96,15 +137,33 @@ fn locks_and_stored_values_with_and_without_a_true_checksum() {
 fn a_stored_clip_that_no_node_could_have_made_is_refused() {
     type Fault = fn(&mut Clip);
     let faults: [(Fault, &str); 4] = [
-        (|it| it.locals[4].translation.x = f32::NAN, "at frame 1 is not a usable number"),
-        (|it| it.locals[0].rotation = glam::Quat::from_array([0.0; 4]), "at frame 0 is not a usable number"),
+        (
+            |it| it.locals[4].translation.x = f32::NAN,
+            "at frame 1 is not a usable number",
+        ),
+        (
+            |it| it.locals[0].rotation = glam::Quat::from_array([0.0; 4]),
+            "at frame 0 is not a usable number",
+        ),
         (|it| it.fps = 1e30, "frame rate"),
-        (|it| it.guides.push(Guide::new(Kind::Path(Path::new(Vec::new(), Vec::new())))), "is damaged"),
+        (
+            |it| {
+                it.guides
+                    .push(Guide::new(Kind::Path(Path::new(Vec::new(), Vec::new()))))
+            },
+            "is damaged",
+        ),
     ];
     for (fault, words) in faults {
         let mut clip = tube();
         fault(&mut clip);
-        assert!(read_clip(&write_clip(&clip).unwrap()).unwrap_err().to_string().contains(words), "{words}");
+        assert!(
+            read_clip(&write_clip(&clip).unwrap())
+                .unwrap_err()
+                .to_string()
+                .contains(words),
+            "{words}"
+        );
     }
 }
 
@@ -135,7 +194,10 @@ fn cache_entries_never_change_a_result() {
         fs::remove_file(project.path("a.glb")).map(|()| bytes).unwrap()
     };
     let expected = export();
-    let entries: Vec<_> = files(project.cache()).into_iter().filter(|(_, content)| !content.is_empty()).collect();
+    let entries: Vec<_> = files(project.cache())
+        .into_iter()
+        .filter(|(_, content)| !content.is_empty())
+        .collect();
     assert!(entries.len() >= 4);
     for (name, sound) in entries {
         for (damage, copy) in damaged(&sound, 18) {
@@ -151,10 +213,19 @@ fn plugin_settings() {
     let project = Project::new();
     project.write("graph.toml", graph_of("a = { type = 'Character' }"));
     fs::create_dir(project.path("nodes")).unwrap();
-    sweep("settings.toml", b"plugins = ['../nodes', \"../nodes/\"] # mine\n", 30, |bytes| {
-        project.write("kinegraph/settings.toml", bytes);
-        let run = finish(project.command(&["check", "graph.toml"]).env("XDG_CONFIG_HOME", project.path("")));
-        assert!(run.code == Some(0) && !run.stderr.contains(PANICKED), "{run:?}");
-        !run.stderr.contains("settings.toml")
-    });
+    sweep(
+        "settings.toml",
+        b"plugins = ['../nodes', \"../nodes/\"] # mine\n",
+        30,
+        |bytes| {
+            project.write("kinegraph/settings.toml", bytes);
+            let run = finish(
+                project
+                    .command(&["check", "graph.toml"])
+                    .env("XDG_CONFIG_HOME", project.path("")),
+            );
+            assert!(run.code == Some(0) && !run.stderr.contains(PANICKED), "{run:?}");
+            !run.stderr.contains("settings.toml")
+        },
+    );
 }

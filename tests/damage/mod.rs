@@ -20,7 +20,10 @@ fn sample(name: &str) -> Vec<u8> {
 fn with_frozen(paths: &[&str]) -> Project {
     let project = Project::new();
     for path in paths {
-        project.copy(repository().join("tests/frozen").join(path), path.rsplit('/').next().unwrap());
+        project.copy(
+            repository().join("tests/frozen").join(path),
+            path.rsplit('/').next().unwrap(),
+        );
     }
     project
 }

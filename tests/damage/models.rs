@@ -10,7 +10,9 @@ use crate::kimodo::fixtures::{GRAPH, files, install, project};
 use crate::support::{Project, repository, shared};
 
 fn short_graph(more: &str) -> String {
-    GRAPH.replace("seconds = 1", "seconds = 0.5").replace("steps = 3", &format!("steps = 2, backend = 'rten'{more}"))
+    GRAPH
+        .replace("seconds = 1", "seconds = 0.5")
+        .replace("steps = 3", &format!("steps = 2, backend = 'rten'{more}"))
 }
 
 #[test]
@@ -18,9 +20,13 @@ fn a_kimodo_checkpoint_with_its_embedding_and_noise() {
     let project = project();
     project.write("noise.npy", npy::write(&[15, 369], &[0.25; 15 * 369]));
     project.write("graph.toml", short_graph(", noise = 'noise.npy'"));
-    for file in
-        ["tiny/config.yaml", "tiny/model.safetensors", "tiny/stats/motion/body/std.npy", "text.npy", "noise.npy"]
-    {
+    for file in [
+        "tiny/config.yaml",
+        "tiny/model.safetensors",
+        "tiny/stats/motion/body/std.npy",
+        "text.npy",
+        "noise.npy",
+    ] {
         sweep_project(&project, file, 60);
     }
 }
@@ -29,16 +35,24 @@ fn a_kimodo_checkpoint_with_its_embedding_and_noise() {
 fn kimodo_constraints() {
     let project = Project::new();
     project.write("constraints.json", sample("constraints.json"));
-    project.write("graph.toml", graph_of("a = { type = 'Constraints', path = 'constraints.json' }"));
+    project.write(
+        "graph.toml",
+        graph_of("a = { type = 'Constraints', path = 'constraints.json' }"),
+    );
     sweep_project(&project, "constraints.json", 300);
 }
 
 #[test]
 fn a_text_encoder() {
-    let Some(folder) = shared("kimodo/fixtures/tiny-text") else { return };
+    let Some(folder) = shared("kimodo/fixtures/tiny-text") else {
+        return;
+    };
     let project = project();
     install(&project, "llama", files(&folder));
-    project.write("graph.toml", short_graph(", text_encoder = 'llama'").replace(", embedding = \"text.npy\"", ""));
+    project.write(
+        "graph.toml",
+        short_graph(", text_encoder = 'llama'").replace(", embedding = \"text.npy\"", ""),
+    );
     for name in [
         "base/config.json",
         "mntp/tokenizer.json",

@@ -8,7 +8,12 @@ use super::fixtures::*;
 #[track_caller]
 fn assert_fails(clip: &Clip, checklist: &Checklist, words: &[&str]) {
     let failures = failures(clip, checklist);
-    assert!(failures.lines().any(|line| words.iter().all(|word| line.contains(word))), "no {words:?} in:\n{failures}");
+    assert!(
+        failures
+            .lines()
+            .any(|line| words.iter().all(|word| line.contains(word))),
+        "no {words:?} in:\n{failures}"
+    );
 }
 
 fn shifted(clip: &Clip, by: impl Fn(usize) -> Vec3) -> Clip {
@@ -18,7 +23,11 @@ fn shifted(clip: &Clip, by: impl Fn(usize) -> Vec3) -> Clip {
 #[test]
 fn a_clean_walk_passes_at_any_rate_and_length() {
     for clip in [walk(2.0), resample(&walk(2.0), 60.0), walk(0.0), walk(0.04)] {
-        let checklist = Checklist { character: Some(&mannequin()), fps: Some(clip.fps), ..Checklist::default() };
+        let checklist = Checklist {
+            character: Some(&mannequin()),
+            fps: Some(clip.fps),
+            ..Checklist::default()
+        };
         assert_eq!(failures(&clip, &checklist), "");
     }
 }
@@ -26,7 +35,11 @@ fn a_clean_walk_passes_at_any_rate_and_length() {
 #[test]
 fn sliding_and_sunken_feet_are_named_with_their_frame() {
     let checklist = Checklist::default();
-    assert_fails(&shifted(&walk(2.0), |frame| Vec3::Z * 0.003 * frame as f32), &checklist, &["foot slide", "frame"]);
+    assert_fails(
+        &shifted(&walk(2.0), |frame| Vec3::Z * 0.003 * frame as f32),
+        &checklist,
+        &["foot slide", "frame"],
+    );
     let slip = shifted(&walk(2.0), |frame| Vec3::X * if frame >= 38 { 0.012 } else { 0.0 });
     assert_fails(&slip, &checklist, &["peak foot slide", "frame 38", "_l`"]);
     let dip = shifted(&walk(2.0), |frame| Vec3::Y * if frame == 23 { -0.03 } else { 0.0 });
@@ -37,7 +50,8 @@ fn sliding_and_sunken_feet_are_named_with_their_frame() {
 fn a_jump_a_spike_and_a_stray_first_frame_are_pops() {
     for (frames, words) in [(20..61, "frame 20"), (33..34, "frame 3"), (0..1, "frame 1 ")] {
         let mut clip = walk(2.0);
-        let (elbow, joints) = (joint(&clip, "lowerarm_r"), clip.joint_count());
+        let elbow = joint(&clip, "lowerarm_r");
+        let joints = clip.joint_count();
         frames.for_each(|frame| clip.locals[frame * joints + elbow].rotation *= Quat::from_rotation_x(0.8));
         assert_fails(&clip, &Checklist::default(), &["pops", words, "`lowerarm_r`"]);
     }
@@ -64,31 +78,60 @@ fn a_seam_must_match_in_pose_and_in_velocity() {
     for (frame, pose) in bounce.poses_mut().enumerate() {
         pose[head].rotation = Quat::from_rotation_y((frame as f32 / 30.0 * std::f32::consts::PI).sin());
     }
-    assert_fails(&bounce, &loop_checklist(), &["loop seam velocity", "frame 30", "`head`"]);
+    assert_fails(
+        &bounce,
+        &loop_checklist(),
+        &["loop seam velocity", "frame 30", "`head`"],
+    );
 }
 
 #[test]
 fn another_rest_pose_hierarchy_or_bone_length_is_found() {
-    let (clip, character) = (walk(0.5), mannequin());
-    let checklist = Checklist { character: Some(&character), ..Checklist::default() };
-    let (head, hand) = (joint(&clip, "head"), joint(&clip, "hand_l"));
-    let turned = with_character(&clip, |it| it.skeleton.joints[head].rest.rotation = Quat::from_rotation_y(0.2));
+    let clip = walk(0.5);
+    let character = mannequin();
+    let checklist = Checklist {
+        character: Some(&character),
+        ..Checklist::default()
+    };
+    let head = joint(&clip, "head");
+    let hand = joint(&clip, "hand_l");
+    let turned = with_character(&clip, |it| {
+        it.skeleton.joints[head].rest.rotation = Quat::from_rotation_y(0.2)
+    });
     assert_fails(&turned, &checklist, &["rest pose", "`head`"]);
     let renamed = with_character(&clip, |it| it.skeleton.joints[head].name = "skull".into());
     assert_fails(&renamed, &checklist, &["rest pose", "no joint `head`"]);
     let rehung = with_character(&clip, |it| it.skeleton.joints.last_mut().unwrap().parent = Some(1));
-    assert_fails(&rehung, &checklist, &["rest pose", "`center_of_mass` has another parent"]);
+    assert_fails(
+        &rehung,
+        &checklist,
+        &["rest pose", "`center_of_mass` has another parent"],
+    );
     let mut stretched = clip.clone();
     stretched.poses_mut().nth(7).unwrap()[hand].translation *= 1.05;
-    assert_fails(&stretched, &Checklist::default(), &["bone lengths", "frame 7", "`hand_l`"]);
+    assert_fails(
+        &stretched,
+        &Checklist::default(),
+        &["bone lengths", "frame 7", "`hand_l`"],
+    );
 }
 
 #[test]
 fn each_root_motion_mode_passes_only_its_own_check() {
-    let wanting = |mode| Checklist { root_motion: Some(mode), ..Checklist::default() };
+    let wanting = |mode| Checklist {
+        root_motion: Some(mode),
+        ..Checklist::default()
+    };
     let modes = [RootMode::World, RootMode::InPlace];
     for (mode, other) in modes.into_iter().zip(modes.into_iter().rev()) {
-        let clip = root_motion(&walk(2.3), &RootOptions { mode, ..RootOptions::default() }).unwrap();
+        let clip = root_motion(
+            &walk(2.3),
+            &RootOptions {
+                mode,
+                ..RootOptions::default()
+            },
+        )
+        .unwrap();
         assert_eq!(failures(&clip, &wanting(mode)), "");
         assert_fails(&clip, &wanting(other), &["root motion"]);
         assert_fails(&walk(0.5), &wanting(mode), &["root motion", "frame 15", "`pelvis`"]);
@@ -98,17 +141,39 @@ fn each_root_motion_mode_passes_only_its_own_check() {
 
 #[test]
 fn a_wrong_frame_rate_fails() {
-    assert_fails(&walk(0.5), &Checklist { fps: Some(29.97), ..Checklist::default() }, &["frame rate", "30 fps"]);
+    assert_fails(
+        &walk(0.5),
+        &Checklist {
+            fps: Some(29.97),
+            ..Checklist::default()
+        },
+        &["frame rate", "30 fps"],
+    );
 }
 
 #[test]
 fn in_place_the_ground_may_change_speed_but_a_planted_foot_may_not_leave_it() {
-    let in_place =
-        |clip: &Clip| root_motion(clip, &RootOptions { mode: RootMode::InPlace, ..RootOptions::default() }).unwrap();
+    let in_place = |clip: &Clip| {
+        root_motion(
+            clip,
+            &RootOptions {
+                mode: RootMode::InPlace,
+                ..RootOptions::default()
+            },
+        )
+        .unwrap()
+    };
     let slowing = walk_with(3.0, |time| 1.2 * time - 0.2 * time * time);
     assert_eq!(failures(&in_place(&slowing), &Checklist::default()), "");
     let slip = shifted(&slowing, |frame| Vec3::Y * if frame >= 38 { 0.012 } else { 0.0 });
-    assert_fails(&in_place(&slip), &Checklist::default(), &["peak foot slide", "frame 38"]);
-    let travelling = Checklist { root_motion: Some(RootMode::World), ..Checklist::default() };
+    assert_fails(
+        &in_place(&slip),
+        &Checklist::default(),
+        &["peak foot slide", "frame 38"],
+    );
+    let travelling = Checklist {
+        root_motion: Some(RootMode::World),
+        ..Checklist::default()
+    };
     assert_fails(&in_place(&slowing), &travelling, &["root motion", "is in place"]);
 }

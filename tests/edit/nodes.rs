@@ -8,8 +8,16 @@ use crate::support::Project;
 /// A project with a walk to import, and the start of a graph that does so as `walk`.
 pub fn project_with_walk() -> (Project, &'static str) {
     let project = Project::new();
-    project.write("walk.glb", write_clip(&walk(2.4), Format::Gltf, &WriteOptions::default()).unwrap().bytes);
-    (project, "format = 1\n[nodes]\nwalk = { type = 'Import', path = 'walk.glb' }\n")
+    project.write(
+        "walk.glb",
+        write_clip(&walk(2.4), Format::Gltf, &WriteOptions::default())
+            .unwrap()
+            .bytes,
+    );
+    (
+        project,
+        "format = 1\n[nodes]\nwalk = { type = 'Import', path = 'walk.glb' }\n",
+    )
 }
 
 #[test]
@@ -28,7 +36,15 @@ fn the_edits_chain_into_a_clip_that_passes_every_check() {
     let run = project.run_graph(&format!("{start}{nodes}")).ok();
     assert!(run.warnings("cut")[0].contains("the clip ends at 2.400 s"));
     assert!(run.notes("cycle")[0].contains("(1.00 s)"));
-    for item in ["foot slide", "ground penetration", "pops", "loop seam", "rest pose", "root motion", "frame rate"] {
+    for item in [
+        "foot slide",
+        "ground penetration",
+        "pops",
+        "loop seam",
+        "rest pose",
+        "root motion",
+        "frame rate",
+    ] {
         assert!(run.notes("gate").iter().any(|note| note.starts_with(item)), "{item}");
     }
 }
@@ -54,10 +70,16 @@ fn contradictory_parameters_are_refused_before_anything_runs() {
     let (project, start) = project_with_walk();
     let cases = [
         ("type = 'Trim', start = 2, end = 1", "must be after `start`"),
-        ("type = 'Loop', min_seconds = 2, max_seconds = 1", "at least `min_seconds`"),
+        (
+            "type = 'Loop', min_seconds = 2, max_seconds = 1",
+            "at least `min_seconds`",
+        ),
         ("type = 'Check', loop = false, max_seam = 1", "no effect"),
     ];
     for (node, words) in cases {
-        project.run_graph(&format!("{start}bad = {{ clip = 'walk', {node} }}")).exits(2).says(words);
+        project
+            .run_graph(&format!("{start}bad = {{ clip = 'walk', {node} }}"))
+            .exits(2)
+            .says(words);
     }
 }

@@ -9,7 +9,14 @@ use kinegraph_motion::{Clip, Transform};
 use super::fixtures::*;
 
 fn rooted(clip: &Clip, mode: RootMode) -> Clip {
-    root_motion(clip, &RootOptions { mode, ..RootOptions::default() }).unwrap()
+    root_motion(
+        clip,
+        &RootOptions {
+            mode,
+            ..RootOptions::default()
+        },
+    )
+    .unwrap()
 }
 
 fn root_heading(clip: &Clip, frame: usize) -> f32 {
@@ -20,7 +27,8 @@ fn root_heading(clip: &Clip, frame: usize) -> f32 {
 fn tumbling(turn: impl Fn(f32) -> Quat) -> Clip {
     let clip = walk(3.1);
     move_body(&clip, |frame| {
-        let (hips, turn) = (at(&clip, frame, "pelvis"), turn(ease(frame as f32 / 30.0 - 1.0)));
+        let hips = at(&clip, frame, "pelvis");
+        let turn = turn(ease(frame as f32 / 30.0 - 1.0));
         Transform::new(Vec3::X, Quat::from_rotation_y(1.0)) * Transform::new(hips - turn * hips, turn)
     })
 }
@@ -29,12 +37,16 @@ fn tumbling(turn: impl Fn(f32) -> Quat) -> Clip {
 fn root_and_pelvis_reproduce_rolls_flips_and_cartwheels_on_a_steady_heading() {
     for axis in [Vec3::X, Vec3::NEG_X, Vec3::Z] {
         let clip = tumbling(|progress| Quat::from_axis_angle(axis, TAU * progress));
-        let (travelling, in_place) = (rooted(&clip, RootMode::World), rooted(&clip, RootMode::InPlace));
+        let travelling = rooted(&clip, RootMode::World);
+        let in_place = rooted(&clip, RootMode::InPlace);
         assert!(greatest_gap(&clip, &travelling, |joint| is_body(&clip, joint)) < 1e-4);
         let recomposed = edit_world(&in_place, |frame, _, it| world(&travelling, frame, "root") * it);
         assert!(greatest_gap(&travelling, &recomposed, |_| true) < 1e-4);
         for frame in 0..clip.frame_count() {
-            assert!((root_heading(&travelling, frame) - 1.0).abs() < 0.12, "{axis}, frame {frame}");
+            assert!(
+                (root_heading(&travelling, frame) - 1.0).abs() < 0.12,
+                "{axis}, frame {frame}"
+            );
             assert_eq!(at(&travelling, frame, "root").y, 0.0);
             assert_eq!(world(&in_place, frame, "root"), Transform::IDENTITY);
         }
@@ -45,7 +57,10 @@ fn root_and_pelvis_reproduce_rolls_flips_and_cartwheels_on_a_steady_heading() {
 
 #[test]
 fn the_heading_goes_smoothly_through_a_backward_turn() {
-    let clip = rooted(&tumbling(|progress| Quat::from_rotation_y(PI * progress)), RootMode::World);
+    let clip = rooted(
+        &tumbling(|progress| Quat::from_rotation_y(PI * progress)),
+        RootMode::World,
+    );
     let steps = (0..last(&clip)).map(|frame| wrap_angle(root_heading(&clip, frame + 1) - root_heading(&clip, frame)));
     let steps: Vec<f32> = steps.collect();
     assert!(steps.iter().all(|step| (-0.005..0.12).contains(step)), "{steps:?}");
@@ -55,7 +70,8 @@ fn the_heading_goes_smoothly_through_a_backward_turn() {
 #[test]
 fn the_sway_of_the_hips_stays_out_of_the_root_and_in_the_body() {
     let clip = walk(3.5);
-    let (travelling, in_place) = (rooted(&clip, RootMode::World), rooted(&clip, RootMode::InPlace));
+    let travelling = rooted(&clip, RootMode::World);
+    let in_place = rooted(&clip, RootMode::InPlace);
     for frame in 0..clip.frame_count() {
         assert!(at(&travelling, frame, "root").x.abs() < 0.006 && root_heading(&travelling, frame).abs() < 0.025);
     }
@@ -69,12 +85,21 @@ fn travel_may_be_on_the_hips_the_root_or_an_object_above_the_root() {
     let on_hips = walk(1.3);
     let carried = |by: &'static [usize]| {
         let travel = |frame: usize| Transform::new(Vec3::Z * frame as f32 / 30.0, Quat::from_rotation_y(0.3));
-        edit_world(&on_hips, |frame, joint, it| if by.contains(&joint) { travel(frame) } else { it })
+        edit_world(
+            &on_hips,
+            |frame, joint, it| if by.contains(&joint) { travel(frame) } else { it },
+        )
     };
-    let on_object = with_character(&carried(&[0]), |character| character.humanoid.as_mut().unwrap().root = None);
+    let on_object = with_character(&carried(&[0]), |character| {
+        character.humanoid.as_mut().unwrap().root = None
+    });
     for mode in [RootMode::World, RootMode::InPlace] {
         let expected = rooted(&on_hips, mode);
-        assert!(greatest_gap(&expected, &rooted(&carried(&[0]), mode), |it| it == 0 || is_body(&on_hips, it)) < 1e-4);
+        assert!(
+            greatest_gap(&expected, &rooted(&carried(&[0]), mode), |it| it == 0
+                || is_body(&on_hips, it))
+                < 1e-4
+        );
         let from_object = rooted(&on_object, mode);
         assert!(greatest_gap(&expected, &from_object, |it| is_body(&on_hips, it)) < 1e-4);
         assert!(at(&from_object, 30, "root_1").distance(at(&expected, 30, "root")) < 1e-4);
@@ -85,17 +110,26 @@ fn travel_may_be_on_the_hips_the_root_or_an_object_above_the_root() {
 fn a_missing_root_is_added_and_the_skin_and_the_map_follow() {
     let bare = without_root(&walk(1.3));
     let clip = rooted(&bare, RootMode::World);
-    let (skeleton, humanoid) = (&clip.character.skeleton, clip.character.humanoid.as_ref().unwrap());
+    let skeleton = &clip.character.skeleton;
+    let humanoid = clip.character.humanoid.as_ref().unwrap();
     assert_eq!(skeleton.joints.iter().filter(|joint| joint.parent.is_none()).count(), 1);
-    assert_eq!((humanoid.root, humanoid.head), (skeleton.find("root"), joint(&clip, "head")));
+    assert_eq!(
+        (humanoid.root, humanoid.head),
+        (skeleton.find("root"), joint(&clip, "head"))
+    );
     assert!(greatest_gap(&bare, &clip, |_| true) < 1e-4);
     let skinned_to = |clip: &Clip| -> Vec<String> {
         let vertices = clip.character.appearance.meshes.iter().flat_map(|mesh| &mesh.joints);
-        vertices.map(|joints| clip.character.skeleton.joints[usize::from(joints[0])].name.clone()).collect()
+        vertices
+            .map(|joints| clip.character.skeleton.joints[usize::from(joints[0])].name.clone())
+            .collect()
     };
     assert_eq!(skinned_to(&clip), skinned_to(&bare));
-    let checklist =
-        Checklist { character: Some(&bare.character), root_motion: Some(RootMode::World), ..Checklist::default() };
+    let checklist = Checklist {
+        character: Some(&bare.character),
+        root_motion: Some(RootMode::World),
+        ..Checklist::default()
+    };
     assert_eq!(failures(&clip, &checklist), "");
 }
 
@@ -103,14 +137,29 @@ fn a_missing_root_is_added_and_the_skin_and_the_map_follow() {
 fn a_root_with_other_axes_keeps_them() {
     let clip = with_scrambled_axes(&walk(1.3));
     assert!(greatest_gap(&clip, &rooted(&clip, RootMode::World), |joint| is_body(&clip, joint)) < 1e-4);
-    assert_eq!(rooted(&clip, RootMode::InPlace).pose(20)[0], clip.character.skeleton.joints[0].rest);
+    assert_eq!(
+        rooted(&clip, RootMode::InPlace).pose(20)[0],
+        clip.character.skeleton.joints[0].rest
+    );
 }
 
 #[test]
 fn vertical_travel_is_taken_only_on_request() {
-    let climb = move_body(&walk(2.2), |frame| Transform::new(Vec3::Y * frame as f32 / 60.0, Quat::IDENTITY));
+    let climb = move_body(&walk(2.2), |frame| {
+        Transform::new(Vec3::Y * frame as f32 / 60.0, Quat::IDENTITY)
+    });
     assert!(at(&rooted(&climb, RootMode::InPlace), 60, "pelvis").y > 1.8);
-    let vertical = |mode| root_motion(&climb, &RootOptions { mode, vertical: true, ..RootOptions::default() }).unwrap();
+    let vertical = |mode| {
+        root_motion(
+            &climb,
+            &RootOptions {
+                mode,
+                vertical: true,
+                ..RootOptions::default()
+            },
+        )
+        .unwrap()
+    };
     assert!((at(&vertical(RootMode::World), 60, "root").y - 1.0).abs() < 0.01);
     assert!((at(&vertical(RootMode::InPlace), 60, "pelvis").y - 0.885).abs() < 0.01);
     assert!(greatest_gap(&climb, &vertical(RootMode::World), |joint| is_body(&climb, joint)) < 1e-4);
@@ -120,25 +169,39 @@ fn vertical_travel_is_taken_only_on_request() {
 fn a_loop_stays_closed_on_the_root_and_on_the_pelvis() {
     let cycle = walk_with(1.0, |time| time + 0.2);
     assert!(is_loop(&cycle));
-    let (travelling, in_place) = (rooted(&cycle, RootMode::World), rooted(&cycle, RootMode::InPlace));
+    let travelling = rooted(&cycle, RootMode::World);
+    let in_place = rooted(&cycle, RootMode::InPlace);
     let step = |frame: usize| at(&travelling, frame + 1, "root") - at(&travelling, frame, "root");
     assert!(step(0).distance(step(29)) < 3e-4);
     let joints = &in_place.character.skeleton.joints;
-    assert!(joints.iter().all(|it| at(&in_place, 0, &it.name).distance(at(&in_place, 30, &it.name)) < 1e-4));
+    assert!(
+        joints
+            .iter()
+            .all(|it| at(&in_place, 0, &it.name).distance(at(&in_place, 30, &it.name)) < 1e-4)
+    );
 }
 
 #[test]
 fn one_frame_and_no_smoothing_are_fine() {
-    let options = RootOptions { smoothing_seconds: 0.0, vertical: true, ..RootOptions::default() };
+    let options = RootOptions {
+        smoothing_seconds: 0.0,
+        vertical: true,
+        ..RootOptions::default()
+    };
     for (clip, options) in [(walk(0.0), RootOptions::default()), (walk(0.5), options)] {
-        assert!(greatest_gap(&clip, &root_motion(&clip, &options).unwrap(), |joint| is_body(&clip, joint)) < 1e-4);
+        assert!(
+            greatest_gap(&clip, &root_motion(&clip, &options).unwrap(), |joint| is_body(
+                &clip, joint
+            )) < 1e-4
+        );
     }
 }
 
 #[test]
 fn a_body_that_only_shifts_its_weight_keeps_a_still_root_and_still_feet() {
     let swaying = walk_with(3.0, |time| 0.05 + 0.045 * (2.0 * time).sin());
-    let (travelling, in_place) = (rooted(&swaying, RootMode::World), rooted(&swaying, RootMode::InPlace));
+    let travelling = rooted(&swaying, RootMode::World);
+    let in_place = rooted(&swaying, RootMode::InPlace);
     for frame in 0..swaying.frame_count() {
         assert_eq!(travelling.pose(frame)[0], travelling.pose(0)[0]);
         assert!(at(&in_place, frame, "foot_l").distance(at(&in_place, 0, "foot_l")) < 1e-4);

@@ -56,7 +56,18 @@ const RIGS: [&str; 6] = [
 fn load(name: &str, take: Option<&str>) -> Option<Contents> {
     let path = shared("samples")?.join(name);
     let mut siblings = |sibling: &str| fs::read(path.with_file_name(sibling));
-    Some(read(name, &fs::read(&path).unwrap(), &ReadOptions { take, ..ReadOptions::default() }, &mut siblings).unwrap())
+    Some(
+        read(
+            name,
+            &fs::read(&path).unwrap(),
+            &ReadOptions {
+                take,
+                ..ReadOptions::default()
+            },
+            &mut siblings,
+        )
+        .unwrap(),
+    )
 }
 
 fn clip(name: &str, take: Option<&str>) -> Option<Clip> {
@@ -70,7 +81,9 @@ fn on(clip: &Clip, character: &Arc<Character>) -> Clip {
 /// Every clip on its own rig, and a walk on every other rig.
 fn on_every_rig() -> Vec<(&'static str, Clip)> {
     let sources = GAITS.iter().map(|&(name, take, _)| (name, take)).chain(OTHERS);
-    let mut clips: Vec<_> = sources.map_while(|(name, take)| Some((name, clip(name, take)?))).collect();
+    let mut clips: Vec<_> = sources
+        .map_while(|(name, take)| Some((name, clip(name, take)?)))
+        .collect();
     if let Some((_, walk)) = clips.get(4).cloned() {
         clips.extend(RIGS.map(|name| (name, on(&walk, &load(name, None).unwrap().character))));
     }
@@ -79,8 +92,10 @@ fn on_every_rig() -> Vec<(&'static str, Clip)> {
 
 /// Gathers every failure, so that one run shows them all.
 fn assert_all_pass(results: impl Iterator<Item = (String, String)>) {
-    let failed: String =
-        results.filter(|(_, why)| !why.is_empty()).map(|(name, why)| format!("{name}\n{why}")).collect();
+    let failed: String = results
+        .filter(|(_, why)| !why.is_empty())
+        .map(|(name, why)| format!("{name}\n{why}"))
+        .collect();
     assert!(failed.is_empty(), "{failed}");
 }
 
@@ -92,14 +107,19 @@ fn mirroring_reflects_every_limb_and_twice_restores_the_clip() {
         let segments = clip.character.humanoid.as_ref().unwrap().segments();
         let mut degrees = 0.0_f32;
         for frame in (0..clip.frame_count()).step_by(5) {
-            let (before, after) = (clip.pose_world(frame), mirrored.pose_world(frame));
+            let before = clip.pose_world(frame);
+            let after = mirrored.pose_world(frame);
             for (index, &(from, to)) in segments.iter().enumerate() {
-                let (bone, twin) = (before[to].translation - before[from].translation, segments[index ^ 2]);
+                let bone = before[to].translation - before[from].translation;
+                let twin = segments[index ^ 2];
                 let image = after[twin.1].translation - after[twin.0].translation;
                 degrees = degrees.max(angle_between(bone.with_x(-bone.x), image).to_degrees());
             }
         }
-        println!("{name}: limbs within {degrees:.3} degrees, restored within {:.4} mm", restored * 1e3);
+        println!(
+            "{name}: limbs within {degrees:.3} degrees, restored within {:.4} mm",
+            restored * 1e3
+        );
         assert!(restored < 1e-4 && degrees < 0.5, "{name}");
     }
 }
@@ -118,17 +138,39 @@ fn root_and_pelvis_reproduce_every_clip() {
 fn failures_by_mode(name: &str, clip: &Clip, checklist: Checklist) -> Vec<(String, String)> {
     let modes = [RootMode::InPlace, RootMode::World];
     let failures_in = |&mode: &RootMode| {
-        let rooted = root_motion(clip, &RootOptions { mode, ..RootOptions::default() }).unwrap();
-        (format!("{name}, {mode:?}"), failures(&rooted, &Checklist { root_motion: Some(mode), ..checklist }))
+        let rooted = root_motion(
+            clip,
+            &RootOptions {
+                mode,
+                ..RootOptions::default()
+            },
+        )
+        .unwrap();
+        (
+            format!("{name}, {mode:?}"),
+            failures(
+                &rooted,
+                &Checklist {
+                    root_motion: Some(mode),
+                    ..checklist
+                },
+            ),
+        )
     };
-    modes[..if measure(clip).unwrap().belt_speed > 0.0 { 1 } else { 2 }].iter().map(failures_in).collect()
+    modes[..if measure(clip).unwrap().belt_speed > 0.0 { 1 } else { 2 }]
+        .iter()
+        .map(failures_in)
+        .collect()
 }
 
 #[test]
 fn retargeted_and_planted_clips_pass_the_default_checks_unless_their_source_pops() {
     assert_all_pass(on_every_rig().into_iter().flat_map(|(name, clip)| {
         let mut checklist = Checklist::default();
-        if let Some(pop) = failures(&clip, &checklist).lines().find(|line| line.starts_with("pops")) {
+        if let Some(pop) = failures(&clip, &checklist)
+            .lines()
+            .find(|line| line.starts_with("pops"))
+        {
             println!("{name}: the source {pop}");
             checklist.max_pop = f32::MAX;
         }
@@ -138,11 +180,23 @@ fn retargeted_and_planted_clips_pass_the_default_checks_unless_their_source_pops
 
 #[test]
 fn every_gait_loops_on_one_stride() {
-    let gaits = GAITS.iter().map_while(|&(name, take, period)| Some((name, clip(name, take)?, period)));
+    let gaits = GAITS
+        .iter()
+        .map_while(|&(name, take, period)| Some((name, clip(name, take)?, period)));
     assert_all_pass(gaits.flat_map(|(name, clip, [shortest, longest])| {
-        let looped = make_loop(&on(&clip, &mannequin()), &LoopOptions { cycles: 2, ..LoopOptions::default() }).unwrap();
+        let looped = make_loop(
+            &on(&clip, &mannequin()),
+            &LoopOptions {
+                cycles: 2,
+                ..LoopOptions::default()
+            },
+        )
+        .unwrap();
         let period = looped.clip.last_seconds() / 2.0;
-        println!("{name}: frames {:?}, {period:.2} s {:?}", looped.source_frames, looped.warnings);
+        println!(
+            "{name}: frames {:?}, {period:.2} s {:?}",
+            looped.source_frames, looped.warnings
+        );
         assert!((shortest..=longest).contains(&period), "{name}");
         failures_by_mode(name, &looped.clip, loop_checklist())
     }));
@@ -153,6 +207,15 @@ fn any_other_clip_closes_on_its_own_rig() {
     assert_all_pass(OTHERS.iter().map_while(|&(name, take)| {
         let looped = make_loop(&clip(name, take)?, &LoopOptions::default()).unwrap();
         println!("{name}: frames {:?} {:?}", looped.source_frames, looped.warnings);
-        Some((name.to_owned(), failures(&looped.clip, &Checklist { max_pop: f32::MAX, ..loop_checklist() })))
+        Some((
+            name.to_owned(),
+            failures(
+                &looped.clip,
+                &Checklist {
+                    max_pop: f32::MAX,
+                    ..loop_checklist()
+                },
+            ),
+        ))
     }));
 }

@@ -23,14 +23,20 @@ fn the_same_work_is_done_once_over() {
     for job in [Work::Run, Work::Export, Work::Lock, Work::Bake].map(Job::new) {
         job.reset();
         let crowd = Vec::from_iter((0..CROWD).map(|_| start(job.command())));
-        let runs = Vec::from_iter(crowd.into_iter().map(|process| Run::from(process.wait_with_output().unwrap())));
-        runs.into_iter().for_each(|run| job.assert_sound(&run.ok(), "in a crowd"));
+        let runs = Vec::from_iter(
+            crowd
+                .into_iter()
+                .map(|process| Run::from(process.wait_with_output().unwrap())),
+        );
+        runs.into_iter()
+            .for_each(|run| job.assert_sound(&run.ok(), "in a crowd"));
     }
 }
 
 #[test]
 fn each_gets_its_own_take_and_a_shared_export_is_one_of_theirs() {
-    let (crowded, alone) = (project(), project());
+    let crowded = project();
+    let alone = project();
     let line = |member| format!("run graph.toml --set second.seed={}", 10 + member);
     crowded.write("graph.toml", GRAPH);
     together(&crowded, line);
@@ -41,8 +47,17 @@ fn each_gets_its_own_take_and_a_shared_export_is_one_of_theirs() {
     };
     assert!(Vec::from_iter((0..CROWD).map(export)).contains(&crowded.read("out/shot.bvh")));
     let [got, wanted] = [&crowded, &alone].map(|project| {
-        let takes = snapshot(&project.path("takes")).into_values().map(|text| Take::read(&text).unwrap());
-        let takes = takes.map(|take| Take { id: String::new(), name: String::new(), ..take }.write());
+        let takes = snapshot(&project.path("takes"))
+            .into_values()
+            .map(|text| Take::read(&text).unwrap());
+        let takes = takes.map(|take| {
+            Take {
+                id: String::new(),
+                name: String::new(),
+                ..take
+            }
+            .write()
+        });
         BTreeSet::from_iter(takes)
     });
     assert!(got == wanted && folder::list(&crowded.path("takes")).unwrap().len() == CROWD);
@@ -55,7 +70,10 @@ fn no_edit_of_one_graph_is_lost() {
         |n| format!("b{n} = {{ type = 'Diffuse', prompt = 'prompt', model = 'tiny', steps = 2, seed = 1{n}0 }}\n");
     // Reading a long graph takes long enough for the edits to overlap.
     let padding = (0..300).map(|n| format!("m{n} = {{ type = 'Mirror', clip = 'b0' }}\n"));
-    project.write("graph.toml", GRAPH.to_owned() + &String::from_iter((0..CROWD).map(beat).chain(padding)));
+    project.write(
+        "graph.toml",
+        GRAPH.to_owned() + &String::from_iter((0..CROWD).map(beat).chain(padding)),
+    );
     let text = || fs::read_to_string(project.path("graph.toml")).unwrap();
     together(&project, |member| format!("reroll graph.toml b{member}"));
     assert!((0..CROWD).all(|member| text().contains(&format!("seed = 1{member}1"))));

@@ -31,7 +31,11 @@ pub fn command(project: &Project, work: Work) -> Command {
 #[ignore = "the other fault tests start this as a process"]
 fn stand_in() {
     let Ok(work) = env::var(WORK) else { return };
-    if let Err(error) = if work == "Save" { save() } else { record(Path::new(RECORDING), 12) } {
+    if let Err(error) = if work == "Save" {
+        save()
+    } else {
+        record(Path::new(RECORDING), 12)
+    } {
         eprintln!("{error}");
         process::exit(1);
     }

@@ -30,7 +30,8 @@ exit $code
 fn squeeze(job: &Job, complaint: &str, command: impl Fn(u32) -> Command) {
     for room in [0].into_iter().chain((0..).map(|step| 4 << step)) {
         job.reset();
-        let (run, fault) = (finish(&mut command(room)), format!("{room} kB of room"));
+        let run = finish(&mut command(room));
+        let fault = format!("{room} kB of room");
         job.assert_sound(&run, &fault);
         if run.code == Some(0) {
             return assert!(room > 0, "{:?} needs no room", job.work);
@@ -43,14 +44,20 @@ fn squeeze(job: &Job, complaint: &str, command: impl Fn(u32) -> Command) {
 #[test]
 fn a_full_disk_is_an_error_that_spoils_and_loses_nothing() {
     let disk = TempDir::new().unwrap();
-    let probe = Command::new("unshare").args(["-rm", "mount", "-t", "tmpfs", "tmpfs"]).arg(disk.path()).output();
+    let probe = Command::new("unshare")
+        .args(["-rm", "mount", "-t", "tmpfs", "tmpfs"])
+        .arg(disk.path())
+        .output();
     if !probe.is_ok_and(|probe| probe.status.success()) {
         return eprintln!("skipped: private mounts are not allowed here");
     }
     for job in Work::ALL.map(Job::new) {
         squeeze(&job, "No space left", |room| {
             let mut command = job.command_under(&["unshare", "-rm", "sh", "-c", ON_A_SMALL_DISK, "sh"]);
-            command.env("DISK", disk.path()).env("CACHE", job.project.cache()).env("FREE", room.to_string());
+            command
+                .env("DISK", disk.path())
+                .env("CACHE", job.project.cache())
+                .env("FREE", room.to_string());
             command
         });
     }
@@ -60,7 +67,11 @@ fn a_full_disk_is_an_error_that_spoils_and_loses_nothing() {
 fn so_is_a_limit_on_the_size_of_files() {
     for job in Work::ALL.map(Job::new) {
         // Python, and so each editor, ignores the signal. The program must do that by itself.
-        let trap = if matches!(job.work, Work::Save | Work::Record) { "trap '' XFSZ;" } else { "" };
+        let trap = if matches!(job.work, Work::Save | Work::Record) {
+            "trap '' XFSZ;"
+        } else {
+            ""
+        };
         squeeze(&job, "File too large", |room| {
             job.command_under(&["sh", "-c", &format!("{trap} ulimit -f {}; exec \"$@\"", 2 * room), "sh"])
         });

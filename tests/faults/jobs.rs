@@ -41,8 +41,16 @@ pub enum Work {
 }
 
 impl Work {
-    pub const ALL: [Self; 8] =
-        [Self::Run, Self::Export, Self::Lock, Self::Unlock, Self::Reroll, Self::Bake, Self::Save, Self::Record];
+    pub const ALL: [Self; 8] = [
+        Self::Run,
+        Self::Export,
+        Self::Lock,
+        Self::Unlock,
+        Self::Reroll,
+        Self::Bake,
+        Self::Save,
+        Self::Record,
+    ];
 }
 
 /// One piece of work in a project that already has a lock, an edited take and a recording.
@@ -71,8 +79,16 @@ impl Job {
             Work::Bake => drop(kinegraph(&["run", "graph.toml", "second", "--set", "second.seed=7"])),
             _ => {}
         }
-        let (before, cache) = (snapshot(&project.path("")), snapshot(project.cache()));
-        let mut job = Self { work, project, duration: Duration::ZERO, before, after: Files::new(), cache };
+        let before = snapshot(&project.path(""));
+        let cache = snapshot(project.cache());
+        let mut job = Self {
+            work,
+            project,
+            duration: Duration::ZERO,
+            before,
+            after: Files::new(),
+            cache,
+        };
         let started = Instant::now();
         finish(&mut job.command()).ok();
         (job.duration, job.after) = (started.elapsed(), job.files());
@@ -103,31 +119,52 @@ impl Job {
         empty(&self.project.path(""));
         install(&self.project, ".", self.before.clone().into_iter().collect());
         empty(self.project.cache());
-        install(&self.project, self.project.cache().to_str().unwrap(), self.cache.clone().into_iter().collect());
+        install(
+            &self.project,
+            self.project.cache().to_str().unwrap(),
+            self.cache.clone().into_iter().collect(),
+        );
     }
 
     /// Asserts that each file is whole, either as it was or as it should become, and that nothing is lost.
     #[track_caller]
     pub fn assert_sound(&self, run: &Run, fault: &str) {
-        let (found, case) = (self.files(), format!("{:?}, {fault}", self.work));
+        let found = self.files();
+        let case = format!("{:?}, {fault}", self.work);
         assert!(!run.stderr.contains("panicked"), "{case}: {}", run.stderr);
         for name in self.before.keys() {
             assert!(found.contains_key(name), "{case}: {name} is lost");
         }
         for (name, content) in found.iter().filter(|(name, _)| *name != editor::RECORDING) {
-            let is_whole = [&self.before, &self.after].iter().any(|files| files.get(name) == Some(content));
+            let is_whole = [&self.before, &self.after]
+                .iter()
+                .any(|files| files.get(name) == Some(content));
             assert!(is_whole, "{case}: {name} is wrong, with {} bytes", content.len());
         }
         let graph = String::from_utf8_lossy(&found["graph.toml"]);
         for name in graph.split('"').filter(|word| word.ends_with(".kgv")) {
-            assert!(found.contains_key(name), "{case}: the graph names {name}, which is not there");
+            assert!(
+                found.contains_key(name),
+                "{case}: the graph names {name}, which is not there"
+            );
         }
         let frames = found.get(editor::RECORDING).map_or(0, |recording| {
-            assert!(self.after[editor::RECORDING].starts_with(recording), "{case}: the recording is wrong");
-            Recording::read(recording).unwrap_or_else(|error| panic!("{case}: {error}")).frame_count()
+            assert!(
+                self.after[editor::RECORDING].starts_with(recording),
+                "{case}: the recording is wrong"
+            );
+            Recording::read(recording)
+                .unwrap_or_else(|error| panic!("{case}: {error}"))
+                .frame_count()
         });
-        assert!(frames >= run.stdout.matches(editor::KEPT).count(), "{case}: a recorded pose is lost");
-        assert!(run.code != Some(0) || found == self.after, "{case}: it claims a success that it did not have");
+        assert!(
+            frames >= run.stdout.matches(editor::KEPT).count(),
+            "{case}: a recorded pose is lost"
+        );
+        assert!(
+            run.code != Some(0) || found == self.after,
+            "{case}: it claims a success that it did not have"
+        );
     }
 
     /// Asserts that doing the work again, on whatever is left in the cache, gives the undisturbed result.
@@ -151,7 +188,10 @@ impl Job {
 /// `inner` as the last arguments of another command.
 pub fn under(wrapper: &[&str], inner: &Command) -> Command {
     let mut outer = Command::new(wrapper[0]);
-    outer.args(&wrapper[1..]).arg(inner.get_program()).args(inner.get_args());
+    outer
+        .args(&wrapper[1..])
+        .arg(inner.get_program())
+        .args(inner.get_args());
     outer.current_dir(inner.get_current_dir().unwrap());
     for (name, value) in inner.get_envs() {
         match value {

@@ -16,13 +16,16 @@ const KILLS: usize = 200;
 fn two_hundred_kills_at_random_moments_spoil_and_lose_nothing() {
     let mut random = ChaCha8Rng::seed_from_u64(10);
     for job in Work::ALL.map(Job::new) {
-        let (mut kills, mut longest) = (0, job.duration);
+        let mut kills = 0;
+        let mut longest = job.duration;
         while kills < KILLS / Work::ALL.len() {
             job.reset();
-            let (delay, mut process) = (longest.mul_f64(random.random()), start(job.command()));
+            let delay = longest.mul_f64(random.random());
+            let mut process = start(job.command());
             thread::sleep(delay);
             process.kill().unwrap();
-            let (run, fault) = (Run::from(process.wait_with_output().unwrap()), format!("killed after {delay:?}"));
+            let run = Run::from(process.wait_with_output().unwrap());
+            let fault = format!("killed after {delay:?}");
             job.assert_sound(&run, &fault);
             // Only a process that was still running counts.
             if run.code.is_some() {
@@ -50,7 +53,8 @@ fn a_kill_at_any_step_of_writing_spoils_and_loses_nothing() {
         for calls in ["write", "fsync,fdatasync", "linkat", "?rename,?renameat,renameat2"] {
             for step in 1.. {
                 job.reset();
-                let (trace, fault) = (format!("trace={calls}"), format!("inject={calls}:signal=KILL:when={step}"));
+                let trace = format!("trace={calls}");
+                let fault = format!("inject={calls}:signal=KILL:when={step}");
                 let run = finish(&mut job.command_under(&["strace", "-fo", "/dev/null", "-e", &trace, "-e", &fault]));
                 job.assert_sound(&run, &fault);
                 if run.code.is_some() {

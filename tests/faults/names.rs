@@ -42,14 +42,25 @@ fn awkward() -> Vec<String> {
 #[track_caller]
 fn assert_plain(name: &str) {
     let first = name.split('.').next().unwrap().to_lowercase();
-    assert!(name.chars().all(|it| it.is_alphanumeric() || "-_.".contains(it)) && name.len() <= 200, "{name:?}");
-    assert!(!name.starts_with(['-', '.']) && !name.contains("..") && !["con", "nul"].contains(&&*first), "{name:?}");
+    assert!(
+        name.chars().all(|it| it.is_alphanumeric() || "-_.".contains(it)) && name.len() <= 200,
+        "{name:?}"
+    );
+    assert!(
+        !name.starts_with(['-', '.']) && !name.contains("..") && !["con", "nul"].contains(&&*first),
+        "{name:?}"
+    );
 }
 
 /// A walk with a beat of each name, and a joint too.
 fn project() -> (Project, Clip) {
-    let (mut clip, names) = (walk(2.4), awkward());
-    let beat = |(index, name): (usize, &String)| Beat { name: name.clone(), start: 3 * index, end: 3 * index + 3 };
+    let mut clip = walk(2.4);
+    let names = awkward();
+    let beat = |(index, name): (usize, &String)| Beat {
+        name: name.clone(),
+        start: 3 * index,
+        end: 3 * index + 3,
+    };
     clip.beats = names.iter().enumerate().map(beat).collect();
     let mut character = Character::clone(&clip.character);
     for (index, (joint, name)) in character.skeleton.joints.iter_mut().zip(names).enumerate() {
@@ -70,12 +81,21 @@ fn beats_give_plain_distinct_files_and_takes_that_read_back() {
         bake = { type = 'RigBake', clip = 'clip', split = true }";
     project.run_graph(&format!("{START}{nodes}")).ok();
     for (folder, count) in [("out", clip.beats.len() + 1), ("takes", clip.beats.len())] {
-        let names = BTreeSet::from_iter(snapshot(&project.path(folder)).into_keys().map(|name| name.to_lowercase()));
+        let names = BTreeSet::from_iter(
+            snapshot(&project.path(folder))
+                .into_keys()
+                .map(|name| name.to_lowercase()),
+        );
         names.iter().for_each(|name| assert_plain(name));
         assert_eq!(names.len(), count, "{names:?}");
     }
-    let takes = snapshot(&project.path("takes")).into_values().map(|text| Take::read(&text).unwrap());
-    assert_eq!(BTreeSet::from_iter(takes.map(|take| take.beats[0].name.clone())), BTreeSet::from_iter(awkward()));
+    let takes = snapshot(&project.path("takes"))
+        .into_values()
+        .map(|text| Take::read(&text).unwrap());
+    assert_eq!(
+        BTreeSet::from_iter(takes.map(|take| take.beats[0].name.clone())),
+        BTreeSet::from_iter(awkward())
+    );
     assert_eq!(snapshot(&project.path("")).len(), 2 * clip.beats.len() + 3);
 }
 
@@ -83,9 +103,16 @@ fn beats_give_plain_distinct_files_and_takes_that_read_back() {
 fn joints_names_do_not_change_the_structure_of_an_export() {
     let (project, clip) = project();
     for name in ["x.bvh", "x.fbx", "x.glb"] {
-        project.run_graph(&format!("{START}out = {{ type = 'Export', clip = 'clip', path = '{name}' }}")).ok();
+        project
+            .run_graph(&format!(
+                "{START}out = {{ type = 'Export', clip = 'clip', path = '{name}' }}"
+            ))
+            .ok();
         let read = exported(&project, name);
-        assert!(read.joint_count() >= clip.joint_count() && read.frame_count() == clip.frame_count(), "{name}");
+        assert!(
+            read.joint_count() >= clip.joint_count() && read.frame_count() == clip.frame_count(),
+            "{name}"
+        );
     }
 }
 
@@ -93,7 +120,11 @@ fn joints_names_do_not_change_the_structure_of_an_export() {
 fn locks_and_embeddings_have_plain_names() {
     let project = Project::new();
     for name in awkward() {
-        assert_plain(&GraphFile::new(project.path("-shot.toml")).keep(&format!("n{name}"), "kgv", b"").unwrap());
+        assert_plain(
+            &GraphFile::new(project.path("-shot.toml"))
+                .keep(&format!("n{name}"), "kgv", b"")
+                .unwrap(),
+        );
         assert_plain(&embedding_file_name(&sanitise(&name)));
     }
 }
@@ -115,7 +146,10 @@ fn no_name_can_steer_the_terminal() {
         let run = project.kinegraph(arguments);
         let said = format!("{}{}", run.stdout, run.stderr);
         assert!(said.contains("\\u001b"), "{arguments:?}: {said}");
-        assert!(!said.contains(['\u{1b}', '\u{7}', '\u{9b}', '\r', '\0', '\u{202e}']), "{arguments:?}");
+        assert!(
+            !said.contains(['\u{1b}', '\u{7}', '\u{9b}', '\r', '\0', '\u{202e}']),
+            "{arguments:?}"
+        );
         if arguments.contains(&"--json") {
             assert!(run.json().is_object());
         }

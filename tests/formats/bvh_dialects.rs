@@ -43,21 +43,31 @@ fn each_joint_has_its_own_channels_in_its_own_order() {
 fn position_channels_count_once_whether_they_replace_or_add() {
     let with_channel = |value: &str| {
         let text = ARM.replace("2 Xrotation Zrotation", "3 Yposition Xrotation Zrotation");
-        text.replace("30 0 0", &format!("30 {value} 0 0")).replace("0 90 90.0", &format!("0 {value} 90 90"))
+        text.replace("30 0 0", &format!("30 {value} 0 0"))
+            .replace("0 90 90.0", &format!("0 {value} 90 90"))
     };
     for value in ["100", "0"] {
         assert_same_motion(&clip_of("arm.bvh", with_channel(value)), &clip_of("arm.bvh", ARM));
     }
     for (value, positions, height) in [("100", Positions::Add, 2.2), ("0", Positions::Replace, 0.2)] {
-        let options = ReadOptions { positions: Some(positions), ..ReadOptions::default() };
-        let clip = try_read("arm.bvh", with_channel(value), &options).unwrap().clip.unwrap();
+        let options = ReadOptions {
+            positions: Some(positions),
+            ..ReadOptions::default()
+        };
+        let clip = try_read("arm.bvh", with_channel(value), &options)
+            .unwrap()
+            .clip
+            .unwrap();
         assert_near(position(&clip, 0, "elbow"), Vec3::new(0.1, height, 0.3));
     }
 }
 
 #[test]
 fn a_root_offset_is_added_only_when_that_puts_the_body_on_the_floor() {
-    let hanging = ARM.replace("OFFSET 0 0 0", "OFFSET 0 150 0").replace(" 100 0", " -100 0").replace(" 50 0", " -50 0");
+    let hanging = ARM
+        .replace("OFFSET 0 0 0", "OFFSET 0 150 0")
+        .replace(" 100 0", " -100 0")
+        .replace(" 50 0", " -50 0");
     for height in ["0", "150"] {
         let rows = format!("0 0 0 0 {height} 0 0 0\n").repeat(2);
         let text = format!("{}0.04\n{rows}", hanging.split("0.033333").next().unwrap());
@@ -67,8 +77,10 @@ fn a_root_offset_is_added_only_when_that_puts_the_body_on_the_floor() {
 
 #[test]
 fn names_may_hold_spaces_and_colons_or_be_end_and_bones_may_have_no_length() {
-    let text =
-        ARM.replace("ROOT base", "ROOT rig:Bip01 Pelvis").replace("JOINT elbow", "JOINT End").replace(" 100 ", " 0 ");
+    let text = ARM
+        .replace("ROOT base", "ROOT rig:Bip01 Pelvis")
+        .replace("JOINT elbow", "JOINT End")
+        .replace(" 100 ", " 0 ");
     let clip = clip_of("arm.bvh", text);
     assert_near(position(&clip, 0, "End"), position(&clip, 0, "rig:Bip01 Pelvis"));
     let twins = clip_of("arm.bvh", ARM.replace("elbow", "base"));
@@ -77,7 +89,11 @@ fn names_may_hold_spaces_and_colons_or_be_end_and_bones_may_have_no_length() {
 
 #[test]
 fn spellings_and_encodings_do_not_matter() {
-    let utf16: Vec<u8> = "\u{feff}".encode_utf16().chain(ARM.encode_utf16()).flat_map(u16::to_le_bytes).collect();
+    let utf16: Vec<u8> = "\u{feff}"
+        .encode_utf16()
+        .chain(ARM.encode_utf16())
+        .flat_map(u16::to_le_bytes)
+        .collect();
     let texts = [
         ARM.replace('\n', "\r\n"),
         ARM.replace('\n', "\r"),
@@ -98,32 +114,75 @@ fn spellings_and_encodings_do_not_matter() {
 
 #[test]
 fn rounded_frame_times_give_the_rate_that_was_meant() {
-    let rates = [("0.033333", 30.0), (".033", 30.0), ("0.033300", 30.0), ("0.008333", 120.0), ("8.33333e-03", 120.0)];
-    let others = [("0.0416667", 24.0), ("0.04", 25.0), ("0.0333667", 30.0 / 1.001), ("0.0138889", 72.0), ("0.4", 2.5)];
+    let rates = [
+        ("0.033333", 30.0),
+        (".033", 30.0),
+        ("0.033300", 30.0),
+        ("0.008333", 120.0),
+        ("8.33333e-03", 120.0),
+    ];
+    let others = [
+        ("0.0416667", 24.0),
+        ("0.04", 25.0),
+        ("0.0333667", 30.0 / 1.001),
+        ("0.0138889", 72.0),
+        ("0.4", 2.5),
+    ];
     for (written, fps) in rates.into_iter().chain(others) {
-        assert_eq!(clip_of("arm.bvh", ARM.replace("0.033333", written)).fps, fps, "{written}");
+        assert_eq!(
+            clip_of("arm.bvh", ARM.replace("0.033333", written)).fps,
+            fps,
+            "{written}"
+        );
     }
 }
 
 #[test]
 fn a_wrong_frame_count_is_reported_and_the_frames_that_exist_are_read() {
-    let cases =
-        [(ARM.replace("s: 2", "s: 20"), 2), (ARM.replace("s: 2", "s: 1"), 2), (ARM.replace(" 90 90.0", " -"), 1)];
+    let cases = [
+        (ARM.replace("s: 2", "s: 20"), 2),
+        (ARM.replace("s: 2", "s: 1"), 2),
+        (ARM.replace(" 90 90.0", " -"), 1),
+    ];
     for (text, frames) in cases {
         let contents = read("arm.bvh", text);
         assert_warns(&contents, &format!("but holds {frames}"));
         assert_eq!(contents.clip.unwrap().frame_count(), frames);
     }
-    assert_refused("arm.bvh", ARM.replace("s: 2", "s: 900000"), &["900000 frames but holds 2", "set `Frames` to 2"]);
+    assert_refused(
+        "arm.bvh",
+        ARM.replace("s: 2", "s: 900000"),
+        &["900000 frames but holds 2", "set `Frames` to 2"],
+    );
 }
 
 #[test]
 fn faults_name_the_line_joint_and_frame() {
-    assert_refused("arm.bvh", ARM.replace("90.0", "NaN"), &["line 20", "`elbow`", "frame 1"]);
-    assert_refused("arm.bvh", ARM.replace("30 0 0", "30 0"), &["line 19", "frame 0 has 7 values", "8 channels"]);
-    assert_refused("arm.bvh", ARM.replace("30 0 0", "30 0 0 0"), &["line 19", "frame 0 has 9 values"]);
-    assert_refused("arm.bvh", ARM.replace("2 Xrotation", "2 Wrotation"), &["line 9", "Wrotation"]);
-    assert_refused("arm.bvh", ARM.replace("}\nMOTION", "MOTION"), &["line 15", "closes `base`"]);
+    assert_refused(
+        "arm.bvh",
+        ARM.replace("90.0", "NaN"),
+        &["line 20", "`elbow`", "frame 1"],
+    );
+    assert_refused(
+        "arm.bvh",
+        ARM.replace("30 0 0", "30 0"),
+        &["line 19", "frame 0 has 7 values", "8 channels"],
+    );
+    assert_refused(
+        "arm.bvh",
+        ARM.replace("30 0 0", "30 0 0 0"),
+        &["line 19", "frame 0 has 9 values"],
+    );
+    assert_refused(
+        "arm.bvh",
+        ARM.replace("2 Xrotation", "2 Wrotation"),
+        &["line 9", "Wrotation"],
+    );
+    assert_refused(
+        "arm.bvh",
+        ARM.replace("}\nMOTION", "MOTION"),
+        &["line 15", "closes `base`"],
+    );
     assert_refused("arm.bvh", ARM.replace("0.033333", "0"), &["line 18", "Frame Time"]);
     assert_refused("arm.bvh", ARM.replace("10 20", "1e30 20"), &["`base` at frame 0"]);
 }
@@ -131,6 +190,10 @@ fn faults_name_the_line_joint_and_frame() {
 #[test]
 fn sizes_past_the_limits_are_refused() {
     assert_refused("arm.bvh", ARM.replace("s: 2", "s: 4000000000"), &["limit of 1000000"]);
-    assert_refused("deep.bvh", format!("HIERARCHY\nROOT a {{\n{}", "JOINT a {\n".repeat(100_000)), &["10000 joints"]);
+    assert_refused(
+        "deep.bvh",
+        format!("HIERARCHY\nROOT a {{\n{}", "JOINT a {\n".repeat(100_000)),
+        &["10000 joints"],
+    );
     kinegraph_formats::check_frames(3600 * 120, 200).unwrap();
 }

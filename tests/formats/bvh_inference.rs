@@ -15,12 +15,18 @@ fn bvh(clip: &Clip, rest: &[Transform], scale: f32) -> Vec<u8> {
     for (joint, rest) in character.skeleton.joints.iter_mut().zip(rest) {
         joint.rest = Transform::new(rest.translation * scale, rest.rotation);
     }
-    let locals = clip.locals.iter().map(|it| Transform::new(it.translation * scale, it.rotation)).collect();
+    let locals = clip
+        .locals
+        .iter()
+        .map(|it| Transform::new(it.translation * scale, it.rotation))
+        .collect();
     write(&Clip::new(Arc::new(character), clip.fps, locals), Format::Bvh)
 }
 
 fn turned(mut pose: Vec<Transform>, joints: usize, by: Quat) -> Vec<Transform> {
-    pose.iter_mut().step_by(joints).for_each(|root| *root = Transform::new(Vec3::ZERO, by) * *root);
+    pose.iter_mut()
+        .step_by(joints)
+        .for_each(|root| *root = Transform::new(Vec3::ZERO, by) * *root);
     pose
 }
 
@@ -28,20 +34,35 @@ fn turned(mut pose: Vec<Transform>, joints: usize, by: Quat) -> Vec<Transform> {
 #[track_caller]
 fn assert_stands(character: &Character, tolerance: f32) {
     let expected = stride().character;
-    let (world, wanted) = (character.skeleton.rest_world(), expected.skeleton.rest_world());
+    let world = character.skeleton.rest_world();
+    let wanted = expected.skeleton.rest_world();
     for name in ["pelvis", "head", "hand_l", "hand_r", "calf_l", "foot_r", "ball_l"] {
-        let [found, wanted] =
-            [world[character.skeleton.find(name).unwrap()], wanted[expected.skeleton.find(name).unwrap()]];
-        assert!(found.translation.distance(wanted.translation) < tolerance, "{name}: {found:?} is not {wanted:?}");
+        let [found, wanted] = [
+            world[character.skeleton.find(name).unwrap()],
+            wanted[expected.skeleton.find(name).unwrap()],
+        ];
+        assert!(
+            found.translation.distance(wanted.translation) < tolerance,
+            "{name}: {found:?} is not {wanted:?}"
+        );
     }
 }
 
 #[test]
 fn units_are_inferred_from_the_size_of_the_body() {
     let clip = stride();
-    for (name, meters) in [("m", 1.0), ("dm", 0.1), ("cm", 0.01), ("mm", 0.001), ("in", 0.0254), ("cmu", 0.0254 / 0.45)]
-    {
-        let contents = read("walk.bvh", bvh(&clip, &clip.character.skeleton.rest_local(), 0.01 / meters));
+    for (name, meters) in [
+        ("m", 1.0),
+        ("dm", 0.1),
+        ("cm", 0.01),
+        ("mm", 0.001),
+        ("in", 0.0254),
+        ("cmu", 0.0254 / 0.45),
+    ] {
+        let contents = read(
+            "walk.bvh",
+            bvh(&clip, &clip.character.skeleton.rest_local(), 0.01 / meters),
+        );
         assert_eq!(contents.report.units.value, name);
         assert!(position(&contents.clip.unwrap(), 9, "head").distance(position(&clip, 9, "head")) < 1e-3);
     }
@@ -49,9 +70,14 @@ fn units_are_inferred_from_the_size_of_the_body() {
 
 #[test]
 fn z_up_is_inferred_whichever_way_the_zero_pose_stands() {
-    let (clip, z_up) = (stride(), Quat::from_rotation_x(FRAC_PI_2));
-    let (joints, rest) = (clip.joint_count(), clip.character.skeleton.rest_local());
-    let lying = Clip { locals: turned(clip.locals.clone(), joints, z_up), ..clip.clone() };
+    let clip = stride();
+    let z_up = Quat::from_rotation_x(FRAC_PI_2);
+    let joints = clip.joint_count();
+    let rest = clip.character.skeleton.rest_local();
+    let lying = Clip {
+        locals: turned(clip.locals.clone(), joints, z_up),
+        ..clip.clone()
+    };
     for rest in [rest.clone(), turned(rest, joints, z_up)] {
         let contents = read("walk.bvh", bvh(&lying, &rest, 1.0));
         assert_eq!(contents.report.up.value, "+Z");
@@ -62,7 +88,8 @@ fn z_up_is_inferred_whichever_way_the_zero_pose_stands() {
 
 #[test]
 fn a_body_that_lies_on_the_floor_is_not_taken_for_z_up() {
-    let (mut clip, rest) = (stride(), stride().character.skeleton.rest_local());
+    let mut clip = stride();
+    let rest = stride().character.skeleton.rest_local();
     let pose = rest.iter().enumerate().map(|(joint, &local)| match joint {
         0 => Transform::new(Vec3::new(0.0, 0.16, 0.0), Quat::from_rotation_x(FRAC_PI_2)) * local,
         _ => local,
@@ -73,8 +100,15 @@ fn a_body_that_lies_on_the_floor_is_not_taken_for_z_up() {
 
 #[test]
 fn units_and_up_can_be_given() {
-    let options = ReadOptions { meters_per_unit: Some(0.02), up: Some("z".parse().unwrap()), ..ReadOptions::default() };
-    let clip = try_read("walk.bvh", write(&stride(), Format::Bvh), &options).unwrap().clip.unwrap();
+    let options = ReadOptions {
+        meters_per_unit: Some(0.02),
+        up: Some("z".parse().unwrap()),
+        ..ReadOptions::default()
+    };
+    let clip = try_read("walk.bvh", write(&stride(), Format::Bvh), &options)
+        .unwrap()
+        .clip
+        .unwrap();
     let Vec3 { x, y, z } = position(&stride(), 5, "head");
     assert_near(position(&clip, 5, "head"), 2.0 * Vec3::new(x, z, -y));
 }
@@ -82,7 +116,11 @@ fn units_and_up_can_be_given() {
 #[test]
 fn a_rig_that_faces_backwards_rests_facing_forwards_and_its_clip_keeps_its_heading() {
     let clip = stride();
-    let rest = turned(clip.character.skeleton.rest_local(), clip.joint_count(), Quat::from_rotation_y(PI));
+    let rest = turned(
+        clip.character.skeleton.rest_local(),
+        clip.joint_count(),
+        Quat::from_rotation_y(PI),
+    );
     let contents = read("walk.bvh", bvh(&clip, &rest, 1.0));
     assert_eq!(contents.report.facing.value, "-Z");
     assert_stands(&contents.character, 1e-3);
@@ -91,13 +129,21 @@ fn a_rig_that_faces_backwards_rests_facing_forwards_and_its_clip_keeps_its_headi
 
 /// Every joint has its parent's axes, so that the limbs fold along one line.
 fn collapsed(clip: &Clip) -> Vec<Transform> {
-    clip.character.skeleton.rest_local().iter().map(|it| Transform::new(it.translation, Quat::IDENTITY)).collect()
+    clip.character
+        .skeleton
+        .rest_local()
+        .iter()
+        .map(|it| Transform::new(it.translation, Quat::IDENTITY))
+        .collect()
 }
 
 #[test]
 fn a_calibration_frame_becomes_the_rest_pose_and_leaves_the_clip() {
     let clip = stride();
-    let calibrated = Clip { locals: [clip.character.skeleton.rest_local(), clip.locals.clone()].concat(), ..stride() };
+    let calibrated = Clip {
+        locals: [clip.character.skeleton.rest_local(), clip.locals.clone()].concat(),
+        ..stride()
+    };
     let contents = read("walk.bvh", bvh(&calibrated, &collapsed(&clip), 1.0));
     assert!(contents.report.calibration_frame);
     assert_stands(&contents.character, 0.01);
@@ -107,10 +153,17 @@ fn a_calibration_frame_becomes_the_rest_pose_and_leaves_the_clip() {
 #[test]
 fn a_clip_that_starts_from_its_t_pose_smoothly_keeps_its_first_frame() {
     let clip = stride();
-    let (rest, last) = (clip.character.skeleton.rest_local(), clip.pose(0));
-    let locals = (0..10).flat_map(|it| rest.iter().zip(last).map(move |(a, &b)| a.lerp(b, it as f32 / 9.0))).collect();
+    let rest = clip.character.skeleton.rest_local();
+    let last = clip.pose(0);
+    let locals = (0..10)
+        .flat_map(|it| rest.iter().zip(last).map(move |(a, &b)| a.lerp(b, it as f32 / 9.0)))
+        .collect();
     assert_eq!(
-        clip_of("start.bvh", write(&Clip::new(clip.character.clone(), 30.0, locals), Format::Bvh)).frame_count(),
+        clip_of(
+            "start.bvh",
+            write(&Clip::new(clip.character.clone(), 30.0, locals), Format::Bvh)
+        )
+        .frame_count(),
         10
     );
 }
@@ -129,9 +182,15 @@ fn a_collapsed_zero_pose_is_rebuilt_from_the_motion_and_exported_standing() {
 #[test]
 fn splayed_legs_are_brought_upright() {
     let clip = stride();
-    let (skeleton, mut rest) = (&clip.character.skeleton, clip.character.skeleton.rest_local());
+    let skeleton = &clip.character.skeleton;
+    let mut rest = clip.character.skeleton.rest_local();
     for (thigh, radians) in [("thigh_l", 0.35), ("thigh_r", -0.35)] {
-        turn(skeleton, &mut rest, skeleton.find(thigh).unwrap(), Quat::from_rotation_z(radians));
+        turn(
+            skeleton,
+            &mut rest,
+            skeleton.find(thigh).unwrap(),
+            Quat::from_rotation_z(radians),
+        );
     }
     assert_stands(&read("walk.bvh", bvh(&clip, &rest, 1.0)).character, 0.04);
 }

@@ -11,7 +11,14 @@ use crate::support::repository;
 
 #[test]
 fn every_format_gives_back_the_motion_rest_pose_and_rate_and_all_but_bvh_the_labels() {
-    for clip in [stride(), tube(), Clip { fps: 30.0 / 1.001, ..tube() }] {
+    for clip in [
+        stride(),
+        tube(),
+        Clip {
+            fps: 30.0 / 1.001,
+            ..tube()
+        },
+    ] {
         for (format, name) in FORMATS {
             let contents = read(name, write(&clip, format));
             assert_eq!(contents.report.warnings, [""; 0], "{name}");
@@ -33,7 +40,11 @@ fn every_format_gives_back_the_motion_rest_pose_and_rate_and_all_but_bvh_the_lab
 #[test]
 fn one_frame_and_several_roots_are_written_too() {
     let mut character = Character::clone(&tube().character);
-    character.skeleton.joints.push(Joint { name: "loose end".into(), parent: None, rest: tube().pose(2)[1] });
+    character.skeleton.joints.push(Joint {
+        name: "loose end".into(),
+        parent: None,
+        rest: tube().pose(2)[1],
+    });
     let clip = Clip::new(Arc::new(character.clone()), 24.0, character.skeleton.rest_local());
     for (format, name) in FORMATS {
         assert_same_motion(&clip_of(name, write(&clip, format)), &clip);
@@ -46,9 +57,24 @@ fn a_root_added_above_a_files_joints_becomes_a_joint_of_its_skin() {
     glb.wrap(serde_json::json!({"name": "Armature", "scale": [0.5, 0.5, 0.5], "translation": [0, 1, 0]}));
     let clip = clip_of("tube.glb", glb.bytes());
     let mut character = Character::clone(&clip.character);
-    character.skeleton.joints.iter_mut().for_each(|joint| joint.parent = Some(joint.parent.map_or(0, |it| it + 1)));
-    character.skeleton.joints.insert(0, Joint { name: "root".into(), parent: None, rest: Transform::IDENTITY });
-    character.appearance.meshes[0].joints.as_flattened_mut().iter_mut().for_each(|joint| *joint += 1);
+    character
+        .skeleton
+        .joints
+        .iter_mut()
+        .for_each(|joint| joint.parent = Some(joint.parent.map_or(0, |it| it + 1)));
+    character.skeleton.joints.insert(
+        0,
+        Joint {
+            name: "root".into(),
+            parent: None,
+            rest: Transform::IDENTITY,
+        },
+    );
+    character.appearance.meshes[0]
+        .joints
+        .as_flattened_mut()
+        .iter_mut()
+        .for_each(|joint| *joint += 1);
     let locals = clip.poses().flat_map(|pose| [&pose[1..2], pose].concat()).collect();
     let rooted = Clip::new(Arc::new(character), clip.fps, locals);
 

@@ -19,7 +19,13 @@ fn posed_nodes_give_way_to_the_inverse_bind_matrices() {
     assert_near(contents.character.skeleton.rest_world()[2].translation, Vec3::Y * 2.0);
     let clip = contents.clip.unwrap();
     assert_same_skin(&clip, &tube(), 1e-4);
-    assert!(read("again.glb", write(&clip, Format::Gltf)).report.rest_pose.basis.contains("agree"));
+    assert!(
+        read("again.glb", write(&clip, Format::Gltf))
+            .report
+            .rest_pose
+            .basis
+            .contains("agree")
+    );
 }
 
 #[test]
@@ -41,7 +47,13 @@ fn a_scaled_and_turned_ancestor_is_folded_into_the_joints_and_is_no_joint_itself
 fn travel_on_the_armature_object_is_kept() {
     let mut glb = Glb::of(&tube());
     let armature = glb.wrap(json!({"name": "Armature"}));
-    glb.animate(armature, "translation", "LINEAR", &[0.0, 1.0], &[0.0, 0.0, 0.0, 3.0, 0.0, 0.0]);
+    glb.animate(
+        armature,
+        "translation",
+        "LINEAR",
+        &[0.0, 1.0],
+        &[0.0, 0.0, 0.0, 3.0, 0.0, 0.0],
+    );
     let clip = clip_of("tube.glb", glb.bytes());
     assert_near(position(&clip, 30, "top"), Vec3::new(3.0, 2.0, 0.0));
     assert_same_motion(&clip_of("again.glb", write(&clip, Format::Gltf)), &clip);
@@ -64,16 +76,26 @@ fn step_cubic_and_uneven_keys_are_sampled_as_a_player_would() {
     assert_near(travel("STEP", &[0.0, 0.1, 1.0], &[1.0, 2.0, 3.0], 0.1), Vec3::X * 2.0);
     assert_near(travel("STEP", &[0.0, 0.1, 1.0], &[1.0, 2.0, 3.0], 0.9), Vec3::X * 2.0);
     // x = t³ on [0, 2].
-    assert_near(travel("CUBICSPLINE", &[0.0, 2.0], &[0.0, 0.0, 0.0, 12.0, 8.0, 0.0], 0.5), Vec3::X * 0.125);
-    assert_near(travel("LINEAR", &[0.0, 0.137, 0.937], &[0.0, 1.0, 9.0], 0.5), Vec3::X * 4.63);
-    assert_near(travel("LINEAR", &[0.0, 0.137, 0.937], &[0.0, 1.0, 9.0], 5.0), Vec3::X * 9.0);
+    assert_near(
+        travel("CUBICSPLINE", &[0.0, 2.0], &[0.0, 0.0, 0.0, 12.0, 8.0, 0.0], 0.5),
+        Vec3::X * 0.125,
+    );
+    assert_near(
+        travel("LINEAR", &[0.0, 0.137, 0.937], &[0.0, 1.0, 9.0], 0.5),
+        Vec3::X * 4.63,
+    );
+    assert_near(
+        travel("LINEAR", &[0.0, 0.137, 0.937], &[0.0, 1.0, 9.0], 5.0),
+        Vec3::X * 9.0,
+    );
 }
 
 #[test]
 fn keys_of_opposite_sign_take_the_short_way_and_exported_signs_are_continuous() {
     let mut glb = Glb::of(&tube());
-    let keys: Vec<_> =
-        (0..6).map(|key| Quat::from_rotation_z(key as f32 * 2.0) * if key % 2 == 0 { 1.0 } else { -1.0 }).collect();
+    let keys: Vec<_> = (0..6)
+        .map(|key| Quat::from_rotation_z(key as f32 * 2.0) * if key % 2 == 0 { 1.0 } else { -1.0 })
+        .collect();
     glb.animate(
         0,
         "rotation",
@@ -97,11 +119,22 @@ fn takes_are_chosen_by_name_or_number() {
     glb.json["animations"][0]["name"] = "Armature|Idle".into();
     glb.json["animations"].as_array_mut().unwrap().insert(0, first);
     let frames = |take| {
-        let options = ReadOptions { take: Some(take), ..ReadOptions::default() };
+        let options = ReadOptions {
+            take: Some(take),
+            ..ReadOptions::default()
+        };
         try_read("tube.glb", glb.bytes(), &options).map(|contents| contents.clip.unwrap().frame_count())
     };
-    assert_eq!(["sequence", "Armature|Idle", "idle", "2"].map(|take| frames(take).unwrap()), [6, 31, 31, 31]);
-    assert!(frames("run").unwrap_err().to_string().contains("its takes are `sequence`, `Armature|Idle`"));
+    assert_eq!(
+        ["sequence", "Armature|Idle", "idle", "2"].map(|take| frames(take).unwrap()),
+        [6, 31, 31, 31]
+    );
+    assert!(
+        frames("run")
+            .unwrap_err()
+            .to_string()
+            .contains("its takes are `sequence`, `Armature|Idle`")
+    );
 }
 
 #[test]
@@ -115,15 +148,39 @@ fn buffers_may_be_external_or_data_uris_but_never_outside_the_folder() {
             asked.push(path.to_owned());
             Ok(glb.buffer.clone())
         };
-        let result =
-            kinegraph_formats::read("a.gltf", glb.json.to_string().as_bytes(), &ReadOptions::default(), &mut siblings);
-        (result.map(|contents| assert_same_motion(&contents.clip.unwrap(), &tube())), asked)
+        let result = kinegraph_formats::read(
+            "a.gltf",
+            glb.json.to_string().as_bytes(),
+            &ReadOptions::default(),
+            &mut siblings,
+        );
+        (
+            result.map(|contents| assert_same_motion(&contents.clip.unwrap(), &tube())),
+            asked,
+        )
     };
-    assert_eq!(with_uri("./data\\caf%C3%A9%20bar.bin"), (Ok(()), vec!["data/café bar.bin".to_owned()]));
-    assert_eq!(with_uri(&format!("data:application/octet-stream;base64,{encoded}")), (Ok(()), vec![]));
-    for outside in ["../a.bin", "a/../../a.bin", "%2e%2e/a.bin", "..\\a.bin", "/a.bin", "C:/a.bin", "file:a.bin"] {
+    assert_eq!(
+        with_uri("./data\\caf%C3%A9%20bar.bin"),
+        (Ok(()), vec!["data/café bar.bin".to_owned()])
+    );
+    assert_eq!(
+        with_uri(&format!("data:application/octet-stream;base64,{encoded}")),
+        (Ok(()), vec![])
+    );
+    for outside in [
+        "../a.bin",
+        "a/../../a.bin",
+        "%2e%2e/a.bin",
+        "..\\a.bin",
+        "/a.bin",
+        "C:/a.bin",
+        "file:a.bin",
+    ] {
         let (result, asked) = with_uri(outside);
-        assert!(result.unwrap_err().to_string().contains("outside the file's folder") && asked.is_empty(), "{outside}");
+        assert!(
+            result.unwrap_err().to_string().contains("outside the file's folder") && asked.is_empty(),
+            "{outside}"
+        );
     }
 }
 
@@ -153,26 +210,47 @@ fn rigid_parts_follow_their_nodes_without_any_skin() {
     glb.json["scenes"][0]["nodes"] = json!([0]);
     let clip = clip_of("parts.glb", glb.bytes());
     assert_eq!(clip.joint_count(), 3);
-    assert_near(skin(&clip, 5)[0], tube().pose_world(5)[2].transform_point(Vec3::new(0.0, 1.0, 0.2)));
+    assert_near(
+        skin(&clip, 5)[0],
+        tube().pose_world(5)[2].transform_point(Vec3::new(0.0, 1.0, 0.2)),
+    );
     assert_same_skin(&clip_of("parts.fbx", write(&clip, Format::Fbx)), &clip, 1e-4);
 }
 
 /// The mannequin with meaningless names, which only its VRM map explains.
 fn vrm(version: u8) -> Glb {
-    let (mut glb, character) = (Glb::of(&stride()), stride().character);
+    let mut glb = Glb::of(&stride());
+    let character = stride().character;
     let body = character.humanoid.as_ref().unwrap();
-    let mut bones = vec![("hips".to_owned(), body.hips), ("spine".into(), body.spine[0]), ("head".into(), body.head)];
+    let mut bones = vec![
+        ("hips".to_owned(), body.hips),
+        ("spine".into(), body.spine[0]),
+        ("head".into(), body.head),
+    ];
     bones.push(("chest".into(), body.chest()));
     for ((side, arm), leg) in ["left", "right"].into_iter().zip(&body.arms).zip(&body.legs) {
         let names = ["UpperArm", "LowerArm", "Hand", "UpperLeg", "LowerLeg", "Foot"];
-        let thumb = if version == 0 { "ThumbProximal" } else { "ThumbMetacarpal" };
+        let thumb = if version == 0 {
+            "ThumbProximal"
+        } else {
+            "ThumbMetacarpal"
+        };
         let joints = arm.joints().into_iter().chain(leg.joints()).chain([arm.fingers[0][0]]);
-        bones.extend(names.into_iter().chain([thumb]).map(|name| format!("{side}{name}")).zip(joints));
+        bones.extend(
+            names
+                .into_iter()
+                .chain([thumb])
+                .map(|name| format!("{side}{name}"))
+                .zip(joints),
+        );
     }
     (0..character.skeleton.joints.len()).for_each(|node| glb.json["nodes"][node]["name"] = format!("b{node}").into());
     glb.json["extensions"] = if version == 0 {
         glb.wrap(json!({"name": "Turn", "rotation": [0, 1, 0, 0]}));
-        let list: Vec<_> = bones.iter().map(|(bone, node)| json!({"bone": bone, "node": node})).collect();
+        let list: Vec<_> = bones
+            .iter()
+            .map(|(bone, node)| json!({"bone": bone, "node": node}))
+            .collect();
         json!({"VRM": {"humanoid": {"humanBones": list}}})
     } else {
         let map: Value = bones.iter().map(|(bone, node)| (bone, json!({"node": node}))).collect();
@@ -187,9 +265,17 @@ fn both_versions_of_vrm_face_forwards_and_use_their_own_map() {
     let wanted = expected.humanoid.as_ref().unwrap();
     for (version, facing) in [(0, "-Z"), (1, "+Z")] {
         let contents = read("avatar.vrm", vrm(version).bytes());
-        assert_eq!((&*contents.report.format, &*contents.report.facing.value), (&*format!("VRM {version}"), facing));
-        let (body, world) = (contents.character.humanoid.as_ref().unwrap(), contents.character.skeleton.rest_world());
-        let thumb = contents.character.skeleton.find(&format!("b{}", wanted.arms[1].fingers[0][0])).unwrap();
+        assert_eq!(
+            (&*contents.report.format, &*contents.report.facing.value),
+            (&*format!("VRM {version}"), facing)
+        );
+        let body = contents.character.humanoid.as_ref().unwrap();
+        let world = contents.character.skeleton.rest_world();
+        let thumb = contents
+            .character
+            .skeleton
+            .find(&format!("b{}", wanted.arms[1].fingers[0][0]))
+            .unwrap();
         assert_eq!((body.legs[0].toes, &body.arms[1].fingers[0][..]), (None, &[thumb][..]));
         assert_near(
             world[body.arms[0].hand].translation,
@@ -253,7 +339,13 @@ fn a_take_is_the_same_however_its_file_is_parsed() {
     let mut glb = Glb::of(&tube());
     let mut takes = vec![glb.json["animations"][0].take()];
     for (node, end) in [(1, 0.5), (2, 2.0)] {
-        glb.animate(node, "translation", "LINEAR", &[0.25, end], &[0.0, 1.0, 0.0, end, 1.0, 0.0]);
+        glb.animate(
+            node,
+            "translation",
+            "LINEAR",
+            &[0.25, end],
+            &[0.0, 1.0, 0.0, end, 1.0, 0.0],
+        );
         let input = glb.json["animations"][0]["samplers"][0]["input"].as_u64().unwrap() as usize;
         (glb.json["accessors"][input]["min"], glb.json["accessors"][input]["max"]) = (json!([0.25]), json!([end]));
         takes.push(glb.json["animations"][0].take());
@@ -263,13 +355,25 @@ fn a_take_is_the_same_however_its_file_is_parsed() {
     // An index that is written as a float is left to the full parser.
     glb.json["animations"][1]["channels"][0]["target"]["node"] = json!(1.0);
     for take in [None, Some("2"), Some("take 3")] {
-        let options = ReadOptions { take, ..ReadOptions::default() };
+        let options = ReadOptions {
+            take,
+            ..ReadOptions::default()
+        };
         let [found, expected] = [&lean, &glb.bytes()].map(|bytes| try_read("a.glb", bytes, &options).unwrap());
         assert_eq!((found.clip, found.report), (expected.clip, expected.report));
     }
 
     let mut broken = Glb::parse(&lean);
     broken.json["bufferViews"].as_array_mut().unwrap().last_mut().unwrap()["byteOffset"] = json!(1e9);
-    let read = |take| try_read("a.glb", broken.bytes(), &ReadOptions { take: Some(take), ..ReadOptions::default() });
+    let read = |take| {
+        try_read(
+            "a.glb",
+            broken.bytes(),
+            &ReadOptions {
+                take: Some(take),
+                ..ReadOptions::default()
+            },
+        )
+    };
     assert!(read("2").is_ok() && read("3").is_err());
 }

@@ -26,19 +26,41 @@ fn bounds(appearance: &Appearance) -> [Vec3; 2] {
 }
 
 fn assert_same_size(a: &Appearance, b: &Appearance) {
-    assert!(bounds(a).iter().zip(bounds(b)).all(|(a, b)| a.abs_diff_eq(b, 1e-4)), "{:?} {:?}", bounds(a), bounds(b));
+    assert!(
+        bounds(a).iter().zip(bounds(b)).all(|(a, b)| a.abs_diff_eq(b, 1e-4)),
+        "{:?} {:?}",
+        bounds(a),
+        bounds(b)
+    );
 }
 
 #[test]
 fn obj_is_read_as_editors_save_it() {
     let wedge = try_read("a.OBJ", WEDGE.as_bytes(), &ReadOptions::default()).unwrap();
-    assert_eq!((bounds(&wedge)[1], wedge.meshes[0].triangles.len()), (Vec3::new(2.0, 3.0, 1.0), 3));
-    assert_eq!(wedge.materials[wedge.meshes[0].material.unwrap()].base_color, [1.0, 0.0, 0.0, 1.0]);
-    let utf16: Vec<u8> = format!("\u{feff}{WEDGE}").encode_utf16().flat_map(u16::to_le_bytes).collect();
-    for bytes in [WEDGE.replace('\n', "\r\n").into(), WEDGE.replace("\nv ", "\r  V\t").into(), utf16] {
+    assert_eq!(
+        (bounds(&wedge)[1], wedge.meshes[0].triangles.len()),
+        (Vec3::new(2.0, 3.0, 1.0), 3)
+    );
+    assert_eq!(
+        wedge.materials[wedge.meshes[0].material.unwrap()].base_color,
+        [1.0, 0.0, 0.0, 1.0]
+    );
+    let utf16: Vec<u8> = format!("\u{feff}{WEDGE}")
+        .encode_utf16()
+        .flat_map(u16::to_le_bytes)
+        .collect();
+    for bytes in [
+        WEDGE.replace('\n', "\r\n").into(),
+        WEDGE.replace("\nv ", "\r  V\t").into(),
+        utf16,
+    ] {
         assert_eq!(try_read("a.obj", &bytes, &ReadOptions::default()).unwrap(), wedge);
     }
-    let options = ReadOptions { meters_per_unit: Some(0.5), up: "z".parse().ok(), ..ReadOptions::default() };
+    let options = ReadOptions {
+        meters_per_unit: Some(0.5),
+        up: "z".parse().ok(),
+        ..ReadOptions::default()
+    };
     assert!(
         bounds(&try_read("a.obj", WEDGE.as_bytes(), &options).unwrap())[1].abs_diff_eq(Vec3::new(1.0, 0.5, 0.0), 1e-6)
     );
@@ -53,7 +75,9 @@ fn a_broken_obj_is_refused_with_its_line() {
         ("v 0 0 0\n".to_owned(), "no mesh"),
     ];
     for (text, message) in cases {
-        let error = try_read("a.obj", text.as_bytes(), &ReadOptions::default()).unwrap_err().to_string();
+        let error = try_read("a.obj", text.as_bytes(), &ReadOptions::default())
+            .unwrap_err()
+            .to_string();
         assert!(error.contains(message), "{error}");
     }
     (0..WEDGE.len()).for_each(|cut| drop(try_read("a.obj", &WEDGE.as_bytes()[..cut], &ReadOptions::default())));
@@ -72,7 +96,14 @@ fn the_sample_chair_is_the_same_as_obj_and_as_gltf() {
     let Some(folder) = shared("samples/props") else { return };
     let [obj, gltf] = ["chair_A.obj", "chair_A.gltf"].map(|name| {
         let siblings = &mut |name: &str| fs::read(folder.join(name));
-        read_prop(name, &fs::read(folder.join(name)).unwrap(), &ReadOptions::default(), siblings).unwrap().0
+        read_prop(
+            name,
+            &fs::read(folder.join(name)).unwrap(),
+            &ReadOptions::default(),
+            siblings,
+        )
+        .unwrap()
+        .0
     });
     assert_same_size(&obj, &gltf);
     assert_eq!(obj.textures[0].bytes, gltf.textures[0].bytes);

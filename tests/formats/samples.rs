@@ -26,7 +26,13 @@ const HUMANOIDS: [(&str, &str, &str, &str, bool); 20] = [
     ("fbx/pab_walk_binary74.fbx", "cm", "+Y", "rebuilt T-pose", false),
     ("gltf/CesiumMan.glb", "m", "+Y", "bind pose", false),
     ("gltf/kaykit_knight.glb", "m", "+Y", "bind pose", false),
-    ("gltf/quaternius_ual/AnimationLibrary_Godot_Standard.gltf", "m", "+Y", "bind pose", false),
+    (
+        "gltf/quaternius_ual/AnimationLibrary_Godot_Standard.gltf",
+        "m",
+        "+Y",
+        "bind pose",
+        false,
+    ),
     ("vrm/cool_loops_vrm0.vrm", "m", "+Y", "default pose", false),
     ("vrm/pixiv_uv_test_vrm1.vrm", "m", "+Y", "default pose", false),
 ];
@@ -40,22 +46,41 @@ fn load(name: &str) -> Option<Contents> {
 #[test]
 fn humanoids_are_understood_and_rest_standing_at_the_origin_facing_forwards() {
     for (name, units, up, rest, calibration) in HUMANOIDS {
-        let Some(Contents { character, report, .. }) = load(name) else { return };
-        let found = (&*report.units.value, &*report.up.value, &*report.rest_pose.value, report.calibration_frame);
+        let Some(Contents { character, report, .. }) = load(name) else {
+            return;
+        };
+        let found = (
+            &*report.units.value,
+            &*report.up.value,
+            &*report.rest_pose.value,
+            report.calibration_frame,
+        );
         assert_eq!(found, (units, up, rest, calibration), "{name}");
-        let (body, world) = (character.humanoid.as_ref().unwrap(), character.skeleton.rest_world());
+        let body = character.humanoid.as_ref().unwrap();
+        let world = character.skeleton.rest_world();
         let [hips, head, hand, foot] =
             [body.hips, body.head, body.arms[0].hand, body.legs[0].foot].map(|it| world[it].translation);
-        assert!(hips.with_y(0.0).length() < 0.1 && head.y > hips.y && hand.x > 0.1, "{name}");
+        assert!(
+            hips.with_y(0.0).length() < 0.1 && head.y > hips.y && hand.x > 0.1,
+            "{name}"
+        );
         assert!((0.0..0.2).contains(&foot.y) && foot.x > 0.0, "{name}: {foot}");
     }
 }
 
 #[test]
 fn their_clips_survive_every_format() {
-    for name in HUMANOIDS.map(|(name, ..)| name).into_iter().chain(["fbx/maya_sausage_skinned_ascii75.fbx"]) {
-        let Some(mut clip) = load(name).and_then(|contents| contents.clip) else { continue };
+    for name in HUMANOIDS
+        .map(|(name, ..)| name)
+        .into_iter()
+        .chain(["fbx/maya_sausage_skinned_ascii75.fbx"])
+    {
+        let Some(mut clip) = load(name).and_then(|contents| contents.clip) else {
+            continue;
+        };
         clip.locals.truncate(30 * clip.joint_count());
-        FORMATS.iter().for_each(|(format, file)| assert_same_motion(&clip_of(file, write(&clip, *format)), &clip));
+        FORMATS
+            .iter()
+            .for_each(|(format, file)| assert_same_motion(&clip_of(file, write(&clip, *format)), &clip));
     }
 }

@@ -21,13 +21,18 @@ fn assert_seamless(clips: [&Clip; 2]) {
         let tracks = clips.map(|clip| track(clip, joint));
         let own = tracks.iter().flat_map(|track| jolts(track)).fold(0.0, f32::max);
         let seam = jolts(&tracks.concat()[tracks[0].len() - 2..][..4]);
-        assert!(seam.iter().all(|&jolt| jolt < 0.01 + own.min(0.04)), "{joint}: {seam:?}, against {own}");
+        assert!(
+            seam.iter().all(|&jolt| jolt < 0.01 + own.min(0.04)),
+            "{joint}: {seam:?}, against {own}"
+        );
     }
 }
 
 #[test]
 fn a_rerolled_middle_beat_meets_both_neighbours_where_they_are() {
-    let Some(first) = beat("walk forward", 60, 0, None) else { return };
+    let Some(first) = beat("walk forward", 60, 0, None) else {
+        return;
+    };
     let middle = beat("walk forward", 60, 1, Some(&first)).unwrap();
     let last = beat("jump", 60, 2, Some(&middle)).unwrap();
     for seed in 5..8 {
@@ -40,7 +45,9 @@ fn a_rerolled_middle_beat_meets_both_neighbours_where_they_are() {
 
 #[test]
 fn a_bridge_to_a_clip_elsewhere_arrives_at_its_pose_and_speed() {
-    let Some(walk) = beat("walk forward", 90, 0, None) else { return };
+    let Some(walk) = beat("walk forward", 90, 0, None) else {
+        return;
+    };
     let run = trim(&beat("run", 90, 1, None).unwrap(), 1.0, Some(2.5)).unwrap();
     let between = bridge("speed up to a run", 2, &walk, &run);
     let pace = |path: &[glam::Vec3], frame: usize| (path[frame + 1] - path[frame]).with_y(0.0).length() * 30.0;
@@ -48,7 +55,8 @@ fn a_bridge_to_a_clip_elsewhere_arrives_at_its_pose_and_speed() {
     let shot = stitch(&[&walk, &between, &run], 0.0).unwrap();
     for joint in JOINTS {
         let worst = |jolts: &[f32]| jolts.iter().copied().fold(0.0, f32::max);
-        let (seam, running) = (jolts(&track(&shot, joint)[147..153]), jolts(&track(&run, joint)));
+        let seam = jolts(&track(&shot, joint)[147..153]);
+        let running = jolts(&track(&run, joint));
         assert!(worst(&seam) < 1.3 * worst(&running) + 0.01, "{joint}: {seam:?}");
     }
 }

@@ -30,7 +30,11 @@ pub fn encoded(text: &str) -> Option<TextEncoding> {
 
 fn perform(request: &Request) -> Option<Generated> {
     encoded("walk")?;
-    Some(MODEL.generate(request, &|words| encode_text(words, Backend::best(), &()), &()).unwrap())
+    Some(
+        MODEL
+            .generate(request, &|words| encode_text(words, Backend::best(), &()), &())
+            .unwrap(),
+    )
 }
 
 fn beat(text: &str, frames: usize, seed: u64, after: Option<&Clip>) -> Option<Clip> {
@@ -41,7 +45,9 @@ fn beat(text: &str, frames: usize, seed: u64, after: Option<&Clip>) -> Option<Cl
 
 fn track(clip: &Clip, joint: &str) -> Vec<Vec3> {
     let joint = clip.character.skeleton.find(joint).unwrap();
-    (0..clip.frame_count()).map(|frame| clip.pose_world(frame)[joint].translation).collect()
+    (0..clip.frame_count())
+        .map(|frame| clip.pose_world(frame)[joint].translation)
+        .collect()
 }
 
 /// Midway between the hip joints.
@@ -59,5 +65,8 @@ fn highest(track: &[Vec3]) -> f32 {
 }
 
 fn jolts(track: &[Vec3]) -> Vec<f32> {
-    track.windows(3).map(|near| (near[0] - 2.0 * near[1] + near[2]).length()).collect()
+    track
+        .windows(3)
+        .map(|near| (near[0] - 2.0 * near[1] + near[2]).length())
+        .collect()
 }

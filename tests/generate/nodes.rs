@@ -42,14 +42,24 @@ fn a_reroll_does_not_need_the_text_encoder() {
     let project = Project::new();
     project.run_graph(&graph("text = 'wave'", "")).ok();
     let mut reroll = project.command(&["run", "graph.toml", "--json", "--set", "beat.seed=1"]);
-    let run = Run::from(reroll.env("KINEGRAPH_TEXT_ENCODER", project.path("absent")).output().unwrap());
+    let run = Run::from(
+        reroll
+            .env("KINEGRAPH_TEXT_ENCODER", project.path("absent"))
+            .output()
+            .unwrap(),
+    );
     assert_eq!(run.ok().ran(), ["beat", "out"]);
 }
 
 #[test]
 fn a_prompt_that_means_nothing_to_the_model_gets_a_warning() {
     let Some(_) = encoded("walk") else { return };
-    let warnings = |text: &str| Project::new().run_graph(&graph(&format!("text = '{text}'"), "")).ok().warnings("beat");
+    let warnings = |text: &str| {
+        Project::new()
+            .run_graph(&graph(&format!("text = '{text}'"), ""))
+            .ok()
+            .warnings("beat")
+    };
     assert!(warnings("quarterly tax return")[0].contains("The nearest are"));
     assert_eq!(warnings("Walk_Forward."), [""; 0]);
 }
@@ -89,7 +99,13 @@ fn a_missing_onnx_runtime_is_an_error_only_when_asked_for() {
     let run = |backend: &str| {
         let project = Project::new();
         project.write("graph.toml", graph("text = 'walk'", &format!("backend = '{backend}'")));
-        Run::from(project.command(&["run", "graph.toml"]).env("ORT_DYLIB_PATH", "absent").output().unwrap())
+        Run::from(
+            project
+                .command(&["run", "graph.toml"])
+                .env("ORT_DYLIB_PATH", "absent")
+                .output()
+                .unwrap(),
+        )
     };
     run("auto").ok();
     run("ort").exits(1).says("Set ORT_DYLIB_PATH");
@@ -101,7 +117,13 @@ fn noise_from_a_file_replaces_the_seed() {
     let npy = |frames: usize| {
         let header = format!("{{'descr': '<f4', 'fortran_order': False, 'shape': ({frames}, 124), }}\n");
         let values = (0..frames * 124).flat_map(|index| ((index * index % 101) as f32 / 30.0 - 1.7).to_le_bytes());
-        [b"\x93NUMPY\x01\x00", &[header.len() as u8, 0][..], header.as_bytes(), &values.collect::<Vec<_>>()].concat()
+        [
+            b"\x93NUMPY\x01\x00",
+            &[header.len() as u8, 0][..],
+            header.as_bytes(),
+            &values.collect::<Vec<_>>(),
+        ]
+        .concat()
     };
     let project = Project::new();
     let run = |seed: u8| project.run_graph(&graph("text = 'dance'", &format!("noise = 'n.npy'\nseed = {seed}")));
@@ -117,7 +139,9 @@ fn a_recipe_sets_defaults_that_diffuse_can_override() {
     let Some(_) = encoded("punch") else { return };
     let export = |recipe: &str, diffuse: &str| {
         let project = Project::new();
-        project.run_graph(&graph(&format!("text = 'punch'\n{recipe}"), diffuse)).ok();
+        project
+            .run_graph(&graph(&format!("text = 'punch'\n{recipe}"), diffuse))
+            .ok();
         project.read("beat.bvh")
     };
     assert!(export("recipe = 'Combat'", "") != export("", ""));

@@ -18,10 +18,16 @@ fn hub(answer: impl Fn(&str) -> (u16, Vec<u8>) + Send + 'static) -> String {
     let address = format!("http://{}", listener.local_addr().unwrap());
     thread::spawn(move || {
         for mut stream in listener.incoming().flatten() {
-            let head: Vec<_> =
-                BufReader::new(&stream).lines().map_while(Result::ok).take_while(|it| !it.is_empty()).collect();
+            let head: Vec<_> = BufReader::new(&stream)
+                .lines()
+                .map_while(Result::ok)
+                .take_while(|it| !it.is_empty())
+                .collect();
             let (status, body) = answer(head[0].split(' ').nth(1).unwrap().splitn(6, '/').last().unwrap());
-            let head = format!("HTTP/1.1 {status} -\r\nContent-Length: {}\r\nConnection: close\r\n\r\n", body.len());
+            let head = format!(
+                "HTTP/1.1 {status} -\r\nContent-Length: {}\r\nConnection: close\r\n\r\n",
+                body.len()
+            );
             // The client hangs up on a file that is too long.
             let _ = stream.write_all(&[head.as_bytes(), &body].concat());
         }
@@ -33,24 +39,38 @@ fn hub(answer: impl Fn(&str) -> (u16, Vec<u8>) + Send + 'static) -> String {
 fn generate(project: &Project, hub: &str, variables: &[(&str, &str)]) -> Run {
     let cache = tempfile::tempdir().unwrap();
     let mut command = project.command(&["generate", "wave", "--seconds", "1", "-o", "wave.bvh"]);
-    command.env_remove("KINEGRAPH_TEXT_ENCODER").env_remove("HF_HUB_OFFLINE").env("NO_PROXY", "127.0.0.1");
-    command.env("KINEGRAPH_CACHE", cache.path()).env("KINEGRAPH_MODELS", "models").env("HF_ENDPOINT", hub);
+    command
+        .env_remove("KINEGRAPH_TEXT_ENCODER")
+        .env_remove("HF_HUB_OFFLINE")
+        .env("NO_PROXY", "127.0.0.1");
+    command
+        .env("KINEGRAPH_CACHE", cache.path())
+        .env("KINEGRAPH_MODELS", "models")
+        .env("HF_ENDPOINT", hub);
     command.envs(variables.iter().copied()).output().unwrap().into()
 }
 
 /// Reads a file of the real encoder.
 fn real_files() -> Option<impl Fn(&str) -> Vec<u8> + Clone + Send + 'static> {
     encoded("wave")?;
-    let models = env::var_os("KINEGRAPH_MODELS")
-        .map_or_else(|| dirs::data_local_dir().unwrap().join("kinegraph/models"), PathBuf::from);
+    let models = env::var_os("KINEGRAPH_MODELS").map_or_else(
+        || dirs::data_local_dir().unwrap().join("kinegraph/models"),
+        PathBuf::from,
+    );
     let folder = env::var_os("KINEGRAPH_TEXT_ENCODER").map_or(models.join(TEXT_ENCODER), PathBuf::from);
-    Some(move |path: &str| fs::read(folder.join(path)).or_else(|_| fs::read(folder.join("model.onnx"))).unwrap())
+    Some(move |path: &str| {
+        fs::read(folder.join(path))
+            .or_else(|_| fs::read(folder.join("model.onnx")))
+            .unwrap()
+    })
 }
 
 #[test]
 fn it_is_fetched_once_and_again_only_when_damaged() {
     let Some(read) = real_files() else { return };
-    let (project, working, down) = (Project::new(), hub(move |path| (200, read(path))), hub(|_| (503, Vec::new())));
+    let project = Project::new();
+    let working = hub(move |path| (200, read(path)));
+    let down = hub(|_| (503, Vec::new()));
     generate(&project, &working, &[]).ok();
     generate(&project, &down, &[]).ok();
     project.write(&format!("models/{TEXT_ENCODER}/tokenizer.json"), "{}");
@@ -60,10 +80,19 @@ fn it_is_fetched_once_and_again_only_when_damaged() {
 
 #[test]
 fn a_wrong_download_is_refused_and_leaves_nothing_behind() {
-    for (size, fault) in [(TOKENIZER_BYTES, "SHA-256"), (100, "100 bytes instead of"), (9_000_000, "instead of")] {
+    for (size, fault) in [
+        (TOKENIZER_BYTES, "SHA-256"),
+        (100, "100 bytes instead of"),
+        (9_000_000, "instead of"),
+    ] {
         let project = Project::new();
-        generate(&project, &hub(move |_| (200, vec![b' '; size])), &[]).exits(1).says(fault);
-        assert_eq!(fs::read_dir(project.path("models").join(TEXT_ENCODER)).unwrap().count(), 0);
+        generate(&project, &hub(move |_| (200, vec![b' '; size])), &[])
+            .exits(1)
+            .says(fault);
+        assert_eq!(
+            fs::read_dir(project.path("models").join(TEXT_ENCODER)).unwrap().count(),
+            0
+        );
         assert!(!project.path("wave.bvh").exists());
     }
 }
@@ -71,14 +100,19 @@ fn a_wrong_download_is_refused_and_leaves_nothing_behind() {
 #[test]
 fn offline_without_it_the_message_says_what_to_do() {
     let unasked = hub(|_| (418, Vec::new()));
-    let run = generate(&Project::new(), &unasked, &[("HF_HUB_OFFLINE", "1")]).exits(1).says("forbids a download");
-    run.says("/tokenizer.json").says("/onnx/model.onnx").says("set KINEGRAPH_TEXT_ENCODER to that folder");
+    let run = generate(&Project::new(), &unasked, &[("HF_HUB_OFFLINE", "1")])
+        .exits(1)
+        .says("forbids a download");
+    run.says("/tokenizer.json")
+        .says("/onnx/model.onnx")
+        .says("set KINEGRAPH_TEXT_ENCODER to that folder");
 }
 
 #[test]
 fn a_folder_made_as_that_message_says_works() {
     let Some(read) = real_files() else { return };
-    let (project, down) = (Project::new(), hub(|_| (503, Vec::new())));
+    let project = Project::new();
+    let down = hub(|_| (503, Vec::new()));
     let from_folder = || generate(&project, &down, &[("KINEGRAPH_TEXT_ENCODER", "my encoder")]);
     project.write("my encoder/tokenizer.json", read("tokenizer.json"));
     project.write("my encoder/model.onnx", "version https://git-lfs.github.com/spec/v1\n");

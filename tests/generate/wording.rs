@@ -7,7 +7,9 @@ use super::{beat, highest, hips, perform, track};
 
 #[test]
 fn stated_distances_and_speeds_hold_within_a_tenth() {
-    let Some(walk) = beat("walk forward", 45, 0, None) else { return };
+    let Some(walk) = beat("walk forward", 45, 0, None) else {
+        return;
+    };
     let cases = [
         ("dash forward 3 meters", 45, 3.0),
         ("dash forward 3 meters", 90, 3.0),
@@ -27,7 +29,11 @@ fn stated_distances_and_speeds_hold_within_a_tenth() {
 
 #[test]
 fn stated_turns_hold_within_a_tenth() {
-    let cases = [("spin 360 degrees to the left", 360.0), ("turn right 90 degrees", -90.0), ("turn left 135°", 135.0)];
+    let cases = [
+        ("spin 360 degrees to the left", 360.0),
+        ("turn right 90 degrees", -90.0),
+        ("turn left 135°", 135.0),
+    ];
     for (seed, (text, degrees)) in (0..).zip(cases) {
         let Some(clip) = beat(text, 75, seed, None) else { return };
         let turned = (headings(&clip)[74] - headings(&clip)[0]).to_degrees();
@@ -37,7 +43,9 @@ fn stated_turns_hold_within_a_tenth() {
 
 #[test]
 fn actions_in_one_prompt_come_in_turn_or_at_once() {
-    let Some(in_turn) = beat("walk forward, then sit down", 150, 0, None) else { return };
+    let Some(in_turn) = beat("walk forward, then sit down", 150, 0, None) else {
+        return;
+    };
     let path = hips(&in_turn);
     assert!(path[45].z > 1.0 && path[45].y > 0.85 && path[149].y < 0.7);
 
@@ -47,16 +55,31 @@ fn actions_in_one_prompt_come_in_turn_or_at_once() {
 
 #[test]
 fn a_gesture_keeps_the_stance_that_it_starts_in() {
-    let Some(crouch) = beat("crouch down", 75, 0, None) else { return };
-    assert!(highest(&hips(&beat("look over the right shoulder", 60, 0, Some(&crouch)).unwrap())) < 0.7);
+    let Some(crouch) = beat("crouch down", 75, 0, None) else {
+        return;
+    };
+    assert!(
+        highest(&hips(
+            &beat("look over the right shoulder", 60, 0, Some(&crouch)).unwrap()
+        )) < 0.7
+    );
 }
 
 #[test]
 fn what_cannot_be_done_is_said() {
     let warnings = |text| Some(perform(&Request::new(text, 60, 0))?.warnings.join("\n"));
-    let Some(unknown) = warnings("ride a horse") else { return };
-    assert!(unknown.contains("does not know \"ride a horse\"") && unknown.contains("Kimodo"), "{unknown}");
-    assert!(warnings("walk forward, then play the guitar").unwrap().contains("does not know \"play the guitar\""));
+    let Some(unknown) = warnings("ride a horse") else {
+        return;
+    };
+    assert!(
+        unknown.contains("does not know \"ride a horse\"") && unknown.contains("Kimodo"),
+        "{unknown}"
+    );
+    assert!(
+        warnings("walk forward, then play the guitar")
+            .unwrap()
+            .contains("does not know \"play the guitar\"")
+    );
     assert!(warnings("run 500 meters").unwrap().contains("too far"));
     assert!(warnings("jump 2 meters high").unwrap().contains("height"));
     assert_eq!(warnings("a tired knight sits down on a bench").unwrap(), "");
@@ -64,8 +87,15 @@ fn what_cannot_be_done_is_said() {
 
 #[test]
 fn one_action_in_two_clauses_stays_one() {
-    for text in ["crouch down and keep still", "walk back and forth", "crawl on hands and knees", "wave to a friend"] {
-        let Some(generated) = perform(&Request::new(text, 30, 0)) else { return };
+    for text in [
+        "crouch down and keep still",
+        "walk back and forth",
+        "crawl on hands and knees",
+        "wave to a friend",
+    ] {
+        let Some(generated) = perform(&Request::new(text, 30, 0)) else {
+            return;
+        };
         assert!(!generated.reading.contains(", then "), "{text}: {}", generated.reading);
     }
 }

@@ -14,7 +14,10 @@ use crate::motion::judge::{farthest, map};
 fn directed() -> Clip {
     let along = solved(&guided(&walk(3.0), [Kind::Path(bend())]), &[]);
     let touch = reach(RIGHT_HAND, hips(&along)[66] + vec3(0.3, 0.2, 0.25), [2.1, 2.3], None);
-    solved(&guided(&along, [touch, Kind::Pose(Pose::new(&jump(), 0.5, 1.0).unwrap())]), &[])
+    solved(
+        &guided(&along, [touch, Kind::Pose(Pose::new(&jump(), 0.5, 1.0).unwrap())]),
+        &[],
+    )
 }
 
 /// Asserts that the clip has this many guides, and meets them before anything is solved.
@@ -22,7 +25,12 @@ fn directed() -> Clip {
 fn assert_true(clip: &Clip, count: usize) {
     let (_, reports, _) = tried(clip, &[]);
     assert_eq!(reports.len(), count);
-    assert!(reports.iter().all(|it| it.problem.is_none() && it.before <= 1.5 * it.tolerance), "{reports:?}");
+    assert!(
+        reports
+            .iter()
+            .all(|it| it.problem.is_none() && it.before <= 1.5 * it.tolerance),
+        "{reports:?}"
+    );
 }
 
 #[test]
@@ -36,24 +44,41 @@ fn trim_mirror_and_a_new_rate_keep_guides_true() {
     assert!(
         mirrored.guides[0].name.ends_with("mirrored") && mirror(&mirrored).unwrap().guides[..2] == clip.guides[..2]
     );
-    let modes = [RootMode::World, RootMode::InPlace].map(|mode| RootOptions { mode, ..RootOptions::default() });
+    let modes = [RootMode::World, RootMode::InPlace].map(|mode| RootOptions {
+        mode,
+        ..RootOptions::default()
+    });
     assert_true(&root_motion(&clip, &modes[0]).unwrap(), 3);
     assert_true(&root_motion(&clip, &modes[1]).unwrap(), 1);
 }
 
 #[test]
 fn stitch_retimes_guides_and_never_moves_their_beat() {
-    let (clip, walk) = (directed(), walk(1.0));
-    let ends_at =
-        |place: Vec3| move_body(&walk, |_| Transform::new(place - hips(&walk)[30].with_y(0.0), Quat::IDENTITY));
+    let clip = directed();
+    let walk = walk(1.0);
+    let ends_at = |place: Vec3| {
+        move_body(&walk, |_| {
+            Transform::new(place - hips(&walk)[30].with_y(0.0), Quat::IDENTITY)
+        })
+    };
     for (gap, warns) in [(0.1, false), (1.0, true)] {
         let mut warnings = Vec::new();
         let joined = stitch_and_warn(&[&ends_at(Vec3::X * gap), &clip, &walk], 0.35, &mut warnings).unwrap();
-        assert_eq!(warnings.iter().any(|warning| warning.contains(&clip.guides[0].name)), warns);
-        assert!(hips(&joined)[43..122].iter().zip(&hips(&clip)[12..]).all(|(a, b)| a.distance(*b) < 1e-4));
+        assert_eq!(
+            warnings.iter().any(|warning| warning.contains(&clip.guides[0].name)),
+            warns
+        );
+        assert!(
+            hips(&joined)[43..122]
+                .iter()
+                .zip(&hips(&clip)[12..])
+                .all(|(a, b)| a.distance(*b) < 1e-4)
+        );
         assert_true(&joined, 3);
         if !warns {
-            bodies().iter().for_each(|character| drop(solved(&on(&joined, character), &[])));
+            bodies()
+                .iter()
+                .for_each(|character| drop(solved(&on(&joined, character), &[])));
         }
     }
 }
@@ -68,9 +93,24 @@ fn a_clip_after_a_climb_stays_at_the_top() {
 
 #[test]
 fn every_round_of_a_loop_has_its_guides() {
-    let clip = solved(&guided(&walk(1.0), [reach(LEFT_FOOT, vec3(0.1, 0.0, 0.38), [0.1, 0.4], None)]), &[]);
-    let looped = make_loop(&clip, &LoopOptions { cycles: 3, min_seconds: 1.0, ..LoopOptions::default() }).unwrap().clip;
+    let clip = solved(
+        &guided(&walk(1.0), [reach(LEFT_FOOT, vec3(0.1, 0.0, 0.38), [0.1, 0.4], None)]),
+        &[],
+    );
+    let looped = make_loop(
+        &clip,
+        &LoopOptions {
+            cycles: 3,
+            min_seconds: 1.0,
+            ..LoopOptions::default()
+        },
+    )
+    .unwrap()
+    .clip;
     let (result, reports, _) = tried(&looped, &[]);
-    assert!(reports.len() == 3 && reports.iter().all(|it| it.is_met() && it.before < 0.06), "{reports:?}");
+    assert!(
+        reports.len() == 3 && reports.iter().all(|it| it.is_met() && it.before < 0.06),
+        "{reports:?}"
+    );
     assert!(farthest(&looped, &result) < 0.08);
 }

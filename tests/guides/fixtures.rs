@@ -16,7 +16,14 @@ pub const RIGHT_HAND: Part = Part::Hand(Side::Right);
 
 /// The mannequin, and bare rigs with longer and shorter legs, one of whose feet hang from its root.
 pub fn bodies() -> [Arc<Character>; 3] {
-    [mannequin(), rigs::UE5.character(A_POSE), rigs::LOOSE_FEET.character(Build { leg_length: 0.8, ..T_POSE })]
+    [
+        mannequin(),
+        rigs::UE5.character(A_POSE),
+        rigs::LOOSE_FEET.character(Build {
+            leg_length: 0.8,
+            ..T_POSE
+        }),
+    ]
 }
 
 /// The mannequin with both feet down.
@@ -30,16 +37,32 @@ pub fn on(clip: &Clip, character: &Arc<Character>) -> Clip {
 
 /// A closed box between two corners.
 pub fn block(low: Vec3, high: Vec3) -> Prop {
-    let corners: Vec<Vec3> =
-        (0..8).map(|bits| Vec3::select([4, 2, 1].map(|bit| bits & bit != 0).into(), high, low)).collect();
-    let faces = [[0, 1, 3, 2], [4, 6, 7, 5], [0, 4, 5, 1], [2, 3, 7, 6], [0, 2, 6, 4], [1, 5, 7, 3]];
+    let corners: Vec<Vec3> = (0..8)
+        .map(|bits| Vec3::select([4, 2, 1].map(|bit| bits & bit != 0).into(), high, low))
+        .collect();
+    let faces = [
+        [0, 1, 3, 2],
+        [4, 6, 7, 5],
+        [0, 4, 5, 1],
+        [2, 3, 7, 6],
+        [0, 2, 6, 4],
+        [1, 5, 7, 3],
+    ];
     let triangles: Vec<[u32; 3]> = faces.iter().flat_map(|&[a, b, c, d]| [[a, b, c], [a, c, d]]).collect();
     Prop::from_triangles(&corners, &triangles, None).unwrap()
 }
 
 /// A quarter turn to the left, about as long as three seconds of walking.
 pub fn bend() -> Path {
-    Path::new(vec![Vec3::ZERO, vec3(0.1, 0.0, 1.1), vec3(0.9, 0.0, 1.9), vec3(2.0, 0.0, 2.0)], Vec::new())
+    Path::new(
+        vec![
+            Vec3::ZERO,
+            vec3(0.1, 0.0, 1.1),
+            vec3(0.9, 0.0, 1.9),
+            vec3(2.0, 0.0, 2.0),
+        ],
+        Vec::new(),
+    )
 }
 
 pub fn reach(part: Part, position: Vec3, [start, end]: [f64; 2], prop: Option<&Prop>) -> Kind {
@@ -48,11 +71,26 @@ pub fn reach(part: Part, position: Vec3, [start, end]: [f64; 2], prop: Option<&P
 }
 
 pub fn guided(clip: &Clip, kinds: impl IntoIterator<Item = Kind>) -> Clip {
-    Clip { guides: clip.guides.iter().cloned().chain(kinds.into_iter().map(Guide::new)).collect(), ..clip.clone() }
+    Clip {
+        guides: clip
+            .guides
+            .iter()
+            .cloned()
+            .chain(kinds.into_iter().map(Guide::new))
+            .collect(),
+        ..clip.clone()
+    }
 }
 
 pub fn tried(clip: &Clip, props: &[&Prop]) -> (Clip, Vec<Report>, Vec<String>) {
-    let (planted, reports) = plant_guided(clip, &Options { props, ..Options::default() }).unwrap();
+    let (planted, reports) = plant_guided(
+        clip,
+        &Options {
+            props,
+            ..Options::default()
+        },
+    )
+    .unwrap();
     (planted.clip, reports, planted.warnings)
 }
 
@@ -60,7 +98,10 @@ pub fn tried(clip: &Clip, props: &[&Prop]) -> (Clip, Vec<Report>, Vec<String>) {
 #[track_caller]
 pub fn solved(clip: &Clip, props: &[&Prop]) -> Clip {
     let (solved, reports, warnings) = tried(clip, props);
-    assert!(reports.iter().all(Report::is_met) && warnings.is_empty(), "{reports:?} {warnings:?}");
+    assert!(
+        reports.iter().all(Report::is_met) && warnings.is_empty(),
+        "{reports:?} {warnings:?}"
+    );
     let slide = slide(&solved, labels(&solved), Vec3::ZERO);
     assert!(slide < 0.1, "the feet slide at {slide} cm/s");
     solved
@@ -77,8 +118,14 @@ pub fn hips(clip: &Clip) -> Vec<Vec3> {
 /// The farthest that any of the points is from the spline, as seen from above.
 pub fn stray(points: &[Vec3], path: &Path) -> f32 {
     let curve = path.curve();
-    let line: Vec<Vec3> = (0..=1000).map(|step| curve.point(curve.length() * step as f32 / 1000.0)).collect();
-    peak(points.iter().map(|&at| line.iter().map(|&on| (on - at).with_y(0.0).length()).fold(f32::MAX, f32::min)))
+    let line: Vec<Vec3> = (0..=1000)
+        .map(|step| curve.point(curve.length() * step as f32 / 1000.0))
+        .collect();
+    peak(points.iter().map(|&at| {
+        line.iter()
+            .map(|&on| (on - at).with_y(0.0).length())
+            .fold(f32::MAX, f32::min)
+    }))
 }
 
 /// How far a joint gets from where it is at the first of these frames.
@@ -89,12 +136,19 @@ pub fn drift(clip: &Clip, joint: usize, frames: std::ops::RangeInclusive<usize>)
 
 /// The largest acceleration of any body joint, in metres a second squared.
 pub fn jolt(clip: &Clip) -> f32 {
-    let of_joint =
-        |(joint, _)| peak(judge::path(clip, joint).windows(3).map(|at| (at[2] - at[1]).distance(at[1] - at[0])));
+    let of_joint = |(joint, _)| {
+        peak(
+            judge::path(clip, joint)
+                .windows(3)
+                .map(|at| (at[2] - at[1]).distance(at[1] - at[0])),
+        )
+    };
     peak(map(clip).links().into_iter().map(of_joint)) * (clip.fps * clip.fps) as f32
 }
 
 /// In each frame, the height of the lowest vertex that a joint or any below it moves.
 pub fn underside(clip: &Clip, top: usize) -> Vec<f32> {
-    judge::lowest(clip, |joint| joint == top || clip.character.skeleton.ancestors(joint).any(|above| above == top))
+    judge::lowest(clip, |joint| {
+        joint == top || clip.character.skeleton.ancestors(joint).any(|above| above == top)
+    })
 }

@@ -28,8 +28,12 @@ fn every_guide_has_a_note_and_one_that_cannot_be_met_is_named() {
         planted = { type = 'Contact', clip = 'bent', guides = ['touch', 'pin', 'too_far', 'route'], props = ['crate'] }
     ");
     let run = run.ok();
-    let (notes, warnings) = (run.notes("planted"), run.warnings("planted"));
-    assert!(notes.len() == 4 && notes.iter().all(|note| note.contains("error")), "{notes:?}");
+    let notes = run.notes("planted");
+    let warnings = run.warnings("planted");
+    assert!(
+        notes.len() == 4 && notes.iter().all(|note| note.contains("error")),
+        "{notes:?}"
+    );
     assert!(
         warnings.len() == 1 && warnings[0].contains("too_far") && warnings[0].contains("cannot be met"),
         "{warnings:?}"
@@ -43,15 +47,31 @@ fn every_guide_has_a_note_and_one_that_cannot_be_met_is_named() {
 fn mistakes_are_explained() {
     let cases = [
         ("p = { type = 'Path', points = [[0, 0]] }", 2, "from 2 to"),
-        ("p = { type = 'Path', points = [[0, 0], [1, 1]], tangents = [[0, 1]] }", 2, "one for each of the 2 points"),
-        ("r = { type = 'Reach', part = 'hips', position = [0, 0, 0], start = 2, end = 1 }", 2, "is before `start`"),
-        ("p = { type = 'Pose', clip = 'walk', from = 9, at = 0 }", 1, "the clip ends at 2.400 s"),
+        (
+            "p = { type = 'Path', points = [[0, 0], [1, 1]], tangents = [[0, 1]] }",
+            2,
+            "one for each of the 2 points",
+        ),
+        (
+            "r = { type = 'Reach', part = 'hips', position = [0, 0, 0], start = 2, end = 1 }",
+            2,
+            "is before `start`",
+        ),
+        (
+            "p = { type = 'Pose', clip = 'walk', from = 9, at = 0 }",
+            1,
+            "the clip ends at 2.400 s",
+        ),
         (
             "p = { type = 'Pose', clip = 'walk', at = 0 }\nf = { type = 'Follow', clip = 'walk', route = 'p' }",
             1,
             "must be a Path",
         ),
-        ("p = { type = 'Prop', path = 'box.obj', scale = [100, 100, 100] }", 0, "set `units` or `scale`"),
+        (
+            "p = { type = 'Prop', path = 'box.obj', scale = [100, 100, 100] }",
+            0,
+            "set `units` or `scale`",
+        ),
         (
             "p = { type = 'Prop', path = 'box.obj', attach = 'hips' }
              r = { type = 'Reach', prop = 'p', part = 'hips', position = [0, 0, 0], start = 0, end = 1 }",

@@ -26,18 +26,44 @@ const CHARACTERS: [&str; 8] = [
 #[test]
 fn guides_are_met_on_every_sample_character() {
     let Some(samples) = shared("samples") else { return };
-    let clip = |file: &str, take| on(&resample(&open(&samples.join(file), take).clip.unwrap(), 30.0), &mannequin());
+    let clip = |file: &str, take| {
+        on(
+            &resample(&open(&samples.join(file), take).clip.unwrap(), 30.0),
+            &mannequin(),
+        )
+    };
     let twice =
         |takes: [&'static str; 2]| stitch(&takes.map(|take| clip(LIBRARY, Some(take))).each_ref(), 0.35).unwrap();
-    let (walk, idle) = (clip("bvh/cmu_12_01_walk.bvh", None), twice(["Idle_Loop"; 2]));
-    let (table, step) = (table(), block(vec3(-0.5, 0.0, 0.35), vec3(0.5, 0.3, 1.3)));
+    let walk = clip("bvh/cmu_12_01_walk.bvh", None);
+    let idle = twice(["Idle_Loop"; 2]);
+    let table = table();
+    let step = block(vec3(-0.5, 0.0, 0.35), vec3(0.5, 0.3, 1.3));
     let seat = block(vec3(-0.25, 0.4, -0.65), vec3(0.25, 0.45, -0.25));
-    let punch = Pose::new(&open(&samples.join("bvh/cmu_02_05_punch.bvh"), None).clip.unwrap(), 2.0, 2.0).unwrap();
+    let punch = Pose::new(
+        &open(&samples.join("bvh/cmu_02_05_punch.bvh"), None).clip.unwrap(),
+        2.0,
+        2.0,
+    )
+    .unwrap();
     let cases = [
         ("path", solved(&guided(&walk, [Kind::Path(bend())]), &[]), None),
         ("pose", guided(&walk, [Kind::Pose(punch)]), None),
-        ("palm", guided(&idle, [reach(RIGHT_HAND, vec3(-0.2, 0.8, 0.6), [1.5, 3.0], Some(&table))]), Some(&table)),
-        ("sole", guided(&idle, [reach(LEFT_FOOT, vec3(0.12, 0.3, 0.48), [1.5, 3.0], Some(&step))]), Some(&step)),
+        (
+            "palm",
+            guided(
+                &idle,
+                [reach(RIGHT_HAND, vec3(-0.2, 0.8, 0.6), [1.5, 3.0], Some(&table))],
+            ),
+            Some(&table),
+        ),
+        (
+            "sole",
+            guided(
+                &idle,
+                [reach(LEFT_FOOT, vec3(0.12, 0.3, 0.48), [1.5, 3.0], Some(&step))],
+            ),
+            Some(&step),
+        ),
         (
             "seat",
             guided(
@@ -47,14 +73,20 @@ fn guides_are_met_on_every_sample_character() {
             Some(&seat),
         ),
     ];
-    let characters: Vec<_> =
-        CHARACTERS.iter().map(|file| open(&samples.join(file), None).character).chain([mannequin()]).collect();
+    let characters: Vec<_> = CHARACTERS
+        .iter()
+        .map(|file| open(&samples.join(file), None).character)
+        .chain([mannequin()])
+        .collect();
     for (name, clip, prop) in cases {
         let mut worst = [0.0_f32; 4];
         for (index, character) in characters.iter().enumerate() {
             let (result, reports, _) = tried(&on(&clip, character), prop.as_slice());
             let [own, before] = [&result, &clip].map(|labelled| slide(&result, labels(labelled), Vec3::ZERO));
-            assert!(reports[0].is_met() && own < 0.5, "{name} on character {index}: {reports:?}, {own} cm/s");
+            assert!(
+                reports[0].is_met() && own < 0.5,
+                "{name} on character {index}: {reports:?}, {own} cm/s"
+            );
             let figures = [reports[0].before * 1000.0, reports[0].after * 1000.0, own, before];
             worst = std::array::from_fn(|at| worst[at].max(figures[at]));
         }

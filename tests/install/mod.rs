@@ -11,7 +11,8 @@ use crate::support::{Project, repository};
 
 /// The checkout's files with this ending, outside hidden folders and build outputs.
 fn files_ending(ending: &str) -> Vec<PathBuf> {
-    let (mut folders, mut found) = (vec![repository().to_owned()], Vec::new());
+    let mut folders = vec![repository().to_owned()];
+    let mut found = Vec::new();
     while let Some(folder) = folders.pop() {
         for entry in folder.read_dir().unwrap().map(Result::unwrap) {
             let name = entry.file_name().to_string_lossy().into_owned();
@@ -26,7 +27,9 @@ fn files_ending(ending: &str) -> Vec<PathBuf> {
 }
 
 fn text(path: impl AsRef<Path>) -> String {
-    fs::read_to_string(repository().join(path)).unwrap().replace("\r\n", "\n")
+    fs::read_to_string(repository().join(path))
+        .unwrap()
+        .replace("\r\n", "\n")
 }
 
 /// `cargo install --git` searches the whole repository, and asks for a package's name if two have programs.
@@ -34,7 +37,10 @@ fn text(path: impl AsRef<Path>) -> String {
 fn only_one_package_has_a_program() {
     let has_program = |manifest: &PathBuf| {
         let declared = text(manifest).parse::<DocumentMut>().unwrap().contains_key("bin");
-        declared || ["src/main.rs", "src/bin"].iter().any(|it| manifest.with_file_name(it).exists())
+        declared
+            || ["src/main.rs", "src/bin"]
+                .iter()
+                .any(|it| manifest.with_file_name(it).exists())
     };
     let packages = Vec::from_iter(files_ending("Cargo.toml").into_iter().filter(has_program));
     assert_eq!(packages, [repository().join("hosts/cli/Cargo.toml")]);
@@ -43,14 +49,21 @@ fn only_one_package_has_a_program() {
 #[test]
 fn the_committed_schema_is_current() {
     let schema = Project::new().kinegraph(&["schema"]).ok().stdout;
-    assert!(schema == text("docs/graph.schema.json"), "run `cargo run --release -- schema > docs/graph.schema.json`");
+    assert!(
+        schema == text("docs/graph.schema.json"),
+        "run `cargo run --release -- schema > docs/graph.schema.json`"
+    );
 }
 
 #[test]
 fn each_shell_gets_a_script_that_knows_the_commands() {
     let project = Project::new();
     for shell in ["bash", "zsh", "fish", "PowerShell", "elvish"] {
-        project.kinegraph(&["completions", shell]).ok().says("reroll").says("save-graph");
+        project
+            .kinegraph(&["completions", shell])
+            .ok()
+            .says("reroll")
+            .says("save-graph");
     }
     project.kinegraph(&["completions", "tcsh"]).exits(2).says("bash");
 }

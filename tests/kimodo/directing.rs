@@ -18,14 +18,23 @@ fn a_long_prompt_is_chained_and_begins_as_its_first_part_alone() {
     let part = open(&project.path("beat.npz"));
     run(&project, &["prompt.seconds=21"]).ok();
     let whole = open(&project.path("beat.npz"));
-    assert_eq!((whole.frame_count(), whole.contacts.as_ref().unwrap().len(), whole.beats.len()), (630, 630, 1));
+    assert_eq!(
+        (
+            whole.frame_count(),
+            whole.contacts.as_ref().unwrap().len(),
+            whole.beats.len()
+        ),
+        (630, 630, 1)
+    );
     assert!((0..206).all(|frame| hips(&whole, frame) == hips(&part, frame)));
     assert_ne!(hips(&whole, 209), hips(&part, 209));
 }
 
 #[test]
 fn a_beat_leaves_from_after_and_arrives_at_before() {
-    let Some(walk) = shared("kimodo/examples/05_root_path/motion.npz") else { return };
+    let Some(walk) = shared("kimodo/examples/05_root_path/motion.npz") else {
+        return;
+    };
     let project = project();
     let neighbours = format!(
         "walk = {{ type = 'Import', path = '{}' }}
@@ -35,10 +44,16 @@ fn a_beat_leaves_from_after_and_arrives_at_before() {
     );
     project.write("graph.toml", format!("{GRAPH}{neighbours}"));
     run(&project, &["beat.after=early", "beat.before=late"]).ok();
-    let (beat, walk) = (open(&project.path("beat.npz")), open(&walk));
+    let beat = open(&project.path("beat.npz"));
+    let walk = open(&walk);
     assert_eq!(beat.frame_count(), 30);
     for (own, theirs) in [(0, 121), (29, 149)] {
-        assert!(hips(&beat, own).distance(hips(&walk, theirs)) < 0.12, "{} {}", hips(&beat, own), hips(&walk, theirs));
+        assert!(
+            hips(&beat, own).distance(hips(&walk, theirs)) < 0.12,
+            "{} {}",
+            hips(&beat, own),
+            hips(&walk, theirs)
+        );
     }
 }
 
@@ -50,14 +65,26 @@ fn guides_are_met_on_soma() {
     project.write("graph.toml", format!("{GRAPH}{guides}"));
     let report = run(&project, &["prompt.seconds=2", "beat.guides=['path', 'hand']"]).ok();
     assert_eq!(report.warnings("beat"), [""; 0]);
-    assert!(hips(&open(&project.path("beat.npz")), 59).with_y(0.0).distance(Vec3::new(0.1, 0.0, 0.3)) < 0.03);
+    assert!(
+        hips(&open(&project.path("beat.npz")), 59)
+            .with_y(0.0)
+            .distance(Vec3::new(0.1, 0.0, 0.3))
+            < 0.03
+    );
 }
 
 #[test]
 fn the_examples_meet_their_own_constraints_as_guides() {
-    let Some(examples) = shared("kimodo/examples") else { return };
-    for (example, guides) in [("03_full_body_keyframes", 2), ("04_ee_constraint", 8), ("07_mixed_constraints", 2)] {
-        let (project, folder) = (project(), examples.join(example).display().to_string());
+    let Some(examples) = shared("kimodo/examples") else {
+        return;
+    };
+    for (example, guides) in [
+        ("03_full_body_keyframes", 2),
+        ("04_ee_constraint", 8),
+        ("07_mixed_constraints", 2),
+    ] {
+        let project = project();
+        let folder = examples.join(example).display().to_string();
         let report = project.run_graph(&format!(
             "format = 1
              [nodes]
@@ -67,14 +94,25 @@ fn the_examples_meet_their_own_constraints_as_guides() {
         ));
         let report = report.ok();
         assert_eq!(report.warnings("exact"), [""; 0], "{example}");
-        assert_eq!(report.notes("exact").iter().filter(|note| note.contains(": error")).count(), guides, "{example}");
+        assert_eq!(
+            report
+                .notes("exact")
+                .iter()
+                .filter(|note| note.contains(": error"))
+                .count(),
+            guides,
+            "{example}"
+        );
     }
 }
 
 #[test]
 fn faulty_constraints_are_refused_by_number_and_field() {
     let project = project();
-    project.write("graph.toml", format!("{GRAPH}keys = {{ type = 'Constraints', path = 'keys.json' }}"));
+    project.write(
+        "graph.toml",
+        format!("{GRAPH}keys = {{ type = 'Constraints', path = 'keys.json' }}"),
+    );
     let good = r#"{"type": "root2d", "frame_indices": [29, 0], "smooth_root_2d": [[0, 0.2], [0, 0]]}"#;
     project.write("keys.json", format!("\u{feff}[{good}]\r\n"));
     run(&project, &["beat.guides=['keys']"]).ok();
@@ -90,6 +128,9 @@ fn faulty_constraints_are_refused_by_number_and_field() {
         ("}", "", "not valid JSON"),
     ] {
         project.write("keys.json", format!("[{good}, {}]", good.replace(from, to)));
-        run(&project, &["beat.guides=['keys']"]).exits(1).says("keys.json").says(says);
+        run(&project, &["beat.guides=['keys']"])
+            .exits(1)
+            .says("keys.json")
+            .says(says);
     }
 }

@@ -26,7 +26,12 @@ fn with_llama() -> Option<Project> {
 /// Also gives the number of prompts in each pass over Llama.
 fn passes(project: &Project, assignments: &[&str]) -> (Run, Vec<u32>) {
     let run = finish(run_command(project, assignments).env("KINEGRAPH_LOG", "info"));
-    let counts = run.stderr.split("llama_pass{prompts=").skip(1).map(|rest| rest[..1].parse().unwrap()).collect();
+    let counts = run
+        .stderr
+        .split("llama_pass{prompts=")
+        .skip(1)
+        .map(|rest| rest[..1].parse().unwrap())
+        .collect();
     (run, counts)
 }
 
@@ -37,8 +42,14 @@ fn all_new_prompts_share_one_pass_and_a_reroll_needs_none() {
     let (run, counts) = passes(&project, &["first.seed=1", "wave.text=a PERSON  waves"]);
     assert_eq!((run.ok().status("first"), counts), ("ran".into(), vec![]));
     assert_eq!(passes(&project, &["walk.text=run", "sit.text=jump"]).1, [2]);
-    let (run, counts) = passes(&project, &["walk.text=hop", "wave.text=skip", "sit.text=a <|eot_id|> b"]);
-    assert_eq!((run.exits(1).says("control token").status("second"), counts), ("ran".into(), vec![2]));
+    let (run, counts) = passes(
+        &project,
+        &["walk.text=hop", "wave.text=skip", "sit.text=a <|eot_id|> b"],
+    );
+    assert_eq!(
+        (run.exits(1).says("control token").status("second"), counts),
+        ("ran".into(), vec![2])
+    );
     fs::remove_dir_all(project.path("llama")).unwrap();
     assert_eq!(passes(&project, &["first.seed=2"]).0.ok().status("third"), "ran");
 }
@@ -57,7 +68,9 @@ fn a_teammate_with_saved_embeddings_needs_no_llama() {
     install(&teammate, "embeddings", files(&author.path("embeddings")));
     run(&teammate, &[]).ok();
     assert_eq!(teammate.read("beat.npz"), author.read("beat.npz"));
-    run(&teammate, &["sit.text=a person kneels"]).exits(1).says("the text encoder is not in");
+    run(&teammate, &["sit.text=a person kneels"])
+        .exits(1)
+        .says("the text encoder is not in");
 }
 
 #[test]

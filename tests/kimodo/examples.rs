@@ -31,19 +31,32 @@ struct Step {
 }
 
 fn track(clip: &Clip, joint: usize) -> Vec<Vec3> {
-    clip.poses().map(|pose| clip.character.skeleton.joint_world(pose, joint).translation).collect()
+    clip.poses()
+        .map(|pose| clip.character.skeleton.joint_world(pose, joint).translation)
+        .collect()
 }
 
 fn steps(clip: &Clip, labels: &[Contacts]) -> Vec<Step> {
     let mut steps = Vec::new();
     for (side, leg) in clip.character.humanoid.as_ref().unwrap().legs.iter().enumerate() {
         for (joint, is_toe) in [(leg.foot, false)].into_iter().chain(leg.toes.map(|toes| (toes, true))) {
-            steps.extend(track(clip, joint).windows(2).zip(labels.windows(2)).map(|(points, labels)| Step {
-                is_toe,
-                labels: [0, 1].map(|at| if is_toe { labels[at].toe[side] } else { labels[at].heel[side] }),
-                heights: [points[0].y, points[1].y],
-                speed: 30.0 * points[0].distance(points[1]),
-            }));
+            steps.extend(
+                track(clip, joint)
+                    .windows(2)
+                    .zip(labels.windows(2))
+                    .map(|(points, labels)| Step {
+                        is_toe,
+                        labels: [0, 1].map(|at| {
+                            if is_toe {
+                                labels[at].toe[side]
+                            } else {
+                                labels[at].heel[side]
+                            }
+                        }),
+                        heights: [points[0].y, points[1].y],
+                        speed: 30.0 * points[0].distance(points[1]),
+                    }),
+            );
         }
     }
     steps
@@ -60,16 +73,25 @@ fn metric(name: &str, clip: &Clip, constraints: &[Value]) -> f32 {
     let low = steps.iter().filter(|step| step.is_toe && step.heights[0] < 0.05);
     let differences = |order: usize| {
         let change = |track: Vec<Vec3>, _| track.windows(2).map(|pair| 30.0 * (pair[1] - pair[0])).collect();
-        mean((0..30).flat_map(|joint| (0..order).fold(track(clip, joint), change)).map(Vec3::length))
+        mean(
+            (0..30)
+                .flat_map(|joint| (0..order).fold(track(clip, joint), change))
+                .map(Vec3::length),
+        )
     };
     match name {
         "foot_skate_from_pred_contacts" => mean(labelled),
         "foot_skate_max_vel" => labelled.fold(0.0, f32::max),
         "foot_skate_from_height" => mean(low.map(|step| step.speed)),
-        "foot_skate_ratio" => mean(low.filter(|step| step.heights[1] < 0.05).map(|step| f32::from(step.speed > 0.2))),
-        "foot_contact_consistency" => {
-            mean(steps.iter().map(|step| f32::from(step.labels[0] == (step.speed < 0.15 && step.heights[0] < 0.1))))
-        }
+        "foot_skate_ratio" => mean(
+            low.filter(|step| step.heights[1] < 0.05)
+                .map(|step| f32::from(step.speed > 0.2)),
+        ),
+        "foot_contact_consistency" => mean(
+            steps
+                .iter()
+                .map(|step| f32::from(step.labels[0] == (step.speed < 0.15 && step.heights[0] < 0.1))),
+        ),
         "mean_acceleration" => differences(2),
         "mean_jerk" => differences(3),
         _ => mean(constraints.iter().flat_map(|constraint| misses(name, clip, constraint))),
@@ -99,9 +121,18 @@ fn misses(metric: &str, clip: &Clip, constraint: &Value) -> Vec<f32> {
             local.rotation = glam::Quat::from_scaled_axis(vector(&constraint["local_joints_rot"][key][joint]));
         }
         let wanted = clip.character.skeleton.to_world(&pose);
-        joints.iter().map(|&joint| wanted[joint].translation.distance(actual[joint].translation)).collect()
+        joints
+            .iter()
+            .map(|&joint| wanted[joint].translation.distance(actual[joint].translation))
+            .collect()
     };
-    constraint["frame_indices"].as_array().unwrap().iter().enumerate().flat_map(misses).collect()
+    constraint["frame_indices"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .enumerate()
+        .flat_map(misses)
+        .collect()
 }
 
 #[test]
@@ -114,7 +145,8 @@ fn imported_clips_have_the_references_metrics() {
         let constraints: Vec<Value> = serde_json::from_slice(&constraints).unwrap();
         let clip = open(&folder.join("motion.npz"));
         for (name, expected) in metrics.as_object().unwrap() {
-            let (actual, expected) = (metric(name, &clip, &constraints), expected.as_f64().unwrap() as f32);
+            let actual = metric(name, &clip, &constraints);
+            let expected = expected.as_f64().unwrap() as f32;
             assert!(
                 (actual - expected).abs() <= (1e-3 * expected).max(1e-5),
                 "{example} {name}: {actual}, not {expected}"
@@ -125,15 +157,27 @@ fn imported_clips_have_the_references_metrics() {
 
 #[test]
 fn every_clip_lands_on_every_character_without_skating() {
-    let (Some(examples), Some(samples)) = (shared("kimodo/examples"), shared("samples")) else { return };
-    let folders: Vec<_> =
-        fs::read_dir(examples).unwrap().map(|it| it.unwrap().path()).filter(|it| it.is_dir()).collect();
-    let (project, mut graph) = (Project::new(), "format = 1\n[nodes]\n".to_owned());
+    let (Some(examples), Some(samples)) = (shared("kimodo/examples"), shared("samples")) else {
+        return;
+    };
+    let folders: Vec<_> = fs::read_dir(examples)
+        .unwrap()
+        .map(|it| it.unwrap().path())
+        .filter(|it| it.is_dir())
+        .collect();
+    let project = Project::new();
+    let mut graph = "format = 1\n[nodes]\n".to_owned();
     for (rig, character) in CHARACTERS.iter().enumerate() {
-        graph += &format!("rig{rig} = {{ type = 'Character', path = '{}' }}\n", samples.join(character).display());
+        graph += &format!(
+            "rig{rig} = {{ type = 'Character', path = '{}' }}\n",
+            samples.join(character).display()
+        );
     }
     for (take, folder) in folders.iter().enumerate() {
-        graph += &format!("take{take} = {{ type = 'Import', path = '{}' }}\n", folder.join("motion.npz").display());
+        graph += &format!(
+            "take{take} = {{ type = 'Import', path = '{}' }}\n",
+            folder.join("motion.npz").display()
+        );
         for (rig, pair) in (0..CHARACTERS.len()).map(|rig| (rig, format!("{take}_{rig}"))) {
             graph += &format!(
                 "moved{pair} = {{ type = 'Retarget', clip = 'take{take}', character = 'rig{rig}' }}
@@ -148,11 +192,21 @@ fn every_clip_lands_on_every_character_without_skating() {
         let labels = open(&folder.join("motion.npz")).contacts.unwrap();
         for (rig, character) in CHARACTERS.iter().enumerate() {
             let steps = steps(&open(&project.path(format!("{take}_{rig}.npz"))), &labels);
-            let skate = 100.0 * mean(steps.iter().filter(|step| step.labels == [true; 2]).map(|step| step.speed));
+            let skate = 100.0
+                * mean(
+                    steps
+                        .iter()
+                        .filter(|step| step.labels == [true; 2])
+                        .map(|step| step.speed),
+                );
             skates.push((skate, folder.file_name().unwrap(), character));
         }
     }
     skates.sort_by(|a, b| b.0.total_cmp(&a.0));
-    println!("skate in cm/s: median {:.3}, worst {:.3?}", skates[skates.len() / 2].0, &skates[..5]);
+    println!(
+        "skate in cm/s: median {:.3}, worst {:.3?}",
+        skates[skates.len() / 2].0,
+        &skates[..5]
+    );
     assert!(skates.len() == 45 && skates[0].0 < 0.5, "{:?}", skates[0]);
 }

@@ -41,19 +41,32 @@ pub type Files = Vec<(String, Vec<u8>)>;
 
 /// It stands about in a shaky T-pose.
 pub fn checkpoint(seed: u64) -> Files {
-    let mut files = vec![("config.yaml".into(), CONFIG.into()), ("model.safetensors".into(), weights(seed))];
-    let body = [[0.0, 0.98, 0.0].repeat(30), [1.0, 0.0, 0.0, 0.0, 1.0, 0.0].repeat(30), vec![0.0; 90], vec![1.0; 4]];
+    let mut files = vec![
+        ("config.yaml".into(), CONFIG.into()),
+        ("model.safetensors".into(), weights(seed)),
+    ];
+    let body = [
+        [0.0, 0.98, 0.0].repeat(30),
+        [1.0, 0.0, 0.0, 0.0, 1.0, 0.0].repeat(30),
+        vec![0.0; 90],
+        vec![1.0; 4],
+    ];
     let means = [vec![0.0, 0.98, 0.0, 1.0, 0.0], vec![0.0, 0.0, 0.0, 0.98], body.concat()];
     for (part, mean) in ["global_root", "local_root", "body"].into_iter().zip(means) {
         for (name, values) in [("std", vec![0.02; mean.len()]), ("mean", mean)] {
-            files.push((format!("stats/motion/{part}/{name}.npy"), npy::write(&[values.len()], &values)));
+            files.push((
+                format!("stats/motion/{part}/{name}.npy"),
+                npy::write(&[values.len()], &values),
+            ));
         }
     }
     files
 }
 
 fn weights(seed: u64) -> Vec<u8> {
-    let (mut random, mut header, mut data) = (ChaCha8Rng::seed_from_u64(seed), Map::new(), Vec::new());
+    let mut random = ChaCha8Rng::seed_from_u64(seed);
+    let mut header = Map::new();
+    let mut data = Vec::new();
     for (stage, inputs, outputs) in [("root_model", 738, 5), ("body_model", 737, 364)] {
         let square = vec![WIDTH, WIDTH];
         let layer = |name: &str| format!("seqTransEncoder.layers.0.{name}");
@@ -72,7 +85,8 @@ fn weights(seed: u64) -> Vec<u8> {
             (layer("norm2."), vec![WIDTH]),
         ] {
             for (kind, shape) in [("weight", &shape[..]), ("bias", &shape[..1])] {
-                let (start, limit) = (data.len(), (*shape.get(1).unwrap_or(&1) as f32).sqrt().recip());
+                let start = data.len();
+                let limit = (*shape.get(1).unwrap_or(&1) as f32).sqrt().recip();
                 data.extend((0..shape.iter().product()).flat_map(|_| random.random_range(-limit..limit).to_le_bytes()));
                 let entry = json!({"dtype": "F32", "shape": shape, "data_offsets": [start, data.len()]});
                 header.insert(format!("{stage}.{name}{kind}"), entry);
@@ -86,9 +100,14 @@ fn weights(seed: u64) -> Vec<u8> {
 /// Everything below a folder.
 pub fn files(folder: &Path) -> Files {
     let entry = |entry: std::io::Result<fs::DirEntry>| {
-        let (name, path) = entry.map(|it| (it.file_name().into_string().unwrap(), it.path())).unwrap();
+        let (name, path) = entry
+            .map(|it| (it.file_name().into_string().unwrap(), it.path()))
+            .unwrap();
         match path.is_dir() {
-            true => files(&path).into_iter().map(|(below, content)| (format!("{name}/{below}"), content)).collect(),
+            true => files(&path)
+                .into_iter()
+                .map(|(below, content)| (format!("{name}/{below}"), content))
+                .collect(),
             false => vec![(name, fs::read(path).unwrap())],
         }
     };
@@ -96,7 +115,9 @@ pub fn files(folder: &Path) -> Files {
 }
 
 pub fn install(project: &Project, folder: &str, files: Files) {
-    files.into_iter().for_each(|(path, content)| project.write(&format!("{folder}/{path}"), content));
+    files
+        .into_iter()
+        .for_each(|(path, content)| project.write(&format!("{folder}/{path}"), content));
 }
 
 /// It has the checkpoint `tiny`, the embedding `text.npy`, and `graph.toml`, which writes `beat.npz` from them.
@@ -118,11 +139,16 @@ out = { type = "Export", clip = "beat", path = "beat.npz" }
 /// Offline, unless the test names a hub of its own.
 pub fn command(project: &Project, arguments: &[&str]) -> Command {
     let mut command = project.command(arguments);
-    command.env("KINEGRAPH_MODELS", project.path("downloads")).env("HF_HOME", project.path("hf"));
+    command
+        .env("KINEGRAPH_MODELS", project.path("downloads"))
+        .env("HF_HOME", project.path("hf"));
     for name in ["HF_TOKEN", "HUGGING_FACE_HUB_TOKEN", "HF_TOKEN_PATH", "HF_HUB_CACHE"] {
         command.env_remove(name);
     }
-    command.env_remove("KINEGRAPH_LLM2VEC").env_remove("KINEGRAPH_ACCEPT_DOWNLOADS").env("HF_HUB_OFFLINE", "1");
+    command
+        .env_remove("KINEGRAPH_LLM2VEC")
+        .env_remove("KINEGRAPH_ACCEPT_DOWNLOADS")
+        .env("HF_HUB_OFFLINE", "1");
     command
 }
 
@@ -143,5 +169,12 @@ pub fn run(project: &Project, assignments: &[&str]) -> Run {
 
 pub fn open(path: &Path) -> Clip {
     let siblings = &mut |name: &str| fs::read(path.with_file_name(name));
-    read_clip(&path.to_string_lossy(), &fs::read(path).unwrap(), &ReadOptions::default(), siblings).unwrap().0
+    read_clip(
+        &path.to_string_lossy(),
+        &fs::read(path).unwrap(),
+        &ReadOptions::default(),
+        siblings,
+    )
+    .unwrap()
+    .0
 }

@@ -10,21 +10,35 @@ use crate::support::{shared, skip_without_tool};
 
 #[test]
 fn an_exported_beat_is_the_references_motion() {
-    let Some(fixtures) = shared("kimodo/fixtures") else { return };
+    let Some(fixtures) = shared("kimodo/fixtures") else {
+        return;
+    };
     let mut backends = vec!["rten", "ort"];
     if Backend::best() == Backend::Rten {
         skip_without_tool("ONNX Runtime");
         backends.pop();
     }
-    for (case, model, expected) in
-        [("ddim_text", "tiny-a", "expected_root_positions"), ("end_to_end", "tiny-b", "expected77_posed_joints")]
-    {
-        let (project, bytes) = (project(), fs::read(fixtures.join(format!("{case}.safetensors"))).unwrap());
+    for (case, model, expected) in [
+        ("ddim_text", "tiny-a", "expected_root_positions"),
+        ("end_to_end", "tiny-b", "expected77_posed_joints"),
+    ] {
+        let project = project();
+        let bytes = fs::read(fixtures.join(format!("{case}.safetensors"))).unwrap();
         let tensors = SafeTensors::deserialize(&bytes).unwrap();
         let floats = |name: &str| -> Vec<f32> {
-            tensors.tensor(name).unwrap().data().as_chunks().0.iter().map(|&it| f32::from_le_bytes(it)).collect()
+            tensors
+                .tensor(name)
+                .unwrap()
+                .data()
+                .as_chunks()
+                .0
+                .iter()
+                .map(|&it| f32::from_le_bytes(it))
+                .collect()
         };
-        let (noise, text, expected) = (floats("noise"), floats("text"), floats(expected));
+        let noise = floats("noise");
+        let text = floats("text");
+        let expected = floats(expected);
         let frames = noise.len() / 369;
         project.write("noise.npy", npy::write(&[frames, 369], &noise));
         project.write("text.npy", npy::write(&[text.len()], &text));
@@ -39,12 +53,24 @@ fn an_exported_beat_is_the_references_motion() {
         if case == "end_to_end" {
             settings.push(format!("beat.text_encoder={}", fixtures.join("tiny-text").display()));
             settings.extend(
-                ["prompt.embedding=", "prompt.text=a person JUMPS, then waves  with their left hand"].map(String::from),
+                [
+                    "prompt.embedding=",
+                    "prompt.text=a person JUMPS, then waves  with their left hand",
+                ]
+                .map(String::from),
             );
         }
         for backend in &backends {
             let backend = format!("beat.backend={backend}");
-            run(&project, &settings.iter().chain([&backend]).map(String::as_str).collect::<Vec<_>>()).ok();
+            run(
+                &project,
+                &settings
+                    .iter()
+                    .chain([&backend])
+                    .map(String::as_str)
+                    .collect::<Vec<_>>(),
+            )
+            .ok();
             let clip = open(&project.path("beat.npz"));
             assert_eq!((clip.joint_count(), clip.frame_count()), (77, frames));
             let joints =

@@ -13,7 +13,11 @@ use crate::support::{Project, Run};
 fn shot() -> Option<Project> {
     let mut text = "# The opening\nformat = 1\n".to_owned();
     for (beat, words) in (1..).zip(["walk forward", "walk forward", "walk forward", "wave"]) {
-        let after = if beat > 1 { format!("after = 'b{}'\n", beat - 1) } else { String::new() };
+        let after = if beat > 1 {
+            format!("after = 'b{}'\n", beat - 1)
+        } else {
+            String::new()
+        };
         text += &format!(
             "\n[nodes.p{beat}]\ntype = 'Prompt'\ntext = '{words}'\nseconds = 1\n\n\
              [nodes.b{beat}]\ntype = 'Diffuse'\nprompt = 'p{beat}'\n{after}seed = {beat}  # tuned\nsteps = 8\n\n\
@@ -45,13 +49,17 @@ fn run(project: &Project) -> Run {
 /// Locks a beat, and gives its file.
 fn lock(project: &Project, node: &str) -> String {
     let said = tool(project, "lock", node).ok().stdout;
-    said.split([' ', ';', '\n']).find(|word| word.ends_with(".kgv")).unwrap().into()
+    said.split([' ', ';', '\n'])
+        .find(|word| word.ends_with(".kgv"))
+        .unwrap()
+        .into()
 }
 
 #[test]
 fn a_locked_beat_survives_edits_a_new_model_and_a_deleted_cache() {
     let Some(project) = shot() else { return };
-    let (before, approved) = (text(&project), project.read("2.glb"));
+    let before = text(&project);
+    let approved = project.read("2.glb");
     let file = lock(&project, "b2");
     assert_eq!(text(&project).replace(&format!("locked = \"{file}\"\n"), ""), before);
     tool(&project, "lock", "b2").ok().says("already locked");
@@ -65,22 +73,40 @@ fn a_locked_beat_survives_edits_a_new_model_and_a_deleted_cache() {
     fs::remove_dir_all(project.cache()).unwrap();
     fs::remove_file(project.path("2.glb")).unwrap();
     let mut command = project.command(&["run", "graph.toml", "out2", "--json"]);
-    let edited = Run::from(command.env("KINEGRAPH_TEXT_ENCODER", project.path("absent")).output().unwrap()).ok();
+    let edited = Run::from(
+        command
+            .env("KINEGRAPH_TEXT_ENCODER", project.path("absent"))
+            .output()
+            .unwrap(),
+    )
+    .ok();
     assert_eq!(edited.ran(), ["b2", "out2"]);
-    assert!(edited.warnings("b2")[0].contains("`after`, `model`, `prompt` changed"), "{edited:?}");
+    assert!(
+        edited.warnings("b2")[0].contains("`after`, `model`, `prompt` changed"),
+        "{edited:?}"
+    );
     assert!(project.read("2.glb") == approved);
 
     project.write(&file, &project.read(&file)[..1000]);
-    project.kinegraph(&["run", "graph.toml", "b2"]).exits(1).says(&file).says("damaged");
+    project
+        .kinegraph(&["run", "graph.toml", "b2"])
+        .exits(1)
+        .says(&file)
+        .says("damaged");
     fs::remove_file(project.path(&file)).unwrap();
-    project.kinegraph(&["run", "graph.toml", "b2"]).exits(1).says("Restore the file, or unlock");
+    project
+        .kinegraph(&["run", "graph.toml", "b2"])
+        .exits(1)
+        .says("Restore the file, or unlock");
 }
 
 #[test]
 fn unlocking_restores_the_graph_and_no_approved_take_is_lost() {
     let Some(project) = shot() else { return };
-    let (before, first) = (text(&project), lock(&project, "b4"));
-    let (locked, kept) = (text(&project), project.read(&first));
+    let before = text(&project);
+    let first = lock(&project, "b4");
+    let locked = text(&project);
+    let kept = project.read(&first);
     tool(&project, "reroll", "b4").exits(2).says("unlock it first");
     tool(&project, "lock", "shot").exits(2).says("b1, b2, b3, b4");
     tool(&project, "unlock", "b44").exits(2).says("did you mean `b4`?");
@@ -98,7 +124,9 @@ fn unlocking_restores_the_graph_and_no_approved_take_is_lost() {
 
 /// How far the joints are, on average, from where their speed at the end of `first` would take them.
 fn jolt(first: &Clip, last: usize, second: &Clip, next: usize) -> f32 {
-    let (earlier, end, start) = (first.pose_world(last - 1), first.pose_world(last), second.pose_world(next));
+    let earlier = first.pose_world(last - 1);
+    let end = first.pose_world(last);
+    let start = second.pose_world(next);
     let miss =
         |joint: usize| (2.0 * end[joint].translation - earlier[joint].translation).distance(start[joint].translation);
     (0..end.len()).map(miss).sum::<f32>() / end.len() as f32
@@ -109,7 +137,16 @@ fn stitch_joins_a_locked_beat_to_a_changed_one() {
     let Some(project) = shot() else { return };
     let kept = read_clip(&project.read(lock(&project, "b2"))).unwrap();
     edit(&project, "clip = 'b4'", "clip = 'shot'");
-    project.kinegraph(&["run", "graph.toml", "--set", "p1.text=run forward", "--set", "b1.heading=90"]).ok();
+    project
+        .kinegraph(&[
+            "run",
+            "graph.toml",
+            "--set",
+            "p1.text=run forward",
+            "--set",
+            "b1.heading=90",
+        ])
+        .ok();
     let shot = exported(&project, "4.glb");
     assert!(jolt(&exported(&project, "1.glb"), 29, &kept, 0) > 0.3);
     assert!(jolt(&shot, 29, &shot, 30) < 0.02, "{}", jolt(&shot, 29, &shot, 30));
@@ -118,9 +155,13 @@ fn stitch_joins_a_locked_beat_to_a_changed_one() {
 #[test]
 fn a_middle_beat_is_rerolled_between_locked_ones_and_joins_both() {
     let Some(project) = shot() else { return };
-    let (sides, old) = ([lock(&project, "b1"), lock(&project, "b3")], project.read("2.glb"));
+    let sides = [lock(&project, "b1"), lock(&project, "b3")];
+    let old = project.read("2.glb");
     run(&project).ok();
-    tool(&project, "reroll", "b2").ok().says("seed 5").says("before = \"b3\"");
+    tool(&project, "reroll", "b2")
+        .ok()
+        .says("seed 5")
+        .says("before = \"b3\"");
     edit(&project, "after = 'b1'", "after = 'b1'\nbefore = 'b3'");
     assert_eq!(run(&project).ok().ran(), ["b2", "out2", "shot"]);
     assert!(project.read("2.glb") != old);

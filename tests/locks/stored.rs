@@ -15,7 +15,12 @@ use super::directed_clip;
 use crate::support::{Project, repository};
 
 fn prop() -> Prop {
-    Prop::from_triangles(&[Vec3::ZERO, Vec3::X, Vec3::Y / 3.0], &[[0, 1, 2]], Some(Part::Hand(Side::Right))).unwrap()
+    Prop::from_triangles(
+        &[Vec3::ZERO, Vec3::X, Vec3::Y / 3.0],
+        &[[0, 1, 2]],
+        Some(Part::Hand(Side::Right)),
+    )
+    .unwrap()
 }
 
 /// With one textured triangle for a body.
@@ -25,10 +30,16 @@ fn small_clip() -> Clip {
     appearance.meshes.truncate(1);
     let mesh = &mut appearance.meshes[0];
     (mesh.triangles, mesh.uvs, mesh.colors) = (vec![[0, 1, 2]], Vec::new(), Vec::new());
-    [&mut mesh.positions, &mut mesh.normals].into_iter().for_each(|items| items.truncate(3));
+    [&mut mesh.positions, &mut mesh.normals]
+        .into_iter()
+        .for_each(|items| items.truncate(3));
     mesh.joints.truncate(3);
     mesh.weights.truncate(3);
-    appearance.textures.push(Texture { name: "skin".into(), mime_type: "image/png".into(), bytes: vec![0, 200, 255] });
+    appearance.textures.push(Texture {
+        name: "skin".into(),
+        mime_type: "image/png".into(),
+        bytes: vec![0, 200, 255],
+    });
     clip
 }
 
@@ -42,8 +53,11 @@ fn rewritten(bytes: &[u8], change: impl FnOnce(&mut Vec<u8>)) -> Vec<u8> {
 
 #[test]
 fn every_bit_survives() {
-    let (mut clip, mut random) = (directed_clip(), ChaCha8Rng::seed_from_u64(1));
-    clip.locals.iter_mut().for_each(|it| it.translation.x = f32::from_bits(random.random::<u32>() & 0xbfff_ffff));
+    let mut clip = directed_clip();
+    let mut random = ChaCha8Rng::seed_from_u64(1);
+    clip.locals
+        .iter_mut()
+        .for_each(|it| it.translation.x = f32::from_bits(random.random::<u32>() & 0xbfff_ffff));
     clip.locals[0].translation.y = -0.0;
     let bytes = write_clip(&clip).unwrap();
     let read = read_clip(&bytes).unwrap();
@@ -82,13 +96,17 @@ fn a_new_field_is_passed_over_and_a_new_format_is_refused() {
         bytes.extend(b"\x64mass\x82\x01\x02");
     });
     assert_eq!(read_prop(&extended).unwrap(), prop());
-    let newer = read_prop(&rewritten(&bytes, |bytes| bytes[8] = 2)).unwrap_err().to_string();
+    let newer = read_prop(&rewritten(&bytes, |bytes| bytes[8] = 2))
+        .unwrap_err()
+        .to_string();
     assert_eq!(newer, "format 2 needs a newer Kinegraph; this one reads format 1");
 }
 
 #[test]
 fn what_a_host_supplied_is_the_same_when_run_headless() {
-    let (project, registry, clip) = (Project::new(), kinegraph_standard::registry(), Arc::new(small_clip()));
+    let project = Project::new();
+    let registry = kinegraph_standard::registry();
+    let clip = Arc::new(small_clip());
     let text = "format = 1\n[nodes]\na = { type = 'Import' }\nb = { type = 'Character' }\nc = { type = 'Prop' }";
     let mut file = GraphFile::from_text(project.path("shot.toml"), text);
     file.supply("a", &CLIP, clip.clone()).unwrap();
@@ -96,7 +114,10 @@ fn what_a_host_supplied_is_the_same_when_run_headless() {
     file.supply("c", &PROP, Arc::new(prop())).unwrap();
     file.save(&registry).unwrap();
     let graph = GraphFile::open(file.path()).unwrap().compile(&registry, &[]).unwrap();
-    let request = Request { keep_values: true, ..Request::default() };
+    let request = Request {
+        keep_values: true,
+        ..Request::default()
+    };
     let headless = evaluate(&graph, &Cache::in_memory(), &request).unwrap();
     assert!(headless.value::<Clip>("a") == Some(clip.clone()));
     assert!(headless.value::<Character>("b") == Some(clip.character.clone()));
@@ -105,9 +126,13 @@ fn what_a_host_supplied_is_the_same_when_run_headless() {
 
 #[test]
 fn files_of_format_one_are_still_read() {
-    let (project, folder) = (Project::new(), repository().join("tests/frozen/stored-1"));
+    let project = Project::new();
+    let folder = repository().join("tests/frozen/stored-1");
     let clip = read_clip(&project.read(folder.join("beat.kgv"))).unwrap();
-    assert_eq!((clip.fps, clip.frame_count(), &*clip.beats[0].name), (30000.0 / 1001.0, 5, "走る"));
+    assert_eq!(
+        (clip.fps, clip.frame_count(), &*clip.beats[0].name),
+        (30000.0 / 1001.0, 5, "走る")
+    );
     assert_eq!(clip.pose(3)[0].translation.z - clip.pose(0)[0].translation.z, 3.0 / 7.0);
     assert_eq!(clip.contacts.as_ref().unwrap()[4].toe, [false, true]);
     assert_eq!(clip.style.at(0.0).stiffness, 0.5);
@@ -115,16 +140,26 @@ fn files_of_format_one_are_still_read() {
     else {
         panic!("{:?}", clip.guides);
     };
-    assert_eq!((path.points[1].z, pose.at, reach.part), (0.6, 0.1, Part::Hand(Side::Left)));
+    assert_eq!(
+        (path.points[1].z, pose.at, reach.part),
+        (0.6, 0.1, Part::Hand(Side::Left))
+    );
     let character = read_character(&project.read(folder.join("character.kgv"))).unwrap();
     assert!(character == *clip.character && character.humanoid.is_some());
     assert_eq!(character.appearance.textures[0].bytes, [0, 200, 255]);
     let prop = read_prop(&project.read(folder.join("prop.kgv"))).unwrap();
-    assert_eq!((prop.attach, prop.appearance.meshes[0].positions[2].y), (Some(Part::Hand(Side::Right)), 1.0 / 3.0));
+    assert_eq!(
+        (prop.attach, prop.appearance.meshes[0].positions[2].y),
+        (Some(Part::Hand(Side::Right)), 1.0 / 3.0)
+    );
 
     // The lock still knows its origin: it is silent until an input changes.
     let graph = folder.join("shot.toml");
-    let run = |more: &[&str]| project.kinegraph(&[&["run", graph.to_str().unwrap(), "--json"], more].concat()).ok();
+    let run = |more: &[&str]| {
+        project
+            .kinegraph(&[&["run", graph.to_str().unwrap(), "--json"], more].concat())
+            .ok()
+    };
     assert_eq!(run(&[]).warnings("beat"), [""; 0]);
     assert_eq!(run(&["--set", "words.text=hop"]).warnings("beat").len(), 1);
 }

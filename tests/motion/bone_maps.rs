@@ -8,7 +8,9 @@ const FROZEN: &str = include_str!("../frozen/bone_map_1.toml");
 
 fn error_after(old: &str, new: &str) -> String {
     assert!(FROZEN.contains(old));
-    parse_map(&FROZEN.replacen(old, new, 1), &rigs::UE4.build(A_POSE).skeleton).unwrap_err().to_string()
+    parse_map(&FROZEN.replacen(old, new, 1), &rigs::UE4.build(A_POSE).skeleton)
+        .unwrap_err()
+        .to_string()
 }
 
 #[test]
@@ -16,7 +18,12 @@ fn every_map_survives_being_written_and_read() {
     for rig in rigs::ALL {
         let character = rig.character(A_POSE);
         let text = write_map(&character.skeleton, character.humanoid.as_ref());
-        assert_eq!(parse_map(&text, &character.skeleton).ok(), character.humanoid, "{}", rig.name);
+        assert_eq!(
+            parse_map(&text, &character.skeleton).ok(),
+            character.humanoid,
+            "{}",
+            rig.name
+        );
     }
 }
 
@@ -24,7 +31,12 @@ fn every_map_survives_being_written_and_read() {
 fn repeated_empty_and_awkward_names_survive() {
     let mut character = (*rigs::SPARSE.character(A_POSE)).clone();
     let names = ["", "bone", "say \"hi\"\n[left] \\"].into_iter().cycle();
-    character.skeleton.joints.iter_mut().zip(names).for_each(|(joint, name)| joint.name = name.into());
+    character
+        .skeleton
+        .joints
+        .iter_mut()
+        .zip(names)
+        .for_each(|(joint, name)| joint.name = name.into());
     let text = write_map(&character.skeleton, character.humanoid.as_ref());
     assert_eq!(parse_map(&text, &character.skeleton).ok(), character.humanoid);
 }
@@ -48,18 +60,35 @@ fn helper_bones_that_are_left_out_are_found_and_empty_ones_are_not() {
     let character = rigs::UE4.character(A_POSE);
     let main_joints = FROZEN.split("[ik]").next().unwrap();
     assert_eq!(parse_map(main_joints, &character.skeleton).unwrap().ik.len(), 5);
-    assert!(parse_map(&format!("{main_joints}[ik]"), &character.skeleton).unwrap().ik.is_empty());
+    assert!(
+        parse_map(&format!("{main_joints}[ik]"), &character.skeleton)
+            .unwrap()
+            .ik
+            .is_empty()
+    );
 }
 
 #[test]
 fn mistakes_are_reported_with_their_line_and_a_fix() {
     let cases = [
-        ("\"pelvis\"", "\"pelvs\"", "line 7: the rig has no joint called \"pelvs\"; did you mean \"pelvis\"?"),
-        ("hips =", "hip =", "line 7: unknown key `hip` in the top of the file; did you mean \"hips\"?"),
+        (
+            "\"pelvis\"",
+            "\"pelvs\"",
+            "line 7: the rig has no joint called \"pelvs\"; did you mean \"pelvis\"?",
+        ),
+        (
+            "hips =",
+            "hip =",
+            "line 7: unknown key `hip` in the top of the file; did you mean \"hips\"?",
+        ),
         ("\"pelvis\"", "pelvis", "line 7: this is not valid TOML"),
         ("\"pelvis\"", "3", "line 7: `hips` takes joint names in quotes"),
         ("\"pelvis\"", "\"\"", "line 7: every humanoid has a `hips`"),
-        ("format = 1", "format = 2", "line 4: this Kinegraph reads bone maps with `format = 1`"),
+        (
+            "format = 1",
+            "format = 2",
+            "line 4: this Kinegraph reads bone maps with `format = 1`",
+        ),
         ("\"calf_r\"", "\"calf_l\"", "is both left_shin and right_shin"),
         (
             "\"spine_01\", \"spine_02\"",

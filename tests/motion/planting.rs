@@ -10,7 +10,10 @@ use super::judge::{farthest, knee_accelerations, lowest, map, path, peak, slide}
 use super::rigs::{self, A_POSE, CARTOON, T_POSE};
 
 fn shifted(clip: &Clip, by: impl Fn(Vec3, f32) -> Vec3) -> Clip {
-    displaced(clip, |hips, seconds| Transform { translation: hips.translation + by(hips.translation, seconds), ..hips })
+    displaced(clip, |hips, seconds| Transform {
+        translation: hips.translation + by(hips.translation, seconds),
+        ..hips
+    })
 }
 
 /// Plants the clip and asserts every promise against the labels given.
@@ -23,8 +26,12 @@ fn planted(input: &Clip, labels: &[Contacts]) -> Clip {
     assert!(skate < 0.5, "{skate} cm/s");
     let depth = peak(lowest(&clip, |_| true).into_iter().map(|height| -height));
     assert!(depth < 0.005, "{depth} m below the floor");
-    let (before, after) = (knee_accelerations(input), knee_accelerations(&clip));
-    assert!((0..2).all(|kind| after[kind] <= 1.5 * before[kind] + 0.5), "{before:?} became {after:?}");
+    let before = knee_accelerations(input);
+    let after = knee_accelerations(&clip);
+    assert!(
+        (0..2).all(|kind| after[kind] <= 1.5 * before[kind] + 0.5),
+        "{before:?} became {after:?}"
+    );
     clip
 }
 
@@ -54,7 +61,11 @@ fn stretched_travel_is_mended_without_labels_and_keeps_its_heel_roll() {
                 .collect();
             [peak(rises.iter().copied()), peak(rises.iter().map(|rise| -rise))]
         };
-        assert!((0..2).all(|way| pitches(&mended)[way] > 0.75 * pitches(&clean)[way]), "{:?}", pitches(&mended));
+        assert!(
+            (0..2).all(|way| pitches(&mended)[way] > 0.75 * pitches(&clean)[way]),
+            "{:?}",
+            pitches(&mended)
+        );
     }
 }
 
@@ -62,25 +73,44 @@ fn stretched_travel_is_mended_without_labels_and_keeps_its_heel_roll() {
 fn a_raised_and_sloping_ground_is_put_on_zero() {
     let clean = walk(30.0, 140);
     let tilted = Transform::new(Vec3::Y * 0.3, Quat::from_rotation_x(0.03));
-    let level = planted(&unlabelled(&displaced(&clean, |hips, _| tilted * hips)), clean.contacts.as_ref().unwrap());
+    let level = planted(
+        &unlabelled(&displaced(&clean, |hips, _| tilted * hips)),
+        clean.contacts.as_ref().unwrap(),
+    );
     let heights = path(&level, 0).into_iter().zip(path(&clean, 0));
     assert!(peak(heights.map(|(a, b)| (a.y - b.y).abs())) < 0.02);
 }
 
 #[test]
 fn labelled_skate_is_removed_on_any_rig() {
-    let wobble =
-        |_, seconds: f32| vec3((5.0 * seconds).sin(), 0.4 * (7.0 * seconds).sin(), (3.7 * seconds).cos()) * 0.035;
+    let wobble = |_, seconds: f32| {
+        vec3(
+            (5.0 * seconds).sin(),
+            0.4 * (7.0 * seconds).sin(),
+            (3.7 * seconds).cos(),
+        ) * 0.035
+    };
     let skating = shifted(&walk(30.0, 100), wobble);
     let labels = skating.contacts.as_ref().unwrap();
     assert!(measure(&skating).unwrap().mean_slide > 0.12);
-    let rigs =
-        [(rigs::UE5, A_POSE), (rigs::SPARSE, T_POSE), (rigs::RIGIFY_GENERATED, CARTOON), (rigs::LOOSE_FEET, A_POSE)];
-    for character in rigs.map(|(rig, build)| rig.character(build)).into_iter().chain([mannequin()]) {
+    let rigs = [
+        (rigs::UE5, A_POSE),
+        (rigs::SPARSE, T_POSE),
+        (rigs::RIGIFY_GENERATED, CARTOON),
+        (rigs::LOOSE_FEET, A_POSE),
+    ];
+    for character in rigs
+        .map(|(rig, build)| rig.character(build))
+        .into_iter()
+        .chain([mannequin()])
+    {
         let clip = planted(&retarget(&skating, &character).unwrap(), labels);
         assert!(measure(&clip).unwrap().mean_slide < 0.005);
         assert!(
-            map(&clip).ik.iter().all(|one| path(&clip, one.joint)[50].distance(path(&clip, one.leader)[50]) < 1e-5)
+            map(&clip)
+                .ik
+                .iter()
+                .all(|one| path(&clip, one.joint)[50].distance(path(&clip, one.leader)[50]) < 1e-5)
         );
     }
 }
@@ -109,7 +139,11 @@ fn a_jump_keeps_its_flight() {
 #[test]
 fn an_in_place_loop_stays_in_place_and_closed() {
     let in_place = shifted(&walk(30.0, 31), |_, seconds| {
-        vec3(0.0, 0.01 * (std::f32::consts::TAU * seconds).sin(), -WALK_SPEED * seconds)
+        vec3(
+            0.0,
+            0.01 * (std::f32::consts::TAU * seconds).sin(),
+            -WALK_SPEED * seconds,
+        )
     });
     for input in [unlabelled(&in_place), in_place.clone()] {
         let clip = plant(&input).unwrap().clip;
@@ -132,7 +166,12 @@ fn a_crawl_is_lifted_out_of_the_floor() {
     let crawl = posed(&character, 30.0, 30, |pose, seconds| {
         turn(&character, pose, map.hips, Quat::from_rotation_x(1.57));
         for (side, sign) in [(0, 1.0), (1, -1.0)] {
-            turn(&character, pose, map.arms[side].upper, Quat::from_rotation_z(-1.4 * sign));
+            turn(
+                &character,
+                pose,
+                map.arms[side].upper,
+                Quat::from_rotation_z(-1.4 * sign),
+            );
             turn(&character, pose, map.legs[side].upper, Quat::from_rotation_x(-1.5));
             turn(&character, pose, map.legs[side].lower, Quat::from_rotation_x(1.9));
         }
@@ -141,13 +180,22 @@ fn a_crawl_is_lifted_out_of_the_floor() {
     });
     assert!(measure(&crawl).unwrap().penetration.value > 0.1);
     let heights = lowest(&plant(&crawl).unwrap().clip, |_| true);
-    assert!(heights.iter().all(|height| (-0.005..0.02).contains(height)), "{heights:?}");
+    assert!(
+        heights.iter().all(|height| (-0.005..0.02).contains(height)),
+        "{heights:?}"
+    );
 }
 
 #[test]
 fn labels_that_cannot_be_honoured_give_a_warning() {
-    let always = Contacts { heel: [true; 2], toe: [true; 2] };
-    let clip = Clip { contacts: Some(vec![always; 80]), ..walk(30.0, 80) };
+    let always = Contacts {
+        heel: [true; 2],
+        toe: [true; 2],
+    };
+    let clip = Clip {
+        contacts: Some(vec![always; 80]),
+        ..walk(30.0, 80)
+    };
     assert!(plant(&clip).unwrap().warnings[0].contains("travels too far"));
 }
 

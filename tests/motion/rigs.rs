@@ -76,14 +76,26 @@ const fn rig(
     fingers: [&'static str; 4],
     chains: &'static [&'static str],
 ) -> Rig {
-    Rig { name, sides, fingers, prefix: "", chains }
+    Rig {
+        name,
+        sides,
+        fingers,
+        prefix: "",
+        chains,
+    }
 }
 
 pub const UE5: Rig = rig(
     "UE5",
     ["l", "r"],
     LOWER,
-    &[UE5_TRUNK, UNREAL_LIMBS, UE5_EXTRAS, UNREAL_IK, "root > center_of_mass@floor~hips~0"],
+    &[
+        UE5_TRUNK,
+        UNREAL_LIMBS,
+        UE5_EXTRAS,
+        UNREAL_IK,
+        "root > center_of_mass@floor~hips~0",
+    ],
 );
 pub const UE4: Rig = rig(
     "UE4",
@@ -156,8 +168,10 @@ pub const MIXAMO_RIG: Rig = Rig {
         ],
     )
 };
-pub const HUMANIK: Rig =
-    Rig { prefix: "Character1_", ..rig("HumanIK", WORDS, UPPER, &["> Reference@floor > Hips@hips", MIXAMO]) };
+pub const HUMANIK: Rig = Rig {
+    prefix: "Character1_",
+    ..rig("HumanIK", WORDS, UPPER, &["> Reference@floor > Hips@hips", MIXAMO])
+};
 pub const RIGIFY: Rig = rig(
     "Rigify",
     ["L", "R"],
@@ -285,14 +299,27 @@ pub struct Build {
     pub leg_length: f32,
 }
 
-pub const T_POSE: Build = Build { arms_down_degrees: 0.0, elbow_degrees: 0.0, leg_length: 1.0 };
-pub const A_POSE: Build = Build { arms_down_degrees: 50.0, elbow_degrees: 36.0, leg_length: 1.1 };
-pub const CARTOON: Build = Build { arms_down_degrees: 20.0, elbow_degrees: 0.0, leg_length: 0.45 };
+pub const T_POSE: Build = Build {
+    arms_down_degrees: 0.0,
+    elbow_degrees: 0.0,
+    leg_length: 1.0,
+};
+pub const A_POSE: Build = Build {
+    arms_down_degrees: 50.0,
+    elbow_degrees: 36.0,
+    leg_length: 1.1,
+};
+pub const CARTOON: Build = Build {
+    arms_down_degrees: 20.0,
+    elbow_degrees: 0.0,
+    leg_length: 0.45,
+};
 
 impl Build {
     /// A landmark on the left side.
     fn landmark(self, name: &str, finger: usize) -> Vec3 {
-        let (shoulder, elbow) = (vec3(0.18, 1.44, -0.02), vec3(0.46, 1.44, -0.02));
+        let shoulder = vec3(0.18, 1.44, -0.02);
+        let elbow = vec3(0.46, 1.44, -0.02);
         let digit = || name[name.len() - 1..].parse::<usize>().unwrap();
         let mut at = match name.trim_end_matches(char::is_numeric) {
             "floor" => Vec3::ZERO,
@@ -307,7 +334,11 @@ impl Build {
             "elbow" => elbow,
             "wrist" => vec3(0.72, 1.44, -0.02),
             "thumb" => vec3(0.72, 1.435, -0.01) + vec3(0.025, -0.006, 0.02) * digit() as f32,
-            "finger" => vec3([0.755, 0.815, 0.855, 0.88, 0.9][digit()], 1.44, 0.01 - 0.02 * finger as f32),
+            "finger" => vec3(
+                [0.755, 0.815, 0.855, 0.88, 0.9][digit()],
+                1.44,
+                0.01 - 0.02 * finger as f32,
+            ),
             "hip" => vec3(0.09, 0.92, 0.0),
             "knee" => vec3(0.09, 0.5, 0.005),
             "ankle" => vec3(0.09, 0.08, -0.02),
@@ -330,9 +361,9 @@ impl Build {
 
     fn place(self, place: &str, finger: usize) -> Vec3 {
         match place.split('~').collect::<Vec<_>>()[..] {
-            [from, to, fraction] => {
-                self.landmark(from, finger).lerp(self.landmark(to, finger), fraction.parse().unwrap())
-            }
+            [from, to, fraction] => self
+                .landmark(from, finger)
+                .lerp(self.landmark(to, finger), fraction.parse().unwrap()),
             _ => self.landmark(place, finger),
         }
     }
@@ -347,12 +378,21 @@ pub struct Built {
 impl Rig {
     /// Every joint gets unrelated axes, as rigs from different makers have.
     pub fn build(&self, build: Build) -> Built {
-        let (mut skeleton, mut landmarks, mut world) = (Skeleton::default(), HashMap::new(), Vec::new());
-        for line in self.chains.iter().flat_map(|chains| chains.lines()).filter(|line| !line.is_empty()) {
-            let (sides, fingers) = (
-                1 + usize::from(line.contains("{s}")),
-                if line.contains("{f}") || line.contains("{n}") { 4 } else { 1 },
-            );
+        let mut skeleton = Skeleton::default();
+        let mut landmarks = HashMap::new();
+        let mut world = Vec::new();
+        for line in self
+            .chains
+            .iter()
+            .flat_map(|chains| chains.lines())
+            .filter(|line| !line.is_empty())
+        {
+            let sides = 1 + usize::from(line.contains("{s}"));
+            let fingers = if line.contains("{f}") || line.contains("{n}") {
+                4
+            } else {
+                1
+            };
             for (side, finger) in (0..sides).flat_map(|side| (0..fingers).map(move |finger| (side, finger))) {
                 let line = line
                     .replace("{s}", self.sides[side])
@@ -370,7 +410,11 @@ impl Rig {
                         axes,
                     ));
                     let rest = parent.map_or(world[index], |parent| world[parent].inverse() * world[index]);
-                    skeleton.joints.push(Joint { name: format!("{}{name}", self.prefix), parent, rest });
+                    skeleton.joints.push(Joint {
+                        name: format!("{}{name}", self.prefix),
+                        parent,
+                        rest,
+                    });
                     landmarks.insert((place.to_owned(), side, finger), index);
                     parent = Some(index);
                 }
@@ -382,6 +426,10 @@ impl Rig {
     pub fn character(&self, build: Build) -> Arc<Character> {
         let skeleton = self.build(build).skeleton;
         let humanoid = detect(&skeleton).unwrap_or_else(|error| panic!("{}: {error}", self.name));
-        Arc::new(Character { skeleton, humanoid: Some(humanoid), ..Character::default() })
+        Arc::new(Character {
+            skeleton,
+            humanoid: Some(humanoid),
+            ..Character::default()
+        })
     }
 }

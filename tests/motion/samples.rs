@@ -14,23 +14,36 @@ use super::judge::{knee_accelerations, limb_error, map, peak, slide};
 use crate::support::shared;
 
 pub fn open(path: &Path, take: Option<&str>) -> Contents {
-    let options = ReadOptions { take, ..ReadOptions::default() };
+    let options = ReadOptions {
+        take,
+        ..ReadOptions::default()
+    };
     let siblings = &mut |name: &str| fs::read(path.with_file_name(name));
     read(&path.to_string_lossy(), &fs::read(path).unwrap(), &options, siblings).unwrap()
 }
 
 fn files(folder: &Path) -> Vec<PathBuf> {
-    let mut paths: Vec<PathBuf> = fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()).collect();
+    let mut paths: Vec<PathBuf> = fs::read_dir(folder)
+        .unwrap()
+        .map(|entry| entry.unwrap().path())
+        .collect();
     paths.sort();
-    paths.into_iter().flat_map(|path| if path.is_dir() { files(&path) } else { vec![path] }).collect()
+    paths
+        .into_iter()
+        .flat_map(|path| if path.is_dir() { files(&path) } else { vec![path] })
+        .collect()
 }
 
 type Named<T> = Vec<(String, T)>;
 
 /// Every take of every humanoid file, and every humanoid that has a mesh.
 fn library(samples: &Path) -> (Named<Clip>, Named<Arc<Character>>) {
-    let (mut clips, mut characters) = (Vec::new(), Vec::new());
-    for path in ["bvh", "fbx", "gltf", "vrm"].iter().flat_map(|folder| files(&samples.join(folder))) {
+    let mut clips = Vec::new();
+    let mut characters = Vec::new();
+    for path in ["bvh", "fbx", "gltf", "vrm"]
+        .iter()
+        .flat_map(|folder| files(&samples.join(folder)))
+    {
         let name = path.file_stem().unwrap().to_string_lossy().into_owned();
         if path.extension().is_some_and(|extension| extension == "bin") || NOT_HUMANOID.contains(&&name[..]) {
             continue;
@@ -39,7 +52,13 @@ fn library(samples: &Path) -> (Named<Clip>, Named<Arc<Character>>) {
         assert!(character.humanoid.is_some(), "{name}: {:?}", report.not_humanoid);
         for (number, take) in (1..).zip(&report.takes) {
             let clip = open(&path, Some(&number.to_string())).clip.unwrap();
-            clips.push((format!("{name} {}", take.name), Clip { character: character.clone(), ..clip }));
+            clips.push((
+                format!("{name} {}", take.name),
+                Clip {
+                    character: character.clone(),
+                    ..clip
+                },
+            ));
         }
         if !character.appearance.meshes.is_empty() {
             characters.push((name, character));
@@ -52,19 +71,26 @@ const NOT_HUMANOID: [&str; 2] = ["maya_sausage_skinned_ascii75", "pybvh_rotation
 
 /// Captures of people, as opposed to poses and hand-keyed takes.
 fn is_captured(name: &str) -> bool {
-    ["accad_", "cmu_", "pab_walk", "pybvh_"].iter().any(|source| name.starts_with(source))
+    ["accad_", "cmu_", "pab_walk", "pybvh_"]
+        .iter()
+        .any(|source| name.starts_with(source))
 }
 
 /// The peak acceleration of a knee over the input's, of position or of angle, whichever is worse.
 fn knee_ratio(input: &Clip, output: &Clip) -> f32 {
-    let (before, after) = (knee_accelerations(input), knee_accelerations(output));
+    let before = knee_accelerations(input);
+    let after = knee_accelerations(output);
     peak([0, 1].map(|kind| after[kind] / before[kind].max(1.0)))
 }
 
 /// The clip with 10% more travel, and no labels.
 fn stretched(clip: &Clip) -> Clip {
-    let (skeleton, hips) = (&clip.character.skeleton, map(clip).hips);
-    let mut longer = Clip { contacts: None, ..clip.clone() };
+    let skeleton = &clip.character.skeleton;
+    let hips = map(clip).hips;
+    let mut longer = Clip {
+        contacts: None,
+        ..clip.clone()
+    };
     let start = skeleton.joint_world(clip.pose(0), hips).translation;
     let root = skeleton.ancestors(hips).last().unwrap_or(hips);
     for pose in longer.poses_mut() {
@@ -83,21 +109,34 @@ fn captured_knees_do_not_pop() {
     assert_eq!(characters.len(), 2);
     let mut figures: [Named<f32>; 3] = Default::default();
     for (clip_name, clip) in clips.iter().filter(|(name, _)| is_captured(name)) {
-        let others = characters.iter().map(|(name, character)| (&name[..], retarget(clip, character).unwrap()));
+        let others = characters
+            .iter()
+            .map(|(name, character)| (&name[..], retarget(clip, character).unwrap()));
         for (name, moved) in others.chain([("its own rig", clip.clone())]) {
             for (how, input) in [(", stretched", stretched(&moved)), ("", moved)] {
                 let output = plant(&input).unwrap().clip;
                 let measures = measure(&output).unwrap();
-                let values =
-                    [knee_ratio(&input, &output), 100.0 * measures.mean_slide, 100.0 * measures.penetration.value];
+                let values = [
+                    knee_ratio(&input, &output),
+                    100.0 * measures.mean_slide,
+                    100.0 * measures.penetration.value,
+                ];
                 let case = format!("{clip_name} on {name}{how}");
-                figures.iter_mut().zip(values).for_each(|(figure, value)| figure.push((case.clone(), value)));
+                figures
+                    .iter_mut()
+                    .zip(values)
+                    .for_each(|(figure, value)| figure.push((case.clone(), value)));
             }
         }
     }
-    let [knees, skate, _] = figures.each_ref().map(|figure| peak(figure.iter().map(|(_, value)| *value)));
+    let [knees, skate, _] = figures
+        .each_ref()
+        .map(|figure| peak(figure.iter().map(|(_, value)| *value)));
     let names = ["knee ratio", "slide in cm/s", "penetration in cm"];
-    names.into_iter().zip(figures).for_each(|(name, figure)| summarise(name, figure));
+    names
+        .into_iter()
+        .zip(figures)
+        .for_each(|(name, figure)| summarise(name, figure));
     assert!(knees <= 1.5 && skate <= 0.5, "knee ratio {knees}, slide {skate} cm/s");
 }
 
@@ -120,16 +159,23 @@ fn every_clip_lands_on_every_character() {
     let (clips, mut characters) = library(&samples);
     characters.push(("mannequin".into(), mannequin()));
     let mut figures: [Named<f32>; 5] = Default::default();
-    let (mut failures, mut warned) = (Vec::new(), 0);
-    for ((clip_name, clip), (name, character)) in
-        clips.iter().flat_map(|clip| characters.iter().map(move |one| (clip, one)))
+    let mut failures = Vec::new();
+    let mut warned = 0;
+    for ((clip_name, clip), (name, character)) in clips
+        .iter()
+        .flat_map(|clip| characters.iter().map(move |one| (clip, one)))
     {
         let pair = format!("{clip_name} on {name}");
         let moved = retarget(clip, character).unwrap();
         let planted = plant(&moved).unwrap();
         let measures = measure(&planted.clip).unwrap();
         // Feet that a warning gives up on lose their labels. All others answer to the labels from before clean-up.
-        let labels = label(if planted.warnings.is_empty() { &moved } else { &planted.clip }).unwrap();
+        let labels = label(if planted.warnings.is_empty() {
+            &moved
+        } else {
+            &planted.clip
+        })
+        .unwrap();
         let skate = if measures.belt_speed > 0.0 {
             100.0 * measures.mean_slide
         } else {
@@ -146,12 +192,30 @@ fn every_clip_lands_on_every_character() {
             failures.push(format!("{pair}: {values:.2?}"));
         }
         warned += usize::from(!planted.warnings.is_empty());
-        figures.iter_mut().zip(values).for_each(|(figure, value)| figure.push((pair.clone(), value)));
+        figures
+            .iter_mut()
+            .zip(values)
+            .for_each(|(figure, value)| figure.push((pair.clone(), value)));
     }
-    println!("{} clips, {} characters, {warned} pairs with a warning", clips.len(), characters.len());
-    println!("{} pairs with a knee ratio over 1.5", figures[3].iter().filter(|(_, ratio)| *ratio > 1.5).count());
-    let names =
-        ["limb error in degrees", "slide in cm/s", "penetration in cm", "knee ratio", "limb error after Contact"];
-    names.into_iter().zip(figures).for_each(|(name, figure)| summarise(name, figure));
+    println!(
+        "{} clips, {} characters, {warned} pairs with a warning",
+        clips.len(),
+        characters.len()
+    );
+    println!(
+        "{} pairs with a knee ratio over 1.5",
+        figures[3].iter().filter(|(_, ratio)| *ratio > 1.5).count()
+    );
+    let names = [
+        "limb error in degrees",
+        "slide in cm/s",
+        "penetration in cm",
+        "knee ratio",
+        "limb error after Contact",
+    ];
+    names
+        .into_iter()
+        .zip(figures)
+        .for_each(|(name, figure)| summarise(name, figure));
     assert!(failures.is_empty(), "{failures:#?}");
 }

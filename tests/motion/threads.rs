@@ -15,7 +15,8 @@ fn bytes(clip: &Clip, format: Format) -> Vec<u8> {
 
 #[test]
 fn a_shot_has_the_same_bytes_on_any_number_of_threads() {
-    let (take, hero) = (bytes(&unlabelled(&walk(120.0, 700)), Format::Bvh), rigs::UE5.character(CARTOON));
+    let take = bytes(&unlabelled(&walk(120.0, 700)), Format::Bvh);
+    let hero = rigs::UE5.character(CARTOON);
     let [alone, shared] = [1, usize::MAX].map(|threads| {
         limit_threads(threads);
         let no_siblings = &mut |_: &str| Err(std::io::ErrorKind::NotFound.into());
@@ -29,5 +30,9 @@ fn a_shot_has_the_same_bytes_on_any_number_of_threads() {
 #[test]
 fn the_world_poses_of_a_clip_are_those_of_its_frames() {
     let clip = walk(120.0, 700);
-    assert!(clip.poses_world().into_iter().eq((0..700).flat_map(|frame| clip.pose_world(frame))));
+    assert!(
+        clip.poses_world()
+            .into_iter()
+            .eq((0..700).flat_map(|frame| clip.pose_world(frame)))
+    );
 }

@@ -8,14 +8,19 @@ use crate::support::Run;
 
 #[test]
 fn nothing_in_or_beside_a_graph_loads_a_library() {
-    let (project, bytes) = (project_with("type = 'probe.Probe'"), probe(&[]));
+    let project = project_with("type = 'probe.Probe'");
+    let bytes = probe(&[]);
     for folder in [".", "plugins", "target/debug"] {
         project.write(&library(folder, "probe"), &bytes);
     }
     project.write("settings.toml", "plugins = ['plugins']");
     project.write("kinegraph/settings.toml", "plugins = ['../plugins']");
     for command in ["check", "run"] {
-        let output = project.command(&[command, "graph.toml"]).env("KINEGRAPH_PLUGINS", ":").output().unwrap();
+        let output = project
+            .command(&[command, "graph.toml"])
+            .env("KINEGRAPH_PLUGINS", ":")
+            .output()
+            .unwrap();
         Run::from(output).exits(2).says("its plugin is not loaded");
     }
     assert!(!project.path("loaded").exists());
@@ -30,22 +35,34 @@ fn the_users_own_settings_name_plugins() {
     project.write(&library("home/my nodes", "probe"), probe(&[]));
     let check = |variable: &str, folder: &str| {
         let mut command = project.command(&["check", "graph.toml"]);
-        command.env("HOME", project.path("home")).env_remove("XDG_CONFIG_HOME").env(variable, project.path(folder));
+        command
+            .env("HOME", project.path("home"))
+            .env_remove("XDG_CONFIG_HOME")
+            .env(variable, project.path(folder));
         Run::from(command.output().unwrap())
     };
     check("KINEGRAPH_PLUGINS", "home/my nodes").ok();
-    for settings in ["\u{feff}plugins = ['~/my nodes']\r\n", "plugins = '../../home/my nodes'"] {
+    for settings in [
+        "\u{feff}plugins = ['~/my nodes']\r\n",
+        "plugins = '../../home/my nodes'",
+    ] {
         project.write("config/kinegraph/settings.toml", settings);
         check("XDG_CONFIG_HOME", "config").ok();
     }
     project.write("config/kinegraph/settings.toml", "plugins = [3]");
-    check("XDG_CONFIG_HOME", "config").exits(2).says("settings.toml: `plugins` must be a list");
-    run_with(&project, "absent", &[]).exits(2).says("no folder or library absent");
+    check("XDG_CONFIG_HOME", "config")
+        .exits(2)
+        .says("settings.toml: `plugins` must be a list");
+    run_with(&project, "absent", &[])
+        .exits(2)
+        .says("no folder or library absent");
 }
 
 #[test]
 fn a_library_that_fails_leaves_the_last_good_one() {
-    let (project, good, name) = (project_with("type = 'probe.Probe'"), probe(&[]), library("plugins", "probe"));
+    let project = project_with("type = 'probe.Probe'");
+    let good = probe(&[]);
+    let name = library("plugins", "probe");
     project.write(&name, &good);
     let mut session = Session::start(&project, &["--plugins", "plugins"]);
     session.until("custom", "ran");
@@ -56,7 +73,10 @@ fn a_library_that_fails_leaves_the_last_good_one() {
         (good[..good.len() - 1].to_vec(), "half-written"),
         (preallocated, "cannot load the plugin"),
         (probe(&["-DABI=7"]), "ABI version 7"),
-        (probe(&["-DENTRY=other"]), "does not export the symbol `kinegraph_plugin`"),
+        (
+            probe(&["-DENTRY=other"]),
+            "does not export the symbol `kinegraph_plugin`",
+        ),
         (probe(&["-DNAME=\"Stitch\""]), "`vendor.Name`"),
     ];
     if cfg!(target_os = "linux") {
@@ -66,7 +86,10 @@ fn a_library_that_fails_leaves_the_last_good_one() {
         session.rename_over(&name, bytes);
         session.says(cause);
         session.says("last good build stays in use");
-        session.rename_over("graph.toml", super::graph(&format!("type = 'probe.Probe'\noffset = [0, 0, 1{seed}]")));
+        session.rename_over(
+            "graph.toml",
+            super::graph(&format!("type = 'probe.Probe'\noffset = [0, 0, 1{seed}]")),
+        );
         assert!(session.until("custom", "ran").notes("custom")[0].starts_with(&format!("first: 4 0 1{seed}")));
     }
     // Overwriting the file in place must not disturb the code that is mapped.

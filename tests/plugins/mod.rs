@@ -38,8 +38,13 @@ fn library(folder: &str, name: &str) -> String {
 fn compile(source: &str, include: &str, flags: &[&str]) -> Vec<u8> {
     let folder = Project::new();
     let mut compiler = Command::new(env::var_os("CC").unwrap_or("cc".into()));
-    compiler.current_dir(repository()).args(["-shared", "-fPIC", "-std=c99", "-Wall", "-Wextra", "-Werror"]);
-    compiler.args(flags).args(["-I", include, source, "-o"]).arg(folder.path("library"));
+    compiler
+        .current_dir(repository())
+        .args(["-shared", "-fPIC", "-std=c99", "-Wall", "-Wextra", "-Werror"]);
+    compiler
+        .args(flags)
+        .args(["-I", include, source, "-o"])
+        .arg(folder.path("library"));
     Run::from(compiler.output().unwrap()).ok();
     folder.read("library")
 }
@@ -54,7 +59,14 @@ fn cargo_build(project: &Project, folder: &str) {
     for (name, _) in env::vars().filter(|(name, _)| name.contains("CARGO_") && name != "CARGO_HOME") {
         cargo.env_remove(name);
     }
-    let run = Run::from(cargo.args(["build", "--offline"]).current_dir(project.path(folder)).output().unwrap()).ok();
+    let run = Run::from(
+        cargo
+            .args(["build", "--offline"])
+            .current_dir(project.path(folder))
+            .output()
+            .unwrap(),
+    )
+    .ok();
     assert!(!run.stderr.contains("warning"), "{}", run.stderr);
 }
 
@@ -68,5 +80,9 @@ pub fn exported(project: &Project, name: &str) -> Clip {
         meters_per_unit: name.ends_with("bvh").then_some(0.01),
         ..ReadOptions::default()
     };
-    read_clip(name, &project.read(name), &options, &mut |_| Err(std::io::ErrorKind::NotFound.into())).unwrap().0
+    read_clip(name, &project.read(name), &options, &mut |_| {
+        Err(std::io::ErrorKind::NotFound.into())
+    })
+    .unwrap()
+    .0
 }

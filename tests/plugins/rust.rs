@@ -26,13 +26,25 @@ fn a_recompile_under_watch_changes_the_output_and_nothing_upstream() {
 
     edit(&project, "+= height", "+= height * 3.0");
     let run = session.until("out", "ran");
-    assert_eq!((run.ran(), run.status("arm")), (vec!["custom".to_owned(), "out".into()], "cached".into()));
+    assert_eq!(
+        (run.ran(), run.status("arm")),
+        (vec!["custom".to_owned(), "out".into()], "cached".into())
+    );
     assert!((height() - first - 0.2).abs() < 1e-4, "{first} became {}", height());
 
     edit(&project, "+= height * 3.0", "+= [height][joints.len()]");
-    assert!(session.until("custom", "failed").why("custom").starts_with("the plugin panicked: index out of bounds"));
+    assert!(
+        session
+            .until("custom", "failed")
+            .why("custom")
+            .starts_with("the plugin panicked: index out of bounds")
+    );
 
-    edit(&project, "Node::new(\"custom.Lift\"", "Node::new(\"custom.Lift\".strip_prefix('x').expect(\"no name\")");
+    edit(
+        &project,
+        "Node::new(\"custom.Lift\"",
+        "Node::new(\"custom.Lift\".strip_prefix('x').expect(\"no name\")",
+    );
     session.says("the plugin panicked: no name. Its last good build stays in use");
 }
 
@@ -43,7 +55,8 @@ fn two_hundred_reloads_each_run_their_own_code() {
     // Thread-local state with a destructor is what makes unloading crash.
     let body = "thread_local!(static NAME: String = \"build 000\".into());\nNAME.with(|name| call.note(name));";
     edit(&project, "call.output_clip(", &format!("{body}\ncall.output_clip("));
-    let (mut bytes, name) = (project.read(library("lift/target/debug", "lift")), library("plugins", "lift"));
+    let mut bytes = project.read(library("lift/target/debug", "lift"));
+    let name = library("plugins", "lift");
     let at = bytes.windows(9).position(|window| window == b"build 000").unwrap();
     project.write(&name, &bytes);
     let session = Session::start(&project, &["--plugins", "plugins"]);
@@ -53,18 +66,35 @@ fn two_hundred_reloads_each_run_their_own_code() {
         bytes[at..at + 9].copy_from_slice(note.as_bytes());
         session.rename_over(&name, &bytes);
         let run = session.until("custom", "ran");
-        assert_eq!((run.notes("custom"), run.ran()), (vec![note], vec!["custom".to_owned()]));
+        assert_eq!(
+            (run.notes("custom"), run.ran()),
+            (vec![note], vec!["custom".to_owned()])
+        );
     }
 }
 
 #[test]
 fn new_node_names_its_type_and_overwrites_nothing() {
     let project = project_with("type = 'studio.TailSway'");
-    project.kinegraph(&["new-node", "my nodes/studio.tail-sway"]).ok().says("studio.TailSway");
-    project.kinegraph(&["new-node", "my nodes"]).exits(2).says("already exists");
-    project.kinegraph(&["new-node", "graph.toml"]).exits(2).says("already exists");
+    project
+        .kinegraph(&["new-node", "my nodes/studio.tail-sway"])
+        .ok()
+        .says("studio.TailSway");
+    project
+        .kinegraph(&["new-node", "my nodes"])
+        .exits(2)
+        .says("already exists");
+    project
+        .kinegraph(&["new-node", "graph.toml"])
+        .exits(2)
+        .says("already exists");
     for name in ["3d", "a\"b", "a.b.c", "..", "kinegraph-sdk"] {
-        project.kinegraph(&["new-node", name]).exits(2).says("cannot name a node");
+        project
+            .kinegraph(&["new-node", name])
+            .exits(2)
+            .says("cannot name a node");
     }
-    run_with(&project, "my nodes/studio.tail-sway", &[]).exits(2).says("has it been built?");
+    run_with(&project, "my nodes/studio.tail-sway", &[])
+        .exits(2)
+        .says("has it been built?");
 }

@@ -22,19 +22,33 @@ pub struct Session<'a> {
 impl<'a> Session<'a> {
     pub fn start(project: &'a Project, more: &[&str]) -> Self {
         let mut command = project.command(&[&["run", "graph.toml", "--watch", "--json"], more].concat());
-        command.stdout(Stdio::piped()).stderr(File::create(project.path("log")).unwrap());
+        command
+            .stdout(Stdio::piped())
+            .stderr(File::create(project.path("log")).unwrap());
         let mut child = command.spawn().unwrap();
-        let (lines, (sender, reports)) = (BufReader::new(child.stdout.take().unwrap()).lines(), mpsc::channel());
+        let lines = BufReader::new(child.stdout.take().unwrap()).lines();
+        let (sender, reports) = mpsc::channel();
         thread::spawn(move || lines.map_while(Result::ok).try_for_each(|line| sender.send(line)));
-        Self { project, child, reports, log_seen: 0 }
+        Self {
+            project,
+            child,
+            reports,
+            log_seen: 0,
+        }
     }
 
     /// The next report in which `node` has this status.
     #[track_caller]
     pub fn until(&self, node: &str, status: &str) -> Run {
         loop {
-            let Ok(stdout) = self.reports.recv_timeout(PATIENCE) else { panic!("no {node} {status}:\n{}", self.log()) };
-            let run = Run { code: None, stdout, stderr: String::new() };
+            let Ok(stdout) = self.reports.recv_timeout(PATIENCE) else {
+                panic!("no {node} {status}:\n{}", self.log())
+            };
+            let run = Run {
+                code: None,
+                stdout,
+                stderr: String::new(),
+            };
             if run.json()["nodes"][node]["status"] == status {
                 return run;
             }

@@ -40,7 +40,10 @@ fn it_survives_every_way_of_saving_a_graph() {
 #[test]
 fn it_follows_an_input_that_comes_and_goes_with_its_folder() {
     let project = Project::new();
-    project.write("graph.toml", graph(&trim(0.1)).replace("arm.bvh", "mocap/day 1/arm.bvh"));
+    project.write(
+        "graph.toml",
+        graph(&trim(0.1)).replace("arm.bvh", "mocap/day 1/arm.bvh"),
+    );
     let arm = String::from_utf8(project.read(repository().join("tests/frozen/graph-1/arm.bvh"))).unwrap();
     let session = Session::start(&project, &[]);
     for height in ["60", "70"] {
@@ -78,11 +81,19 @@ fn it_follows_a_file_that_no_parameter_names() {
         {"bufferView": 0, "byteOffset": 8, "componentType": 5126, "count": 2, "type": "VEC3"}], "animations": [{
         "samplers": [{"input": 0, "output": 1}], "channels": [{"sampler": 0, "target": {"node": 0, "path": "translation"}}]}]}"#,
     );
-    project.write("graph.toml", "format = 1\n[nodes.hero]\ntype = 'Import'\npath = 'hero.gltf'");
+    project.write(
+        "graph.toml",
+        "format = 1\n[nodes.hero]\ntype = 'Import'\npath = 'hero.gltf'",
+    );
     let session = Session::start(&project, &[]);
     session.until("hero", "failed");
     for distance in [1.0_f32, 2.0] {
-        session.rename_over("keys.bin", [0.0, 1.0, 0.0, 0.0, 0.0, 0.0, 0.0, distance].map(f32::to_le_bytes).concat());
+        session.rename_over(
+            "keys.bin",
+            [0.0, 1.0, 0.0, 0.0, 0.0, 0.0, 0.0, distance]
+                .map(f32::to_le_bytes)
+                .concat(),
+        );
         session.until("hero", "ran");
     }
 }
@@ -94,7 +105,10 @@ fn it_does_not_bake() {
     let nodes =
         "clip = { type = 'Import', path = 'clip.kgv' }\nbake = { type = 'RigBake', clip = 'clip', folder = 'takes' }";
     project.write("graph.toml", format!("format = 1\n[nodes]\n{nodes}"));
-    assert_eq!(Session::start(&project, &[]).until("clip", "ran").status("bake"), "skipped");
+    assert_eq!(
+        Session::start(&project, &[]).until("clip", "ran").status("bake"),
+        "skipped"
+    );
     assert!(!project.path("takes").exists());
     project.kinegraph(&["run", "graph.toml"]).ok();
     assert!(project.path("takes").exists());
@@ -121,7 +135,10 @@ fn an_edit_cancels_the_work_that_it_made_stale() {
 fn an_edit_spares_the_work_that_it_does_not_touch() {
     let project = project_with("type = 'probe.Probe'\nhold = true");
     let mut session = busy(&project);
-    session.rename_over("graph.toml", graph("type = 'probe.Probe'\nhold = true").replace("out.bvh", "new.bvh"));
+    session.rename_over(
+        "graph.toml",
+        graph("type = 'probe.Probe'\nhold = true").replace("out.bvh", "new.bvh"),
+    );
     session.says("waiting for custom");
     project.write("finish", "");
     assert_eq!(session.until("arm", "ran").ran(), ["arm", "custom"]);

@@ -28,22 +28,43 @@ fn shot(more: &str) -> Project {
 const BAKE: &str = "bake = { type = 'RigBake', clip = 'shot' }";
 
 fn names(project: &Project) -> Vec<String> {
-    takes(project).into_keys().map(|name| name.replace(".take.toml", "")).collect()
+    takes(project)
+        .into_keys()
+        .map(|name| name.replace(".take.toml", ""))
+        .collect()
 }
 
 #[test]
 fn it_refuses_when_there_is_no_result_and_never_makes_one() {
     let project = shot(BAKE);
     for node in [&[][..], &["bake"], &["limp"]] {
-        project.kinegraph(&[&["bake", "graph.toml"], node].concat()).exits(1).says("has no result yet");
+        project
+            .kinegraph(&[&["bake", "graph.toml"], node].concat())
+            .exits(1)
+            .says("has no result yet");
     }
-    assert_eq!(project.kinegraph(&["run", "graph.toml", "shot", "--json"]).ok().ran(), ["limp", "shot"]);
-    project.kinegraph(&["bake", "graph.toml", "--set", "shot.blend_seconds=0.2"]).exits(1).says("`shot` has no result");
-    project.kinegraph(&["bake", "graph.toml", "shoot"]).exits(2).says("did you mean `shot`");
-    project.kinegraph(&["bake", "graph.toml", "out"]).exits(2).says("gives no clip");
+    assert_eq!(
+        project.kinegraph(&["run", "graph.toml", "shot", "--json"]).ok().ran(),
+        ["limp", "shot"]
+    );
+    project
+        .kinegraph(&["bake", "graph.toml", "--set", "shot.blend_seconds=0.2"])
+        .exits(1)
+        .says("`shot` has no result");
+    project
+        .kinegraph(&["bake", "graph.toml", "shoot"])
+        .exits(2)
+        .says("did you mean `shot`");
+    project
+        .kinegraph(&["bake", "graph.toml", "out"])
+        .exits(2)
+        .says("gives no clip");
     assert!(takes(&project).is_empty());
 
-    assert_eq!(project.kinegraph(&["bake", "graph.toml", "--json"]).ok().ran(), ["bake"]);
+    assert_eq!(
+        project.kinegraph(&["bake", "graph.toml", "--json"]).ok().ran(),
+        ["bake"]
+    );
     assert!(names(&project) == ["shot-001"] && !project.path("out.glb").exists());
     project.kinegraph(&["bake", "graph.toml", "limp"]).ok();
     project.kinegraph(&["run", "graph.toml"]).ok();
@@ -68,16 +89,36 @@ fn without_a_rig_bake_node_it_bakes_each_unique_beat_once() {
 fn it_refuses_while_a_generation_is_running() {
     let project = shot(BAKE);
     project.kinegraph(&["run", "graph.toml", "shot"]).ok();
-    let (file, attempts) = (GraphFile::open(project.path("graph.toml")).unwrap(), Mutex::new(Vec::new()));
-    let graph = file.compile(&kinegraph_standard::registry(), &["shot.blend_seconds=0.2".into()]).unwrap();
+    let file = GraphFile::open(project.path("graph.toml")).unwrap();
+    let attempts = Mutex::new(Vec::new());
+    let graph = file
+        .compile(&kinegraph_standard::registry(), &["shot.blend_seconds=0.2".into()])
+        .unwrap();
     let observer = |event: Event| {
         if matches!(event, Event::Started("shot")) {
-            attempts.lock().unwrap().push(project.kinegraph(&["bake", "graph.toml"]));
+            attempts
+                .lock()
+                .unwrap()
+                .push(project.kinegraph(&["bake", "graph.toml"]));
         }
     };
-    let request = Request { targets: &["shot".into()], observer: Some(&observer), ..Request::default() };
-    assert!(evaluate(&graph, &Cache::on_disk(project.cache()), &request).unwrap().succeeded());
-    attempts.into_inner().unwrap().pop().unwrap().exits(1).says("is running");
+    let request = Request {
+        targets: &["shot".into()],
+        observer: Some(&observer),
+        ..Request::default()
+    };
+    assert!(
+        evaluate(&graph, &Cache::on_disk(project.cache()), &request)
+            .unwrap()
+            .succeeded()
+    );
+    attempts
+        .into_inner()
+        .unwrap()
+        .pop()
+        .unwrap()
+        .exits(1)
+        .says("is running");
     assert!(takes(&project).is_empty());
     project.kinegraph(&["bake", "graph.toml"]).ok();
 }
@@ -91,6 +132,9 @@ fn it_refuses_a_read_only_destination() {
     project.kinegraph(&["run", "graph.toml", "shot"]).ok();
     fs::create_dir(project.path("takes")).unwrap();
     fs::set_permissions(project.path("takes"), fs::Permissions::from_mode(0o555)).unwrap();
-    project.kinegraph(&["bake", "graph.toml"]).exits(1).says("takes is read-only");
+    project
+        .kinegraph(&["bake", "graph.toml"])
+        .exits(1)
+        .says("takes is read-only");
     assert!(takes(&project).is_empty());
 }

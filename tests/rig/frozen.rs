@@ -24,7 +24,10 @@ fn a_rig_file_a_take_and_a_recording_of_format_1_still_work() {
     let run = project.run_graph(&format!("{graph}{}", exports.concat())).ok();
     assert!(run.warnings("bake").is_empty() && takes(&project).len() == 1);
     for played in ["fk.glb", "ik.glb"] {
-        assert!(gap(&exported(&project, "step.glb"), &exported(&project, played)) < 0.001, "{played}");
+        assert!(
+            gap(&exported(&project, "step.glb"), &exported(&project, played)) < 0.001,
+            "{played}"
+        );
     }
     assert!(at(&exported(&project, "poses.glb"), 1, "LeftHand").distance(Vec3::new(0.3, 1.2, 0.4)) < 0.001);
 }

@@ -21,7 +21,8 @@ const BAKED: &str = "
 fn no_rerun_change_or_clean_up_touches_a_take_or_duplicates_it() {
     let (project, start) = project_with_walk();
     assert!(project.run_graph(&format!("{start}{BAKED}")).ok().notes("bake")[0].contains("new take `walk 1`"));
-    let (export, text) = (project.read("out.glb"), takes(&project)["walk-001.take.toml"].clone());
+    let export = project.read("out.glb");
+    let text = takes(&project)["walk-001.take.toml"].clone();
     assert!(text.contains("\nactive = false\n"));
     let edited = text
         .replace("name = \"walk 1\"", "name = \"mine\"")
@@ -45,9 +46,24 @@ fn no_rerun_change_or_clean_up_touches_a_take_or_duplicates_it() {
 #[test]
 fn a_take_plays_what_was_baked_on_a_rig_file() {
     let (project, start) = project_with_walk();
-    project.write("rig.toml", Rig::for_clip(&walk(2.4)).unwrap().write().replace("left_foot_ik", "Fuss_IK-L"));
+    project.write(
+        "rig.toml",
+        Rig::for_clip(&walk(2.4))
+            .unwrap()
+            .write()
+            .replace("left_foot_ik", "Fuss_IK-L"),
+    );
     project.write("graph.toml", format!("{start}{BAKED}"));
-    project.kinegraph(&["run", "graph.toml", "--set", "bake.rig=rig.toml", "--set", "bake.name=Gang"]).ok();
+    project
+        .kinegraph(&[
+            "run",
+            "graph.toml",
+            "--set",
+            "bake.rig=rig.toml",
+            "--set",
+            "bake.name=Gang",
+        ])
+        .ok();
     assert!(takes(&project)["gang-001.take.toml"].contains("[controls.Fuss_IK-L]"));
     fs::remove_file(project.path("rig.toml")).unwrap();
     let nodes = "
@@ -56,7 +72,8 @@ fn a_take_plays_what_was_baked_on_a_rig_file() {
         again = { type = 'Export', clip = 'take', path = 'again.glb', mesh = false }
     ";
     project.run_graph(&format!("{start}{nodes}")).ok();
-    let (original, again) = (exported(&project, "out.glb"), exported(&project, "again.glb"));
+    let original = exported(&project, "out.glb");
+    let again = exported(&project, "again.glb");
     assert!(gap(&original, &again) < 0.001);
     assert_eq!(original.beats, again.beats);
 }
@@ -67,16 +84,22 @@ fn a_failed_bake_keeps_the_animation_and_says_to_fix_the_rig() {
     project.write("graph.toml", format!("{start}{BAKED}"));
     for rig in ["format = 1\n[controls.hips]\njoint = 'pelvis'\n", "not a rig"] {
         project.write("rig.toml", rig);
-        let run = project.kinegraph(&["run", "graph.toml", "--json", "--set", "bake.rig=rig.toml"]).exits(1);
+        let run = project
+            .kinegraph(&["run", "graph.toml", "--json", "--set", "bake.rig=rig.toml"])
+            .exits(1);
         assert!(run.why("bake").contains("rig.toml") && run.why("bake").contains("fix the rig and bake again"));
         assert!(exported(&project, "out.glb").frame_count() == 31 && takes(&project).is_empty());
     }
-    assert_eq!(project.kinegraph(&["bake", "graph.toml", "--json"]).ok().ran(), ["bake"]);
+    assert_eq!(
+        project.kinegraph(&["bake", "graph.toml", "--json"]).ok().ran(),
+        ["bake"]
+    );
 }
 
 #[test]
 fn record_turns_a_file_that_is_still_being_written_into_a_clip() {
-    let (project, mut poser) = (Project::new(), Poser::new(mannequin(), None, "").unwrap());
+    let project = Project::new();
+    let mut poser = Poser::new(mannequin(), None, "").unwrap();
     poser.start_recording(&project.path("poses.jsonl"), 40, 24.0).unwrap();
     let graph = "format = 1\n[nodes]
         hero = { type = 'Character' }

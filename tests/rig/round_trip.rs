@@ -27,7 +27,10 @@ fn raise_arm(take: &str) -> String {
     let table = take.find("[controls.left_upper_arm_fk]").unwrap();
     let keys = table + take[table..].find("rotation = [\n").unwrap() + "rotation = [\n".len();
     let end = keys + take[keys..].find("\n]").unwrap() + 1;
-    let others: String = take[keys..end].split_inclusive('\n').filter(|line| !line.starts_with("  [30,")).collect();
+    let others: String = take[keys..end]
+        .split_inclusive('\n')
+        .filter(|line| !line.starts_with("  [30,"))
+        .collect();
     format!("{}{others}  [30, 0, 0, 50],\n{}", &take[..keys], &take[end..])
 }
 
@@ -42,11 +45,15 @@ fn an_edited_pose_guides_the_next_generation_and_the_edit_stays() {
     let Some(_) = encoded("walk forward") else { return };
     let project = Project::new();
     project.run_graph(GRAPH).ok();
-    let (first, edited) = (exported(&project, "out.glb"), raise_arm(&takes(&project)["walk-001.take.toml"]));
+    let first = exported(&project, "out.glb");
+    let edited = raise_arm(&takes(&project)["walk-001.take.toml"]);
     project.write("takes/walk-001.take.toml", &edited);
 
-    project.run_graph(&(GRAPH.replace("seed = 3", "seed = 4, guides = ['pose']") + PIN)).ok();
-    let (pinned, second) = (exported(&project, "edited.glb"), exported(&project, "out.glb"));
+    project
+        .run_graph(&(GRAPH.replace("seed = 3", "seed = 4, guides = ['pose']") + PIN))
+        .ok();
+    let pinned = exported(&project, "edited.glb");
+    let second = exported(&project, "out.glb");
     assert!(from_hips(&pinned, "hand_l").y > from_hips(&first, "hand_l").y + 0.5);
     for joint in ["hand_l", "lowerarm_l", "hand_r", "head", "foot_l", "foot_r"] {
         let apart = from_hips(&second, joint).distance(from_hips(&pinned, joint));

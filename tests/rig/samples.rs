@@ -18,9 +18,12 @@ type Sample = (String, Arc<Character>, Option<Clip>);
 
 /// Each humanoid with the first seconds of its own animation, if it has any.
 fn humanoids() -> Option<Vec<Sample>> {
-    let (samples, mut found) = (shared("samples")?, vec![("mannequin".into(), mannequin(), None)]);
+    let samples = shared("samples")?;
+    let mut found = vec![("mannequin".into(), mannequin(), None)];
     for folder in ["bvh", "fbx", "gltf", "gltf/quaternius_ual", "vrm"] {
-        let paths = fs::read_dir(samples.join(folder)).unwrap().map(|file| file.unwrap().path());
+        let paths = fs::read_dir(samples.join(folder))
+            .unwrap()
+            .map(|file| file.unwrap().path());
         for path in paths.filter(|path| path.extension().is_some_and(|extension| extension != "bin")) {
             let name = path.file_name().unwrap().to_str().unwrap();
             let siblings = &mut |sibling: &str| fs::read(path.with_file_name(sibling));
@@ -37,7 +40,11 @@ fn humanoids() -> Option<Vec<Sample>> {
 #[test]
 fn every_sample_character_plays_its_take_within_a_millimetre_in_fk_and_in_ik() {
     let Some(humanoids) = humanoids() else { return };
-    let kick = humanoids.iter().find(|it| it.0.contains("kick_30fps")).and_then(|it| it.2.clone()).unwrap();
+    let kick = humanoids
+        .iter()
+        .find(|it| it.0.contains("kick_30fps"))
+        .and_then(|it| it.2.clone())
+        .unwrap();
     for (name, character, own) in humanoids {
         let is_skinned = !character.appearance.meshes.is_empty();
         let retargeted = is_skinned.then(|| plant(&retarget(&kick, &character).unwrap()).unwrap().clip);
@@ -59,7 +66,8 @@ fn every_sample_character_plays_its_take_within_a_millimetre_in_fk_and_in_ik() {
 fn every_sample_character_crouches_and_reaches_with_its_pins_held() {
     for (name, character, _) in humanoids().into_iter().flatten() {
         let size = Anatomy::new(&character).unwrap().size;
-        let (mut poser, mut pins) = (Poser::new(character, None, "").unwrap(), Vec::new());
+        let mut poser = Poser::new(character, None, "").unwrap();
+        let mut pins = Vec::new();
         let drags = [
             (Handle::LeftFoot, Vec3::ZERO),
             (Handle::RightFoot, Vec3::Z * 0.2),

@@ -7,13 +7,20 @@ use super::succeeded_or_skipped;
 use crate::support::{Project, repository};
 
 fn text(relative: &str) -> String {
-    fs::read_to_string(repository().join(relative)).unwrap().replace("\r\n", "\n")
+    fs::read_to_string(repository().join(relative))
+        .unwrap()
+        .replace("\r\n", "\n")
 }
 
 /// Copies a folder of the checkout, without the outputs of earlier runs. Gives the graphs in it.
 fn copy_in(project: &Project, folder: &Path) -> Vec<String> {
     let mut graphs = Vec::new();
-    for entry in repository().join(folder).read_dir().unwrap().map(Result::unwrap).filter(|it| it.file_name() != "out")
+    for entry in repository()
+        .join(folder)
+        .read_dir()
+        .unwrap()
+        .map(Result::unwrap)
+        .filter(|it| it.file_name() != "out")
     {
         let relative = folder.join(entry.file_name()).to_str().unwrap().to_owned();
         if entry.path().is_dir() {
@@ -30,21 +37,26 @@ fn copy_in(project: &Project, folder: &Path) -> Vec<String> {
 #[test]
 fn the_node_reference_is_current() {
     let page = Project::new().kinegraph(&["nodes", "--markdown"]).ok().stdout;
-    assert!(page == text("docs/nodes.md"), "run `cargo run --release -- nodes --markdown > docs/nodes.md`");
+    assert!(
+        page == text("docs/nodes.md"),
+        "run `cargo run --release -- nodes --markdown > docs/nodes.md`"
+    );
 }
 
 #[test]
 fn every_declaration_is_listed_and_explained() {
     let project = Project::new();
-    let (list, json) = (project.kinegraph(&["nodes"]).ok(), project.kinegraph(&["nodes", "--json"]).ok().json());
+    let list = project.kinegraph(&["nodes"]).ok();
+    let json = project.kinegraph(&["nodes", "--json"]).ok().json();
     let seconds = &json["nodes"]["Prompt"]["parameters"]["seconds"];
     assert_eq!([&seconds["minimum"], &seconds["maximum"]], [0.5, 30.0]);
     assert_eq!(json["nodes"]["Stitch"]["inputs"]["clips"]["list"], true);
     for (name, declaration) in json["nodes"].as_object().unwrap() {
         assert!(list.stdout.lines().any(|line| line.starts_with(name)), "{name}");
         let help = project.kinegraph(&["nodes", &name.to_lowercase()]).ok().stdout;
-        for (key, field) in
-            ["inputs", "parameters", "outputs"].iter().flat_map(|it| declaration[it].as_object().unwrap())
+        for (key, field) in ["inputs", "parameters", "outputs"]
+            .iter()
+            .flat_map(|it| declaration[it].as_object().unwrap())
         {
             let meaning = field["help"].as_str().unwrap();
             assert!(!meaning.is_empty() && help.contains(meaning), "{name}.{key}");
@@ -54,8 +66,12 @@ fn every_declaration_is_listed_and_explained() {
 
 #[test]
 fn the_manuals_graph_is_valid() {
-    let (project, page) = (Project::new(), text("docs/graphs.md"));
-    project.write("shot.toml", page.split("```").find_map(|block| block.strip_prefix("toml")).unwrap());
+    let project = Project::new();
+    let page = text("docs/graphs.md");
+    project.write(
+        "shot.toml",
+        page.split("```").find_map(|block| block.strip_prefix("toml")).unwrap(),
+    );
     project.kinegraph(&["check", "shot.toml"]).ok().says("8 nodes");
 }
 
@@ -66,7 +82,10 @@ fn every_example_runs_and_is_then_cached() {
     assert!(!graphs.is_empty());
     for graph in graphs {
         if succeeded_or_skipped(&project.kinegraph(&["run", &graph, "--json"])) {
-            assert!(project.kinegraph(&["run", &graph, "--json"]).ok().ran().is_empty(), "{graph}");
+            assert!(
+                project.kinegraph(&["run", &graph, "--json"]).ok().ran().is_empty(),
+                "{graph}"
+            );
         }
     }
 }

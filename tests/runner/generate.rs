@@ -11,13 +11,29 @@ fn saved(project: &Project, path: &str) -> DocumentMut {
 fn a_saved_graph_is_the_one_that_ran_wherever_it_is_saved() {
     let project = Project::new();
     let prompts = ["walk \"forward\". Then \\ stop", "wave\n[nodes.x] # é"];
-    let options = ["--seconds", "1", "--seed", "4", "--set", "out.fps=60", "-o", "out/my shot.GLB", "--json"];
+    let options = [
+        "--seconds",
+        "1",
+        "--seed",
+        "4",
+        "--set",
+        "out.fps=60",
+        "-o",
+        "out/my shot.GLB",
+        "--json",
+    ];
     let generated =
         project.kinegraph(&[&["generate", "--save-graph", "a/b c/shot.toml"], &prompts[..], &options].concat());
 
     let nodes = &saved(&project, "a/b c/shot.toml")["nodes"];
-    assert_eq!(["prompt1", "prompt2"].map(|node| nodes[node]["text"].as_str().unwrap()), prompts);
-    assert_eq!(["beat1", "beat2"].map(|node| nodes[node]["seed"].as_integer().unwrap()), [4, 5]);
+    assert_eq!(
+        ["prompt1", "prompt2"].map(|node| nodes[node]["text"].as_str().unwrap()),
+        prompts
+    );
+    assert_eq!(
+        ["beat1", "beat2"].map(|node| nodes[node]["seed"].as_integer().unwrap()),
+        [4, 5]
+    );
     assert_eq!(nodes["beat2"]["after"].as_str(), Some("beat1"));
     assert_eq!(nodes["out"]["path"].as_str(), Some("../../out/my shot.GLB"));
     assert_eq!(nodes["out"]["fps"].as_float(), Some(60.0));
@@ -31,19 +47,34 @@ fn a_saved_graph_is_the_one_that_ran_wherever_it_is_saved() {
         Run::from(command.current_dir(project.path("a/b c")).output().unwrap()).ok()
     };
     assert!(run_there(&[]).ran().is_empty());
-    assert_eq!(run_there(&["--set", "beat2.seed=9"]).ran(), ["beat2", "shot", "retargeted", "planted", "out"]);
+    assert_eq!(
+        run_there(&["--set", "beat2.seed=9"]).ran(),
+        ["beat2", "shot", "retargeted", "planted", "out"]
+    );
 }
 
 #[test]
 fn a_picture_is_a_preview_and_the_character_is_found_from_the_graph() {
     let project = Project::new();
-    let arguments = ["--seconds", "0.5", "--character", "rigs/lost.glb", "--save-graph", "graphs/g.toml", "--json"];
-    let failed =
-        project.kinegraph(&[&["generate", "jump", "-o", "graphs/sheet.png"], &arguments[..]].concat()).exits(1);
+    let arguments = [
+        "--seconds",
+        "0.5",
+        "--character",
+        "rigs/lost.glb",
+        "--save-graph",
+        "graphs/g.toml",
+        "--json",
+    ];
+    let failed = project
+        .kinegraph(&[&["generate", "jump", "-o", "graphs/sheet.png"], &arguments[..]].concat())
+        .exits(1);
     assert_eq!(failed.status("character"), "failed");
     let nodes = &saved(&project, "graphs/g.toml")["nodes"];
     assert_eq!(nodes["character"]["path"].as_str(), Some("../rigs/lost.glb"));
-    assert_eq!(["type", "path"].map(|key| nodes["out"][key].as_str().unwrap()), ["Preview", "sheet.png"]);
+    assert_eq!(
+        ["type", "path"].map(|key| nodes["out"][key].as_str().unwrap()),
+        ["Preview", "sheet.png"]
+    );
 }
 
 #[test]
@@ -56,10 +87,16 @@ fn a_wrong_call_is_refused_before_anything_is_written() {
         (&["-o", "x.glb", "--seconds", "-1"], "0.5 to 30"),
         (&["-o", "x.glb", "--set", "beat.seed=1"], "did you mean `beat1`?"),
         (&["-o", "./hero.glb", "--character", "hero.glb"], "would overwrite"),
-        (&["-o", "x.glb", "--character", "hero.glb", "--save-graph", "hero.glb"], "would overwrite"),
+        (
+            &["-o", "x.glb", "--character", "hero.glb", "--save-graph", "hero.glb"],
+            "would overwrite",
+        ),
         (&["-o", "x.glb", "--save-graph", "x.glb"], "would overwrite"),
     ] {
-        project.kinegraph(&[&["generate", "walk"], arguments].concat()).exits(2).says(complaint);
+        project
+            .kinegraph(&[&["generate", "walk"], arguments].concat())
+            .exits(2)
+            .says(complaint);
     }
     assert_eq!(project.path("").read_dir().unwrap().count(), 1);
     assert_eq!(project.read("hero.glb"), b"precious");

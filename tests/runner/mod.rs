@@ -10,9 +10,15 @@ use crate::support::{Run, skip_without_tool};
 #[track_caller]
 pub fn succeeded_or_skipped(run: &Run) -> bool {
     let json = run.json();
-    let failures = json["nodes"].as_object().unwrap().values().filter(|node| node["status"] == "failed");
+    let failures = json["nodes"]
+        .as_object()
+        .unwrap()
+        .values()
+        .filter(|node| node["status"] == "failed");
     for why in failures.map(|node| node["why"].as_str().unwrap()) {
-        let tool = ["text encoder", "no graphics adapter", "needs ffmpeg"].into_iter().find(|tool| why.contains(tool));
+        let tool = ["text encoder", "no graphics adapter", "needs ffmpeg"]
+            .into_iter()
+            .find(|tool| why.contains(tool));
         skip_without_tool(tool.unwrap_or_else(|| panic!("{}", run.stderr)));
     }
     assert!(matches!(run.code, Some(0 | 1)), "{run:?}");

@@ -38,10 +38,16 @@ fn run(project: &Project, more: &[&str]) -> Run {
 fn the_report_has_the_documented_fields() {
     let json = run(&project(), &[]).ok().json();
     let node = json["nodes"]["glb"].as_object().unwrap();
-    assert_eq!(Vec::from_iter(node.keys()), ["status", "why", "seconds", "warnings", "notes", "files"]);
+    assert_eq!(
+        Vec::from_iter(node.keys()),
+        ["status", "why", "seconds", "warnings", "notes", "files"]
+    );
     assert_eq!(node["status"], "ran");
     assert!(node["seconds"].as_f64().unwrap() > 0.0);
-    assert_eq!(std::path::Path::new(node["files"][0].as_str().unwrap()), "my shot/out/arm.glb");
+    assert_eq!(
+        std::path::Path::new(node["files"][0].as_str().unwrap()),
+        "my shot/out/arm.glb"
+    );
 }
 
 #[test]
@@ -63,7 +69,13 @@ fn only_what_changed_runs_again() {
     assert_ne!(project.read("my shot/out/arm.glb"), glb);
 
     fs::rename(project.path("my shot"), project.path("moved")).unwrap();
-    assert!(project.kinegraph(&["run", "moved/graph.toml", "--json"]).ok().ran().is_empty());
+    assert!(
+        project
+            .kinegraph(&["run", "moved/graph.toml", "--json"])
+            .ok()
+            .ran()
+            .is_empty()
+    );
 }
 
 #[test]
@@ -73,7 +85,11 @@ fn set_overrides_without_changing_the_file() {
     let faster = run(&project, &["--set", "bvh.fps=60"]).ok();
     assert_eq!(faster.ran(), ["bvh"]);
     assert!(faster.why("bvh").contains("`fps`"));
-    assert!(String::from_utf8(project.read("my shot/out/arm.bvh")).unwrap().contains("Frames: 7"));
+    assert!(
+        String::from_utf8(project.read("my shot/out/arm.bvh"))
+            .unwrap()
+            .contains("Frames: 7")
+    );
     assert_eq!(project.read("my shot/graph.toml"), GRAPH.as_bytes());
 }
 
@@ -88,11 +104,20 @@ fn named_nodes_run_alone() {
 #[test]
 fn a_failed_node_exits_with_one_and_spares_the_rest() {
     let project = project();
-    project.write("my shot/graph.toml", format!("{GRAPH}[nodes.lost]\ntype = 'Import'\npath = 'lost.bvh'"));
+    project.write(
+        "my shot/graph.toml",
+        format!("{GRAPH}[nodes.lost]\ntype = 'Import'\npath = 'lost.bvh'"),
+    );
     let failed = run(&project, &["--set", "glb.clip=lost"]).exits(1);
-    assert_eq!(["lost", "glb", "bvh"].map(|node| failed.status(node)), ["failed", "skipped", "ran"]);
+    assert_eq!(
+        ["lost", "glb", "bvh"].map(|node| failed.status(node)),
+        ["failed", "skipped", "ran"]
+    );
     assert!(failed.stderr.contains("lost.bvh"));
-    project.kinegraph(&["check", "my shot/graph.toml"]).ok().says("warning: lost: there is no file");
+    project
+        .kinegraph(&["check", "my shot/graph.toml"])
+        .ok()
+        .says("warning: lost: there is no file");
 }
 
 #[test]
@@ -116,17 +141,33 @@ fn a_wrong_call_exits_with_two() {
     project.write("empty.toml", "format = 1");
     project.kinegraph(&["run", "empty.toml"]).exits(2).says("has no nodes");
     project.kinegraph(&["run", "absent.toml"]).exits(2).says("absent.toml");
-    project.kinegraph(&["run", "my shot"]).exits(2).says("cannot read the graph");
+    project
+        .kinegraph(&["run", "my shot"])
+        .exits(2)
+        .says("cannot read the graph");
     project.kinegraph(&["nodes", "Nope"]).exits(2).says("`Nope`");
     project.kinegraph(&[]).exits(2).says("Usage");
-    run(&project, &["--set", "bvh.path=mocap/bras levé.bvh"]).exits(2).says("would overwrite");
+    run(&project, &["--set", "bvh.path=mocap/bras levé.bvh"])
+        .exits(2)
+        .says("would overwrite");
 }
 
 #[test]
 fn without_json_each_node_and_file_gets_a_line() {
-    let (project, arguments) = (project(), ["run", "my shot/graph.toml"]);
-    project.kinegraph(&arguments).ok().says("ran     arm").says("3 ran in").says("wrote my shot");
-    project.kinegraph(&arguments).ok().says("cached  arm").says("3 cached in").says("up to date: my shot");
+    let project = project();
+    let arguments = ["run", "my shot/graph.toml"];
+    project
+        .kinegraph(&arguments)
+        .ok()
+        .says("ran     arm")
+        .says("3 ran in")
+        .says("wrote my shot");
+    project
+        .kinegraph(&arguments)
+        .ok()
+        .says("cached  arm")
+        .says("3 cached in")
+        .says("up to date: my shot");
 }
 
 #[test]
@@ -142,8 +183,16 @@ fn processes_share_a_cache() {
             .unwrap()
     };
     for (child, project) in projects.each_ref().map(start).into_iter().zip(&projects) {
-        assert!(!Run::from(child.wait_with_output().unwrap()).ok().stderr.contains("cache"));
-        assert_eq!(project.read("my shot/out/arm.glb"), projects[0].read("my shot/out/arm.glb"));
+        assert!(
+            !Run::from(child.wait_with_output().unwrap())
+                .ok()
+                .stderr
+                .contains("cache")
+        );
+        assert_eq!(
+            project.read("my shot/out/arm.glb"),
+            projects[0].read("my shot/out/arm.glb")
+        );
     }
     assert!(run(&projects[0], &[]).ok().ran().is_empty());
 }
@@ -156,12 +205,21 @@ fn an_interrupt_stops_the_run_and_keeps_finished_work() {
     // Its output overfills the pipe, so the run cannot end before the signal arrives.
     let export = |index| format!("[nodes.{index:0>500}]\ntype = 'Export'\nclip = 'arm'\npath = 'many/{index}.bvh'\n");
     let project = project();
-    project.write("my shot/graph.toml", GRAPH.to_owned() + &(0..3000).map(export).collect::<String>());
+    project.write(
+        "my shot/graph.toml",
+        GRAPH.to_owned() + &(0..3000).map(export).collect::<String>(),
+    );
     let mut command = project.command(&["run", "my shot/graph.toml"]);
     let mut child = command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
     child.stdout.as_mut().unwrap().read_exact(&mut [0]).unwrap();
     let signal = format!("kill -INT {}", child.id());
-    assert!(std::process::Command::new("sh").args(["-c", &signal]).status().unwrap().success());
+    assert!(
+        std::process::Command::new("sh")
+            .args(["-c", &signal])
+            .status()
+            .unwrap()
+            .success()
+    );
     let mut errors = BufReader::new(child.stderr.take().unwrap()).lines();
     assert!(errors.any(|line| line.unwrap().contains("cancelling")));
     Run::from(child.wait_with_output().unwrap()).exits(130).says("skipped");
@@ -172,9 +230,19 @@ fn an_interrupt_stops_the_run_and_keeps_finished_work() {
 fn a_scale_may_be_one_number() {
     let project = Project::new();
     project.write("box.obj", "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n");
-    project.run_graph("format = 1\n[nodes.box]\ntype = 'Prop'\npath = 'box.obj'\nscale = 0.5").ok();
-    let ran = |set| project.kinegraph(&["run", "graph.toml", "--json", "--set", set]).ok().ran();
+    project
+        .run_graph("format = 1\n[nodes.box]\ntype = 'Prop'\npath = 'box.obj'\nscale = 0.5")
+        .ok();
+    let ran = |set| {
+        project
+            .kinegraph(&["run", "graph.toml", "--json", "--set", set])
+            .ok()
+            .ran()
+    };
     assert!(ran("box.scale=[0.5,0.5,0.5]").is_empty());
     assert_eq!(ran("box.scale=2"), ["box"]);
-    project.kinegraph(&["check", "graph.toml", "--set", "box.position=2"]).exits(2).says("three numbers");
+    project
+        .kinegraph(&["check", "graph.toml", "--set", "box.position=2"])
+        .exits(2)
+        .says("three numbers");
 }

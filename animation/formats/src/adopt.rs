@@ -12,9 +12,20 @@ use crate::{Axis, Contents, Finding, ReadOptions, Report, interpret, limits};
 pub fn adopt(skeleton: Skeleton, appearance: Appearance, map: Option<&str>) -> Result<Contents> {
     limits::check_joints(skeleton.joints.len())?;
     let rest_pose = Finding::new("rest pose", "supplied by the host");
-    let raw = Raw { skeleton, appearance, rest_pose, space: Some(Space::OURS), ..Raw::default() };
+    let raw = Raw {
+        skeleton,
+        appearance,
+        rest_pose,
+        space: Some(Space::OURS),
+        ..Raw::default()
+    };
     raw.check_numbers()?;
     let map = map.map(|text| ("of the character", text.as_bytes()));
-    let options = ReadOptions { meters_per_unit: Some(1.0), up: Some(Axis::Y), map, ..ReadOptions::default() };
+    let options = ReadOptions {
+        meters_per_unit: Some(1.0),
+        up: Some(Axis::Y),
+        map,
+        ..ReadOptions::default()
+    };
     interpret::interpret(raw, &options, Report::default())
 }

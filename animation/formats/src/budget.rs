@@ -20,7 +20,10 @@ pub(crate) struct Budget {
 
 impl Budget {
     pub(crate) fn for_file(bytes: usize) -> Self {
-        Self { read_bytes: Cell::new(bytes), spent_bytes: Cell::new(0) }
+        Self {
+            read_bytes: Cell::new(bytes),
+            spent_bytes: Cell::new(0),
+        }
     }
 
     /// Counts another file, such as a buffer or a texture, as part of this one.
@@ -29,7 +32,10 @@ impl Budget {
     }
 
     pub(crate) fn most(&self) -> usize {
-        self.read_bytes.get().saturating_mul(FOR_EACH_BYTE).saturating_add(FOR_ANY_FILE)
+        self.read_bytes
+            .get()
+            .saturating_mul(FOR_EACH_BYTE)
+            .saturating_add(FOR_ANY_FILE)
     }
 
     /// Call it before the work. What is refused is not counted.
@@ -47,7 +53,8 @@ impl Budget {
     }
 
     pub(crate) fn refusal(&self) -> String {
-        let (most, size) = (self.most() >> 20, self.read_bytes.get());
+        let most = self.most() >> 20;
+        let size = self.read_bytes.get();
         format!("it unpacks to more than {most} MiB, the limit for a file of {size} bytes; it may be damaged")
     }
 }

@@ -54,7 +54,10 @@ mod tests {
             let mut track = EulerTrack::default();
             for step in 0..100 {
                 let degrees = track.next_degrees(Quat::from_axis_angle(axis, (step as f32 * 10.0).to_radians()));
-                assert!(degrees.as_vec3().abs_diff_eq(axis * step as f32 * 10.0, 0.01), "{axis} {step} {degrees}");
+                assert!(
+                    degrees.as_vec3().abs_diff_eq(axis * step as f32 * 10.0, 0.01),
+                    "{axis} {step} {degrees}"
+                );
             }
         }
     }

@@ -33,7 +33,10 @@ impl Format {
     pub(crate) fn of(file_name: &str, bytes: &[u8]) -> Result<Self> {
         check_present(bytes)?;
         let text = bytes.strip_prefix(b"\xEF\xBB\xBF").unwrap_or(bytes).trim_ascii_start();
-        let starts = |magic: &str| text.get(..magic.len()).is_some_and(|s| s.eq_ignore_ascii_case(magic.as_bytes()));
+        let starts = |magic: &str| {
+            text.get(..magic.len())
+                .is_some_and(|s| s.eq_ignore_ascii_case(magic.as_bytes()))
+        };
         let signatures = [
             ("glTF", Self::Gltf),
             ("{", Self::Gltf),
@@ -41,24 +44,42 @@ impl Format {
             ("; FBX", Self::Fbx),
             ("HIERARCHY", Self::Bvh),
         ];
-        let by_content = signatures.into_iter().find(|(magic, _)| starts(magic)).map(|(_, format)| format);
+        let by_content = signatures
+            .into_iter()
+            .find(|(magic, _)| starts(magic))
+            .map(|(_, format)| format);
         let by_name = match extension(file_name).as_str() {
             "gltf" | "vrm" | "vrma" => Some(Self::Gltf),
             _ => Self::for_writing(file_name),
         };
-        by_content.or(by_name).ok_or_else(|| error!("this is not a BVH, FBX, glTF, GLB, VRM or NPZ file"))
+        by_content
+            .or(by_name)
+            .ok_or_else(|| error!("this is not a BVH, FBX, glTF, GLB, VRM or NPZ file"))
     }
 }
 
 /// Refuses what is left where a file failed to arrive.
 pub(crate) fn check_present(bytes: &[u8]) -> Result<()> {
     ensure!(!bytes.is_empty(), "the file is empty");
-    ensure!(!bytes.starts_with(&[0; 8]), "it begins with zeros, as a copy or a download that failed does");
-    let is_pointer = bytes.strip_prefix(b"\xEF\xBB\xBF").unwrap_or(bytes).starts_with(b"version https://git-lfs");
-    ensure!(!is_pointer, "this is a Git LFS pointer, not the file; run `git lfs pull`");
+    ensure!(
+        !bytes.starts_with(&[0; 8]),
+        "it begins with zeros, as a copy or a download that failed does"
+    );
+    let is_pointer = bytes
+        .strip_prefix(b"\xEF\xBB\xBF")
+        .unwrap_or(bytes)
+        .starts_with(b"version https://git-lfs");
+    ensure!(
+        !is_pointer,
+        "this is a Git LFS pointer, not the file; run `git lfs pull`"
+    );
     Ok(())
 }
 
 fn extension(file_name: &str) -> String {
-    Path::new(file_name).extension().unwrap_or_default().to_string_lossy().to_ascii_lowercase()
+    Path::new(file_name)
+        .extension()
+        .unwrap_or_default()
+        .to_string_lossy()
+        .to_ascii_lowercase()
 }

@@ -28,19 +28,33 @@ pub(crate) fn contact_flags(contacts: Contacts) -> [bool; 4] {
 }
 
 pub(crate) fn contacts_from_flags(flags: [bool; 4]) -> Contacts {
-    Contacts { heel: [flags[0], flags[2]], toe: [flags[1], flags[3]] }
+    Contacts {
+        heel: [flags[0], flags[2]],
+        toe: [flags[1], flags[3]],
+    }
 }
 
 impl Labels {
     pub(crate) fn json_of(clip: &Clip) -> Value {
-        let contacts = clip.contacts.as_deref().map(|frames| std::array::from_fn(|point| runs(frames, point)));
+        let contacts = clip
+            .contacts
+            .as_deref()
+            .map(|frames| std::array::from_fn(|point| runs(frames, point)));
         let beats = clip.beats.clone();
-        serde_json::json!(Self { format: VERSION, fps: clip.fps, frames: clip.frame_count(), beats, contacts })
+        serde_json::json!(Self {
+            format: VERSION,
+            fps: clip.fps,
+            frames: clip.frame_count(),
+            beats,
+            contacts
+        })
     }
 
     /// `None` for a file without labels, and with a warning for labels that cannot be used.
     pub(crate) fn parse(json: &Value, report: &mut Report) -> Option<Self> {
-        let labels = Self::deserialize(json).ok().filter(|it| it.format == VERSION && rate::RANGE.contains(&it.fps));
+        let labels = Self::deserialize(json)
+            .ok()
+            .filter(|it| it.format == VERSION && rate::RANGE.contains(&it.fps));
         if labels.is_none() && !json.is_null() {
             report.warn("its beat markers and contacts are damaged or from a newer Kinegraph, and were left out");
         }
@@ -52,7 +66,11 @@ impl Labels {
         let frames = clip.frame_count();
         let runs = self.contacts.iter().flatten().flatten().copied();
         let mut spans = self.beats.iter().map(|beat| [beat.start, beat.end]).chain(runs);
-        let is_in_order = self.contacts.iter().flatten().all(|runs| runs.as_flattened().is_sorted());
+        let is_in_order = self
+            .contacts
+            .iter()
+            .flatten()
+            .all(|runs| runs.as_flattened().is_sorted());
         if self.frames != frames || !is_in_order || spans.any(|[start, end]| start >= end || end > frames) {
             return report.warn("its beat markers and contacts no longer fit its frames, and were left out");
         }
@@ -60,7 +78,9 @@ impl Labels {
         if let Some(points) = self.contacts {
             let mut flags = vec![[false; 4]; frames];
             for (point, runs) in points.iter().enumerate() {
-                runs.iter().flat_map(|&[start, end]| start..end).for_each(|frame| flags[frame][point] = true);
+                runs.iter()
+                    .flat_map(|&[start, end]| start..end)
+                    .for_each(|frame| flags[frame][point] = true);
             }
             clip.contacts = Some(flags.into_iter().map(contacts_from_flags).collect());
         }

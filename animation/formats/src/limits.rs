@@ -24,7 +24,10 @@ pub(crate) fn check_joints(joints: usize) -> Result<()> {
 }
 
 pub(crate) fn check_vertices(vertices: usize) -> Result<()> {
-    ensure!(vertices <= VERTICES, "it has more than the limit of {VERTICES} vertices");
+    ensure!(
+        vertices <= VERTICES,
+        "it has more than the limit of {VERTICES} vertices"
+    );
     Ok(())
 }
 
@@ -37,7 +40,10 @@ pub(crate) fn check_nodes(nodes: usize) -> Result<()> {
 pub(crate) fn check_json(text: &[u8]) -> Result<()> {
     const VALUE_BYTES: usize = 300;
     let values = text.iter().filter(|byte| matches!(byte, b',' | b'[' | b'{')).count();
-    ensure!(values <= JSON_VALUES, "its JSON has more than the limit of {JSON_VALUES} values");
+    ensure!(
+        values <= JSON_VALUES,
+        "its JSON has more than the limit of {JSON_VALUES} values"
+    );
     check_memory(values * VALUE_BYTES + 2 * text.len())
 }
 
@@ -47,13 +53,20 @@ pub(crate) fn check_memory(bytes: usize) -> Result<()> {
     // Small amounts would only churn the heap.
     let fits = bytes < 16 << 20 || trial.try_reserve_exact(bytes).is_ok();
     std::hint::black_box(trial);
-    ensure!(fits, "there is not enough memory to read it; it needs {} MiB more", bytes >> 20);
+    ensure!(
+        fits,
+        "there is not enough memory to read it; it needs {} MiB more",
+        bytes >> 20
+    );
     Ok(())
 }
 
 /// Fails for a clip that is too long to be read back.
 pub fn check_frames(frames: usize, joints: usize) -> Result<()> {
-    ensure!(frames <= FRAMES, "{frames} frames are more than the limit of {FRAMES}; split the take");
+    ensure!(
+        frames <= FRAMES,
+        "{frames} frames are more than the limit of {FRAMES}; split the take"
+    );
     ensure!(
         frames.saturating_mul(joints) <= TRANSFORMS,
         "{frames} frames of {joints} joints are more than the limit of {TRANSFORMS} joint poses; split the take"

@@ -13,7 +13,10 @@ pub(crate) fn read(bytes: &[u8], folder: &mut Folder, report: &mut Report) -> Re
     limits::check_memory(3 * bytes.len())?;
     let (text, library) = checked(&text::decode(bytes))?;
     let materials = library.and_then(|name| {
-        folder.read(&name).map_err(|why| report.warn(format!("{why}; it is drawn without materials"))).ok()
+        folder
+            .read(&name)
+            .map_err(|why| report.warn(format!("{why}; it is drawn without materials")))
+            .ok()
     });
     let materials = text::decode(materials.as_deref().unwrap_or_default());
     let options = ufbx::LoadOpts {
@@ -23,7 +26,9 @@ pub(crate) fn read(bytes: &[u8], folder: &mut Folder, report: &mut Report) -> Re
         ..fbx::load_options(ufbx::FileFormat::Obj, folder.budget)
     };
     let file = ufbx::load_memory(text.as_bytes(), options).map_err(|cause| {
-        fbx::explain(&cause, folder.budget, |reason| error!("it is not valid OBJ ({reason}); export it again"))
+        fbx::explain(&cause, folder.budget, |reason| {
+            error!("it is not valid OBJ ({reason}); export it again")
+        })
     })?;
     fbx::static_appearance(&file, folder, report)
 }
@@ -32,7 +37,10 @@ pub(crate) fn read(bytes: &[u8], folder: &mut Folder, report: &mut Report) -> Re
 /// usual ones are found here.
 fn checked(text: &str) -> Result<(String, Option<String>)> {
     const KINDS: [&str; 3] = ["vertex", "texture coordinate", "normal"];
-    let (mut plain, mut library, mut counts, mut highest) = (String::new(), None, [0; 3], [(0, 0); 3]);
+    let mut plain = String::new();
+    let mut library = None;
+    let mut counts = [0; 3];
+    let mut highest = [(0, 0); 3];
     for (number, line) in statements(text) {
         let (keyword, rest) = line.trim().split_once(char::is_whitespace).unwrap_or((line.trim(), ""));
         let keyword = keyword.to_ascii_lowercase();
@@ -40,7 +48,10 @@ fn checked(text: &str) -> Result<(String, Option<String>)> {
         match keyword.as_str() {
             "mtllib" => library = library.or(Some(rest.trim().to_owned())),
             "v" => {
-                let numbers = words().take(3).filter(|word| word.parse::<f32>().is_ok_and(f32::is_finite)).count();
+                let numbers = words()
+                    .take(3)
+                    .filter(|word| word.parse::<f32>().is_ok_and(f32::is_finite))
+                    .count();
                 ensure!(numbers == 3, "line {number}: a vertex needs three finite numbers");
                 counts[0] += 1;
                 limits::check_vertices(counts[0] as usize)?;
@@ -49,8 +60,14 @@ fn checked(text: &str) -> Result<(String, Option<String>)> {
             "vn" => counts[2] += 1,
             "f" => {
                 for word in words() {
-                    for (kind, index) in (0..3).zip(word.split('/')).filter(|&(kind, it)| kind == 0 || !it.is_empty()) {
-                        let index = index.parse::<i64>().ok().filter(|&index| index != 0 && index >= -counts[kind]);
+                    for (kind, index) in (0..3)
+                        .zip(word.split('/'))
+                        .filter(|&(kind, it)| kind == 0 || !it.is_empty())
+                    {
+                        let index = index
+                            .parse::<i64>()
+                            .ok()
+                            .filter(|&index| index != 0 && index >= -counts[kind]);
                         let wrong = || error!("line {number}: `{word}` is no {}; they count from 1", KINDS[kind]);
                         highest[kind] = highest[kind].max((index.ok_or_else(wrong)?, number));
                     }
@@ -61,7 +78,10 @@ fn checked(text: &str) -> Result<(String, Option<String>)> {
         _ = writeln!(plain, "{keyword} {rest}");
     }
     for ((kind, count), (index, number)) in KINDS.into_iter().zip(counts).zip(highest) {
-        ensure!(index <= count, "line {number}: there is no {kind} {index}, only {count}; the file may be cut short");
+        ensure!(
+            index <= count,
+            "line {number}: there is no {kind} {index}, only {count}; the file may be cut short"
+        );
     }
     Ok((plain, library))
 }
@@ -70,7 +90,9 @@ fn checked(text: &str) -> Result<(String, Option<String>)> {
 fn statements(text: &str) -> impl Iterator<Item = (usize, Cow<'_, str>)> {
     let mut lines = (1..).zip(text.lines());
     std::iter::from_fn(move || {
-        let (number, mut statement) = lines.next().map(|(number, line)| (number, Cow::from(line.trim_end())))?;
+        let (number, mut statement) = lines
+            .next()
+            .map(|(number, line)| (number, Cow::from(line.trim_end())))?;
         while statement.ends_with('\\') && !statement.starts_with('#') {
             let joined = statement.to_mut();
             joined.pop();

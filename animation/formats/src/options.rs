@@ -40,16 +40,28 @@ pub struct Axis {
 }
 
 impl Axis {
-    pub(crate) const Y: Self = Self { index: 1, negative: false };
-    pub(crate) const Z: Self = Self { index: 2, negative: false };
+    pub(crate) const Y: Self = Self {
+        index: 1,
+        negative: false,
+    };
+    pub(crate) const Z: Self = Self {
+        index: 2,
+        negative: false,
+    };
 
     pub(crate) fn all() -> impl Iterator<Item = Self> {
-        (0..6).map(|n| Self { index: n / 2, negative: n % 2 == 1 })
+        (0..6).map(|n| Self {
+            index: n / 2,
+            negative: n % 2 == 1,
+        })
     }
 
     pub(crate) fn nearest(direction: Vec3) -> Self {
         let index = direction.abs().max_position();
-        Self { index, negative: direction[index] < 0.0 }
+        Self {
+            index,
+            negative: direction[index] < 0.0,
+        }
     }
 
     pub(crate) fn vector(self) -> Vec3 {
@@ -70,7 +82,12 @@ impl Axis {
 
 impl fmt::Display for Axis {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}{}", if self.negative { '-' } else { '+' }, ['X', 'Y', 'Z'][self.index])
+        write!(
+            f,
+            "{}{}",
+            if self.negative { '-' } else { '+' },
+            ['X', 'Y', 'Z'][self.index]
+        )
     }
 }
 
@@ -99,7 +116,10 @@ const UNITS: [(f64, &[&str]); 7] = [
 /// The metres in a unit given by name (`cm`, `inches`) or as a number of metres.
 pub fn parse_units(text: &str) -> Result<f64, Error> {
     let name = text.trim().to_ascii_lowercase();
-    let named = UNITS.iter().find(|(_, names)| names.contains(&name.as_str())).map(|&(meters, _)| meters);
+    let named = UNITS
+        .iter()
+        .find(|(_, names)| names.contains(&name.as_str()))
+        .map(|&(meters, _)| meters);
     named
         .or_else(|| name.parse().ok().filter(|meters| (1e-6..=1e6).contains(meters)))
         .ok_or_else(|| error!("`{text}` is not a unit; use m, dm, cm, mm, in, ft, cmu or the metres in one unit"))
@@ -107,6 +127,8 @@ pub fn parse_units(text: &str) -> Result<f64, Error> {
 
 /// A spelling that [`parse_units`] reads.
 pub(crate) fn unit_name(meters_per_unit: f64) -> String {
-    let known = UNITS.iter().find(|(meters, _)| (meters / meters_per_unit - 1.0).abs() < 1e-4);
+    let known = UNITS
+        .iter()
+        .find(|(meters, _)| (meters / meters_per_unit - 1.0).abs() < 1e-4);
     known.map_or_else(|| meters_per_unit.to_string(), |(_, names)| names[0].into())
 }

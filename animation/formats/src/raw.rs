@@ -34,7 +34,10 @@ pub(crate) struct Space {
 }
 
 impl Space {
-    pub(crate) const OURS: Self = Self { meters_per_unit: 1.0, to_y_up: Quat::IDENTITY };
+    pub(crate) const OURS: Self = Self {
+        meters_per_unit: 1.0,
+        to_y_up: Quat::IDENTITY,
+    };
 }
 
 /// At least one frame.
@@ -47,17 +50,25 @@ pub(crate) struct Motion {
 
 impl Raw {
     pub(crate) fn frame_count(&self) -> usize {
-        self.motion.as_ref().map_or(0, |motion| motion.locals.len() / self.skeleton.joints.len())
+        self.motion
+            .as_ref()
+            .map_or(0, |motion| motion.locals.len() / self.skeleton.joints.len())
     }
 
     pub(crate) fn pose(&self, frame: usize) -> Option<&[Transform]> {
-        self.motion.as_ref()?.locals.chunks_exact(self.skeleton.joints.len()).nth(frame)
+        self.motion
+            .as_ref()?
+            .locals
+            .chunks_exact(self.skeleton.joints.len())
+            .nth(frame)
     }
 
     /// Up to `most` local poses, spread over the motion.
     pub(crate) fn sampled_poses(&self, most: usize) -> impl Iterator<Item = &[Transform]> {
         let frames = self.frame_count();
-        (0..frames).step_by(frames.div_ceil(most).max(1)).filter_map(|frame| self.pose(frame))
+        (0..frames)
+            .step_by(frames.div_ceil(most).max(1))
+            .filter_map(|frame| self.pose(frame))
     }
 
     /// Refuses numbers that would poison everything computed from them.
@@ -69,12 +80,21 @@ impl Raw {
         if let Some(joint) = joints.iter().find(|joint| !is_sane(&joint.rest)) {
             return Err(error!("the rest pose of joint `{}` is not a usable number", joint.name));
         }
-        if let Some(index) = self.motion.iter().flat_map(|motion| &motion.locals).position(|local| !is_sane(local)) {
-            let (frame, joint) = (index / joints.len(), &joints[index % joints.len()]);
+        if let Some(index) = self
+            .motion
+            .iter()
+            .flat_map(|motion| &motion.locals)
+            .position(|local| !is_sane(local))
+        {
+            let frame = index / joints.len();
+            let joint = &joints[index % joints.len()];
             return Err(error!("joint `{}` at frame {frame} is not a usable number", joint.name));
         }
         for mesh in &self.appearance.meshes {
-            let is_sane = mesh.positions.iter().all(|position| position.length() < limits::COORDINATE);
+            let is_sane = mesh
+                .positions
+                .iter()
+                .all(|position| position.length() < limits::COORDINATE);
             ensure!(is_sane, "mesh `{}` has a vertex that is not a usable number", mesh.name);
         }
         Ok(())

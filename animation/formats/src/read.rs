@@ -42,8 +42,11 @@ pub fn read_clip(file_name: &str, bytes: &[u8], options: &ReadOptions, siblings:
     let Contents { clip, mut report, .. } = read(file_name, bytes, options, siblings)?;
     let clip = clip.ok_or_else(|| error!("{file_name}: it has no animation; load its rig with a Character node"))?;
     if let (None, Some(take), 2..) = (options.take, &report.take, report.takes.len()) {
-        let (count, names) = (report.takes.len(), report.take_names(6));
-        report.warn(format!("read `{take}`, one of {count} takes ({names}); set `take` to choose"));
+        let count = report.takes.len();
+        let names = report.take_names(6);
+        report.warn(format!(
+            "read `{take}`, one of {count} takes ({names}); set `take` to choose"
+        ));
     }
     Ok((clip, report))
 }
@@ -70,7 +73,8 @@ pub fn read_prop(
     siblings: Siblings,
 ) -> Result<(Appearance, Report)> {
     let mut attempt = || {
-        let (mut report, budget) = (Report::default(), Budget::for_file(bytes.len()));
+        let mut report = Report::default();
+        let budget = Budget::for_file(bytes.len());
         check_present(bytes)?;
         let folder = &mut Folder::new(siblings, &budget);
         let (mut appearance, space) = match Format::of(file_name, bytes) {
@@ -79,13 +83,21 @@ pub fn read_prop(
             _ if file_name.to_lowercase().ends_with(".obj") => (obj::read(bytes, folder, &mut report)?, Space::OURS),
             _ => return Err(error!("this is not a glTF, GLB, FBX or OBJ file")),
         };
-        ensure!(appearance.meshes.iter().any(|mesh| !mesh.triangles.is_empty()), "it has no mesh with faces");
+        ensure!(
+            appearance.meshes.iter().any(|mesh| !mesh.triangles.is_empty()),
+            "it has no mesh with faces"
+        );
         let scale = options.meters_per_unit.unwrap_or(space.meters_per_unit) as f32;
         let turn = options.up.map_or(space.to_y_up, Axis::to_y_up);
         for mesh in &mut appearance.meshes {
-            let is_sane = mesh.positions.iter().all(|position| position.length() < limits::COORDINATE);
+            let is_sane = mesh
+                .positions
+                .iter()
+                .all(|position| position.length() < limits::COORDINATE);
             ensure!(is_sane, "mesh `{}` has a vertex that is not a usable number", mesh.name);
-            mesh.positions.iter_mut().for_each(|position| *position = turn * *position * scale);
+            mesh.positions
+                .iter_mut()
+                .for_each(|position| *position = turn * *position * scale);
             mesh.normals.iter_mut().for_each(|normal| *normal = turn * *normal);
         }
         Ok((appearance, report))
@@ -101,10 +113,20 @@ fn read_contents(
     wants_motion: bool,
 ) -> Result<Contents> {
     let mut attempt = || {
-        let (mut report, budget) = (Report::default(), &Budget::for_file(bytes.len()));
-        let request = Request { bytes, options, folder: Folder::new(siblings, budget), budget, wants_motion };
+        let mut report = Report::default();
+        let budget = &Budget::for_file(bytes.len());
+        let request = Request {
+            bytes,
+            options,
+            folder: Folder::new(siblings, budget),
+            budget,
+            wants_motion,
+        };
         let format = Format::of(file_name, bytes)?;
-        ensure!(format == Format::Bvh || options.positions.is_none(), "`positions` applies only to BVH files");
+        ensure!(
+            format == Format::Bvh || options.positions.is_none(),
+            "`positions` applies only to BVH files"
+        );
         let raw = match format {
             Format::Bvh => bvh::read(&request, &mut report)?,
             Format::Gltf => gltf::read(request, &mut report)?,

@@ -44,7 +44,10 @@ pub struct Finding {
 
 impl Finding {
     pub(crate) fn new(value: impl ToString, basis: impl Into<String>) -> Self {
-        Self { value: value.to_string(), basis: basis.into() }
+        Self {
+            value: value.to_string(),
+            basis: basis.into(),
+        }
     }
 }
 
@@ -78,19 +81,33 @@ impl Report {
     }
 
     fn find_take(&self, wanted: &str) -> Result<usize> {
-        ensure!(!self.takes.is_empty(), "it has no take `{wanted}`, nor any other animation");
+        ensure!(
+            !self.takes.is_empty(),
+            "it has no take `{wanted}`, nor any other animation"
+        );
         let find = |matches: &dyn Fn(&str) -> bool| self.takes.iter().position(|take| matches(&take.name));
         let folded = wanted.trim().to_lowercase();
         find(&|name| name == wanted)
             .or_else(|| find(&|name| name.to_lowercase() == folded))
             // Blender names a take `Armature|Walk`.
             .or_else(|| find(&|name| name.to_lowercase().rsplit('|').next() == Some(&folded)))
-            .or_else(|| folded.parse::<usize>().ok()?.checked_sub(1).filter(|&index| index < self.takes.len()))
+            .or_else(|| {
+                folded
+                    .parse::<usize>()
+                    .ok()?
+                    .checked_sub(1)
+                    .filter(|&index| index < self.takes.len())
+            })
             .ok_or_else(|| error!("it has no take `{wanted}`; its takes are {}", self.take_names(1000)))
     }
 
     pub(crate) fn take_names(&self, most: usize) -> String {
-        let names: Vec<_> = self.takes.iter().take(most).map(|take| format!("`{}`", take.name)).collect();
+        let names: Vec<_> = self
+            .takes
+            .iter()
+            .take(most)
+            .map(|take| format!("`{}`", take.name))
+            .collect();
         names.join(", ") + if self.takes.len() > most { ", ..." } else { "" }
     }
 }

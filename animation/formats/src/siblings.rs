@@ -19,7 +19,11 @@ pub(crate) struct Folder<'a> {
 
 impl<'a> Folder<'a> {
     pub(crate) fn new(siblings: Siblings<'a>, budget: &'a Budget) -> Self {
-        Self { siblings, budget, seen: HashSet::new() }
+        Self {
+            siblings,
+            budget,
+            seen: HashSet::new(),
+        }
     }
 
     /// Reads `path`, which is a file's word and so is not trusted.
@@ -43,6 +47,9 @@ fn confine(path: &str) -> Result<String> {
             _ => parts.push(part),
         }
     }
-    ensure!(inside && !parts.is_empty(), "`{path}` is outside the file's folder; move it into that folder or embed it");
+    ensure!(
+        inside && !parts.is_empty(),
+        "`{path}` is outside the file's folder; move it into that folder or embed it"
+    );
     Ok(parts.join("/"))
 }

@@ -30,7 +30,8 @@ pub struct Written {
 /// Writes a clip and its character at the clip's frame rate.
 pub fn write_clip(clip: &Clip, format: Format, options: &WriteOptions) -> Result<Written> {
     if let Some(index) = clip.locals.iter().position(|local| !local.is_finite()) {
-        let (frame, joint) = (index / clip.joint_count(), &clip.character.skeleton.joints[index % clip.joint_count()]);
+        let frame = index / clip.joint_count();
+        let joint = &clip.character.skeleton.joints[index % clip.joint_count()];
         return Err(error!("joint `{}` at frame {frame} is not a number", joint.name));
     }
     let mut warnings = Vec::new();
@@ -56,14 +57,23 @@ pub(crate) fn scan_joints<S: Send>(
     let mut groups: Vec<&mut [S]> = states.chunks_mut(GROUP).collect();
     parallel::map_chunks(&mut groups, 1, cost * clip.locals.len(), |group, states| {
         for pose in clip.poses() {
-            states[0].iter_mut().zip(&pose[group * GROUP..]).for_each(|(state, &local)| visit(state, local));
+            states[0]
+                .iter_mut()
+                .zip(&pose[group * GROUP..])
+                .for_each(|(state, &local)| visit(state, local));
         }
     });
 }
 
 /// For each joint, whether it ever leaves its rest position on its parent by more than rounding would explain.
 pub(crate) fn translating(clip: &Clip) -> Vec<bool> {
-    let rest: Vec<_> = clip.character.skeleton.joints.iter().map(|joint| joint.rest.translation).collect();
+    let rest: Vec<_> = clip
+        .character
+        .skeleton
+        .joints
+        .iter()
+        .map(|joint| joint.rest.translation)
+        .collect();
     let mut strays = vec![false; rest.len()];
     for pose in clip.poses() {
         for ((strays, local), &rest) in strays.iter_mut().zip(pose).zip(&rest) {
@@ -78,7 +88,9 @@ pub(crate) fn file_buffer(bytes: usize, kind: &str) -> Result<Vec<u8>> {
     let remedy = "lower `fps`, or split the take";
     ensure!(u32::try_from(bytes).is_ok(), "{kind} file cannot exceed 4 GB; {remedy}");
     let mut buffer = Vec::new();
-    buffer.try_reserve_exact(bytes).map_err(|_| error!("there is not enough memory for {bytes} bytes; {remedy}"))?;
+    buffer
+        .try_reserve_exact(bytes)
+        .map_err(|_| error!("there is not enough memory for {bytes} bytes; {remedy}"))?;
     Ok(buffer)
 }
 
@@ -99,5 +111,8 @@ pub(crate) fn carries_travel(clip: &Clip, joint: usize) -> bool {
 /// The meshes that have anything to draw, with the parts that a reader split by material together again.
 pub(crate) fn whole_meshes(meshes: &[Mesh]) -> Vec<Vec<&Mesh>> {
     let parts: Vec<_> = meshes.iter().filter(|mesh| !mesh.triangles.is_empty()).collect();
-    parts.chunk_by(|a, b| a.name == b.name && a.morphs.len() == b.morphs.len()).map(<[_]>::to_vec).collect()
+    parts
+        .chunk_by(|a, b| a.name == b.name && a.morphs.len() == b.morphs.len())
+        .map(<[_]>::to_vec)
+        .collect()
 }

@@ -42,10 +42,21 @@ pub(crate) struct Camera {
 
 impl Camera {
     pub fn new(clip: &Clip, figure: &Figure, times: &[f64], aspect: f32, azimuth: f32) -> Self {
-        let stride = figure.vertex_count().div_ceil((PROBES.0 / times.len()).max(PROBES.1)).max(1);
-        let outline = |seconds| figure.posed(&clip.sample(seconds), stride).into_iter().map(|vertex| vertex.position);
+        let stride = figure
+            .vertex_count()
+            .div_ceil((PROBES.0 / times.len()).max(PROBES.1))
+            .max(1);
+        let outline = |seconds| {
+            figure
+                .posed(&clip.sample(seconds), stride)
+                .into_iter()
+                .map(|vertex| vertex.position)
+        };
         let facing = |&seconds: &f64| {
-            Vec2::from_angle(heading(&clip.character, &clip.character.skeleton.to_world(&clip.sample(seconds))))
+            Vec2::from_angle(heading(
+                &clip.character,
+                &clip.character.skeleton.to_world(&clip.sample(seconds)),
+            ))
         };
         let mean_facing = times.iter().map(facing).sum::<Vec2>() + facing(&times[0]) * 0.1 * times.len() as f32;
         let rotation = Quat::from_rotation_y(mean_facing.to_angle() + azimuth) * Quat::from_rotation_x(-ELEVATION);
@@ -56,13 +67,24 @@ impl Camera {
         let targets: Vec<_> = times.iter().copied().zip(targets).collect();
 
         let slopes = FILL * Vec2::new(aspect, 1.0) * (FIELD_OF_VIEW / 2.0).tan();
-        let (mut distance, mut reach) = (figure.size, 0.1 * figure.size);
-        for offset in targets.iter().flat_map(|&(seconds, target)| outline(seconds).map(move |point| point - target)) {
+        let mut distance = figure.size;
+        let mut reach = 0.1 * figure.size;
+        for offset in targets
+            .iter()
+            .flat_map(|&(seconds, target)| outline(seconds).map(move |point| point - target))
+        {
             let seen = rotation.conjugate() * offset;
             distance = distance.max(seen.z + (seen.truncate().abs() / slopes).max_element());
             reach = reach.max(offset.length());
         }
-        Self { targets, rotation, distance, aspect, size: figure.size, reach }
+        Self {
+            targets,
+            rotation,
+            distance,
+            aspect,
+            size: figure.size,
+            reach,
+        }
     }
 
     /// The view at one of the times that the camera was made for.
@@ -94,5 +116,8 @@ fn follow(boxes: &[(Vec3, Vec3)], sigma_pictures: f32, size: f32) -> Vec<Vec3> {
     let travels = (furthest - nearest).with_y(0.0).length() > 0.3 * size;
     let moves = glam::BVec3::new(travels, high.y - low.y > 1.7 * size, travels);
     let smoothed = gaussian(&centres, sigma_pictures);
-    smoothed.into_iter().map(|centre| Vec3::select(moves, centre, low.midpoint(high))).collect()
+    smoothed
+        .into_iter()
+        .map(|centre| Vec3::select(moves, centre, low.midpoint(high)))
+        .collect()
 }

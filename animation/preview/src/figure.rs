@@ -23,7 +23,12 @@ impl Vertex {
     pub fn at_rest(mesh: &Mesh, index: usize) -> Self {
         let normal = mesh.normals.get(index).copied().unwrap_or(Vec3::Y);
         let uv = mesh.uvs.get(index).copied().unwrap_or_default();
-        Self { position: mesh.positions[index], normal, uv, color: mesh.colors.get(index).copied().unwrap_or([1.0; 4]) }
+        Self {
+            position: mesh.positions[index],
+            normal,
+            uv,
+            color: mesh.colors.get(index).copied().unwrap_or([1.0; 4]),
+        }
     }
 }
 
@@ -43,8 +48,18 @@ impl<'a> Figure<'a> {
             false => Cow::Borrowed(&character.appearance),
         };
         let size = span(appearance.meshes.iter().flat_map(|mesh| mesh.positions.iter().copied()));
-        let rest_inverse = character.skeleton.rest_world().into_iter().map(Transform::inverse).collect();
-        Self { character, appearance, rest_inverse, size }
+        let rest_inverse = character
+            .skeleton
+            .rest_world()
+            .into_iter()
+            .map(Transform::inverse)
+            .collect();
+        Self {
+            character,
+            appearance,
+            rest_inverse,
+            size,
+        }
     }
 
     pub fn vertex_count(&self) -> usize {
@@ -54,11 +69,20 @@ impl<'a> Figure<'a> {
     /// Every `stride`th vertex of each mesh in turn.
     pub fn posed(&self, pose_local: &[Transform], stride: usize) -> Vec<Vertex> {
         let pose_world = self.character.skeleton.to_world(pose_local);
-        let moves = pose_world.iter().zip(&self.rest_inverse).map(|(&world, &unrest)| world * unrest);
-        let moves: Vec<_> = moves.map(|it| Affine3A::from_rotation_translation(it.rotation, it.translation)).collect();
+        let moves = pose_world
+            .iter()
+            .zip(&self.rest_inverse)
+            .map(|(&world, &unrest)| world * unrest);
+        let moves: Vec<_> = moves
+            .map(|it| Affine3A::from_rotation_translation(it.rotation, it.translation))
+            .collect();
         let mut vertices = Vec::with_capacity(self.vertex_count() / stride);
         for mesh in &self.appearance.meshes {
-            vertices.extend((0..mesh.positions.len()).step_by(stride).map(|index| skinned(mesh, index, &moves)));
+            vertices.extend(
+                (0..mesh.positions.len())
+                    .step_by(stride)
+                    .map(|index| skinned(mesh, index, &moves)),
+            );
         }
         vertices
     }
@@ -69,14 +93,24 @@ pub(crate) fn prop_vertices(prop: &Prop, place: Transform) -> Vec<Vertex> {
     let meshes = prop.appearance.meshes.iter();
     let vertices = meshes.flat_map(|mesh| (0..mesh.positions.len()).map(|index| Vertex::at_rest(mesh, index)));
     vertices
-        .map(|it| Vertex { position: place.transform_point(it.position), normal: place.rotation * it.normal, ..it })
+        .map(|it| Vertex {
+            position: place.transform_point(it.position),
+            normal: place.rotation * it.normal,
+            ..it
+        })
         .collect()
 }
 
 fn skinned(mesh: &Mesh, index: usize, moves: &[Affine3A]) -> Vertex {
     let rest = Vertex::at_rest(mesh, index);
-    let (Some(joints), Some(weights)) = (mesh.joints.get(index), mesh.weights.get(index)) else { return rest };
-    let mut vertex = Vertex { position: Vec3::ZERO, normal: Vec3::ZERO, ..rest };
+    let (Some(joints), Some(weights)) = (mesh.joints.get(index), mesh.weights.get(index)) else {
+        return rest;
+    };
+    let mut vertex = Vertex {
+        position: Vec3::ZERO,
+        normal: Vec3::ZERO,
+        ..rest
+    };
     for (&joint, &weight) in joints.iter().zip(weights).filter(|(_, weight)| **weight > 0.0) {
         vertex.position += weight * moves[usize::from(joint)].transform_point3(rest.position);
         vertex.normal += weight * moves[usize::from(joint)].transform_vector3(rest.normal);
@@ -86,11 +120,15 @@ fn skinned(mesh: &Mesh, index: usize, moves: &[Affine3A]) -> Vertex {
 
 /// The least and greatest corners of the box around `points`.
 pub(crate) fn bounds(points: impl Iterator<Item = Vec3>) -> (Vec3, Vec3) {
-    points.fold((Vec3::MAX, Vec3::MIN), |(low, high), point| (low.min(point), high.max(point)))
+    points.fold((Vec3::MAX, Vec3::MIN), |(low, high), point| {
+        (low.min(point), high.max(point))
+    })
 }
 
 /// The longest side of the box around `points`, or a metre if they have no extent.
 pub(crate) fn span(points: impl Iterator<Item = Vec3>) -> f32 {
     let (low, high) = bounds(points);
-    Some((high - low).max_element()).filter(|&side| side > 1e-6).unwrap_or(1.0)
+    Some((high - low).max_element())
+        .filter(|&side| side > 1e-6)
+        .unwrap_or(1.0)
 }

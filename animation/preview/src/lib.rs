@@ -60,7 +60,11 @@ pub struct Options {
 
 impl Default for Options {
     fn default() -> Self {
-        Self { height: 360, azimuth_degrees: -50.0, poses: None }
+        Self {
+            height: 360,
+            azimuth_degrees: -50.0,
+            poses: None,
+        }
     }
 }
 
@@ -137,12 +141,17 @@ pub fn render(
     let warnings = std::mem::take(&mut shoot.warnings);
     let pictures = times.iter().enumerate().map(|(index, &seconds)| {
         let picture = shoot.picture(seconds)?;
-        progress(index + 1, times.len()).then_some(picture).ok_or(Error::Cancelled)
+        progress(index + 1, times.len())
+            .then_some(picture)
+            .ok_or(Error::Cancelled)
     });
     let bytes = match format {
         Format::Sheet => encode::sheet(pictures, size)?,
         Format::Gif => {
-            let samples = times.iter().step_by(times.len().div_ceil(4)).map(|&seconds| shoot.picture(seconds));
+            let samples = times
+                .iter()
+                .step_by(times.len().div_ceil(4))
+                .map(|&seconds| shoot.picture(seconds));
             encode::gif(&samples.collect::<Result<Vec<_>, _>>()?, pictures, size, GIF_FPS)?
         }
         Format::Mp4 => encode::mp4(pictures, size, video_fps)?,
@@ -155,14 +164,20 @@ fn sheet_times(clip: &Clip, poses: Option<usize>) -> Vec<f64> {
     let by_length = 6 * (clip.last_seconds() / 2.0).ceil().clamp(2.0, 5.0) as usize;
     let count = poses.unwrap_or(by_length).clamp(1, clip.frame_count());
     let frames_apart = (clip.frame_count() - 1) as f64 / (count - 1).max(1) as f64;
-    (0..count).map(|index| (index as f64 * frames_apart).round() / clip.fps).collect()
+    (0..count)
+        .map(|index| (index as f64 * frames_apart).round() / clip.fps)
+        .collect()
 }
 
 /// Times about `fps` apart. A loop's last frame is left out, since the player goes on to its first.
 fn steady_times(clip: &Clip, fps: f64) -> Vec<f64> {
     let last = (clip.last_seconds() * fps).round() as usize;
     if is_loop(clip) && last > 0 {
-        return (0..last).map(|index| index as f64 / last as f64 * clip.last_seconds()).collect();
+        return (0..last)
+            .map(|index| index as f64 / last as f64 * clip.last_seconds())
+            .collect();
     }
-    (0..=last).map(|index| (index as f64 / fps).min(clip.last_seconds())).collect()
+    (0..=last)
+        .map(|index| (index as f64 / fps).min(clip.last_seconds()))
+        .collect()
 }

@@ -18,7 +18,8 @@ pub(crate) fn create(path: &Path, text: &str) -> io::Result<File> {
 
 /// Changes a file's text in one step, and keeps its permissions.
 pub(crate) fn replace(path: &Path, text: &str) -> io::Result<()> {
-    let (target, permissions) = (fs::canonicalize(path)?, fs::metadata(path)?.permissions());
+    let target = fs::canonicalize(path)?;
+    let permissions = fs::metadata(path)?.permissions();
     if permissions.readonly() {
         return Err(io::Error::other("it is read-only"));
     }
@@ -31,11 +32,17 @@ pub(crate) fn replace(path: &Path, text: &str) -> io::Result<()> {
 
 /// Waits for others who add or change takes there. `None` where folders cannot be locked.
 pub(crate) fn lock(folder: &Path) -> Option<File> {
-    File::open(here_if_empty(folder)).ok().filter(|handle| handle.lock().is_ok())
+    File::open(here_if_empty(folder))
+        .ok()
+        .filter(|handle| handle.lock().is_ok())
 }
 
 pub(crate) fn here_if_empty(folder: &Path) -> &Path {
-    if folder.as_os_str().is_empty() { Path::new(".") } else { folder }
+    if folder.as_os_str().is_empty() {
+        Path::new(".")
+    } else {
+        folder
+    }
 }
 
 fn folder_of(path: &Path) -> &Path {
@@ -48,7 +55,9 @@ fn fill(mut file: &File, text: &str) -> io::Result<()> {
 
 /// The text under a hidden name beside `path`.
 fn stage(path: &Path, text: &str) -> io::Result<NamedTempFile> {
-    let staged = tempfile::Builder::new().prefix(".take").make_in(folder_of(path), |it| File::create_new(it))?;
+    let staged = tempfile::Builder::new()
+        .prefix(".take")
+        .make_in(folder_of(path), |it| File::create_new(it))?;
     fill(staged.as_file(), text).map(|()| staged)
 }
 
@@ -59,13 +68,19 @@ fn create_unseen(path: &Path, text: &str) -> Option<io::Result<File>> {
     use std::os::fd::AsRawFd;
 
     use rustix::fs::{AtFlags, CWD, OFlags};
-    let opened = rustix::fs::open(folder_of(path), OFlags::TMPFILE | OFlags::RDWR | OFlags::CLOEXEC, 0o666.into());
+    let opened = rustix::fs::open(
+        folder_of(path),
+        OFlags::TMPFILE | OFlags::RDWR | OFlags::CLOEXEC,
+        0o666.into(),
+    );
     let file = File::from(opened.ok()?);
     if let Err(error) = fill(&file, text) {
         return Some(Err(error));
     }
     let unseen = format!("/proc/self/fd/{}", file.as_raw_fd());
-    rustix::fs::linkat(CWD, unseen, CWD, path, AtFlags::SYMLINK_FOLLOW).ok().map(|()| Ok(file))
+    rustix::fs::linkat(CWD, unseen, CWD, path, AtFlags::SYMLINK_FOLLOW)
+        .ok()
+        .map(|()| Ok(file))
 }
 
 #[cfg(not(target_os = "linux"))]
@@ -76,6 +91,8 @@ fn create_unseen(_: &Path, _: &str) -> Option<io::Result<File>> {
 /// The file's folder may be new too. Windows and some network disks cannot flush a folder.
 fn flush_folders(path: &Path) {
     for folder in path.ancestors().skip(1).take(2) {
-        File::open(here_if_empty(folder)).and_then(|folder| folder.sync_all()).ok();
+        File::open(here_if_empty(folder))
+            .and_then(|folder| folder.sync_all())
+            .ok();
     }
 }

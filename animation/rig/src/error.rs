@@ -49,6 +49,9 @@ impl From<NotHumanoid> for Error {
 /// The name that is most like `name`, if any is.
 pub(crate) fn nearest<'a>(name: &str, names: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     let likeness = |other: &str| strsim::jaro_winkler(&name.to_lowercase(), &other.to_lowercase());
-    let best = names.into_iter().map(|other| (likeness(other), other)).max_by(|a, b| a.0.total_cmp(&b.0));
+    let best = names
+        .into_iter()
+        .map(|other| (likeness(other), other))
+        .max_by(|a, b| a.0.total_cmp(&b.0));
     best.filter(|best| best.0 > 0.8).map(|best| best.1)
 }

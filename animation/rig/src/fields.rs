@@ -22,24 +22,37 @@ pub(crate) fn decode_toml(bytes: &[u8]) -> Result<String> {
     /// What the parser keeps for each key or value, with its tokens.
     const VALUE_BYTES: usize = 400;
     if bytes.len() > MOST_BYTES {
-        return Err(Error::Invalid(format!("it is over the limit of {} MiB", MOST_BYTES >> 20)));
+        return Err(Error::Invalid(format!(
+            "it is over the limit of {} MiB",
+            MOST_BYTES >> 20
+        )));
     }
-    let values = bytes.iter().filter(|byte| matches!(byte, b'=' | b',' | b'[' | b'\n')).count();
+    let values = bytes
+        .iter()
+        .filter(|byte| matches!(byte, b'=' | b',' | b'[' | b'\n'))
+        .count();
     std::hint::black_box(reserve::<u8>(values * VALUE_BYTES + 2 * bytes.len())?);
     decode(bytes)
 }
 
 /// An empty list with room for so many. A failed allocation would otherwise end the process, and the host with it.
 pub(crate) fn reserve<T>(items: usize) -> Result<Vec<T>> {
-    let (mut list, mebibytes) = (Vec::new(), (items * size_of::<T>()) >> 20);
-    let lacking = |_| Error::Invalid(format!("there is not enough memory for it; it needs {mebibytes} MiB more"));
+    let mut list = Vec::new();
+    let mebibytes = (items * size_of::<T>()) >> 20;
+    let lacking = |_| {
+        Error::Invalid(format!(
+            "there is not enough memory for it; it needs {mebibytes} MiB more"
+        ))
+    };
     list.try_reserve_exact(items).map_err(lacking).map(|()| list)
 }
 
 /// A file's text with plain line feeds. It may be UTF-8, or UTF-16 with a byte order mark as PowerShell writes.
 pub(crate) fn decode(bytes: &[u8]) -> Result<String> {
     let wide = |unit: fn([u8; 2]) -> u16| {
-        char::decode_utf16(bytes.as_chunks().0.iter().map(|pair| unit(*pair))).collect::<Result<String, _>>().ok()
+        char::decode_utf16(bytes.as_chunks().0.iter().map(|pair| unit(*pair)))
+            .collect::<Result<String, _>>()
+            .ok()
     };
     let text = match bytes {
         [0xff, 0xfe, ..] => wide(u16::from_le_bytes),
@@ -50,16 +63,28 @@ pub(crate) fn decode(bytes: &[u8]) -> Result<String> {
     if !text.starts_with('\u{feff}') && !text.contains('\r') {
         return Ok(text);
     }
-    Ok(text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n"))
+    Ok(text
+        .trim_start_matches('\u{feff}')
+        .replace("\r\n", "\n")
+        .replace('\r', "\n"))
 }
 
 pub(crate) fn parse(text: &str) -> Result<Document<&str>> {
-    Document::parse(text)
-        .map_err(|error| error_at(text, error.span(), format!("this is not valid TOML: {}", error.message().trim())))
+    Document::parse(text).map_err(|error| {
+        error_at(
+            text,
+            error.span(),
+            format!("this is not valid TOML: {}", error.message().trim()),
+        )
+    })
 }
 
 fn error_at(text: &str, span: Span, message: impl Display) -> Error {
-    let line = span.map(|span| text.as_bytes()[..span.start.min(text.len())].split(|&byte| byte == b'\n').count());
+    let line = span.map(|span| {
+        text.as_bytes()[..span.start.min(text.len())]
+            .split(|&byte| byte == b'\n')
+            .count()
+    });
     Error::Invalid(line.map_or_else(|| message.to_string(), |line| format!("line {line}: {message}")))
 }
 
@@ -67,9 +92,9 @@ fn error_at(text: &str, span: Span, message: impl Display) -> Error {
 pub(crate) fn format_fault(format: Option<i64>, what: &str) -> Option<String> {
     match format {
         Some(FORMAT) => None,
-        Some(newer) if newer > FORMAT => {
-            Some(format!("this {what} has format {newer}, and this Kinegraph reads format {FORMAT}; update Kinegraph"))
-        }
+        Some(newer) if newer > FORMAT => Some(format!(
+            "this {what} has format {newer}, and this Kinegraph reads format {FORMAT}; update Kinegraph"
+        )),
         _ => Some(format!("a {what} must give its `format`, which is {FORMAT}")),
     }
 }
@@ -84,12 +109,20 @@ pub(crate) struct Fields<'a> {
 
 impl<'a> Fields<'a> {
     pub fn top(document: &'a Document<&str>) -> Self {
-        Self { text: document.raw(), table: document.as_table(), span: None }
+        Self {
+            text: document.raw(),
+            table: document.as_table(),
+            span: None,
+        }
     }
 
     /// An error at `key`, or at the table if it has no such key.
     pub fn error(&self, key: &str, message: impl Display) -> Error {
-        error_at(self.text, self.table.key(key).and_then(|key| key.span()).or(self.span.clone()), message)
+        error_at(
+            self.text,
+            self.table.key(key).and_then(|key| key.span()).or(self.span.clone()),
+            message,
+        )
     }
 
     pub fn error_in(&self, value: &Value, message: impl Display) -> Error {
@@ -106,7 +139,9 @@ impl<'a> Fields<'a> {
     }
 
     pub fn allow(&self, keys: &[&str]) -> Result<()> {
-        let Some(unknown) = self.keys().find(|key| !keys.contains(key)) else { return Ok(()) };
+        let Some(unknown) = self.keys().find(|key| !keys.contains(key)) else {
+            return Ok(());
+        };
         let hint = nearest(unknown, keys.iter().copied()).map(|key| format!("; did you mean `{key}`?"));
         let hint = hint.unwrap_or_else(|| format!("; use {}", keys.join(", ")));
         Err(self.error(unknown, format!("`{unknown}` means nothing here{hint}")))
@@ -114,12 +149,18 @@ impl<'a> Fields<'a> {
 
     /// The value of an optional key. `read` gives `None` for one that is not what is `expected`.
     pub fn get<T>(&self, key: &str, expected: &str, read: impl FnOnce(&'a Value) -> Option<T>) -> Result<Option<T>> {
-        let Some(item) = self.table.get(key) else { return Ok(None) };
-        item.as_value().and_then(read).map(Some).ok_or_else(|| self.error(key, format!("`{key}` must be {expected}")))
+        let Some(item) = self.table.get(key) else {
+            return Ok(None);
+        };
+        item.as_value()
+            .and_then(read)
+            .map(Some)
+            .ok_or_else(|| self.error(key, format!("`{key}` must be {expected}")))
     }
 
     pub fn require<T>(&self, key: &str, expected: &str, read: impl FnOnce(&'a Value) -> Option<T>) -> Result<T> {
-        self.get(key, expected, read)?.ok_or_else(|| self.error(key, format!("`{key}` is missing; give {expected}")))
+        self.get(key, expected, read)?
+            .ok_or_else(|| self.error(key, format!("`{key}` is missing; give {expected}")))
     }
 
     pub fn text(&self, key: &str) -> Result<Option<String>> {
@@ -132,26 +173,45 @@ impl<'a> Fields<'a> {
 
     /// The items of a list, or none if it is left out.
     pub fn list(&self, key: &str) -> Result<Vec<&'a Value>> {
-        Ok(self.get(key, "a list", |value| Some(value.as_array()?.iter().collect()))?.unwrap_or_default())
+        Ok(self
+            .get(key, "a list", |value| Some(value.as_array()?.iter().collect()))?
+            .unwrap_or_default())
     }
 
     pub fn table(&self, key: &str) -> Result<Option<Self>> {
-        let Some(item) = self.table.get(key) else { return Ok(None) };
-        let table = item.as_table_like().ok_or_else(|| self.error(key, format!("`{key}` must be a table")))?;
-        Ok(Some(Self { text: self.text, table, span: self.table.key(key).and_then(|key| key.span()) }))
+        let Some(item) = self.table.get(key) else {
+            return Ok(None);
+        };
+        let table = item
+            .as_table_like()
+            .ok_or_else(|| self.error(key, format!("`{key}` must be a table")))?;
+        Ok(Some(Self {
+            text: self.text,
+            table,
+            span: self.table.key(key).and_then(|key| key.span()),
+        }))
     }
 }
 
 pub(crate) fn number(value: &Value) -> Option<f64> {
-    value.as_float().or_else(|| Some(value.as_integer()? as f64)).filter(|number| number.abs() <= LARGEST_NUMBER)
+    value
+        .as_float()
+        .or_else(|| Some(value.as_integer()? as f64))
+        .filter(|number| number.abs() <= LARGEST_NUMBER)
 }
 
 pub(crate) fn count(value: &Value) -> Option<usize> {
-    number(value).filter(|number| *number >= 0.0 && number.fract() == 0.0).map(|number| number as usize)
+    number(value)
+        .filter(|number| *number >= 0.0 && number.fract() == 0.0)
+        .map(|number| number as usize)
 }
 
 pub(crate) fn numbers(value: &Value) -> Option<Vec<f32>> {
-    value.as_array()?.iter().map(|item| Some(number(item)? as f32)).collect()
+    value
+        .as_array()?
+        .iter()
+        .map(|item| Some(number(item)? as f32))
+        .collect()
 }
 
 pub(crate) fn array<const N: usize>(value: &Value) -> Option<[f32; N]> {
@@ -166,13 +226,24 @@ pub(crate) fn quoted(text: &str) -> String {
 
 pub(crate) fn key(text: &str) -> String {
     let is_bare = |letter: char| letter.is_ascii_alphanumeric() || "_-".contains(letter);
-    if !text.is_empty() && text.chars().all(is_bare) { text.into() } else { quoted(text) }
+    if !text.is_empty() && text.chars().all(is_bare) {
+        text.into()
+    } else {
+        quoted(text)
+    }
 }
 
 /// A list of numbers, each with the fewest digits that read back exactly.
 pub(crate) fn row(numbers: impl IntoIterator<Item = f32>) -> String {
     // Adding zero turns -0 into 0.
-    format!("[{}]", numbers.into_iter().map(|number| (number + 0.0).to_string()).collect::<Vec<_>>().join(", "))
+    format!(
+        "[{}]",
+        numbers
+            .into_iter()
+            .map(|number| (number + 0.0).to_string())
+            .collect::<Vec<_>>()
+            .join(", ")
+    )
 }
 
 /// The nearest number with so many decimals.

@@ -49,12 +49,20 @@ pub fn list(folder: &Path) -> Result<Vec<Entry>> {
 fn peek(path: &Path) -> Option<Entry> {
     let bytes = read_up_to(path, HEADER_BYTES).ok()?;
     let text = fields::decode(&bytes).unwrap_or_else(|_| String::from_utf8_lossy(&bytes).into_owned());
-    let header = text.lines().take_while(|line| !line.trim_start().starts_with("[controls"));
+    let header = text
+        .lines()
+        .take_while(|line| !line.trim_start().starts_with("[controls"));
     let lines: Vec<DocumentMut> = header.filter(|line| line.contains('=')).flat_map(str::parse).collect();
     let value = |key: &str| lines.iter().find_map(|line| line.get(key));
     let text = |key: &str| value(key).and_then(Item::as_str).unwrap_or_default().to_owned();
     let active = value("active").and_then(Item::as_bool).unwrap_or(false);
-    let entry = Entry { path: path.into(), id: text("id"), name: text("name"), source: text("source"), active };
+    let entry = Entry {
+        path: path.into(),
+        id: text("id"),
+        name: text("name"),
+        source: text("source"),
+        active,
+    };
     (text("kind") == KIND).then_some(entry)
 }
 
@@ -81,7 +89,10 @@ pub(crate) fn find(folder: &Path, source: &str) -> Result<Option<Entry>> {
 
 /// Refuses a folder that is marked read-only, or would have to be made in one, even for an administrator.
 pub fn check_writable(folder: &Path) -> Result<()> {
-    let existing = folder.ancestors().map(here_if_empty).find_map(|path| Some((path, fs::metadata(path).ok()?)));
+    let existing = folder
+        .ancestors()
+        .map(here_if_empty)
+        .find_map(|path| Some((path, fs::metadata(path).ok()?)));
     let fault = match existing {
         Some((path, metadata)) if !metadata.is_dir() => format!("{} is a file", path.display()),
         // On Windows the flag on a folder only means that it has a custom icon.
@@ -127,12 +138,31 @@ pub fn store(folder: &Path, take: &Take) -> Result<(Entry, bool)> {
             continue;
         }
         let id = blake3::hash(format!("{}/{file_name}", take.source).as_bytes()).to_hex()[..16].to_owned();
-        let text = Take { id: id.clone(), name: name.clone(), active: false, ..take.clone() }.write();
+        let text = Take {
+            id: id.clone(),
+            name: name.clone(),
+            active: false,
+            ..take.clone()
+        }
+        .write();
         if text.len() > MOST_BYTES {
-            return Err(Error::Invalid("the take would be too large to read back; bake it beat by beat".into()));
+            return Err(Error::Invalid(
+                "the take would be too large to read back; bake it beat by beat".into(),
+            ));
         }
         match disk::create(&path, &text) {
-            Ok(_) => return Ok((Entry { path, id, name, source: take.source.clone(), active: false }, true)),
+            Ok(_) => {
+                return Ok((
+                    Entry {
+                        path,
+                        id,
+                        name,
+                        source: take.source.clone(),
+                        active: false,
+                    },
+                    true,
+                ));
+            }
             Err(error) if error.kind() == io::ErrorKind::AlreadyExists => {}
             Err(error) => return Err(failed(error)),
         }
@@ -147,9 +177,10 @@ pub fn relabel(path: &Path, name: Option<&str>, active: Option<bool>) -> Result<
         Take::read(bytes)?;
         Ok(fields::parse(&fields::decode(bytes)?)?.into_mut())
     })?;
-    for (key, new) in
-        [("name", name.and_then(|name| fields::quoted(name).parse().ok())), ("active", active.map(Value::from))]
-    {
+    for (key, new) in [
+        ("name", name.and_then(|name| fields::quoted(name).parse().ok())),
+        ("active", active.map(Value::from)),
+    ] {
         let Some(mut new): Option<Value> = new else { continue };
         if let Some(old) = document.get(key).and_then(Item::as_value) {
             *new.decor_mut() = old.decor().clone();
@@ -161,7 +192,14 @@ pub fn relabel(path: &Path, name: Option<&str>, active: Option<bool>) -> Result<
 
 /// A name is free text, so only its letters and digits are used.
 fn file_stem(name: &str) -> String {
-    let words: Vec<&str> = name.split(|letter: char| !letter.is_alphanumeric()).filter(|it| !it.is_empty()).collect();
-    let stem = if words.is_empty() { "take".into() } else { words.join("_").to_lowercase() };
+    let words: Vec<&str> = name
+        .split(|letter: char| !letter.is_alphanumeric())
+        .filter(|it| !it.is_empty())
+        .collect();
+    let stem = if words.is_empty() {
+        "take".into()
+    } else {
+        words.join("_").to_lowercase()
+    };
     stem[..stem.floor_char_boundary(LONGEST_STEM_BYTES)].into()
 }

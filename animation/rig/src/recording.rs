@@ -44,25 +44,39 @@ impl Recording {
         // After a power cut, some file systems pad a file with zeros.
         let text = text.trim_end_matches('\0');
         if text.lines().nth(MOST_LINES).is_some() {
-            return Err(Error::Invalid(format!("it is over the limit of {MOST_LINES} lines; split it into several")));
+            return Err(Error::Invalid(format!(
+                "it is over the limit of {MOST_LINES} lines; split it into several"
+            )));
         }
-        let mut lines = (1..).zip(text.lines()).filter(|(_, line)| !line.trim().is_empty()).peekable();
+        let mut lines = (1..)
+            .zip(text.lines())
+            .filter(|(_, line)| !line.trim().is_empty())
+            .peekable();
         let header = read_header(lines.next().map_or("", |line| line.1)).map_err(Error::Invalid)?;
-        let (mut poses, mut is_cut_short) = (Vec::new(), false);
+        let mut poses = Vec::new();
+        let mut is_cut_short = false;
         while let Some((number, line)) = lines.next() {
             match serde_json::from_str::<Vec<Seven>>(line) {
                 Ok(pose) => poses.push(pose.into_iter().map(from_seven).collect()),
                 Err(error) if error.is_eof() && lines.peek().is_none() => is_cut_short = true,
                 Err(error) => {
                     let place = format!("line {number}, column {}", error.column());
-                    return Err(Error::Invalid(format!("{place}: this is not a pose; mend or remove the line")));
+                    return Err(Error::Invalid(format!(
+                        "{place}: this is not a pose; mend or remove the line"
+                    )));
                 }
             }
         }
         if poses.is_empty() {
             return Err(Error::Invalid("the recording has no frames".into()));
         }
-        Ok(Self { start: header.start, is_cut_short, fps: header.fps, joints: header.joints, poses })
+        Ok(Self {
+            start: header.start,
+            is_cut_short,
+            fps: header.fps,
+            joints: header.joints,
+            poses,
+        })
     }
 
     /// The number of poses.
@@ -78,23 +92,38 @@ impl Recording {
                 "it was recorded on another character: {difference}. Play it on its own character, then Retarget"
             )));
         }
-        let (rest, mut locals) = (skeleton.rest_world(), Vec::new());
+        let rest = skeleton.rest_world();
+        let mut locals = Vec::new();
         for (frame, pose) in self.poses.iter().enumerate() {
             let mut pose = sound_pose(skeleton, pose).map_err(|why| Error::Invalid(format!("frame {frame}: {why}")))?;
             follow_leaders(character, &rest, &mut pose);
             locals.extend(pose);
         }
-        let beats = vec![Beat { name: "recording".into(), start: 0, end: self.frame_count() }];
-        Ok(Clip { beats, ..Clip::new(character.clone(), self.fps, locals) })
+        let beats = vec![Beat {
+            name: "recording".into(),
+            start: 0,
+            end: self.frame_count(),
+        }];
+        Ok(Clip {
+            beats,
+            ..Clip::new(character.clone(), self.fps, locals)
+        })
     }
 }
 
 fn read_header(line: &str) -> Result<Header, String> {
     if line.len() > LONGEST_HEADER_BYTES {
-        return Err(format!("line 1 is over the limit of {} MiB", LONGEST_HEADER_BYTES >> 20));
+        return Err(format!(
+            "line 1 is over the limit of {} MiB",
+            LONGEST_HEADER_BYTES >> 20
+        ));
     }
-    let value = serde_json::from_str(line).ok().filter(|value: &serde_json::Value| value["kind"] == KIND);
-    let value = value.ok_or(format!("this is not a recording, whose first line has `\"kind\":\"{KIND}\"`"))?;
+    let value = serde_json::from_str(line)
+        .ok()
+        .filter(|value: &serde_json::Value| value["kind"] == KIND);
+    let value = value.ok_or(format!(
+        "this is not a recording, whose first line has `\"kind\":\"{KIND}\"`"
+    ))?;
     format_fault(value["format"].as_i64(), "recording").map_or(Ok(()), Err)?;
     let header: Header = serde_json::from_value(value).map_err(|error| format!("line 1: {error}"))?;
     check_rate(header.fps).map(|()| header)
@@ -107,14 +136,18 @@ fn check_rate(fps: f64) -> Result<(), String> {
 
 /// Posing leaves a game rig's IK bones alone, but in a clip they belong on the hands and feet that they follow.
 fn follow_leaders(character: &Character, rest: &[Transform], pose_local: &mut [Transform]) {
-    let (skeleton, Some(humanoid)) = (&character.skeleton, &character.humanoid) else { return };
+    let (skeleton, Some(humanoid)) = (&character.skeleton, &character.humanoid) else {
+        return;
+    };
     let mut followers = humanoid.ik.clone();
     followers.sort_by_key(|follower| follower.joint);
     for follower in followers {
-        let (joint, leader) = (follower.joint, follower.leader);
+        let joint = follower.joint;
+        let leader = follower.leader;
         let world = skeleton.joint_world(pose_local, leader) * (rest[leader].inverse() * rest[joint]);
-        let parent =
-            skeleton.joints[joint].parent.map_or(Transform::IDENTITY, |it| skeleton.joint_world(pose_local, it));
+        let parent = skeleton.joints[joint]
+            .parent
+            .map_or(Transform::IDENTITY, |it| skeleton.joint_world(pose_local, it));
         let local = parent.inverse() * world;
         pose_local[joint] = Transform::new(local.translation, local.rotation.normalize());
     }
@@ -134,8 +167,16 @@ impl Recorder {
         let failed = |error: io::Error| Error::cannot("record to", path, error);
         fs::create_dir_all(path.parent().unwrap_or(path)).map_err(failed)?;
         let joints = Signature::of(skeleton);
-        let header = Header { kind: KIND.into(), format: FORMAT, fps, start, joints: joints.clone() };
-        let opening = line(&header).and_then(|header| Ok(header + &pose_line(first)?)).map_err(failed)?;
+        let header = Header {
+            kind: KIND.into(),
+            format: FORMAT,
+            fps,
+            start,
+            joints: joints.clone(),
+        };
+        let opening = line(&header)
+            .and_then(|header| Ok(header + &pose_line(first)?))
+            .map_err(failed)?;
         let file = disk::create(path, &opening).map_err(|error| match error.kind() {
             io::ErrorKind::AlreadyExists => Error::Refused(format!(
                 "{} exists, and a recording never replaces a file; choose another",
@@ -143,20 +184,33 @@ impl Recorder {
             )),
             _ => failed(error),
         })?;
-        let recording = Recording { start, is_cut_short: false, fps, joints, poses: vec![first.to_vec()] };
-        Ok(Self { recording, path: path.into(), file })
+        let recording = Recording {
+            start,
+            is_cut_short: false,
+            fps,
+            joints,
+            poses: vec![first.to_vec()],
+        };
+        Ok(Self {
+            recording,
+            path: path.into(),
+            file,
+        })
     }
 
     /// The frame is on the disk when this returns.
     pub fn append(&mut self, pose_local: &[Transform]) -> Result<()> {
         let file = &mut self.file;
         let mut write = || {
-            let (end, line) = (file.stream_position()?, pose_line(pose_local)?);
-            file.write_all(line.as_bytes()).and_then(|()| file.sync_data()).or_else(|error| {
-                // Half a line on a full disk would spoil the frames that come after it.
-                file.set_len(end)?;
-                file.seek(io::SeekFrom::Start(end)).and(Err(error))
-            })
+            let end = file.stream_position()?;
+            let line = pose_line(pose_local)?;
+            file.write_all(line.as_bytes())
+                .and_then(|()| file.sync_data())
+                .or_else(|error| {
+                    // Half a line on a full disk would spoil the frames that come after it.
+                    file.set_len(end)?;
+                    file.seek(io::SeekFrom::Start(end)).and(Err(error))
+                })
         };
         write().map_err(|error| Error::cannot("record to", &self.path, error))?;
         self.recording.poses.push(pose_local.to_vec());

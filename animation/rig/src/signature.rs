@@ -15,7 +15,8 @@ pub(crate) const SAME_REST: f32 = 0.002;
 pub(crate) type Seven = [f32; 7];
 
 pub(crate) fn to_seven(transform: Transform) -> Seven {
-    let ([x, y, z], [i, j, k, w]) = (transform.translation.to_array(), transform.rotation.to_array());
+    let [x, y, z] = transform.translation.to_array();
+    let [i, j, k, w] = transform.rotation.to_array();
     [x, y, z, i, j, k, w]
 }
 
@@ -26,7 +27,11 @@ pub(crate) fn from_seven(numbers: Seven) -> Transform {
 /// The pose with unit rotations, or what is wrong with it.
 pub(crate) fn sound_pose(skeleton: &Skeleton, pose_local: &[Transform]) -> Result<Vec<Transform>, String> {
     if pose_local.len() != skeleton.joints.len() {
-        return Err(format!("the pose has {} joints, and the character {}", pose_local.len(), skeleton.joints.len()));
+        return Err(format!(
+            "the pose has {} joints, and the character {}",
+            pose_local.len(),
+            skeleton.joints.len()
+        ));
     }
     let sound = |(local, joint): (&Transform, &kinegraph_motion::Joint)| {
         let length = local.rotation.length();
@@ -45,23 +50,36 @@ pub(crate) struct Signature(Vec<(String, Seven)>);
 
 impl Signature {
     pub fn of(skeleton: &Skeleton) -> Self {
-        Self(joint_labels(skeleton).into_iter().zip(skeleton.rest_local().into_iter().map(to_seven)).collect())
+        Self(
+            joint_labels(skeleton)
+                .into_iter()
+                .zip(skeleton.rest_local().into_iter().map(to_seven))
+                .collect(),
+        )
     }
 
     /// How this skeleton differs from the one that was signed, if it does.
     pub fn difference(&self, skeleton: &Skeleton) -> Option<String> {
         let here = Self::of(skeleton).0;
         if here.len() != self.0.len() {
-            return Some(format!("that one has {} joints, and this one {}", self.0.len(), here.len()));
+            return Some(format!(
+                "that one has {} joints, and this one {}",
+                self.0.len(),
+                here.len()
+            ));
         }
-        self.0.iter().zip(here).find_map(|((name, rest), (name_here, rest_here))| {
-            let (rest, rest_here) = (from_seven(*rest), from_seven(rest_here));
-            let is_alike = rest.translation.distance(rest_here.translation) <= SAME_REST
-                && log(rest.rotation * rest_here.rotation.conjugate()).length() <= SAME_REST;
-            match *name == name_here {
-                true => (!is_alike).then(|| format!("joint `{name}` has another rest pose")),
-                false => Some(format!("that one has joint `{name}` where this one has `{name_here}`")),
-            }
-        })
+        self.0
+            .iter()
+            .zip(here)
+            .find_map(|((name, rest), (name_here, rest_here))| {
+                let rest = from_seven(*rest);
+                let rest_here = from_seven(rest_here);
+                let is_alike = rest.translation.distance(rest_here.translation) <= SAME_REST
+                    && log(rest.rotation * rest_here.rotation.conjugate()).length() <= SAME_REST;
+                match *name == name_here {
+                    true => (!is_alike).then(|| format!("joint `{name}` has another rest pose")),
+                    false => Some(format!("that one has joint `{name}` where this one has `{name_here}`")),
+                }
+            })
     }
 }

@@ -19,16 +19,38 @@ pub struct Character {
 impl Character {
     /// From the floor to the top of its meshes at rest, or to its highest joint if it has none.
     pub fn height(&self) -> f32 {
-        let top = self.appearance.meshes.iter().flat_map(|mesh| &mesh.positions).map(|point| point.y).reduce(f32::max);
-        top.unwrap_or_else(|| self.skeleton.rest_world().iter().map(|joint| joint.translation.y).fold(0.0, f32::max))
+        let top = self
+            .appearance
+            .meshes
+            .iter()
+            .flat_map(|mesh| &mesh.positions)
+            .map(|point| point.y)
+            .reduce(f32::max);
+        top.unwrap_or_else(|| {
+            self.skeleton
+                .rest_world()
+                .iter()
+                .map(|joint| joint.translation.y)
+                .fold(0.0, f32::max)
+        })
     }
 
     /// The same character, `factor` times as large.
     pub fn scaled(mut self, factor: f32) -> Self {
-        self.skeleton.joints.iter_mut().for_each(|joint| joint.rest.translation *= factor);
+        self.skeleton
+            .joints
+            .iter_mut()
+            .for_each(|joint| joint.rest.translation *= factor);
         for mesh in &mut self.appearance.meshes {
-            let offsets = mesh.morphs.iter_mut().flat_map(|morph| &mut morph.offsets).map(|offset| &mut offset.1);
-            mesh.positions.iter_mut().chain(offsets).for_each(|vector| *vector *= factor);
+            let offsets = mesh
+                .morphs
+                .iter_mut()
+                .flat_map(|morph| &mut morph.offsets)
+                .map(|offset| &mut offset.1);
+            mesh.positions
+                .iter_mut()
+                .chain(offsets)
+                .for_each(|vector| *vector *= factor);
         }
         if let Some(original) = &mut self.appearance.original {
             original.placement = DAffine3::from_scale(DVec3::splat(factor.into())) * original.placement;

@@ -51,7 +51,15 @@ pub struct Clip {
 impl Clip {
     /// A clip with no contact labels, markers or guides.
     pub fn new(character: Arc<Character>, fps: f64, locals: Vec<Transform>) -> Self {
-        Self { character, fps, locals, contacts: None, beats: Vec::new(), guides: Vec::new(), style: Styles::default() }
+        Self {
+            character,
+            fps,
+            locals,
+            contacts: None,
+            beats: Vec::new(),
+            guides: Vec::new(),
+            style: Styles::default(),
+        }
     }
 
     /// The number of transforms in each pose.
@@ -83,8 +91,11 @@ impl Clip {
     /// Every frame in world space, laid out as [`Clip::locals`] is.
     pub fn poses_world(&self) -> Vec<Transform> {
         let mut worlds = bytemuck::zeroed_vec(self.locals.len());
-        let (joints, all) = (self.joint_count(), Branch::local(&self.character.skeleton, 0..self.joint_count()));
-        parallel::map_chunks(&mut worlds, joints, self.locals.len(), |frame, world| all.place(self.pose(frame), world));
+        let joints = self.joint_count();
+        let all = Branch::local(&self.character.skeleton, 0..self.joint_count());
+        parallel::map_chunks(&mut worlds, joints, self.locals.len(), |frame, world| {
+            all.place(self.pose(frame), world)
+        });
         worlds
     }
 
@@ -101,18 +112,23 @@ impl Clip {
 
     /// `each` of every frame and its pose, on any spare cores.
     pub(crate) fn map_poses<R: Send>(&self, each: impl Fn(usize, &[Transform]) -> R + Sync) -> Vec<R> {
-        parallel::map(self.frame_count(), self.locals.len(), |frame| each(frame, self.pose(frame)))
+        parallel::map(self.frame_count(), self.locals.len(), |frame| {
+            each(frame, self.pose(frame))
+        })
     }
 
     /// As [`Clip::map_poses`], for editing.
     pub(crate) fn edit_poses<R: Send>(&mut self, each: impl Fn(usize, &mut [Transform]) -> R + Sync) -> Vec<R> {
-        let (joints, work) = (self.joint_count(), self.locals.len());
+        let joints = self.joint_count();
+        let work = self.locals.len();
         parallel::map_chunks(&mut self.locals, joints, work, each)
     }
 
     /// The same clip with other poses. `..clip.clone()` would copy the old ones first.
     pub(crate) fn with_locals(&self, locals: Vec<Transform>) -> Self {
-        let (contacts, beats, guides) = (self.contacts.clone(), self.beats.clone(), self.guides.clone());
+        let contacts = self.contacts.clone();
+        let beats = self.beats.clone();
+        let guides = self.guides.clone();
         Self {
             contacts,
             beats,

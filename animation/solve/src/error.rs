@@ -12,11 +12,17 @@ pub struct NotHumanoid {
 
 impl NotHumanoid {
     pub(crate) fn new(reason: impl Into<String>) -> Self {
-        Self { rig: "the rig".into(), reason: reason.into() }
+        Self {
+            rig: "the rig".into(),
+            reason: reason.into(),
+        }
     }
 
     /// The same error about a rig with this description.
     pub fn about(self, rig: impl Into<String>) -> Self {
-        Self { rig: rig.into(), ..self }
+        Self {
+            rig: rig.into(),
+            ..self
+        }
     }
 }

@@ -14,7 +14,9 @@ fn pelvis(character: &Character) -> (usize, Quat) {
 
 /// The heading of a body turned by `turn` from rest, and the height of its up axis.
 fn heading_of_turn(turn: Quat) -> (f32, f32) {
-    let (left, up, forward) = (turn * Vec3::X, turn * Vec3::Y, turn * Vec3::Z);
+    let left = turn * Vec3::X;
+    let up = turn * Vec3::Y;
+    let forward = turn * Vec3::Z;
     // The sum of both estimates is the twist about Y. Upside down they cancel, so only the left axis counts there,
     // which a somersault leaves alone.
     let direction = Vec2::new(left.x, -left.z) + ease((up.y + 0.8) / 0.5) * Vec2::new(forward.z, forward.x);
@@ -43,12 +45,16 @@ pub fn headings(clip: &Clip) -> Vec<f32> {
         reliable.extend(0..angles.len());
     }
     for pair in reliable.windows(2) {
-        let (start, change) = (angles[pair[0]], wrap_angle(angles[pair[1]] - angles[pair[0]]));
+        let start = angles[pair[0]];
+        let change = wrap_angle(angles[pair[1]] - angles[pair[0]]);
         let span = pair[1] - pair[0];
         (1..=span).for_each(|step| angles[pair[0] + step] = start + change * step as f32 / span as f32);
     }
-    let (first, last) = (reliable[0], reliable[reliable.len() - 1]);
-    (0..angles.len()).map(|frame| angles[frame.clamp(first, last)]).collect()
+    let first = reliable[0];
+    let last = reliable[reliable.len() - 1];
+    (0..angles.len())
+        .map(|frame| angles[frame.clamp(first, last)])
+        .collect()
 }
 
 #[cfg(test)]

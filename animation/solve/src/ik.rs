@@ -21,7 +21,8 @@ pub struct TwoBone {
 /// (+X for a knee at rest), and decides the plane as the limb nears straight or when it is bent backwards.
 pub fn two_bone(joints_world: [Vec3; 3], target_world: Vec3, hinge_world: Vec3) -> TwoBone {
     let [root, middle, end] = joints_world;
-    let (upper, lower) = (middle - root, end - middle);
+    let upper = middle - root;
+    let lower = end - middle;
     let own_hinge = upper.normalize_or_zero().cross(lower.normalize_or_zero());
     let own_hinge = own_hinge * crate::smooth::ease(own_hinge.dot(hinge_world) / 0.3);
     let hinge = (own_hinge + 0.3 * (1.0 - crate::smooth::ease(own_hinge.length() / 0.5)) * hinge_world)
@@ -29,26 +30,37 @@ pub fn two_bone(joints_world: [Vec3; 3], target_world: Vec3, hinge_world: Vec3) 
     let bend = Quat::from_axis_angle(hinge, bend_angle(upper, lower, hinge, root.distance(target_world)));
     // About the hinge alone, a limb that is also bent sideways cannot straighten fully.
     let bent_hinge = upper.cross(bend * lower).normalize_or(hinge);
-    let bend =
-        Quat::from_axis_angle(bent_hinge, bend_angle(upper, bend * lower, bent_hinge, root.distance(target_world)))
-            * bend;
+    let bend = Quat::from_axis_angle(
+        bent_hinge,
+        bend_angle(upper, bend * lower, bent_hinge, root.distance(target_world)),
+    ) * bend;
     let reach = upper + bend * lower;
     let swing = arc(reach, target_world - root);
-    TwoBone { upper: swing, lower: swing * bend, residual: (root + swing * reach).distance(target_world) }
+    TwoBone {
+        upper: swing,
+        lower: swing * bend,
+        residual: (root + swing * reach).distance(target_world),
+    }
 }
 
 /// The turn of `lower` about `hinge` that makes the limb span `distance`, or come as near to it as it can.
 fn bend_angle(upper: Vec3, lower: Vec3, hinge: Vec3, distance: f32) -> f32 {
     // Doubles, because the arc cosine loses half of its digits at a straight limb.
-    let (upper, lower, hinge) = (upper.as_dvec3(), lower.as_dvec3(), hinge.as_dvec3().normalize_or_zero());
-    let (upper_flat, lower_flat) = (upper - hinge * upper.dot(hinge), lower - hinge * lower.dot(hinge));
+    let upper = upper.as_dvec3();
+    let lower = lower.as_dvec3();
+    let hinge = hinge.as_dvec3().normalize_or_zero();
+    let upper_flat = upper - hinge * upper.dot(hinge);
+    let lower_flat = lower - hinge * lower.dot(hinge);
     let product = upper_flat.length() * lower_flat.length();
     if product < 1e-12 {
         return 0.0;
     }
     let flat_distance_squared = f64::from(distance).powi(2) - (upper + lower).dot(hinge).powi(2);
     let cosine = (flat_distance_squared - upper_flat.length_squared() - lower_flat.length_squared()) / (2.0 * product);
-    let now = upper_flat.cross(lower_flat).dot(hinge).atan2(upper_flat.dot(lower_flat));
+    let now = upper_flat
+        .cross(lower_flat)
+        .dot(hinge)
+        .atan2(upper_flat.dot(lower_flat));
     (cosine.clamp(-1.0, 1.0).acos() - now) as f32
 }
 

@@ -9,7 +9,10 @@ use crate::rotation::log;
 type Difference = [Vec3; 2];
 
 pub(crate) fn difference(wanted: Transform, actual: Transform) -> Difference {
-    [wanted.translation - actual.translation, log(wanted.rotation * actual.rotation.conjugate())]
+    [
+        wanted.translation - actual.translation,
+        log(wanted.rotation * actual.rotation.conjugate()),
+    ]
 }
 
 /// What must be added to a motion to give it another's pose and velocity at one instant.
@@ -29,7 +32,9 @@ impl PoseOffset {
             let turn = nearest_equivalent(next[1], now[1]) - now[1];
             (now, [(next[0] - now[0]) / step_seconds, turn / step_seconds])
         };
-        Self { joints: (0..wanted[0].len()).map(joint).collect() }
+        Self {
+            joints: (0..wanted[0].len()).map(joint).collect(),
+        }
     }
 
     /// The offset half way between two frames of a join, from the last three poses before it and the first three after.
@@ -39,7 +44,11 @@ impl PoseOffset {
     pub(crate) fn across_seam(before: [&[Transform]; 3], after: [&[Transform]; 3], step_seconds: f32) -> Self {
         let leaving = [0.5, 1.0].map(|steps| extrapolate(before[1], before[2], steps));
         let arriving = [0.5, 0.0].map(|steps| extrapolate(after[1], after[0], steps));
-        let mut offset = Self::between([&leaving[0], &leaving[1]], [&arriving[0], &arriving[1]], step_seconds / 2.0);
+        let mut offset = Self::between(
+            [&leaving[0], &leaving[1]],
+            [&arriving[0], &arriving[1]],
+            step_seconds / 2.0,
+        );
         let shrunk = |vector: Vec3, by: f32| vector.normalize_or_zero() * (vector.length() - by).max(0.0);
         for (joint, (gap, rate)) in offset.joints.iter_mut().enumerate() {
             for part in 0..2 {
@@ -84,7 +93,11 @@ pub(crate) fn extrapolate(previous: &[Transform], last: &[Transform], steps: f32
 /// `turn`, or the same rotation the long way round if that lies nearer to `reference`.
 fn nearest_equivalent(turn: Vec3, reference: Vec3) -> Vec3 {
     let long_way = turn - turn.normalize_or_zero() * std::f32::consts::TAU;
-    if long_way.distance(reference) < turn.distance(reference) { long_way } else { turn }
+    if long_way.distance(reference) < turn.distance(reference) {
+        long_way
+    } else {
+        turn
+    }
 }
 
 #[cfg(test)]
@@ -97,18 +110,31 @@ mod tests {
 
     #[test]
     fn starts_with_the_wanted_pose_and_velocity_and_ends_at_nothing() {
-        let offset =
-            PoseOffset::between([&pose(1.0, 3.135), &pose(1.02, 3.145)], [&pose(0.0, 0.0); 2].map(|p| &p[..]), 0.01);
-        for (seconds, expected) in [(0.0, pose(1.0, 3.135)), (0.001, pose(1.002, 3.136)), (0.5, pose(0.0, 0.0))] {
+        let offset = PoseOffset::between(
+            [&pose(1.0, 3.135), &pose(1.02, 3.145)],
+            [&pose(0.0, 0.0); 2].map(|p| &p[..]),
+            0.01,
+        );
+        for (seconds, expected) in [
+            (0.0, pose(1.0, 3.135)),
+            (0.001, pose(1.002, 3.136)),
+            (0.5, pose(0.0, 0.0)),
+        ] {
             let mut actual = pose(0.0, 0.0);
             offset.apply(&mut actual, seconds, 0.5, 1.0);
-            assert!(difference(expected[0], actual[0]).iter().all(|part| part.length() < 1e-4), "{seconds}");
+            assert!(
+                difference(expected[0], actual[0])
+                    .iter()
+                    .all(|part| part.length() < 1e-4),
+                "{seconds}"
+            );
         }
     }
 
     #[test]
     fn a_blend_of_no_length_changes_nothing() {
-        let (wanted, mut actual) = (pose(1.0, 1.0), pose(0.0, 0.0));
+        let wanted = pose(1.0, 1.0);
+        let mut actual = pose(0.0, 0.0);
         PoseOffset::between([&wanted, &wanted], [&actual, &actual], 0.1).apply(&mut actual, 0.0, 0.0, 1.0);
         assert_eq!(actual, pose(0.0, 0.0));
     }

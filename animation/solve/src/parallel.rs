@@ -35,7 +35,11 @@ pub fn map_chunks<T: Send, R: Send>(
 ) -> Vec<R> {
     let count = items.len() / width;
     let run = |first: usize, items: &mut [T]| -> Vec<R> {
-        items.chunks_exact_mut(width).enumerate().map(|(index, chunk)| each(first + index, chunk)).collect()
+        items
+            .chunks_exact_mut(width)
+            .enumerate()
+            .map(|(index, chunk)| each(first + index, chunk))
+            .collect()
     };
     let helpers = Helpers::hire((work / WORK_A_HELPER).min(count.saturating_sub(1)));
     if helpers.0 == 0 {
@@ -67,7 +71,11 @@ impl Helpers {
         }
         let spare = LIMIT.load(Relaxed).min(*CORES) - 1;
         let granted = |busy: usize| wanted.min(spare.saturating_sub(busy));
-        Self(BUSY_HELPERS.fetch_update(Relaxed, Relaxed, |busy| Some(busy + granted(busy))).map_or(0, granted))
+        Self(
+            BUSY_HELPERS
+                .fetch_update(Relaxed, Relaxed, |busy| Some(busy + granted(busy)))
+                .map_or(0, granted),
+        )
     }
 }
 
@@ -83,7 +91,10 @@ mod tests {
 
     #[test]
     fn every_chunk_is_visited_once_and_results_keep_their_order() {
-        for (count, work) in [0, 1, 2, 63, 64, 65, 1000].into_iter().flat_map(|count| [(count, 0), (count, 1 << 30)]) {
+        for (count, work) in [0, 1, 2, 63, 64, 65, 1000]
+            .into_iter()
+            .flat_map(|count| [(count, 0), (count, 1 << 30)])
+        {
             let mut items = vec![0; 3 * count];
             let results = map_chunks(&mut items, 3, work, |index, chunk| {
                 chunk.iter_mut().for_each(|item| *item += index + 1);

@@ -17,13 +17,21 @@ impl Clip {
         if before == after {
             return self.pose(before).to_vec();
         }
-        self.pose(before).iter().zip(self.pose(after)).map(|(from, &to)| from.lerp(to, fraction)).collect()
+        self.pose(before)
+            .iter()
+            .zip(self.pose(after))
+            .map(|(from, &to)| from.lerp(to, fraction))
+            .collect()
     }
 
     /// The frames on either side of a time, and how far it is from one to the other. Equal on a whole frame.
     fn frames_around(&self, seconds: f64) -> (usize, usize, f32) {
         let frame = (seconds * self.fps).clamp(0.0, (self.frame_count() - 1) as f64);
-        let frame = if (frame - frame.round()).abs() < 1e-6 { frame.round() } else { frame };
+        let frame = if (frame - frame.round()).abs() < 1e-6 {
+            frame.round()
+        } else {
+            frame
+        };
         (frame.floor() as usize, frame.ceil() as usize, frame.fract() as f32)
     }
 
@@ -39,20 +47,30 @@ impl Clip {
 
     /// A clip at `fps` of the poses at these times, which start at zero and rise by about a frame each.
     fn at_times(&self, times: &[f64], fps: f64) -> Clip {
-        let body = self.contacts.as_ref().and_then(|labels| Some((Body::new(&self.character).ok()?, labels)));
+        let body = self
+            .contacts
+            .as_ref()
+            .and_then(|labels| Some((Body::new(&self.character).ok()?, labels)));
         let pose_at = |seconds: f64| {
-            let (mut pose, (before, after, fraction)) = (self.sample(seconds), self.frames_around(seconds));
+            let mut pose = self.sample(seconds);
+            let (before, after, fraction) = self.frames_around(seconds);
             if let Some((body, labels)) = body.as_ref().filter(|_| before != after) {
                 let around = [before, after].map(|frame| self.pose_world(frame));
                 steady_feet(body, &mut pose, &around, fraction, self.contacts_at(labels, seconds));
-                let held = self.guides.iter().filter_map(|guide| guide.hand_held(self, before..after + 1));
+                let held = self
+                    .guides
+                    .iter()
+                    .filter_map(|guide| guide.hand_held(self, before..after + 1));
                 held.for_each(|side| steady_hand(body, &mut pose, &around, fraction, side));
             }
             pose
         };
-        let (joints, mut locals) = (self.joint_count(), bytemuck::zeroed_vec(times.len() * self.joint_count()));
+        let joints = self.joint_count();
+        let mut locals = bytemuck::zeroed_vec(times.len() * self.joint_count());
         let work = 4 * locals.len();
-        parallel::map_chunks(&mut locals, joints, work, |frame, pose| pose.copy_from_slice(&pose_at(times[frame])));
+        parallel::map_chunks(&mut locals, joints, work, |frame, pose| {
+            pose.copy_from_slice(&pose_at(times[frame]))
+        });
         let labels_at_times = |labels| times.iter().map(|&seconds| self.contacts_at(labels, seconds)).collect();
         let boundary = |frame: usize| match frame < self.frame_count() {
             true => ((frame as f64 * fps / self.fps).round() as usize).min(times.len()),
@@ -60,7 +78,11 @@ impl Clip {
         };
         let retime = |beat: &Beat| {
             let start = boundary(beat.start).min(times.len() - 1);
-            Beat { name: beat.name.clone(), start, end: boundary(beat.end).max(start + 1) }
+            Beat {
+                name: beat.name.clone(),
+                start,
+                end: boundary(beat.end).max(start + 1),
+            }
         };
         Clip {
             contacts: self.contacts.as_deref().map(labels_at_times),
@@ -83,9 +105,17 @@ fn steady_feet(
     body.carriers.carry(pose);
     let mut world = body.carriers.to_world(pose);
     let mut rotations = Vec::new();
-    for side in Side::BOTH.into_iter().filter(|&side| planted.heel[side as usize] || planted.toe[side as usize]) {
-        let (index, leg) = (side as usize, &body.humanoid.legs[side as usize]);
-        let pivot = if planted.heel[index] { Vec3::ZERO } else { body.soles[index].ball };
+    for side in Side::BOTH
+        .into_iter()
+        .filter(|&side| planted.heel[side as usize] || planted.toe[side as usize])
+    {
+        let index = side as usize;
+        let leg = &body.humanoid.legs[side as usize];
+        let pivot = if planted.heel[index] {
+            Vec3::ZERO
+        } else {
+            body.soles[index].ball
+        };
         let [before, after] = around_world.each_ref().map(|world| body.foot_pose(world, index));
         let turn = before.turn.slerp(after.turn, fraction);
         let ankle =
@@ -104,13 +134,18 @@ fn steady_feet(
 fn steady_hand(body: &Body, pose: &mut [Transform], around_world: &[Vec<Transform>; 2], fraction: f32, side: Side) {
     let arm = &body.humanoid.arms[side as usize];
     body.carriers.carry(pose);
-    let (mut world, hand) =
-        (body.carriers.to_world(pose), around_world[0][arm.hand].lerp(around_world[1][arm.hand], fraction));
+    let mut world = body.carriers.to_world(pose);
+    let hand = around_world[0][arm.hand].lerp(around_world[1][arm.hand], fraction);
     let hinge = body.turn(&world, arm.upper) * body.elbow_hinge(side);
-    let turns = two_bone(arm.joints().map(|joint| world[joint].translation), hand.translation, hinge);
+    let turns = two_bone(
+        arm.joints().map(|joint| world[joint].translation),
+        hand.translation,
+        hinge,
+    );
     let [upper, lower] =
         [(arm.upper, turns.upper), (arm.lower, turns.lower)].map(|(at, turn)| (at, turn * world[at].rotation));
-    body.carriers.set_rotations(pose, &mut world, &[upper, lower, (arm.hand, hand.rotation)]);
+    body.carriers
+        .set_rotations(pose, &mut world, &[upper, lower, (arm.hand, hand.rotation)]);
     body.carriers.release(pose);
 }
 

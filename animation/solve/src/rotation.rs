@@ -8,7 +8,11 @@ use glam::{Mat3, Quat, Vec3};
 pub fn log(rotation: Quat) -> Vec3 {
     let rotation = if rotation.w < 0.0 { -rotation } else { rotation };
     let sine = rotation.xyz().length();
-    if sine < 1e-8 { 2.0 * rotation.xyz() } else { rotation.xyz() * (2.0 * sine.atan2(rotation.w) / sine) }
+    if sine < 1e-8 {
+        2.0 * rotation.xyz()
+    } else {
+        rotation.xyz() * (2.0 * sine.atan2(rotation.w) / sine)
+    }
 }
 
 /// The part of `rotation` that turns about the unit `axis`, in radians from -π to π.
@@ -18,7 +22,11 @@ pub fn twist_angle(rotation: Quat, axis: Vec3) -> f32 {
 
 /// The same angle from -π to π.
 pub fn wrap_angle(radians: f32) -> f32 {
-    if radians.abs() <= PI { radians } else { (radians + PI).rem_euclid(TAU) - PI }
+    if radians.abs() <= PI {
+        radians
+    } else {
+        (radians + PI).rem_euclid(TAU) - PI
+    }
 }
 
 /// The angle between two vectors of any length, in radians. Zero if either is zero.
@@ -30,12 +38,18 @@ pub fn angle_between(a: Vec3, b: Vec3) -> f32 {
 ///
 /// `Quat::from_rotation_arc` ignores angles under a milliradian, which is a millimetre at the end of a leg.
 pub fn arc(from: Vec3, to: Vec3) -> Quat {
-    let (Some(from), Some(to)) = (from.try_normalize(), to.try_normalize()) else { return Quat::IDENTITY };
+    let (Some(from), Some(to)) = (from.try_normalize(), to.try_normalize()) else {
+        return Quat::IDENTITY;
+    };
     let normal = from.cross(to);
     if from.dot(to) > 0.0 {
         return Quat::from_vec4(normal.extend(1.0 + from.dot(to))).normalize();
     }
-    let axis = if normal.length() > 1e-7 { normal.normalize() } else { from.any_orthonormal_vector() };
+    let axis = if normal.length() > 1e-7 {
+        normal.normalize()
+    } else {
+        from.any_orthonormal_vector()
+    };
     Quat::from_axis_angle(axis, angle_between(from, to))
 }
 
@@ -43,7 +57,11 @@ pub fn arc(from: Vec3, to: Vec3) -> Quat {
 pub fn basis(along: Vec3, across: Vec3) -> Quat {
     let x = along.normalize_or(Vec3::X);
     let z = x.cross(across.normalize_or_zero());
-    let z = if z.length() > 1e-4 { z.normalize() } else { x.any_orthonormal_vector() };
+    let z = if z.length() > 1e-4 {
+        z.normalize()
+    } else {
+        x.any_orthonormal_vector()
+    };
     Quat::from_mat3(&Mat3::from_cols(x, z.cross(x), z)).normalize()
 }
 

@@ -28,14 +28,18 @@ impl Transform {
     #[inline]
     pub fn inverse(self) -> Self {
         let rotation = self.rotation.conjugate();
-        Self::new(Self::new(Vec3::ZERO, rotation).transform_point(-self.translation), rotation)
+        Self::new(
+            Self::new(Vec3::ZERO, rotation).transform_point(-self.translation),
+            rotation,
+        )
     }
 
     /// Where `point` lands.
     #[inline]
     pub fn transform_point(self, point: Vec3) -> Vec3 {
         // Half the steps of `Quat * Vec3`, which allows for any length. Every pose is made of this.
-        let (axis, point) = (Vec3A::from_vec4(self.rotation.into()), Vec3A::from(point));
+        let axis = Vec3A::from_vec4(self.rotation.into());
+        let point = Vec3A::from(point);
         let twice = axis.cross(point + point);
         (Vec3A::from(self.translation) + (point + twice * self.rotation.w + axis.cross(twice))).into()
     }
@@ -49,7 +53,10 @@ impl Transform {
 
     /// The transform `fraction` of the way to `other`, by the shorter arc.
     pub fn lerp(self, other: Self, fraction: f32) -> Self {
-        Self::new(self.translation.lerp(other.translation, fraction), self.rotation.slerp(other.rotation, fraction))
+        Self::new(
+            self.translation.lerp(other.translation, fraction),
+            self.rotation.slerp(other.rotation, fraction),
+        )
     }
 }
 
@@ -112,13 +119,16 @@ impl Skeleton {
 
     /// Forward kinematics of one joint.
     pub fn joint_world(&self, pose_local: &[Transform], joint: usize) -> Transform {
-        self.ancestors(joint).fold(pose_local[joint], |below, ancestor| pose_local[ancestor] * below)
+        self.ancestors(joint)
+            .fold(pose_local[joint], |below, ancestor| pose_local[ancestor] * below)
     }
 
     /// The inverse of [`Skeleton::to_world`].
     pub fn to_local(&self, pose_world: &[Transform]) -> Vec<Transform> {
         let relative = |(joint, &world): (&Joint, &Transform)| {
-            joint.parent.map_or(world, |parent| pose_world[parent].inverse() * world)
+            joint
+                .parent
+                .map_or(world, |parent| pose_world[parent].inverse() * world)
         };
         self.joints.iter().zip(pose_world).map(relative).collect()
     }

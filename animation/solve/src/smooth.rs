@@ -19,16 +19,28 @@ pub fn ease(fraction: f32) -> f32 {
 pub fn gaussian<T: Sample>(track: &[T], sigma_frames: f32) -> Vec<T> {
     let last = track.len().saturating_sub(1);
     let radius = ((3.0 * sigma_frames).ceil() as usize).min(last);
-    let weights: Vec<f32> = (1..=radius).map(|step| (-0.5 * (step as f32 / sigma_frames).powi(2)).exp()).collect();
+    let weights: Vec<f32> = (1..=radius)
+        .map(|step| (-0.5 * (step as f32 / sigma_frames).powi(2)).exp())
+        .collect();
     let scale = 1.0 / (1.0 + 2.0 * weights.iter().sum::<f32>());
     let blurred = |frame: usize| {
         let centre = track[frame];
-        let sum = (1..).zip(&weights).fold(T::default(), |sum, (step, &weight): (usize, _)| {
-            let before = if step <= frame { track[frame - step] } else { track[0] * 2.0 - track[step - frame] };
-            let ahead = frame + step;
-            let after = if ahead <= last { track[ahead] } else { track[last] * 2.0 - track[2 * last - ahead] };
-            sum + ((before - centre) + (after - centre)) * weight
-        });
+        let sum = (1..)
+            .zip(&weights)
+            .fold(T::default(), |sum, (step, &weight): (usize, _)| {
+                let before = if step <= frame {
+                    track[frame - step]
+                } else {
+                    track[0] * 2.0 - track[step - frame]
+                };
+                let ahead = frame + step;
+                let after = if ahead <= last {
+                    track[ahead]
+                } else {
+                    track[last] * 2.0 - track[2 * last - ahead]
+                };
+                sum + ((before - centre) + (after - centre)) * weight
+            });
         centre + sum * scale
     };
     (0..track.len()).map(blurred).collect()
@@ -44,14 +56,23 @@ pub(crate) fn quantile(values: impl IntoIterator<Item = f32>, fraction: f32) -> 
 /// A bell-weighted mean of the frames within `radius_frames`. Unlike [`gaussian`], it also smooths the ends.
 pub(crate) fn average<T: Sample>(track: &[T], radius_frames: f32) -> Vec<T> {
     let radius = (radius_frames.ceil() as usize).min(track.len());
-    let weights: Vec<f32> = (0..=radius).map(|step| ease(1.0 - step as f32 / (radius + 1) as f32)).collect();
-    let (mut sums, mut totals) = (vec![T::default(); track.len()], vec![0.0; track.len()]);
+    let weights: Vec<f32> = (0..=radius)
+        .map(|step| ease(1.0 - step as f32 / (radius + 1) as f32))
+        .collect();
+    let mut sums = vec![T::default(); track.len()];
+    let mut totals = vec![0.0; track.len()];
     for (frames, others) in neighbours(track.len(), radius) {
         let weight = weights[frames.start.abs_diff(others.start)];
-        sums[frames.clone()].iter_mut().zip(&track[others]).for_each(|(sum, &value)| *sum = *sum + value * weight);
+        sums[frames.clone()]
+            .iter_mut()
+            .zip(&track[others])
+            .for_each(|(sum, &value)| *sum = *sum + value * weight);
         totals[frames].iter_mut().for_each(|total| *total += weight);
     }
-    sums.into_iter().zip(totals).map(|(sum, total): (T, f32)| sum * (1.0 / total)).collect()
+    sums.into_iter()
+        .zip(totals)
+        .map(|(sum, total): (T, f32)| sum * (1.0 / total))
+        .collect()
 }
 
 /// Pairs each of `0..count` with every index within `radius` of it, in rising order, as pairs of equally long ranges.
@@ -59,7 +80,9 @@ pub(crate) fn average<T: Sample>(track: &[T], radius_frames: f32) -> Vec<T> {
 /// A loop over such a pair becomes vector instructions, where a sum over one frame's neighbours cannot.
 fn neighbours(count: usize, radius: usize) -> impl Iterator<Item = (Range<usize>, Range<usize>)> {
     const BLOCK: usize = 512;
-    let pairs = (0..count).step_by(BLOCK).flat_map(move |start| (0..=2 * radius).map(move |shift| (start, shift)));
+    let pairs = (0..count)
+        .step_by(BLOCK)
+        .flat_map(move |start| (0..=2 * radius).map(move |shift| (start, shift)));
     pairs.filter_map(move |(start, shift)| {
         let end = (start + BLOCK).min(count).min((count + radius).saturating_sub(shift));
         let start = start.max(radius.saturating_sub(shift));
@@ -74,7 +97,10 @@ pub(crate) fn envelope(needs: &[f32], radius_frames: f32) -> Vec<f32> {
     }
     let mut highest = vec![f32::MIN; needs.len()];
     for (frames, others) in neighbours(needs.len(), (radius_frames.ceil() as usize).min(needs.len())) {
-        highest[frames].iter_mut().zip(&needs[others]).for_each(|(high, &need)| *high = high.max(need));
+        highest[frames]
+            .iter_mut()
+            .zip(&needs[others])
+            .for_each(|(high, &need)| *high = high.max(need));
     }
     average(&highest, radius_frames)
 }
@@ -82,8 +108,13 @@ pub(crate) fn envelope(needs: &[f32], radius_frames: f32) -> Vec<f32> {
 /// The known values with straight lines between them, held level before the first and after the last.
 pub(crate) fn bridged<T: Sample>(known: &[Option<T>]) -> Vec<T> {
     let mut track = Vec::with_capacity(known.len());
-    for (frame, value) in known.iter().enumerate().filter_map(|(frame, value)| Some((frame, (*value)?))) {
-        let (start, span) = (track.last().copied().unwrap_or(value), frame + 1 - track.len());
+    for (frame, value) in known
+        .iter()
+        .enumerate()
+        .filter_map(|(frame, value)| Some((frame, (*value)?)))
+    {
+        let start = track.last().copied().unwrap_or(value);
+        let span = frame + 1 - track.len();
         track.extend((1..=span).map(|step| start + (value - start) * (step as f32 / span as f32)));
     }
     track.resize(known.len(), track.last().copied().unwrap_or_default());
@@ -109,13 +140,24 @@ pub(crate) fn eased_out(pins: &[Option<Vec3>], fade_frames: impl Fn(Vec3) -> f32
     let mut track: Vec<Vec3> = pins.iter().map(|pin| pin.unwrap_or_default()).collect();
     let pin = |frame: usize| pins.get(frame).copied().flatten();
     for gap in runs(pins.len(), |frame| pins[frame].is_none()) {
-        let widest = if gap.start > 0 && gap.end < pins.len() { gap.len() as f32 + 1.0 } else { f32::MAX };
-        for (edge, inner) in [(gap.start.wrapping_sub(1), gap.start.wrapping_sub(2)), (gap.end, gap.end + 1)] {
+        let widest = if gap.start > 0 && gap.end < pins.len() {
+            gap.len() as f32 + 1.0
+        } else {
+            f32::MAX
+        };
+        for (edge, inner) in [
+            (gap.start.wrapping_sub(1), gap.start.wrapping_sub(2)),
+            (gap.end, gap.end + 1),
+        ] {
             let Some(value) = pin(edge) else { continue };
             // A rotation vector that flips at half a turn has no slope to speak of.
-            let slope = pin(inner).map(|inner| value - inner).filter(|slope| slope.length() < 1.0).unwrap_or_default();
+            let slope = pin(inner)
+                .map(|inner| value - inner)
+                .filter(|slope| slope.length() < 1.0)
+                .unwrap_or_default();
             let fade = fade_frames(value).min(widest);
-            gap.clone().for_each(|frame| track[frame] += dying(value, slope, frame.abs_diff(edge) as f32, fade));
+            gap.clone()
+                .for_each(|frame| track[frame] += dying(value, slope, frame.abs_diff(edge) as f32, fade));
         }
     }
     track
@@ -133,19 +175,23 @@ pub(crate) fn dying(value: Vec3, slope: Vec3, frames: f32, fade_frames: f32) -> 
 /// It minimises the sum of the squares of each value, of `fade_frames` times its slope, and of `fade_frames` squared
 /// times its curvature.
 pub(crate) fn through_pins(pins: &[Option<Vec3>], fade_frames: f32) -> Vec<Vec3> {
-    let (count, fade) = (pins.len(), f64::from(fade_frames));
-    let (of_slope, of_curvature) = (fade.powi(2), fade.powi(4));
+    let count = pins.len();
+    let fade = f64::from(fade_frames);
+    let of_slope = fade.powi(2);
+    let of_curvature = fade.powi(4);
     // The symmetric matrix at columns `row` to `row + 2`, from the slopes and curvatures that fit within the track.
     let band = |row: usize| {
         let fits = |back: usize, length: usize| f64::from(u8::from(row >= back && row - back + length <= count));
-        let (slopes, curves) = ([fits(0, 2), fits(1, 2)], [fits(0, 3), fits(1, 3), fits(2, 3)]);
+        let slopes = [fits(0, 2), fits(1, 2)];
+        let curves = [fits(0, 3), fits(1, 3), fits(2, 3)];
         [
             1.0 + of_slope * (slopes[0] + slopes[1]) + of_curvature * (curves[0] + 4.0 * curves[1] + curves[2]),
             -of_slope * slopes[0] - 2.0 * of_curvature * (curves[0] + curves[1]),
             of_curvature * curves[0],
         ]
     };
-    let (mut rows, mut sums) = (vec![[0.0; 3]; count + 2], vec![DVec3::ZERO; count + 2]);
+    let mut rows = vec![[0.0; 3]; count + 2];
+    let mut sums = vec![DVec3::ZERO; count + 2];
     let is_free = |row: usize| pins.get(row).is_some_and(Option::is_none);
     let free: Vec<usize> = (0..count).filter(|&row| is_free(row)).collect();
     for &row in &free {
@@ -162,7 +208,8 @@ pub(crate) fn through_pins(pins: &[Option<Vec3>], fade_frames: f32) -> Vec<Vec3>
         }
     }
     for &row in &free {
-        let ([pivot, near, far], sum) = (rows[row], sums[row]);
+        let [pivot, near, far] = rows[row];
+        let sum = sums[row];
         let factors = [near / pivot, far / pivot];
         rows[row + 1][0] -= factors[0] * near;
         rows[row + 1][1] -= factors[0] * far;
@@ -186,7 +233,12 @@ mod tests {
     #[test]
     fn a_blur_keeps_a_slope_and_flattens_a_spike() {
         let slope: Vec<f32> = (0..20).map(|frame| frame as f32).collect();
-        assert!(gaussian(&slope, 30.0).iter().zip(&slope).all(|(a, b)| (a - b).abs() < 1e-4));
+        assert!(
+            gaussian(&slope, 30.0)
+                .iter()
+                .zip(&slope)
+                .all(|(a, b)| (a - b).abs() < 1e-4)
+        );
         assert!(gaussian(&[0.0, 0.0, 0.0, 1.0, 0.0, 0.0, 0.0], 1.0)[3] < 0.45);
     }
 
@@ -210,21 +262,36 @@ mod tests {
         let track: Vec<f32> = (0..1100).map(|frame| (frame as f32 * 0.7).sin()).collect();
         for (frame, mean) in average(&track, 9.0).into_iter().enumerate() {
             let weight = |other: usize| ease(1.0 - other.abs_diff(frame) as f32 / 10.0);
-            let sum: f32 = track.iter().enumerate().map(|(other, value)| value * weight(other)).sum();
-            assert!((mean - sum / (0..1100).map(weight).sum::<f32>()).abs() < 1e-5, "{frame}");
+            let sum: f32 = track
+                .iter()
+                .enumerate()
+                .map(|(other, value)| value * weight(other))
+                .sum();
+            assert!(
+                (mean - sum / (0..1100).map(weight).sum::<f32>()).abs() < 1e-5,
+                "{frame}"
+            );
         }
     }
 
     #[test]
     fn no_change_to_a_free_frame_lessens_what_a_pinned_track_minimises() {
-        let pins: Vec<_> = (0..20).map(|at| [3, 4, 6, 13].contains(&at).then(|| Vec3::X * (at % 5) as f32)).collect();
+        let pins: Vec<_> = (0..20)
+            .map(|at| [3, 4, 6, 13].contains(&at).then(|| Vec3::X * (at % 5) as f32))
+            .collect();
         let track: Vec<f32> = through_pins(&pins, 2.0).iter().map(|value| value.x).collect();
         let cost = |frame: usize, change: f32| {
             let mut track = track.clone();
             track[frame] += change;
             let slopes = track.windows(2).map(|at| 2.0 * (at[1] - at[0]));
             let curvatures = track.windows(3).map(|at| 4.0 * (at[2] - 2.0 * at[1] + at[0]));
-            track.iter().copied().chain(slopes).chain(curvatures).map(|term| term * term).sum::<f32>()
+            track
+                .iter()
+                .copied()
+                .chain(slopes)
+                .chain(curvatures)
+                .map(|term| term * term)
+                .sum::<f32>()
         };
         for frame in (0..20).filter(|&frame| pins[frame].is_none()) {
             assert!((cost(frame, 0.5) - cost(frame, -0.5)).abs() < 1e-3, "{frame}");
@@ -233,7 +300,10 @@ mod tests {
 
     #[test]
     fn gaps_are_bridged_and_ends_held() {
-        assert_eq!(bridged(&[None, Some(1.0), None, Some(3.0), None]), [1.0, 1.0, 2.0, 3.0, 3.0]);
+        assert_eq!(
+            bridged(&[None, Some(1.0), None, Some(3.0), None]),
+            [1.0, 1.0, 2.0, 3.0, 3.0]
+        );
         assert_eq!(bridged::<f32>(&[None]), [0.0]);
     }
 

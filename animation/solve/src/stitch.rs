@@ -65,7 +65,11 @@ pub fn stitch_and_warn(clips: &[&Clip], blend_seconds: f32, warnings: &mut Vec<S
             all
         });
         let start = joined.frame_count();
-        let whole = [Beat { name: format!("clip {number}"), start: 0, end: clip.frame_count() }];
+        let whole = [Beat {
+            name: format!("clip {number}"),
+            start: 0,
+            end: clip.frame_count(),
+        }];
         let beats = if clip.beats.is_empty() { &whole } else { &clip.beats[..] };
         joined.beats.extend(beats.iter().map(|beat| Beat {
             start: start + beat.start,
@@ -74,14 +78,25 @@ pub fn stitch_and_warn(clips: &[&Clip], blend_seconds: f32, warnings: &mut Vec<S
         }));
         let follower = match start == 0 || continues(&joined, &clip) {
             true => clip,
-            false => Cow::Owned(following(&joined, clip.into_owned(), &carriers, blend_seconds, warnings)),
+            false => Cow::Owned(following(
+                &joined,
+                clip.into_owned(),
+                &carriers,
+                blend_seconds,
+                warnings,
+            )),
         };
         let seconds = start as f64 / joined.fps;
-        joined.guides.extend(follower.guides.iter().map(|guide| guide.delayed(seconds, &follower)));
+        joined
+            .guides
+            .extend(follower.guides.iter().map(|guide| guide.delayed(seconds, &follower)));
         joined.style.append(seconds, &follower.style);
         joined.locals.extend_from_slice(&follower.locals);
     }
-    Ok(Clip { contacts: labels, ..joined })
+    Ok(Clip {
+        contacts: labels,
+        ..joined
+    })
 }
 
 /// The clip on the character and at the frame rate of `first`.
@@ -92,17 +107,22 @@ fn conformed<'a>(clip: &'a Clip, first: &Clip) -> Result<Cow<'a, Clip>, NotHuman
     let is_same_rig = clip.character.skeleton == first.character.skeleton;
     let resampled = resample(clip, first.fps);
     match is_same_rig {
-        true => Ok(Cow::Owned(Clip { character: first.character.clone(), ..resampled })),
+        true => Ok(Cow::Owned(Clip {
+            character: first.character.clone(),
+            ..resampled
+        })),
         false => retarget(&resampled, &first.character).map(Cow::Owned),
     }
 }
 
 /// Whether `next` carries on as it is, with no joint jolted at the seam much more than just before or after it.
 fn continues(previous: &Clip, next: &Clip) -> bool {
-    let (window, end) = ((0.25 * next.fps).ceil() as usize + 2, previous.frame_count());
+    let window = (0.25 * next.fps).ceil() as usize + 2;
+    let end = previous.frame_count();
     let tail = (end.saturating_sub(window)..end).map(|frame| previous.pose_world(frame));
-    let poses: Vec<Vec<Transform>> =
-        tail.chain((0..window.min(next.frame_count())).map(|frame| next.pose_world(frame))).collect();
+    let poses: Vec<Vec<Transform>> = tail
+        .chain((0..window.min(next.frame_count())).map(|frame| next.pose_world(frame)))
+        .collect();
     let seam = window.min(end);
     let is_smooth = |joint: usize| {
         let mut peaks = [[0.0_f32; 2]; 2];
@@ -125,7 +145,8 @@ fn following(
     blend_seconds: f32,
     warnings: &mut Vec<String>,
 ) -> Clip {
-    let (travels_on_root, rise) = (has_root_motion(&next), rise(previous, &next));
+    let travels_on_root = has_root_motion(&next);
+    let rise = rise(previous, &next);
     next.poses_mut().for_each(|pose| carriers.carry(pose));
     let tail = [3, 2, 1].map(|back| {
         let mut pose = previous.pose(previous.frame_count().saturating_sub(back)).to_vec();
@@ -137,9 +158,11 @@ fn following(
     let ground = |away: &[Transform], near: &[Transform]| {
         ground_frame(&previous.character, &carriers.to_world(&extrapolate(away, near, 0.5)))
     };
-    let (end, start) = (ground(&tail[1], &tail[2]), ground(next.pose(frames[1]), next.pose(0)));
+    let end = ground(&tail[1], &tail[2]);
+    let start = ground(next.pose(frames[1]), next.pose(0));
     let placed = next.guides.iter().find(|guide| guide.is_in_shot());
-    let (gap, turn) = (end.translation.distance(start.translation), end.rotation.angle_between(start.rotation));
+    let gap = end.translation.distance(start.translation);
+    let turn = end.rotation.angle_between(start.rotation);
     if let Some(guide) = placed.filter(|_| gap > IN_PLACE_ALREADY.0.max(HIDDEN.0 * blend_seconds) || turn > HIDDEN.1) {
         warnings.push(format!(
             "the clip from frame {} stays where {} puts it, {gap:.2} m and {:.0} degrees from where the one before \
@@ -150,7 +173,11 @@ fn following(
         ));
     }
     let is_placed = placed.is_some();
-    let mut placement = if is_placed { Transform::IDENTITY } else { placement(end, start) };
+    let mut placement = if is_placed {
+        Transform::IDENTITY
+    } else {
+        placement(end, start)
+    };
     placement.translation.y += if is_placed { 0.0 } else { rise };
     next.guides = next.guides.iter().map(|guide| guide.moved(placement)).collect();
     let humanoid = previous.character.humanoid.as_ref();
@@ -187,12 +214,19 @@ fn following(
 /// How far to raise `next` so that it stands where guides have taken `previous` up to, such as the top of a climb.
 fn rise(previous: &Clip, next: &Clip) -> f32 {
     let height = |clip: &Clip, last: bool| {
-        let (body, labels) = (Body::of_clip(clip).ok()?, contact::label(clip).ok()?);
+        let body = Body::of_clip(clip).ok()?;
+        let labels = contact::label(clip).ok()?;
         let mut standing = (0..labels.len()).filter(|&frame| labels[frame] != Contacts::default());
         Some(body.lowest(&clip.pose_world(if last { standing.next_back()? } else { standing.next()? })))
     };
     let rise = || Some(height(previous, true)? - height(next, false)?).filter(|&rise| rise > LOWEST_PLATFORM);
-    previous.guides.iter().any(Guide::is_in_shot).then(rise).flatten().unwrap_or_default()
+    previous
+        .guides
+        .iter()
+        .any(Guide::is_in_shot)
+        .then(rise)
+        .flatten()
+        .unwrap_or_default()
 }
 
 /// What takes the ground frame `start` to `end`, or nothing if they nearly agree.
@@ -200,5 +234,9 @@ fn placement(end: Transform, start: Transform) -> Transform {
     let turn: Quat = end.rotation * start.rotation.conjugate();
     let (metres, radians) = IN_PLACE_ALREADY;
     let agrees = end.translation.distance(start.translation) < metres && log(turn).length() < radians;
-    if agrees { Transform::IDENTITY } else { end * start.inverse() }
+    if agrees {
+        Transform::IDENTITY
+    } else {
+        end * start.inverse()
+    }
 }

@@ -16,7 +16,11 @@ pub struct Style {
 
 impl Default for Style {
     fn default() -> Self {
-        Self { grip: 1.0, hands_plant: false, stiffness: 1.0 }
+        Self {
+            grip: 1.0,
+            hands_plant: false,
+            stiffness: 1.0,
+        }
     }
 }
 
@@ -53,12 +57,16 @@ impl Styles {
     /// Plays `other` from a time on.
     pub(crate) fn append(&mut self, seconds: f64, other: &Self) {
         self.set_from(seconds, other.at(0.0));
-        other.changes.iter().for_each(|&(from, style)| self.set_from(seconds + from, style));
+        other
+            .changes
+            .iter()
+            .for_each(|&(from, style)| self.set_from(seconds + from, style));
     }
 
     /// Gives everything from this time on one style.
     pub fn set_from(&mut self, seconds: f64, style: Style) {
-        self.changes.truncate(self.changes.partition_point(|change| change.0 < seconds));
+        self.changes
+            .truncate(self.changes.partition_point(|change| change.0 < seconds));
         if self.at(seconds) != style {
             self.changes.push((seconds, style));
         }

@@ -40,7 +40,9 @@ pub(crate) fn write_together<'a>(files: impl IntoIterator<Item = (PathBuf, &'a [
             staged.push((new, target, path));
         }
     }
-    staged.into_iter().try_for_each(|(new, target, path)| new.replace(&target).map_err(|error| named(&path, error)))
+    staged
+        .into_iter()
+        .try_for_each(|(new, target, path)| new.replace(&target).map_err(|error| named(&path, error)))
 }
 
 /// For the cache, whose files are verified when read and so need not wait for the disk.
@@ -84,6 +86,8 @@ impl FolderLock {
     /// Waits for the folder that `file` is really in.
     pub fn around(file: &Path) -> Self {
         let folder = File::open(folder_of(&real_path(file))).ok();
-        Self { _folder: folder.filter(|folder| folder.lock().is_ok()) }
+        Self {
+            _folder: folder.filter(|folder| folder.lock().is_ok()),
+        }
     }
 }

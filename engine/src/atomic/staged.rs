@@ -61,7 +61,10 @@ pub(super) fn open_named(folder: &Path) -> io::Result<NamedTempFile> {
 }
 
 fn make_named<T>(folder: &Path, make: impl FnMut(&Path) -> io::Result<T>) -> io::Result<NamedTempFile<T>> {
-    tempfile::Builder::new().prefix(PREFIX).suffix(SUFFIX).make_in(folder, make)
+    tempfile::Builder::new()
+        .prefix(PREFIX)
+        .suffix(SUFFIX)
+        .make_in(folder, make)
 }
 
 /// Clears away what killed processes left. A process looks in each folder once.
@@ -71,7 +74,10 @@ fn remove_abandoned(folder: &Path) {
         return;
     }
     for file in fs::read_dir(folder).into_iter().flatten().flatten() {
-        let is_ours = file.file_name().to_str().is_some_and(|name| name.starts_with(PREFIX) && name.ends_with(SUFFIX));
+        let is_ours = file
+            .file_name()
+            .to_str()
+            .is_some_and(|name| name.starts_with(PREFIX) && name.ends_with(SUFFIX));
         let age = || file.metadata().ok()?.modified().ok()?.elapsed().ok();
         if is_ours && age().is_some_and(|age| age > ABANDONED_AFTER) {
             fs::remove_file(file.path()).ok();

@@ -46,13 +46,16 @@ impl Disk {
 
     /// A blob's name is its checksum.
     pub fn read_blob(&self, digest: Digest) -> Option<Vec<u8>> {
-        let bytes = fs::read(self.path(Shelf::Values, digest)).ok().filter(|bytes| Digest::of(bytes) == digest);
+        let bytes = fs::read(self.path(Shelf::Values, digest))
+            .ok()
+            .filter(|bytes| Digest::of(bytes) == digest);
         bytes.inspect(|_| self.touch(Shelf::Values, digest))
     }
 
     /// The values that a blob refers to, from its trailer. They are not verified, and this is no use of the blob.
     pub fn peek_parts(&self, digest: Digest) -> Option<Vec<Digest>> {
-        let (mut file, mut count) = (File::open(self.path(Shelf::Values, digest)).ok()?, [0; 4]);
+        let mut file = File::open(self.path(Shelf::Values, digest)).ok()?;
+        let mut count = [0; 4];
         let end = file.seek(SeekFrom::End(-4)).ok()?;
         file.read_exact(&mut count).ok()?;
         let length = u64::from(u32::from_le_bytes(count)) * blake3::OUT_LEN as u64;
@@ -95,7 +98,10 @@ impl Disk {
 
     /// Marks a file as used. Access times will not do: most disks are mounted without them.
     pub fn touch(&self, shelf: Shelf, name: Digest) {
-        let file = File::options().read(true).append(cfg!(windows)).open(self.path(shelf, name));
+        let file = File::options()
+            .read(true)
+            .append(cfg!(windows))
+            .open(self.path(shelf, name));
         file.and_then(|file| file.set_modified(SystemTime::now())).ok();
     }
 

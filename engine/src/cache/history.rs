@@ -22,7 +22,10 @@ impl Record {
     pub fn new(recipe: Vec<u8>, entry: &Entry) -> Result<Self> {
         let mut encoded = Vec::with_capacity(48);
         encoding::append_compact(&mut encoded, entry)?;
-        Ok(Self { recipe: recipe.into(), entry: encoded.into() })
+        Ok(Self {
+            recipe: recipe.into(),
+            entry: encoded.into(),
+        })
     }
 
     /// What the run gave, if it was of this encoded recipe.
@@ -67,7 +70,13 @@ impl History {
             Some(part)
         };
         std::iter::from_fn(move || {
-            Some((part()?, Record { recipe: self.0.slice_ref(part()?), entry: self.0.slice_ref(part()?) }))
+            Some((
+                part()?,
+                Record {
+                    recipe: self.0.slice_ref(part()?),
+                    entry: self.0.slice_ref(part()?),
+                },
+            ))
         })
     }
 }

@@ -24,7 +24,10 @@ pub struct Amount {
 
 impl<'a> FromIterator<&'a Amount> for Amount {
     fn from_iter<I: IntoIterator<Item = &'a Amount>>(amounts: I) -> Self {
-        let add = |sum: Self, it: &Self| Self { files: sum.files + it.files, bytes: sum.bytes + it.bytes };
+        let add = |sum: Self, it: &Self| Self {
+            files: sum.files + it.files,
+            bytes: sum.bytes + it.bytes,
+        };
         amounts.into_iter().fold(Self::default(), add)
     }
 }
@@ -54,7 +57,13 @@ impl Cache {
             Role::Temporary => "temporary",
             Role::Outdated => "outdated",
         };
-        let amount = |name| items.iter().filter(|item| kind(item) == name).map(|item| &item.amount).collect();
+        let amount = |name| {
+            items
+                .iter()
+                .filter(|item| kind(item) == name)
+                .map(|item| &item.amount)
+                .collect()
+        };
         let kinds = SHELVES.map(Shelf::name).into_iter().chain(["temporary", "outdated"]);
         Ok(kinds.map(|name| (name, amount(name))).collect())
     }
@@ -70,15 +79,28 @@ impl Disk {
                     continue;
                 }
                 for (name, file) in listing(&folder.path())? {
-                    let role = match blake3::Hash::from_hex(format!("{group}{name}")).ok().filter(|_| is_hex(&name)) {
+                    let role = match blake3::Hash::from_hex(format!("{group}{name}"))
+                        .ok()
+                        .filter(|_| is_hex(&name))
+                    {
                         Some(hash) if layout == LAYOUT => Role::Stored(shelf, hash.into()),
                         Some(_) => Role::Outdated,
                         None if name.starts_with(".kinegraph-") && name.ends_with(".tmp") => Role::Temporary,
                         None => continue,
                     };
-                    let Some(metadata) = file.metadata().ok().filter(fs::Metadata::is_file) else { continue };
-                    let amount = Amount { files: 1, bytes: metadata.len() };
-                    items.push(Item { role, path: file.path(), amount, modified: metadata.modified()? });
+                    let Some(metadata) = file.metadata().ok().filter(fs::Metadata::is_file) else {
+                        continue;
+                    };
+                    let amount = Amount {
+                        files: 1,
+                        bytes: metadata.len(),
+                    };
+                    items.push(Item {
+                        role,
+                        path: file.path(),
+                        amount,
+                        modified: metadata.modified()?,
+                    });
                 }
             }
         }
@@ -93,7 +115,10 @@ fn is_hex(name: &str) -> bool {
 /// Anything may vanish meanwhile.
 fn listing(folder: &Path) -> Result<Vec<(String, DirEntry)>> {
     match fs::read_dir(folder) {
-        Ok(entries) => Ok(entries.flatten().filter_map(|it| Some((it.file_name().into_string().ok()?, it))).collect()),
+        Ok(entries) => Ok(entries
+            .flatten()
+            .filter_map(|it| Some((it.file_name().into_string().ok()?, it)))
+            .collect()),
         Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => Ok(Vec::new()),
         Err(error) => Err(format!("cannot read the cache's folder {}: {error}", folder.display()).into()),
     }

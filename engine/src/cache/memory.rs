@@ -27,7 +27,12 @@ pub(super) struct Memory {
 
 impl Memory {
     pub fn new(limit_bytes: usize) -> Self {
-        Self { young: HashMap::default(), old: HashMap::default(), young_bytes: 0, generation_bytes: limit_bytes / 2 }
+        Self {
+            young: HashMap::default(),
+            old: HashMap::default(),
+            young_bytes: 0,
+            generation_bytes: limit_bytes / 2,
+        }
     }
 
     pub fn get<T: Any + Send + Sync>(&mut self, shelf: Shelf, name: Digest) -> Option<Arc<T>> {

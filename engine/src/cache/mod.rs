@@ -59,26 +59,38 @@ impl Cache {
 
     /// A cache that is also kept in `folder`, which is made when first needed.
     pub fn on_disk(folder: impl Into<PathBuf>) -> Self {
-        Self { disk: Some(Disk::new(folder.into())), ..Self::in_memory() }
+        Self {
+            disk: Some(Disk::new(folder.into())),
+            ..Self::in_memory()
+        }
     }
 
     /// The cache that every host shares: in the folder that `KINEGRAPH_CACHE` names, or else in the user's own.
     pub fn of_user() -> Self {
-        let chosen = env::var_os("KINEGRAPH_CACHE").filter(|folder| !folder.is_empty()).map(PathBuf::from);
+        let chosen = env::var_os("KINEGRAPH_CACHE")
+            .filter(|folder| !folder.is_empty())
+            .map(PathBuf::from);
         let usual = || Some(dirs::cache_dir()?.join("kinegraph").join("results"));
         chosen.or_else(usual).map_or_else(Self::in_memory, Self::on_disk)
     }
 
     /// Holds about this many bytes in memory, instead of 256 MiB.
     pub fn with_memory_limit(self, bytes: usize) -> Self {
-        Self { memory: Mutex::new(Memory::new(bytes)), ..self }
+        Self {
+            memory: Mutex::new(Memory::new(bytes)),
+            ..self
+        }
     }
 
     /// Suits it to evaluating many variations of one graph file. The file's last run is neither read nor kept, so a
     /// report cannot say what changed, and only values that are used again and again stay in memory.
     pub fn for_batch(self) -> Self {
         let keeps_everything = self.disk.is_none();
-        Self { keeps_history: false, keeps_everything, ..self.with_memory_limit(BATCH_MEMORY_BYTES) }
+        Self {
+            keeps_history: false,
+            keeps_everything,
+            ..self.with_memory_limit(BATCH_MEMORY_BYTES)
+        }
     }
 
     /// Where it is kept, unless that is only in memory.
@@ -96,7 +108,9 @@ impl Cache {
         let is_remembered = remembered.is_some();
         let value = remembered.or_else(|| {
             let bytes = self.disk.as_ref()?.read_blob(digest)?;
-            value_type.thaw(digest, &bytes, &|value_type, digest| self.value(value_type, digest)).ok()
+            value_type
+                .thaw(digest, &bytes, &|value_type, digest| self.value(value_type, digest))
+                .ok()
         })?;
         if self.keeps_everything || is_remembered || self.was_loaded_before(digest) {
             self.keep(&value);
@@ -138,11 +152,20 @@ impl Cache {
     /// Blobs go first, so that an entry never names a value that has yet to be written.
     pub(crate) fn store(&self, key: Digest, entry: &Entry, blobs: &Blobs) {
         if let Some(disk) = &self.disk {
-            self.note_fault(blobs.iter().try_for_each(|(digest, bytes)| disk.write_blob(*digest, bytes)));
+            self.note_fault(
+                blobs
+                    .iter()
+                    .try_for_each(|(digest, bytes)| disk.write_blob(*digest, bytes)),
+            );
         }
         let older = self.entries(key);
         let older = older.iter().filter(|old| old.reads != entry.reads);
-        let entries: Vec<Entry> = [entry].into_iter().chain(older).take(MOST_ENTRIES_A_KEY).cloned().collect();
+        let entries: Vec<Entry> = [entry]
+            .into_iter()
+            .chain(older)
+            .take(MOST_ENTRIES_A_KEY)
+            .cloned()
+            .collect();
         self.save(Shelf::Entries, key, entries);
     }
 

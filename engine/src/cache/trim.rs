@@ -20,7 +20,9 @@ impl Cache {
     /// Removes outdated and abandoned files, and then the least recently used until the rest fit in `most_bytes`.
     /// Gives what it removed. Files that are being written stay, and so does any that is used meanwhile.
     pub fn trim(&self, most_bytes: u64) -> Result<Amount> {
-        let Some(disk) = &self.disk else { return Ok(Amount::default()) };
+        let Some(disk) = &self.disk else {
+            return Ok(Amount::default());
+        };
         let is_waste = |item: &Item| match item.role {
             Role::Stored(..) => false,
             Role::Temporary => item.modified.elapsed().is_ok_and(|age| age > ABANDONED_AFTER),
@@ -68,7 +70,8 @@ fn visit<'a>(
     unvisited: &mut HashMap<(Shelf, Digest), &'a Item>,
     order: &mut Vec<&'a Item>,
 ) {
-    let (mut pending, mut found) = (vec![(root, false)], Vec::new());
+    let mut pending = vec![(root, false)];
+    let mut found = Vec::new();
     while let Some((file, is_part)) = pending.pop() {
         if let Some(item) = unvisited.remove(&file) {
             found.push((file.0, is_part, item));
@@ -82,7 +85,12 @@ fn visit<'a>(
 
 /// `None` for a file that is damaged or gone.
 fn leads(disk: &Disk, (shelf, name): (Shelf, Digest)) -> Option<Vec<(Shelf, Digest)>> {
-    let values = |digests: &[Digest]| digests.iter().map(|&digest| (Shelf::Values, digest)).collect::<Vec<_>>();
+    let values = |digests: &[Digest]| {
+        digests
+            .iter()
+            .map(|&digest| (Shelf::Values, digest))
+            .collect::<Vec<_>>()
+    };
     Some(match shelf {
         Shelf::Values => values(&disk.peek_parts(name)?),
         Shelf::Entries => {
@@ -92,7 +100,10 @@ fn leads(disk: &Disk, (shelf, name): (Shelf, Digest)) -> Option<Vec<(Shelf, Dige
         Shelf::Histories => {
             let history = History::from(disk.peek_record(shelf, name)?);
             let uses = |key, outputs: &[Digest]| values(outputs).into_iter().chain([(Shelf::Entries, key)]);
-            history.records().flat_map(|(_, it)| uses(it.key(), &it.entry().unwrap_or_default().outputs)).collect()
+            history
+                .records()
+                .flat_map(|(_, it)| uses(it.key(), &it.entry().unwrap_or_default().outputs))
+                .collect()
         }
         Shelf::Intermediates | Shelf::Activity => Vec::new(),
     })
@@ -115,7 +126,8 @@ impl<'a> Sweep<'a> {
             Ok(()) => self.removed.push(item),
             Err(error) if error.kind() == ErrorKind::NotFound => {}
             Err(error) => {
-                self.fault.get_or_insert(format!("cannot remove {}: {error}", item.path.display()));
+                self.fault
+                    .get_or_insert(format!("cannot remove {}: {error}", item.path.display()));
                 return false;
             }
         }
@@ -124,10 +136,17 @@ impl<'a> Sweep<'a> {
 
     fn finish(self) -> Result<Amount> {
         // A group, its shelf and its layout, deepest first. Only an empty folder can be removed this way.
-        let folders: BTreeSet<_> = self.removed.iter().flat_map(|it| it.path.ancestors().skip(1).take(3)).collect();
+        let folders: BTreeSet<_> = self
+            .removed
+            .iter()
+            .flat_map(|it| it.path.ancestors().skip(1).take(3))
+            .collect();
         for folder in folders.into_iter().rev() {
             fs::remove_dir(folder).ok();
         }
-        self.fault.map_or_else(|| Ok(self.removed.iter().map(|item| &item.amount).collect()), |it| Err(it.into()))
+        self.fault.map_or_else(
+            || Ok(self.removed.iter().map(|item| &item.amount).collect()),
+            |it| Err(it.into()),
+        )
     }
 }

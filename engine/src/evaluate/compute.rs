@@ -21,8 +21,10 @@ use crate::{Context, Effect, Result, lock};
 impl Stepper<'_> {
     pub fn prepare(&self, jobs: &[Job]) {
         self.announce();
-        let contexts: Vec<Context> =
-            jobs.iter().map(|job| self.context(&self.graph.nodes[job.node], self.load_inputs(job).0)).collect();
+        let contexts: Vec<Context> = jobs
+            .iter()
+            .map(|job| self.context(&self.graph.nodes[job.node], self.load_inputs(job).0))
+            .collect();
         if let Some(hook) = contexts.first().and_then(|context| context.node_type.prepare.as_ref()) {
             let _span = tracing::info_span!("prepare", nodes = contexts.len()).entered();
             // The hook only saves time. If the fault matters, the nodes meet it again and report it.
@@ -37,7 +39,8 @@ impl Stepper<'_> {
     }
 
     pub fn compute(&self, node: &Node, job: &Job, recipe: Vec<u8>, why: String, recruit: Recruit) -> Result<Outcome> {
-        let (node_type, key) = (node.node_type(), Digest::of(&recipe));
+        let node_type = node.node_type();
+        let key = Digest::of(&recipe);
         let is_pure = node_type.effect == Effect::None;
         // Reading a lock makes nothing new, so it is always allowed: an approved result exists without the cache.
         let locked = node_type.lock.as_ref().filter(|_| node.params.is_locked());
@@ -69,21 +72,29 @@ impl Stepper<'_> {
         // Another process may have got there first. Its result wins, so that all who share the cache agree.
         let reuse = |entry: &Entry| self.reuse(node, job, Cow::Borrowed(entry)).ok();
         let first = is_pure.then(|| self.cache.entries(key).iter().find_map(reuse));
-        let found = first.flatten().filter(|first| first.0.outputs != found.0.outputs).unwrap_or_else(|| {
-            self.cache.store(key, &found.0, &blobs);
-            found
-        });
+        let found = first
+            .flatten()
+            .filter(|first| first.0.outputs != found.0.outputs)
+            .unwrap_or_else(|| {
+                self.cache.store(key, &found.0, &blobs);
+                found
+            });
         Ok(self.succeeded(node, Status::Ran, why, found, Some(recipe))?.into())
     }
 
     /// Also gives the producers whose values could not be loaded.
     fn load_inputs(&self, job: &Job) -> (Vec<Vec<Arc<Hashed>>>, Vec<usize>) {
         let node = &self.graph.nodes[job.node];
-        let (mut inputs, mut lost) = (Vec::new(), Vec::new());
+        let mut inputs = Vec::new();
+        let mut lost = Vec::new();
         for ((port, links), outputs) in node.node_type().inputs.iter().zip(&node.inputs).zip(&job.inputs) {
             let mut values = Vec::new();
             for (link, output) in links.iter().zip(outputs.iter().flatten()) {
-                match output.value.clone().or_else(|| self.cache.value(port.value_type, output.digest)) {
+                match output
+                    .value
+                    .clone()
+                    .or_else(|| self.cache.value(port.value_type, output.digest))
+                {
                     Some(value) => values.push(value),
                     None => lost.push(link.node),
                 }
@@ -95,14 +106,31 @@ impl Stepper<'_> {
 
     fn context<'b>(&'b self, node: &'b Node, inputs: Vec<Vec<Arc<Hashed>>>) -> Context<'b> {
         let report = Box::new(|progress: crate::Progress| self.emit(Event::Progress(&node.name, progress)));
-        let (cache, cancel) = (self.cache, &self.request.cancel);
-        Context { name: &node.name, params: &node.params, inputs, cache, cancel, report, products: Mutex::default() }
+        let cache = self.cache;
+        let cancel = &self.request.cancel;
+        Context {
+            name: &node.name,
+            params: &node.params,
+            inputs,
+            cache,
+            cancel,
+            report,
+            products: Mutex::default(),
+        }
     }
 
     /// Hashes a run's outputs and writes its files.
     fn commit(&self, node: &Node, products: Products, inputs: &[Arc<Hashed>]) -> Result<(Found, Blobs)> {
-        let Products { outputs: given, reads, writes, warnings, notes, known_as } = products;
-        let (mut outputs, mut blobs) = (Vec::<Output>::new(), Vec::new());
+        let Products {
+            outputs: given,
+            reads,
+            writes,
+            warnings,
+            notes,
+            known_as,
+        } = products;
+        let mut outputs = Vec::<Output>::new();
+        let mut blobs = Vec::new();
         for (index, port) in node.node_type().outputs.iter().enumerate() {
             let unset = || format!("it gave no value to its output `{}`", port.name);
             let (_, value) = given.iter().rfind(|(it, _)| *it == index).ok_or_else(unset)?;
@@ -114,7 +142,10 @@ impl Stepper<'_> {
         if let Some((path, _)) = writes.iter().find(|(path, _)| !paths.insert(path)) {
             return Err(format!("it would write {} twice", path.display()).into());
         }
-        let written = writes.iter().map(|(path, bytes)| (path.clone(), Digest::of(bytes))).collect();
+        let written = writes
+            .iter()
+            .map(|(path, bytes)| (path.clone(), Digest::of(bytes)))
+            .collect();
         let entry = Entry {
             outputs: outputs.iter().map(|it| it.digest).collect(),
             reads,
@@ -124,7 +155,11 @@ impl Stepper<'_> {
             known_as,
         };
         self.files.claim_for_writing(self.graph, node, &entry)?;
-        write_together(writes.iter().map(|(path, bytes)| (node.params.locate(path), &bytes[..])))?;
+        write_together(
+            writes
+                .iter()
+                .map(|(path, bytes)| (node.params.locate(path), &bytes[..])),
+        )?;
         Ok(((entry, outputs), blobs))
     }
 }

@@ -30,7 +30,13 @@ struct Crew<'a> {
 pub(super) fn run(threads: Option<NonZero<usize>>, first: Vec<Task>, perform: Perform) {
     let (sender, receiver) = channel::unbounded();
     let most = threads.map(|threads| threads.get().into()).unwrap_or_default();
-    let crew = Crew { perform, sender, receiver, size: AtomicUsize::new(1), most };
+    let crew = Crew {
+        perform,
+        sender,
+        receiver,
+        size: AtomicUsize::new(1),
+        most,
+    };
     crew.share(first);
     thread::scope(|scope| crew.work(scope));
 }
@@ -53,14 +59,21 @@ impl Crew<'_> {
         if self.receiver.is_empty() {
             return;
         }
-        let most = *self.most.get_or_init(|| thread::available_parallelism().map_or(1, NonZero::get));
+        let most = *self
+            .most
+            .get_or_init(|| thread::available_parallelism().map_or(1, NonZero::get));
         if self
             .size
-            .fetch_update(Ordering::Relaxed, Ordering::Relaxed, |size| (size < most).then_some(size + 1))
+            .fetch_update(Ordering::Relaxed, Ordering::Relaxed, |size| {
+                (size < most).then_some(size + 1)
+            })
             .is_ok()
         {
             // If the system has no thread to give, those at work do it all.
-            thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, || self.work(scope)).ok();
+            thread::Builder::new()
+                .stack_size(STACK_BYTES)
+                .spawn_scoped(scope, || self.work(scope))
+                .ok();
         }
     }
 

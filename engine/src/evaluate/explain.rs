@@ -24,7 +24,10 @@ pub(super) fn changes<'a>(then: &Recipe<'a>, now: &Recipe<'a>, lock_param: Optio
     changes.extend(differences(&then.inputs, &now.inputs).map(|(name, ..)| format!("input `{name}` changed")));
     changes.extend(differences(&then.files, &now.files).filter_map(|(path, old, new)| file_change(path, *old?, *new?)));
     if then.fingerprint != now.fingerprint {
-        changes.push(format!("its environment changed from `{}` to `{}`", then.fingerprint, now.fingerprint));
+        changes.push(format!(
+            "its environment changed from `{}` to `{}`",
+            then.fingerprint, now.fingerprint
+        ));
     }
     if then.version != now.version || changes.is_empty() {
         changes.push(format!("{} was updated", now.node_type));
@@ -38,7 +41,9 @@ fn differences<'a, K: Ord, V: PartialEq>(
 ) -> impl Iterator<Item = (&'a K, Option<&'a V>, Option<&'a V>)> {
     let find = |pairs: &'a [(K, V)], key: &K| pairs.iter().find(|(it, _)| it == key).map(|(_, value)| value);
     let keys: BTreeSet<&K> = then.iter().chain(now).map(|(key, _)| key).collect();
-    keys.into_iter().map(move |key| (key, find(then, key), find(now, key))).filter(|(_, old, new)| old != new)
+    keys.into_iter()
+        .map(move |key| (key, find(then, key), find(now, key)))
+        .filter(|(_, old, new)| old != new)
 }
 
 fn setting_change(name: &str, old: Option<&Cow<Setting>>, new: Option<&Cow<Setting>>) -> String {

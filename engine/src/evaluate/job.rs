@@ -17,7 +17,10 @@ pub(super) struct Output {
 
 impl From<Arc<Hashed>> for Output {
     fn from(value: Arc<Hashed>) -> Self {
-        Self { digest: value.digest, value: Some(value) }
+        Self {
+            digest: value.digest,
+            value: Some(value),
+        }
     }
 }
 
@@ -61,6 +64,20 @@ impl From<Settled> for Outcome {
 
 pub(super) fn without_result(node: &Node, status: Status, why: String) -> Settled {
     let (warnings, notes, files, reads) = Default::default();
-    let report = Report { node: node.name.clone(), status, why, seconds: 0.0, warnings, notes, files, reads };
-    Settled { report, outputs: None, record: None, is_volatile: true }
+    let report = Report {
+        node: node.name.clone(),
+        status,
+        why,
+        seconds: 0.0,
+        warnings,
+        notes,
+        files,
+        reads,
+    };
+    Settled {
+        report,
+        outputs: None,
+        record: None,
+        is_volatile: true,
+    }
 }

@@ -76,7 +76,9 @@ pub fn evaluate(graph: &Graph, cache: &Cache, request: &Request) -> Result<Evalu
     };
     // The caller's stack may be small.
     thread::scope(|scope| {
-        let worker = thread::Builder::new().stack_size(crew::STACK_BYTES).spawn_scoped(scope, work)?;
+        let worker = thread::Builder::new()
+            .stack_size(crew::STACK_BYTES)
+            .spawn_scoped(scope, work)?;
         worker.join().unwrap_or_else(|panic| resume_unwind(panic))
     })
 }

@@ -10,7 +10,12 @@ pub(super) struct Names(BTreeMap<String, String>);
 
 impl Names {
     pub fn learn(&mut self, node: &str, descriptions: &[String]) {
-        self.0.extend(descriptions.iter().filter(|it| !it.is_empty()).map(|it| (it.clone(), node.into())));
+        self.0.extend(
+            descriptions
+                .iter()
+                .filter(|it| !it.is_empty())
+                .map(|it| (it.clone(), node.into())),
+        );
     }
 
     pub fn apply(&self, report: &mut Report) {
@@ -29,7 +34,11 @@ impl Names {
         };
         while let Some((at, description, node)) = first(rest) {
             named += &rest[..at];
-            named += &if description == node { description.clone() } else { format!("`{node}` ({description})") };
+            named += &if description == node {
+                description.clone()
+            } else {
+                format!("`{node}` ({description})")
+            };
             rest = &rest[at + description.len()..];
         }
         named + rest

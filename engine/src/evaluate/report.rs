@@ -94,9 +94,14 @@ impl Evaluation {
 
     /// A target's output, named as in a link, if [`crate::Request::keep_values`] was set and the node succeeded.
     pub fn value<T: Any + Send + Sync>(&self, link: &str) -> Option<Arc<T>> {
-        let (node, output) = link.split_once('.').map_or((link, None), |(node, output)| (node, Some(output)));
+        let (node, output) = link
+            .split_once('.')
+            .map_or((link, None), |(node, output)| (node, Some(output)));
         let (node_type, values) = self.find(node)?.values.as_ref()?;
-        let index = node_type.outputs.iter().position(|port| output.is_none_or(|output| port.name == output))?;
+        let index = node_type
+            .outputs
+            .iter()
+            .position(|port| output.is_none_or(|output| port.name == output))?;
         values.get(index)?.clone().downcast().ok()
     }
 
@@ -107,12 +112,18 @@ impl Evaluation {
 
     fn find(&self, node: &str) -> Option<&Finished> {
         let name = |(index, node): (usize, &Option<Finished>)| Some((node.as_ref()?.report.node.clone(), index));
-        let indices = self.indices.get_or_init(|| self.nodes.iter().enumerate().filter_map(name).collect());
+        let indices = self
+            .indices
+            .get_or_init(|| self.nodes.iter().enumerate().filter_map(name).collect());
         self.nodes[*indices.get(node)?].as_ref()
     }
 
     pub(super) fn empty(nodes: usize) -> Self {
-        Self { nodes: (0..nodes).map(|_| None).collect(), without_result: 0, indices: Arc::default() }
+        Self {
+            nodes: (0..nodes).map(|_| None).collect(),
+            without_result: 0,
+            indices: Arc::default(),
+        }
     }
 
     pub(super) fn record(&mut self, node: usize, finished: Finished) {

@@ -44,7 +44,10 @@ pub(super) struct Slot {
 
 impl Slot {
     pub fn new(last: Option<Record>) -> Self {
-        Self { last, ..Self::default() }
+        Self {
+            last,
+            ..Self::default()
+        }
     }
 }
 
@@ -73,7 +76,15 @@ impl<'a> Schedule<'a> {
     /// It has nothing to do until nodes are reopened.
     pub fn new(graph: &'a Graph, slots: &'a mut [Slot]) -> Self {
         let (reopened, order, held, prepared) = Default::default();
-        Self { graph, slots, reopened, order, unfinished_tasks: 1, held, prepared }
+        Self {
+            graph,
+            slots,
+            reopened,
+            order,
+            unfinished_tasks: 1,
+            held,
+            prepared,
+        }
     }
 
     /// Has a node settled again, with all that is downstream of it.
@@ -100,7 +111,10 @@ impl<'a> Schedule<'a> {
 
     /// The job of a node that has a result from an earlier schedule, for checking that.
     pub fn settled_job(&self, node: usize) -> Option<Job> {
-        self.slots[node].outputs.is_some().then(|| Job { keep_values: false, ..self.job(node) })
+        self.slots[node].outputs.is_some().then(|| Job {
+            keep_values: false,
+            ..self.job(node)
+        })
     }
 
     /// Takes word that such a result holds.
@@ -121,7 +135,12 @@ impl<'a> Schedule<'a> {
                 self.slots[producer].users += 1;
             }
         }
-        let mut ready: Vec<usize> = self.reopened.iter().copied().filter(|&it| self.slots[it].waiting == 0).collect();
+        let mut ready: Vec<usize> = self
+            .reopened
+            .iter()
+            .copied()
+            .filter(|&it| self.slots[it].waiting == 0)
+            .collect();
         ready.sort_unstable();
         self.advance(ready).unwrap_or_default()
     }
@@ -149,13 +168,27 @@ impl<'a> Schedule<'a> {
     pub fn conclude(&mut self) -> impl Iterator<Item = Done> {
         mem::take(&mut self.order).into_iter().filter_map(|node| {
             let slot = &mut self.slots[node];
-            let Settled { report, is_volatile, .. } = *slot.settled.take()?;
+            let Settled {
+                report, is_volatile, ..
+            } = *slot.settled.take()?;
             let values = slot.outputs.as_ref().filter(|_| slot.kept).map(|outputs| {
-                let values = outputs.iter().flat_map(|output| &output.value).map(|it| it.value.clone());
+                let values = outputs
+                    .iter()
+                    .flat_map(|output| &output.value)
+                    .map(|it| it.value.clone());
                 (self.graph.nodes[node].params.node_type.clone(), values.collect())
             });
-            let finished = Finished { report, values, cause: slot.cause };
-            Some(Done { node, finished, is_volatile, is_new: mem::take(&mut slot.is_new) })
+            let finished = Finished {
+                report,
+                values,
+                cause: slot.cause,
+            };
+            Some(Done {
+                node,
+                finished,
+                is_volatile,
+                is_new: mem::take(&mut slot.is_new),
+            })
         })
     }
 
@@ -171,7 +204,12 @@ impl<'a> Schedule<'a> {
                 let is_of_type = self.type_name(node) == name && !self.graph.nodes[node].params.is_locked();
                 is_of_type && (slot.is_open || !slot.deprived.is_empty())
             };
-            tasks.push(Task::Prepare((0..self.slots.len()).filter(pending).map(|node| self.job(node)).collect()));
+            tasks.push(Task::Prepare(
+                (0..self.slots.len())
+                    .filter(pending)
+                    .map(|node| self.job(node))
+                    .collect(),
+            ));
         }
         self.unfinished_tasks += tasks.len();
         Some(tasks)
@@ -186,7 +224,11 @@ impl<'a> Schedule<'a> {
         let slot = &self.slots[node];
         Job {
             node,
-            inputs: self.graph.nodes[node].inputs.iter().map(|links| links.iter().map(output).collect()).collect(),
+            inputs: self.graph.nodes[node]
+                .inputs
+                .iter()
+                .map(|links| links.iter().map(output).collect())
+                .collect(),
             blamed: self.blamed(node),
             keep_values: slot.kept,
             last: slot.last.clone(),
@@ -196,13 +238,26 @@ impl<'a> Schedule<'a> {
     }
 
     fn blamed(&self, node: usize) -> Option<usize> {
-        self.graph.nodes[node].producers().find_map(|producer| self.slots[producer].blamed)
+        self.graph.nodes[node]
+            .producers()
+            .find_map(|producer| self.slots[producer].blamed)
     }
 
     fn finish(&mut self, node: usize, mut settled: Box<Settled>) -> Vec<usize> {
-        let blamed = if settled.report.status == Status::Failed { Some(node) } else { self.blamed(node) };
-        let inherited = || self.graph.nodes[node].producers().find_map(|producer| self.slots[producer].cause);
-        let cause = settled.outputs.is_none().then(|| blamed.or_else(inherited).unwrap_or(node));
+        let blamed = if settled.report.status == Status::Failed {
+            Some(node)
+        } else {
+            self.blamed(node)
+        };
+        let inherited = || {
+            self.graph.nodes[node]
+                .producers()
+                .find_map(|producer| self.slots[producer].cause)
+        };
+        let cause = settled
+            .outputs
+            .is_none()
+            .then(|| blamed.or_else(inherited).unwrap_or(node));
         let slot = &mut self.slots[node];
         let is_first_time = mem::take(&mut slot.is_open);
         (slot.outputs, slot.blamed, slot.cause) = (settled.outputs.take(), blamed, cause);
@@ -213,7 +268,11 @@ impl<'a> Schedule<'a> {
         }
         let mut waiters = mem::take(&mut slot.deprived);
         if is_first_time {
-            waiters.extend(self.graph.consumers(node).filter(|&consumer| self.slots[consumer].needed));
+            waiters.extend(
+                self.graph
+                    .consumers(node)
+                    .filter(|&consumer| self.slots[consumer].needed),
+            );
             waiters.sort_unstable();
         }
         self.release_if_unused(node);
@@ -247,7 +306,9 @@ impl<'a> Schedule<'a> {
             }
             slot.deprived.push(node);
             if slot.deprived.len() == 1 {
-                self.graph.nodes[producer].producers().for_each(|source| self.slots[source].users += 1);
+                self.graph.nodes[producer]
+                    .producers()
+                    .for_each(|source| self.slots[source].users += 1);
                 ready.push(producer);
             }
             self.slots[node].waiting += 1;

@@ -22,7 +22,12 @@ pub struct Session {
 impl Session {
     /// Nothing is evaluated yet.
     pub fn new(graph: Graph, cache: Arc<Cache>) -> Self {
-        Self { graph, cache, state: None, edited: Vec::new() }
+        Self {
+            graph,
+            cache,
+            state: None,
+            edited: Vec::new(),
+        }
     }
 
     /// The graph, with its edits.
@@ -34,7 +39,10 @@ impl Session {
     /// a node with an effect. Make those edits in the [`crate::GraphFile`], and compile that for a new session.
     #[must_use]
     pub fn try_set(&mut self, node: &str, key: &str, value: &Value) -> bool {
-        self.graph.adjust(node, key, value).map(|index| self.edited.push(index)).is_some()
+        self.graph
+            .adjust(node, key, value)
+            .map(|index| self.edited.push(index))
+            .is_some()
     }
 
     /// Like [`crate::evaluate`], but the observer hears only of the nodes that are looked at. Asking for other targets
@@ -44,7 +52,10 @@ impl Session {
             self.put_away();
         }
         // A state that an error or a panic interrupts is not kept.
-        let mut state = self.state.take().map_or_else(|| State::new(&self.graph, &self.cache, request), Ok)?;
+        let mut state = self
+            .state
+            .take()
+            .map_or_else(|| State::new(&self.graph, &self.cache, request), Ok)?;
         state.update(&self.graph, &self.cache, request, std::mem::take(&mut self.edited))?;
         Ok(self.state.insert(state).evaluation.clone())
     }

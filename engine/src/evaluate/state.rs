@@ -34,15 +34,25 @@ pub(super) struct State {
 
 impl State {
     pub fn new(graph: &Graph, cache: &Cache, request: &Request) -> Result<Self> {
-        let (identity, targets) = (graph_identity(&graph.path), graph.targets(request.targets)?);
+        let identity = graph_identity(&graph.path);
+        let targets = graph.targets(request.targets)?;
         let history = cache.history(identity);
         let mut records = HashMap::with_capacity_and_hasher(graph.nodes.len(), RandomState::default());
         records.extend(history.records());
-        let mut slots: Vec<Slot> = graph.names().map(|name| Slot::new(records.remove(name.as_bytes()))).collect();
-        targets.iter().for_each(|&target| slots[target].kept = request.keep_values);
+        let mut slots: Vec<Slot> = graph
+            .names()
+            .map(|name| Slot::new(records.remove(name.as_bytes())))
+            .collect();
+        targets
+            .iter()
+            .for_each(|&target| slots[target].kept = request.keep_values);
         let mut watched = Vec::new();
         let is_whole = request.targets.is_empty() && targets.len() == slots.len();
-        let needed = if is_whole { vec![true; slots.len()] } else { graph.upstream(targets) };
+        let needed = if is_whole {
+            vec![true; slots.len()]
+        } else {
+            graph.upstream(targets)
+        };
         for (node, needed) in needed.into_iter().enumerate() {
             slots[node].needed = needed;
             watched.extend((needed && graph.is_source(node)).then_some(node));
@@ -76,13 +86,17 @@ impl State {
                 None => schedule.reopen(node),
             }
         }
-        for node in mem::take(&mut self.reported).into_iter().filter(|&node| !schedule.has_looked_at(node)) {
+        for node in mem::take(&mut self.reported)
+            .into_iter()
+            .filter(|&node| !schedule.has_looked_at(node))
+        {
             self.evaluation.repeat(node);
         }
         for node in schedule.reopened().iter().map(|&node| &graph.nodes[node]) {
             stepper.emit(Event::Pending(&node.name, &node.params));
         }
-        let (first, schedule) = (schedule.start(), Mutex::new(schedule));
+        let first = schedule.start();
+        let schedule = Mutex::new(schedule);
         if !first.is_empty() {
             let perform = |task, recruit: Recruit| span.in_scope(|| perform(task, recruit, &stepper, &schedule));
             catch_unwind(AssertUnwindSafe(|| crew::run(request.threads, first, &perform)))
@@ -99,7 +113,10 @@ impl State {
 
     pub fn store_history(&self, graph: &Graph, cache: &Cache) {
         if self.history_is_behind {
-            let records = graph.names().zip(&self.slots).filter_map(|(name, slot)| Some((name, slot.last.as_ref()?)));
+            let records = graph
+                .names()
+                .zip(&self.slots)
+                .filter_map(|(name, slot)| Some((name, slot.last.as_ref()?)));
             cache.store_history(self.identity, records);
         }
     }

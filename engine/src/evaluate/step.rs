@@ -37,8 +37,18 @@ pub(super) struct Stepper<'a> {
 
 impl<'a> Stepper<'a> {
     pub fn new(graph: &'a Graph, cache: &'a Cache, request: &'a Request<'a>, identity: Digest) -> Self {
-        let (files, tracer) = (Files::new(graph), Mutex::new(Tracer::new(graph)));
-        Self { graph, cache, request, identity, files, names: Mutex::default(), tracer, activity: OnceLock::new() }
+        let files = Files::new(graph);
+        let tracer = Mutex::new(Tracer::new(graph));
+        Self {
+            graph,
+            cache,
+            request,
+            identity,
+            files,
+            names: Mutex::default(),
+            tracer,
+            activity: OnceLock::new(),
+        }
     }
 
     pub fn emit(&self, event: Event) {
@@ -65,9 +75,15 @@ impl<'a> Stepper<'a> {
     /// Settles a node if its last result still holds. Otherwise [`Stepper::settle`] will find out why not.
     pub fn confirm(&self, job: &Job) -> Option<Settled> {
         let node = &self.graph.nodes[job.node];
-        let recipe = catch_unwind(AssertUnwindSafe(|| self.recipe(node, job)?.encode())).ok()?.ok()?;
-        let found = self.reuse(node, job, Cow::Owned(job.last.as_ref()?.entry_of(&recipe)?)).ok()?;
-        let mut settled = self.succeeded(node, Status::Cached, UNCHANGED.into(), found, None).ok()?;
+        let recipe = catch_unwind(AssertUnwindSafe(|| self.recipe(node, job)?.encode()))
+            .ok()?
+            .ok()?;
+        let found = self
+            .reuse(node, job, Cow::Owned(job.last.as_ref()?.entry_of(&recipe)?))
+            .ok()?;
+        let mut settled = self
+            .succeeded(node, Status::Cached, UNCHANGED.into(), found, None)
+            .ok()?;
         self.complete_report(node, &mut settled);
         Some(settled)
     }
@@ -96,17 +112,27 @@ impl<'a> Stepper<'a> {
         if let Some(value) = &node.supplied {
             self.cache.remember(value);
             let settled = without_result(node, Status::Cached, "supplied by the host".into());
-            return Ok(Settled { outputs: Some(vec![value.clone().into()]), is_volatile: false, ..settled }.into());
+            return Ok(Settled {
+                outputs: Some(vec![value.clone().into()]),
+                is_volatile: false,
+                ..settled
+            }
+            .into());
         }
         let recipe = self.recipe(node, job)?;
         let encoded = recipe.encode()?;
         let same = job.last.as_ref().and_then(|last| last.entry_of(&encoded));
         let mut stale = match same.map(|entry| self.reuse(node, job, Cow::Owned(entry))) {
-            Some(Ok(found)) => return Ok(self.succeeded(node, Status::Cached, UNCHANGED.into(), found, None)?.into()),
+            Some(Ok(found)) => {
+                return Ok(self
+                    .succeeded(node, Status::Cached, UNCHANGED.into(), found, None)?
+                    .into());
+            }
             Some(Err(why)) => Some(why),
             None => None,
         };
-        let (key, is_same) = (Digest::of(&encoded), stale.is_some());
+        let key = Digest::of(&encoded);
+        let is_same = stale.is_some();
         let _reservation = self.cache.reserve(key);
         for entry in self.cache.entries(key).iter() {
             match self.reuse(node, job, Cow::Borrowed(entry)) {
@@ -118,12 +144,21 @@ impl<'a> Stepper<'a> {
             }
         }
         let last = job.last.as_ref().filter(|_| !is_same).and_then(Record::recipe);
-        let why = last.map(|last| explain::changes(&last, &recipe, node.node_type().lock_param())).or(stale);
-        self.compute(node, job, encoded, why.unwrap_or_else(|| "it is not in the cache".into()), recruit)
+        let why = last
+            .map(|last| explain::changes(&last, &recipe, node.node_type().lock_param()))
+            .or(stale);
+        self.compute(
+            node,
+            job,
+            encoded,
+            why.unwrap_or_else(|| "it is not in the cache".into()),
+            recruit,
+        )
     }
 
     fn recipe<'b>(&self, node: &'b Node, job: &Job) -> Result<Recipe<'b>> {
-        let (node_type, params) = (node.node_type(), &node.params);
+        let node_type = node.node_type();
+        let params = &node.params;
         let digests = |outputs: &Option<Vec<Output>>| outputs.iter().flatten().map(|output| output.digest).collect();
         let describe = node_type.fingerprint.as_ref().filter(|_| !params.is_locked());
         Ok(Recipe {
@@ -165,8 +200,11 @@ impl<'a> Stepper<'a> {
         }
         let mut outputs = Vec::with_capacity(entry.outputs.len());
         for (port, &digest) in node_type.outputs.iter().zip(&entry.outputs) {
-            let value =
-                if job.keep_values { Some(self.cache.value(port.value_type, digest).ok_or(LOST)?) } else { None };
+            let value = if job.keep_values {
+                Some(self.cache.value(port.value_type, digest).ok_or(LOST)?)
+            } else {
+                None
+            };
             outputs.push(Output { digest, value });
         }
         Ok((entry.into_owned(), outputs))
@@ -196,8 +234,19 @@ impl<'a> Stepper<'a> {
         let files = entry.writes.iter().map(|(path, _)| node.params.locate(path)).collect();
         let reads = entry.reads.iter().map(|(path, _)| node.params.locate(path)).collect();
         let Entry { warnings, notes, .. } = entry;
-        let report = Report { warnings, notes, files, reads, ..without_result(node, status, why).report };
-        Ok(Settled { report, outputs: Some(outputs), record, is_volatile })
+        let report = Report {
+            warnings,
+            notes,
+            files,
+            reads,
+            ..without_result(node, status, why).report
+        };
+        Ok(Settled {
+            report,
+            outputs: Some(outputs),
+            record,
+            is_volatile,
+        })
     }
 
     pub fn failed(&self, node: &Node, error: &crate::Error, products: Products) -> Outcome {
@@ -206,12 +255,22 @@ impl<'a> Stepper<'a> {
         }
         let mut settled = without_result(node, Status::Failed, error.to_string());
         (settled.report.warnings, settled.report.notes) = (products.warnings, products.notes);
-        settled.report.reads = products.reads.iter().map(|(path, _)| node.params.locate(path)).collect();
+        settled.report.reads = products
+            .reads
+            .iter()
+            .map(|(path, _)| node.params.locate(path))
+            .collect();
         settled.into()
     }
 }
 
 fn describe_panic(panic: &(dyn Any + Send)) -> String {
-    let message = panic.downcast_ref::<String>().map(String::as_str).or_else(|| panic.downcast_ref::<&str>().copied());
-    format!("it panicked, which is a bug in the node: {}", message.unwrap_or("no message"))
+    let message = panic
+        .downcast_ref::<String>()
+        .map(String::as_str)
+        .or_else(|| panic.downcast_ref::<&str>().copied());
+    format!(
+        "it panicked, which is a bug in the node: {}",
+        message.unwrap_or("no message")
+    )
 }

@@ -13,7 +13,11 @@ impl Graph {
         let index = self.find(name)?;
         let node = &mut self.nodes[index];
         let node_type = &node.params.node_type;
-        let (at, param) = node_type.params.iter().enumerate().find(|(_, param)| param.name == key)?;
+        let (at, param) = node_type
+            .params
+            .iter()
+            .enumerate()
+            .find(|(_, param)| param.name == key)?;
         if node_type.effect != Effect::None || param.kind == Kind::InputFile || node.supplied.is_some() {
             return None;
         }

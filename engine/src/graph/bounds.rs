@@ -25,8 +25,13 @@ impl Bounds {
         let listed = env::var_os(VARIABLE).unwrap_or_default();
         let listed = env::split_paths(&listed).filter(|folder| !folder.as_os_str().is_empty());
         let folders = [folder_of(file.path()).into()].into_iter().chain(working).chain(listed);
-        let folders = folders.map(|folder: PathBuf| real_path(&folder)).chain(file.writable.iter().cloned());
-        Self { folders: folders.collect(), chosen: HashMap::new() }
+        let folders = folders
+            .map(|folder: PathBuf| real_path(&folder))
+            .chain(file.writable.iter().cloned());
+        Self {
+            folders: folders.collect(),
+            chosen: HashMap::new(),
+        }
     }
 
     /// Lets one node write at or below `path`.
@@ -56,7 +61,10 @@ impl Bounds {
         if given.eq_ignore_ascii_case(real) {
             return Ok(location);
         }
-        let (link, target) = (path.display(), location.real.display());
-        Err(format!("would write {link}, which is a link to another kind of file, {target}; remove the link"))
+        let link = path.display();
+        let target = location.real.display();
+        Err(format!(
+            "would write {link}, which is a link to another kind of file, {target}; remove the link"
+        ))
     }
 }

@@ -32,7 +32,13 @@ impl Table {
 
     fn protect(&mut self, location: Option<Location>, claim: Claim) {
         let Some(location) = location else { return };
-        self.inputs.extend(location.metadata.as_ref().and_then(inode).map(|inode| (inode, location.identity())));
+        self.inputs.extend(
+            location
+                .metadata
+                .as_ref()
+                .and_then(inode)
+                .map(|inode| (inode, location.identity())),
+        );
         self.claims.insert(location.identity(), claim);
     }
 
@@ -40,13 +46,20 @@ impl Table {
     pub fn check(&self, writer: Option<&str>, path: &Path, location: &Location) -> Result<(), String> {
         // The input may have been replaced since, and its number given to another file.
         let linked = location.metadata.as_ref().and_then(inode).and_then(|number| {
-            self.inputs.get(&number).filter(|input| fs::metadata(input).is_ok_and(|it| inode(&it) == Some(number)))
+            self.inputs
+                .get(&number)
+                .filter(|input| fs::metadata(input).is_ok_and(|it| inode(&it) == Some(number)))
         });
-        let Some(claim) = self.claims.get(linked.unwrap_or(&location.identity())) else { return Ok(()) };
-        let (shown, who) = (path.display(), subject(writer));
+        let Some(claim) = self.claims.get(linked.unwrap_or(&location.identity())) else {
+            return Ok(());
+        };
+        let shown = path.display();
+        let who = subject(writer);
         match claim {
             Claim::Write(other) if writer.is_none_or(|writer| writer == other) => Ok(()),
-            Claim::Write(other) => Err(format!("`{other}` and {who} both write {shown}; give each its own path")),
+            Claim::Write(other) => Err(format!(
+                "`{other}` and {who} both write {shown}; give each its own path"
+            )),
             Claim::Read(reader) => Err(format!("{who} would overwrite {shown}, which `{reader}` reads")),
             Claim::Graph => Err(format!("{who} would overwrite the graph file, {shown}")),
         }
@@ -79,19 +92,33 @@ impl Claims {
         [typed, untrusted]: [&[String]; 2],
         faults: &mut Faults,
     ) -> Self {
-        let has_effects = nodes.iter().flatten().any(|node| node.node_type().effect != Effect::None);
-        let mut claims = Self { bounds: Bounds::of(file), table: Table::default(), has_effects };
+        let has_effects = nodes
+            .iter()
+            .flatten()
+            .any(|node| node.node_type().effect != Effect::None);
+        let mut claims = Self {
+            bounds: Bounds::of(file),
+            table: Table::default(),
+            has_effects,
+        };
         if !has_effects {
             return claims;
         }
-        let (mut locator, mut seen) = (Locator::default(), HashSet::new());
+        let mut locator = Locator::default();
+        let mut seen = HashSet::new();
         claims.table.protect(locator.locate(file.path()), Claim::Graph);
         for node in nodes.iter().flatten() {
-            for (_, path) in node.params.files(Kind::InputFile).filter(|(_, path)| seen.insert(path.as_os_str())) {
+            for (_, path) in node
+                .params
+                .files(Kind::InputFile)
+                .filter(|(_, path)| seen.insert(path.as_os_str()))
+            {
                 claims.table.read(&node.name, locator.locate(&node.params.locate(path)));
             }
         }
-        let mut chosen: HashSet<_> = keys(typed).filter_map(|(key, has_value)| has_value.then_some(key)).collect();
+        let mut chosen: HashSet<_> = keys(typed)
+            .filter_map(|(key, has_value)| has_value.then_some(key))
+            .collect();
         for (key, _) in keys(untrusted) {
             chosen.remove(&key);
         }

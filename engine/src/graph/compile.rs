@@ -22,47 +22,81 @@ pub(super) fn compile(
     assignments: [&[String]; 2],
     faults: &mut Faults,
 ) -> Option<Graph> {
-    limits::check_text(file.text()).map_err(|why| faults.add(&Place::File(0..0), why)).ok()?;
+    limits::check_text(file.text())
+        .map_err(|why| faults.add(&Place::File(0..0), why))
+        .ok()?;
     let document;
     let mut source = match plain::read(file.text()) {
         Some(source) => source,
         None => {
-            document = Document::parse(file.text()).map_err(|error| report_syntax(&error, file.text(), faults)).ok()?;
+            document = Document::parse(file.text())
+                .map_err(|error| report_syntax(&error, file.text(), faults))
+                .ok()?;
             Source::read(document.as_table(), faults)?
         }
     };
-    limits::check_nodes(source.nodes.len()).map_err(|why| faults.add(&Place::File(0..0), why)).ok()?;
+    limits::check_nodes(source.nodes.len())
+        .map_err(|why| faults.add(&Place::File(0..0), why))
+        .ok()?;
     for assignment in assignments.into_iter().flatten() {
         source.assign(assignment, faults);
     }
-    let types: Vec<_> = source.nodes.iter().map(|node| find_type(node, registry, faults)).collect();
-    let (linker, folder) = (Linker { source: &source, types: &types }, Arc::from(folder_of(file.path())));
+    let types: Vec<_> = source
+        .nodes
+        .iter()
+        .map(|node| find_type(node, registry, faults))
+        .collect();
+    let linker = Linker {
+        source: &source,
+        types: &types,
+    };
+    let folder = Arc::from(folder_of(file.path()));
     let mut nodes = Vec::with_capacity(types.len());
     for (written, node_type) in source.nodes.iter().zip(&types) {
         nodes.push(node_type.map(|node_type| {
             check_keys(written, node_type, faults);
             let settings = Vec::with_capacity(node_type.params.len());
-            let mut params = Params { node_type: node_type.clone(), settings, folder: Arc::clone(&folder) };
+            let mut params = Params {
+                node_type: node_type.clone(),
+                settings,
+                folder: Arc::clone(&folder),
+            };
             let supplied = file.supplied.get(written.name);
             match supplied {
                 Some(supplied) => check_supplied(written, node_type, supplied, faults),
                 None => read_params(written, &mut params, faults),
             }
             let resolve = |faults: &mut Faults| -> Vec<_> {
-                node_type.inputs.iter().map(|port| linker.resolve(written, port, faults)).collect()
+                node_type
+                    .inputs
+                    .iter()
+                    .map(|port| linker.resolve(written, port, faults))
+                    .collect()
             };
             // A locked node outlives the nodes that it was made from, so its broken links are no fault.
             let (inputs, dormant) = match params.is_locked() {
                 true => (vec![Vec::new(); node_type.inputs.len()], resolve(&mut faults.ignored())),
                 false => (resolve(faults), Vec::new()),
             };
-            Node { name: written.name.into(), params, inputs, dormant, supplied: supplied.map(|it| it.value.clone()) }
+            Node {
+                name: written.name.into(),
+                params,
+                inputs,
+                dormant,
+                supplied: supplied.map(|it| it.value.clone()),
+            }
         }));
     }
     let dag = connect(&source, &nodes, faults);
     let claims = Claims::of(file, &source, &nodes, assignments, faults);
     let nodes = nodes.into_iter().collect::<Option<_>>()?;
-    Some(Graph { nodes, dag, path: file.path().into(), claims, indices: OnceLock::new() })
+    Some(Graph {
+        nodes,
+        dag,
+        path: file.path().into(),
+        claims,
+        indices: OnceLock::new(),
+    })
 }
 
 fn find_type<'a>(node: &WrittenNode, registry: &'a Registry, faults: &mut Faults) -> Option<&'a Arc<NodeType>> {
@@ -76,7 +110,9 @@ fn find_type<'a>(node: &WrittenNode, registry: &'a Registry, faults: &mut Faults
     let found = registry.get(&name);
     if found.is_none() {
         faults.add_with_help(place, format!("unknown node type `{name}`"), || {
-            let plugin = name.contains('.').then(|| "this is a plugin's type, and its plugin is not loaded".into());
+            let plugin = name
+                .contains('.')
+                .then(|| "this is a plugin's type, and its plugin is not loaded".into());
             let custom = names().filter(|known| known.contains('.') == name.contains('.'));
             did_you_mean(&name, custom).or(plugin).or_else(listed)
         });
@@ -85,7 +121,10 @@ fn find_type<'a>(node: &WrittenNode, registry: &'a Registry, faults: &mut Faults
 }
 
 fn check_keys(node: &WrittenNode, node_type: &NodeType, faults: &mut Faults) {
-    for field in node.fields.iter().filter(|field| field.key != "type" && node_type.keys().all(|key| key != field.key))
+    for field in node
+        .fields
+        .iter()
+        .filter(|field| field.key != "type" && node_type.keys().all(|key| key != field.key))
     {
         let message = format!("unknown parameter or input `{}` for {}", field.key, node_type.name);
         faults.add_with_help(&field.key_place, message, || {
@@ -98,7 +137,13 @@ fn check_keys(node: &WrittenNode, node_type: &NodeType, faults: &mut Faults) {
 fn check_supplied(node: &WrittenNode, node_type: &NodeType, supplied: &Supplied, faults: &mut Faults) {
     let fits = matches!(&node_type.outputs[..], [only] if only.value_type.name == supplied.type_name);
     if !fits || node_type.saver.is_none() || !node_type.inputs.is_empty() {
-        faults.add(&node.place, format!("node `{}` cannot be given a {} from memory", node.name, supplied.type_name));
+        faults.add(
+            &node.place,
+            format!(
+                "node `{}` cannot be given a {} from memory",
+                node.name, supplied.type_name
+            ),
+        );
     }
 }
 
@@ -137,7 +182,11 @@ fn connect(source: &Source, nodes: &[Option<Node>], faults: &mut Faults) -> DiGr
     let mut dag = DiGraph::with_capacity(nodes.len(), nodes.len());
     let indices: Vec<NodeIndex> = nodes.iter().map(|_| dag.add_node(())).collect();
     for (node, &index) in nodes.iter().zip(&indices) {
-        dag.extend_with_edges(node.iter().flat_map(Node::producers).map(|producer| (indices[producer], index)));
+        dag.extend_with_edges(
+            node.iter()
+                .flat_map(Node::producers)
+                .map(|producer| (indices[producer], index)),
+        );
     }
     for cycle in cycles(&dag) {
         if let Some(first) = &nodes[cycle[0]] {
@@ -149,13 +198,21 @@ fn connect(source: &Source, nodes: &[Option<Node>], faults: &mut Faults) -> DiGr
 
 fn report_cycle(source: &Source, first: &Node, cycle: &[usize], faults: &mut Faults) {
     const MOST_NAMED: usize = 12;
-    let mut names: Vec<&str> = cycle.iter().take(MOST_NAMED).map(|&node| source.nodes[node].name).collect();
+    let mut names: Vec<&str> = cycle
+        .iter()
+        .take(MOST_NAMED)
+        .map(|&node| source.nodes[node].name)
+        .collect();
     if cycle.len() > MOST_NAMED {
         names.push("...");
     }
     names.push(&first.name);
     let second = cycle[1 % cycle.len()];
-    let port = first.inputs.iter().position(|links| links.iter().any(|link| link.node == second)).unwrap_or(0);
+    let port = first
+        .inputs
+        .iter()
+        .position(|links| links.iter().any(|link| link.node == second))
+        .unwrap_or(0);
     let place = source.nodes[cycle[0]].place_of(&first.node_type().inputs[port].name);
     faults.add_with_help(place, format!("the graph has a cycle: {}", names.join(" -> ")), || {
         Some("each of these takes an input from the next; remove one of those links".into())

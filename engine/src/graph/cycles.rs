@@ -11,16 +11,22 @@ pub(super) fn cycles(dag: &DiGraph<(), ()>) -> Vec<Vec<usize>> {
     if toposort(dag, None).is_ok() {
         return Vec::new();
     }
-    kosaraju_scc(dag).into_iter().filter_map(|tangle| walk(dag, tangle.into_iter().collect())).collect()
+    kosaraju_scc(dag)
+        .into_iter()
+        .filter_map(|tangle| walk(dag, tangle.into_iter().collect()))
+        .collect()
 }
 
 fn walk(dag: &DiGraph<(), ()>, tangle: HashSet<NodeIndex>) -> Option<Vec<usize>> {
     let mut node = *tangle.iter().min()?;
-    let (mut path, mut steps) = (Vec::new(), HashMap::new());
+    let mut path = Vec::new();
+    let mut steps = HashMap::new();
     while !steps.contains_key(&node) {
         steps.insert(node, path.len());
         path.push(node.index());
-        node = dag.neighbors_directed(node, Direction::Incoming).find(|producer| tangle.contains(producer))?;
+        node = dag
+            .neighbors_directed(node, Direction::Incoming)
+            .find(|producer| tangle.contains(producer))?;
     }
     Some(path.split_off(steps[&node]))
 }

@@ -58,7 +58,12 @@ impl fmt::Display for Invalid {
         for diagnostic in &self.diagnostics {
             writeln!(formatter, "{diagnostic}\n")?;
         }
-        write!(formatter, "the graph has {} error{}", self.count, if self.count == 1 { "" } else { "s" })
+        write!(
+            formatter,
+            "the graph has {} error{}",
+            self.count,
+            if self.count == 1 { "" } else { "s" }
+        )
     }
 }
 
@@ -73,12 +78,25 @@ pub(super) struct Faults<'a> {
 
 impl<'a> Faults<'a> {
     pub fn new(path: &'a Path, text: &'a str) -> Self {
-        Self { path, text, found: Invalid { diagnostics: Vec::new(), count: 0 } }
+        Self {
+            path,
+            text,
+            found: Invalid {
+                diagnostics: Vec::new(),
+                count: 0,
+            },
+        }
     }
 
     /// A collector that describes nothing, for faults that do not matter.
     pub fn ignored(&self) -> Self {
-        Self { found: Invalid { diagnostics: Vec::new(), count: MOST_SHOWN }, ..*self }
+        Self {
+            found: Invalid {
+                diagnostics: Vec::new(),
+                count: MOST_SHOWN,
+            },
+            ..*self
+        }
     }
 
     pub fn count(&self) -> usize {
@@ -102,10 +120,15 @@ impl<'a> Faults<'a> {
             Place::File(span) => {
                 let start = self.text.floor_char_boundary(span.start);
                 // A fault that spans lines is shown by its first.
-                let line_end = self.text[start..].find('\n').map_or(self.text.len(), |length| start + length);
+                let line_end = self.text[start..]
+                    .find('\n')
+                    .map_or(self.text.len(), |length| start + length);
                 let span = start..self.text.ceil_char_boundary(span.end.clamp(start, line_end));
-                group = group
-                    .element(Snippet::source(self.text).path(&path).annotation(AnnotationKind::Primary.span(span)));
+                group = group.element(
+                    Snippet::source(self.text)
+                        .path(&path)
+                        .annotation(AnnotationKind::Primary.span(span)),
+                );
                 line = Some(line_at(self.text.as_bytes(), start));
             }
             Place::Assignment(assignment) => group = group.element(Level::NOTE.message(format!("in `{assignment}`"))),
@@ -114,7 +137,12 @@ impl<'a> Faults<'a> {
             group = group.element(Level::HELP.message(help));
         }
         let rendered = Renderer::plain().render(&[group]);
-        self.found.diagnostics.push(Diagnostic { message, help, line, rendered });
+        self.found.diagnostics.push(Diagnostic {
+            message,
+            help,
+            line,
+            rendered,
+        });
     }
 
     pub fn into_invalid(mut self) -> Invalid {

@@ -32,7 +32,10 @@ impl GraphFile {
             if nodes.contains_key(name) {
                 return Err(format!("there is already a node named `{name}`").into());
             }
-            nodes.insert(name, Item::Table(Table::from_iter([("type", node_type.into())].into_iter().chain(fields))));
+            nodes.insert(
+                name,
+                Item::Table(Table::from_iter([("type", node_type.into())].into_iter().chain(fields))),
+            );
             Ok(())
         })
     }
@@ -74,7 +77,7 @@ impl GraphFile {
     pub fn rename_node(&mut self, old: &str, new: &str) -> Result<()> {
         if !can_name_a_node(new) {
             return Err(
-                format!("{new:?} cannot name a node: it is empty, or holds a dot or a control character").into()
+                format!("{new:?} cannot name a node: it is empty, or holds a dot or a control character").into(),
             );
         }
         self.edit(|nodes| {
@@ -123,7 +126,8 @@ impl GraphFile {
 fn own_lines(text: &str, node: &str, key: &str) -> Option<Range<usize>> {
     let document = Document::parse(text).ok()?;
     let (key, item) = document.get("nodes")?.get(node)?.as_table()?.get_key_value(key)?;
-    let (first, last) = (key.span()?.start, item.as_value()?.span()?.end);
+    let first = key.span()?.start;
+    let last = item.as_value()?.span()?.end;
     let start = text[..first].rfind('\n').map_or(0, |at| at + 1);
     let end = text[last..].find('\n').map_or(text.len(), |length| last + length + 1);
     text[start..first].trim().is_empty().then_some(start..end)
@@ -134,7 +138,10 @@ fn no_node(name: &str) -> crate::Error {
 }
 
 pub(super) fn node_in<'a>(nodes: &'a mut dyn TableLike, name: &str) -> Result<&'a mut dyn TableLike> {
-    nodes.get_mut(name).and_then(Item::as_table_like_mut).ok_or_else(|| no_node(name))
+    nodes
+        .get_mut(name)
+        .and_then(Item::as_table_like_mut)
+        .ok_or_else(|| no_node(name))
 }
 
 pub(super) fn set_field(node: &mut dyn TableLike, key: &str, mut value: Value) {

@@ -46,14 +46,24 @@ impl GraphFile {
 
     /// A graph whose text the host already has.
     pub fn from_text(path: impl Into<PathBuf>, text: &str) -> Self {
-        Self { path: path.into(), text: Text::new(text), supplied: BTreeMap::new(), writable: Vec::new() }
+        Self {
+            path: path.into(),
+            text: Text::new(text),
+            supplied: BTreeMap::new(),
+            writable: Vec::new(),
+        }
     }
 
     /// Reads a file. Faults in its content are left for [`GraphFile::compile`].
     pub fn open(path: impl Into<PathBuf>) -> Result<Self> {
         let path = path.into();
         let text = read(&path).map_err(|error| format!("cannot read the graph {}: {error}", path.display()))?;
-        Ok(Self { path, text, supplied: BTreeMap::new(), writable: Vec::new() })
+        Ok(Self {
+            path,
+            text,
+            supplied: BTreeMap::new(),
+            writable: Vec::new(),
+        })
     }
 
     /// Where it is saved.
@@ -106,7 +116,13 @@ impl GraphFile {
     pub fn supply<T: Any + Send + Sync>(&mut self, node: &str, value_type: &ValueType, value: Arc<T>) -> Result<()> {
         self.edit(|nodes| node_in(nodes, node).map(drop))?;
         let value = value_type.freeze(value, &[], &mut Vec::new())?;
-        self.supplied.insert(node.into(), Supplied { type_name: value_type.name, value });
+        self.supplied.insert(
+            node.into(),
+            Supplied {
+                type_name: value_type.name,
+                value,
+            },
+        );
         Ok(())
     }
 

@@ -22,7 +22,8 @@ impl Guard {
     /// Protects the files that a node turned out to read.
     pub fn read<'a>(&mut self, node: &Node, paths: impl Iterator<Item = &'a Path>) {
         for path in paths.filter(|path| !declares(node, Kind::InputFile, path)) {
-            self.found.read(&node.name, self.locator.locate(&node.params.locate(path)));
+            self.found
+                .read(&node.name, self.locator.locate(&node.params.locate(path)));
         }
         if node.node_type().side_files.is_some() {
             self.surveyed.insert(node.name.clone());
@@ -35,7 +36,9 @@ impl Guard {
             return Ok(());
         }
         let path = node.params.locate(path);
-        let Some(location) = self.locator.locate(&path) else { return Ok(()) };
+        let Some(location) = self.locator.locate(&path) else {
+            return Ok(());
+        };
         graph.claims.table.check(Some(&node.name), &path, &location)?;
         Ok(self.found.write(&node.name, &path, &location)?)
     }
@@ -43,7 +46,10 @@ impl Guard {
     /// Claims a file that is about to be written. `writer` is `None` for the host.
     pub fn write(&mut self, graph: &Graph, writer: Option<&str>, path: &Path) -> Result<()> {
         // Afresh, since links may have changed since the graph was compiled.
-        let admitted = graph.claims.bounds.admit_file(writer.unwrap_or_default(), path, Location::of(path));
+        let admitted = graph
+            .claims
+            .bounds
+            .admit_file(writer.unwrap_or_default(), path, Location::of(path));
         let location = admitted.map_err(|why| format!("{} {why}", subject(writer)))?;
         if location.metadata.is_some() {
             self.survey(graph);
@@ -61,7 +67,12 @@ impl Guard {
             return;
         }
         for node in graph.nodes.iter().filter(|node| !self.surveyed.contains(&node.name)) {
-            for path in node.node_type().side_files.into_iter().flat_map(|list| list(&node.params)) {
+            for path in node
+                .node_type()
+                .side_files
+                .into_iter()
+                .flat_map(|list| list(&node.params))
+            {
                 let location = self.locator.locate(&node.params.locate(path));
                 self.found.read(&node.name, location.filter(|it| it.metadata.is_some()));
             }
@@ -70,7 +81,9 @@ impl Guard {
 }
 
 fn declares(node: &Node, kind: Kind, path: &Path) -> bool {
-    node.params.files(kind).any(|(_, declared)| declared.as_os_str() == path)
+    node.params
+        .files(kind)
+        .any(|(_, declared)| declared.as_os_str() == path)
 }
 
 impl Graph {
@@ -78,7 +91,8 @@ impl Graph {
     /// not open input files to learn which others they refer to.
     pub fn check_outputs(&self) -> Result<()> {
         let mut guard = Guard::default();
-        self.output_files().try_for_each(|(node, path)| guard.write(self, Some(node), &path))
+        self.output_files()
+            .try_for_each(|(node, path)| guard.write(self, Some(node), &path))
     }
 
     /// Refuses a file that a host would write on the graph's behalf, if it is out of bounds or one of the inputs.
@@ -88,7 +102,9 @@ impl Graph {
 
     /// Refuses to run a node whose output folder is out of bounds.
     pub(crate) fn check_output_folder(&self, node: &Node) -> Result<()> {
-        let Some((_, folder)) = node.output_folder() else { return Ok(()) };
+        let Some((_, folder)) = node.output_folder() else {
+            return Ok(());
+        };
         let admitted = self.claims.bounds.admit(&node.name, &folder, Location::of(&folder));
         Ok(admitted.map(drop).map_err(|why| format!("`{}` {why}", node.name))?)
     }

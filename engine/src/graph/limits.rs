@@ -11,24 +11,37 @@ pub(super) fn check_text(text: &str) -> Result<(), String> {
         return Ok(());
     }
     if text.len() > MOST_BYTES {
-        return Err(format!("the graph is over the limit of {} MiB; split it into several", MOST_BYTES >> 20));
+        return Err(format!(
+            "the graph is over the limit of {} MiB; split it into several",
+            MOST_BYTES >> 20
+        ));
     }
-    let (mut nodes, mut marks) = (0, 0);
+    let mut nodes = 0;
+    let mut marks = 0;
     for line in text.lines().filter(|line| !line.trim_start().starts_with('#')) {
-        let typed = line.match_indices("type").filter(|(at, _)| line[at + 4..].trim_start().starts_with('='));
+        let typed = line
+            .match_indices("type")
+            .filter(|(at, _)| line[at + 4..].trim_start().starts_with('='));
         nodes += typed.count();
-        marks += line.bytes().filter(|byte| matches!(byte, b'=' | b',' | b'.' | b'[')).count();
+        marks += line
+            .bytes()
+            .filter(|byte| matches!(byte, b'=' | b',' | b'.' | b'['))
+            .count();
     }
     check_nodes(nodes)?;
     if marks > MOST_MARKS {
-        return Err(format!("the graph is over the limit of {MOST_MARKS} keys and values; split it into several"));
+        return Err(format!(
+            "the graph is over the limit of {MOST_MARKS} keys and values; split it into several"
+        ));
     }
     Ok(())
 }
 
 pub(super) fn check_nodes(count: usize) -> Result<(), String> {
     if count > MOST_NODES {
-        return Err(format!("the graph has {count} nodes, over the limit of {MOST_NODES}; split it into several"));
+        return Err(format!(
+            "the graph has {count} nodes, over the limit of {MOST_NODES}; split it into several"
+        ));
     }
     Ok(())
 }

@@ -31,7 +31,11 @@ impl Literal<'_> {
     }
 
     pub fn as_list(&self) -> Option<&[(Self, Range<usize>)]> {
-        if let Self::List(items) = self { Some(items) } else { None }
+        if let Self::List(items) = self {
+            Some(items)
+        } else {
+            None
+        }
     }
 
     /// For a message.

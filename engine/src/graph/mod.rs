@@ -67,7 +67,11 @@ impl Node {
 
     /// The links that the file gives, followed or not.
     pub fn written_links(&self) -> &[Vec<Link>] {
-        if self.dormant.is_empty() { &self.inputs } else { &self.dormant }
+        if self.dormant.is_empty() {
+            &self.inputs
+        } else {
+            &self.dormant
+        }
     }
 
     /// The node behind each link. One that is linked twice comes twice.
@@ -106,7 +110,9 @@ impl Graph {
 
     fn files(&self, kind: Kind) -> impl Iterator<Item = (&str, PathBuf)> {
         self.nodes.iter().flat_map(move |node| {
-            node.params.files(kind.clone()).map(|(_, path)| (node.name.as_str(), node.params.locate(path)))
+            node.params
+                .files(kind.clone())
+                .map(|(_, path)| (node.name.as_str(), node.params.locate(path)))
         })
     }
 
@@ -118,7 +124,9 @@ impl Graph {
     /// The nodes that one input names, in order. A locked node's count too.
     pub fn links(&self, node: &str, port: &str) -> Vec<&str> {
         let node = self.find(node).map(|index| &self.nodes[index]);
-        let ports = node.into_iter().flat_map(|node| node.node_type().inputs.iter().zip(node.written_links()));
+        let ports = node
+            .into_iter()
+            .flat_map(|node| node.node_type().inputs.iter().zip(node.written_links()));
         ports
             .filter(|(it, _)| it.name == port)
             .flat_map(|(_, links)| links)
@@ -136,7 +144,10 @@ impl Graph {
     }
 
     fn find(&self, name: &str) -> Option<usize> {
-        self.indices.get_or_init(|| self.names().map(String::from).zip(0..).collect()).get(name).copied()
+        self.indices
+            .get_or_init(|| self.names().map(String::from).zip(0..).collect())
+            .get(name)
+            .copied()
     }
 
     pub(crate) fn has_effects(&self) -> bool {
@@ -150,15 +161,27 @@ impl Graph {
         if key == "type" {
             return Some((&node_type.name).into());
         }
-        let Some((port, links)) = node_type.inputs.iter().zip(node.written_links()).find(|(port, _)| port.name == key)
+        let Some((port, links)) = node_type
+            .inputs
+            .iter()
+            .zip(node.written_links())
+            .find(|(port, _)| port.name == key)
         else {
-            return node.params.given().find(|(param, _)| param.name == key).map(|(_, setting)| setting.into());
+            return node
+                .params
+                .given()
+                .find(|(param, _)| param.name == key)
+                .map(|(_, setting)| setting.into());
         };
         let mut targets = links.iter().map(|link| match (&self.nodes[link.node], link.output) {
             (producer, 0) => producer.name.clone(),
             (producer, output) => format!("{}.{}", producer.name, producer.node_type().outputs[output].name),
         });
-        if port.arity.is_list() { Some(targets.collect()) } else { targets.next().map(Value::from) }
+        if port.arity.is_list() {
+            Some(targets.collect())
+        } else {
+            targets.next().map(Value::from)
+        }
     }
 
     pub(crate) fn is_source(&self, node: usize) -> bool {
@@ -167,7 +190,9 @@ impl Graph {
 
     /// The node at the end of each link from `node`.
     pub(crate) fn consumers(&self, node: usize) -> impl Iterator<Item = usize> {
-        self.dag.neighbors_directed(NodeIndex::new(node), Direction::Outgoing).map(NodeIndex::index)
+        self.dag
+            .neighbors_directed(NodeIndex::new(node), Direction::Outgoing)
+            .map(NodeIndex::index)
     }
 }
 

@@ -10,7 +10,11 @@ impl Graph {
     /// The nodes that evaluating `targets` would settle, in the order of the file. No targets means the whole graph.
     pub fn needed(&self, targets: &[String]) -> Result<Vec<&str>> {
         let needed = self.upstream(self.targets(targets)?);
-        Ok(self.names().zip(needed).filter_map(|(name, needed)| needed.then_some(name)).collect())
+        Ok(self
+            .names()
+            .zip(needed)
+            .filter_map(|(name, needed)| needed.then_some(name))
+            .collect())
     }
 
     pub(crate) fn targets(&self, names: &[String]) -> Result<Vec<usize>> {
@@ -21,7 +25,9 @@ impl Graph {
     }
 
     pub(super) fn unknown(&self, name: &str) -> crate::Error {
-        let hint = did_you_mean(name, self.names()).map(|hint| format!("; {hint}")).unwrap_or_default();
+        let hint = did_you_mean(name, self.names())
+            .map(|hint| format!("; {hint}"))
+            .unwrap_or_default();
         format!("{} has no node named `{name}`{hint}", self.path.display()).into()
     }
 
@@ -38,7 +44,9 @@ impl Graph {
         }
         let behind_a_lock = self.upstream(feeders);
         let is_wanted = |&index: &usize| !behind_a_lock[index] || self.nodes[index].params.is_locked();
-        let mut needed = self.upstream((0..self.nodes.len()).filter(is_wanted).collect()).into_iter();
+        let mut needed = self
+            .upstream((0..self.nodes.len()).filter(is_wanted).collect())
+            .into_iter();
         (0..self.nodes.len()).filter(|_| needed.next() == Some(true)).collect()
     }
 
@@ -56,7 +64,17 @@ impl Graph {
     /// A node that takes this locked one and also lies behind it, so that unlocking would close a cycle.
     pub fn bridge_to(&self, locked: &str) -> Result<Option<&str>> {
         let index = self.index(locked)?;
-        let behind = self.upstream(self.nodes[index].dormant.iter().flatten().map(|link| link.node).collect());
-        Ok(self.consumers(index).find(|&consumer| behind[consumer]).map(|bridge| &*self.nodes[bridge].name))
+        let behind = self.upstream(
+            self.nodes[index]
+                .dormant
+                .iter()
+                .flatten()
+                .map(|link| link.node)
+                .collect(),
+        );
+        Ok(self
+            .consumers(index)
+            .find(|&consumer| behind[consumer])
+            .map(|bridge| &*self.nodes[bridge].name))
     }
 }

@@ -18,7 +18,10 @@ pub(crate) struct Tracer<'a> {
 
 impl<'a> Tracer<'a> {
     pub fn new(graph: &'a Graph) -> Self {
-        Self { graph, ancestries: HashMap::new() }
+        Self {
+            graph,
+            ancestries: HashMap::new(),
+        }
     }
 
     /// As the graph is now, whether or not the node is locked.
@@ -27,7 +30,11 @@ impl<'a> Tracer<'a> {
         while let Some(&index) = pending.last() {
             let ancestor = &self.graph.nodes[index];
             let waiting = pending.len();
-            pending.extend(ancestor.producers().filter(|producer| !self.ancestries.contains_key(producer)));
+            pending.extend(
+                ancestor
+                    .producers()
+                    .filter(|producer| !self.ancestries.contains_key(producer)),
+            );
             if pending.len() == waiting {
                 pending.pop();
                 self.trace(index);
@@ -41,7 +48,11 @@ impl<'a> Tracer<'a> {
         let then = kept_origin(node)?;
         let now = self.origin(node);
         let keys: BTreeSet<&String> = then.keys().chain(now.keys()).collect();
-        let edited: Vec<&str> = keys.into_iter().filter(|&key| then.get(key) != now.get(key)).map(|it| &**it).collect();
+        let edited: Vec<&str> = keys
+            .into_iter()
+            .filter(|&key| then.get(key) != now.get(key))
+            .map(|it| &**it)
+            .collect();
         (!edited.is_empty()).then(|| {
             let edited = edited.join("`, `");
             format!("it is locked, and stays as approved although its `{edited}` changed; unlock it to make it again")
@@ -52,10 +63,16 @@ impl<'a> Tracer<'a> {
     fn trace(&mut self, index: usize) {
         if !self.ancestries.contains_key(&index) {
             let node = &self.graph.nodes[index];
-            let origin =
-                if node.params.is_locked() { kept_origin(node).unwrap_or_default() } else { self.describe(node) };
+            let origin = if node.params.is_locked() {
+                kept_origin(node).unwrap_or_default()
+            } else {
+                self.describe(node)
+            };
             let lines: String = origin.iter().map(|(key, value)| format!("\n{key}={value}")).collect();
-            self.ancestries.insert(index, short_hash(format!("{}{lines}", node.node_type().name).as_bytes()));
+            self.ancestries.insert(
+                index,
+                short_hash(format!("{}{lines}", node.node_type().name).as_bytes()),
+            );
         }
     }
 
@@ -78,8 +95,15 @@ impl<'a> Tracer<'a> {
             };
             origin.insert(param.name.clone(), value);
         }
-        for (port, links) in node_type.inputs.iter().zip(node.written_links()).filter(|(_, links)| !links.is_empty()) {
-            let links = links.iter().map(|link| format!("{}.{}", self.ancestries[&link.node], link.output));
+        for (port, links) in node_type
+            .inputs
+            .iter()
+            .zip(node.written_links())
+            .filter(|(_, links)| !links.is_empty())
+        {
+            let links = links
+                .iter()
+                .map(|link| format!("{}.{}", self.ancestries[&link.node], link.output));
             origin.insert(port.name.clone(), Vec::from_iter(links).join(" "));
         }
         origin

@@ -11,7 +11,9 @@ const MOST_COMPONENTS: usize = 128;
 
 /// An absolute path without `.`, `..` or symbolic links. The file need not exist, nor need a link's target.
 pub fn real_path(path: &Path) -> PathBuf {
-    resolve(path).or_else(|| path::absolute(path).ok()).unwrap_or_else(|| path.into())
+    resolve(path)
+        .or_else(|| path::absolute(path).ok())
+        .unwrap_or_else(|| path.into())
 }
 
 fn resolve(path: &Path) -> Option<PathBuf> {
@@ -22,7 +24,11 @@ fn resolve(path: &Path) -> Option<PathBuf> {
         }
         let (existing, mut real) = path.ancestors().find_map(|it| Some((it, it.canonicalize().ok()?)))?;
         let mut missing = path.strip_prefix(existing).ok()?.components();
-        if let Some(target) = missing.clone().next().and_then(|first| fs::read_link(real.join(first)).ok()) {
+        if let Some(target) = missing
+            .clone()
+            .next()
+            .and_then(|first| fs::read_link(real.join(first)).ok())
+        {
             real.push(target);
             missing.next();
         } else {
@@ -65,13 +71,20 @@ pub(super) struct Location {
 impl Location {
     /// `None` if its links cannot be followed to their end.
     pub fn of(path: &Path) -> Option<Self> {
-        resolve(path).map(|real| Self { metadata: fs::metadata(&real).ok(), real })
+        resolve(path).map(|real| Self {
+            metadata: fs::metadata(&real).ok(),
+            real,
+        })
     }
 
     /// The same for every spelling of the path.
     pub fn identity(&self) -> PathBuf {
         let ignores_case = cfg!(any(windows, target_os = "macos"));
-        if ignores_case { self.real.to_string_lossy().to_lowercase().into() } else { self.real.clone() }
+        if ignores_case {
+            self.real.to_string_lossy().to_lowercase().into()
+        } else {
+            self.real.clone()
+        }
     }
 }
 
@@ -81,8 +94,15 @@ pub(super) struct Locator(HashMap<PathBuf, Option<PathBuf>>);
 
 impl Locator {
     pub fn locate(&mut self, path: &Path) -> Option<Location> {
-        let Some((folder, name)) = path.parent().zip(path.file_name()) else { return Location::of(path) };
-        let real = self.0.entry(folder.into()).or_insert_with(|| resolve(folder)).as_ref()?.join(name);
+        let Some((folder, name)) = path.parent().zip(path.file_name()) else {
+            return Location::of(path);
+        };
+        let real = self
+            .0
+            .entry(folder.into())
+            .or_insert_with(|| resolve(folder))
+            .as_ref()?
+            .join(name);
         match fs::symlink_metadata(&real).ok() {
             Some(link) if link.is_symlink() => Location::of(&real),
             metadata => Some(Location { real, metadata }),

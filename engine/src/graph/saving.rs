@@ -20,18 +20,32 @@ impl GraphFile {
     /// name holds a hash of the content, so it never replaces a file that another graph or an older version names.
     pub fn keep(&self, node: &str, extension: &str, bytes: &[u8]) -> Result<String> {
         let word = |text: &str| -> String {
-            let letters: String =
-                text.chars().map(|it| if it.is_alphanumeric() || it == '-' { it } else { '_' }).collect();
+            let letters: String = text
+                .chars()
+                .map(|it| if it.is_alphanumeric() || it == '-' { it } else { '_' })
+                .collect();
             // Programs take a leading dash for an option.
-            letters[..letters.floor_char_boundary(80)].trim_start_matches('-').into()
+            letters[..letters.floor_char_boundary(80)]
+                .trim_start_matches('-')
+                .into()
         };
         let stem = self.path().file_stem().unwrap_or_default().to_string_lossy();
-        let stem = Some(word(&stem)).filter(|stem| !stem.is_empty()).unwrap_or("graph".into());
-        let name = format!("{stem}.{}.{}.{extension}", word(node), &Digest::of(bytes).to_string()[..12]);
+        let stem = Some(word(&stem))
+            .filter(|stem| !stem.is_empty())
+            .unwrap_or("graph".into());
+        let name = format!(
+            "{stem}.{}.{}.{extension}",
+            word(node),
+            &Digest::of(bytes).to_string()[..12]
+        );
         let path = folder_of(self.path()).join(&name);
         // The name can be foreseen, so a link may lie in wait under it.
         if path.is_symlink() && !(path.is_file() && std::fs::read(&path).is_ok_and(|there| there == bytes)) {
-            return Err(format!("cannot write {}: it is a link to another file; remove it", path.display()).into());
+            return Err(format!(
+                "cannot write {}: it is a link to another file; remove it",
+                path.display()
+            )
+            .into());
         }
         write_atomically(&path, bytes)?;
         Ok(name)
@@ -40,15 +54,23 @@ impl GraphFile {
     fn save_supplied(&mut self, name: &str, supplied: &Supplied, registry: &Registry) -> Result<()> {
         let mut node_type = None;
         self.clone().edit(|nodes| {
-            node_type = node_in(nodes, name)?.get("type").and_then(|it| registry.get(it.as_str()?));
+            node_type = node_in(nodes, name)?
+                .get("type")
+                .and_then(|it| registry.get(it.as_str()?));
             Ok(())
         })?;
-        let saver = node_type.and_then(|it| it.saver.as_ref()).ok_or(format!("node `{name}` cannot save a value"))?;
+        let saver = node_type
+            .and_then(|it| it.saver.as_ref())
+            .ok_or(format!("node `{name}` cannot save a value"))?;
         let file_name = self.keep(name, &saver.extension, &(saver.serialise)(&supplied.value.value)?)?;
         self.edit(|nodes| {
             let node = node_in(nodes, name)?;
             // The other parameters described the file that the node read before.
-            for key in node_type.iter().flat_map(|it| it.keys()).filter(|&key| key != saver.param) {
+            for key in node_type
+                .iter()
+                .flat_map(|it| it.keys())
+                .filter(|&key| key != saver.param)
+            {
                 node.remove(key);
             }
             set_field(node, &saver.param, file_name.into());

@@ -17,7 +17,10 @@ impl From<&Setting> for Value {
             &Setting::Number(number) => number.into(),
             Setting::Text(text) => text.into(),
             Setting::Vector(vector) => vector.iter().copied().collect(),
-            Setting::Points(points) => points.iter().map(|point| point.iter().copied().collect::<Value>()).collect(),
+            Setting::Points(points) => points
+                .iter()
+                .map(|point| point.iter().copied().collect::<Value>())
+                .collect(),
         }
     }
 }
@@ -31,7 +34,13 @@ pub(super) fn read(param: &Param, written: &Written, folder: &Path) -> Result<Se
             text().or_else(|| Some(numeral()?.to_string())).map(Setting::Text)
         }
         Kind::Choice(choices) => text().map(|text| {
-            Setting::Text(choices.iter().find(|choice| choice.eq_ignore_ascii_case(&text)).cloned().unwrap_or(text))
+            Setting::Text(
+                choices
+                    .iter()
+                    .find(|choice| choice.eq_ignore_ascii_case(&text))
+                    .cloned()
+                    .unwrap_or(text),
+            )
         }),
         Kind::InputFile | Kind::OutputFile => text().map(|path| Setting::Text(portable(path, folder))),
         Kind::Vector if param.or_number => value(written).and_then(|value| {
@@ -65,7 +74,11 @@ pub(super) fn value<'a>(written: &'a Written) -> Option<Cow<'a, Literal<'a>>> {
 fn parse<'a>(text: &str) -> Option<Literal<'a>> {
     let text = text.trim();
     // TOML refuses `.5` and `007`, which people do type on a command line.
-    text.parse::<Value>().ok().as_ref().map(Literal::from).or_else(|| text.parse().ok().map(Literal::Number))
+    text.parse::<Value>()
+        .ok()
+        .as_ref()
+        .map(Literal::from)
+        .or_else(|| text.parse().ok().map(Literal::Number))
 }
 
 pub(super) fn describe(written: &Written) -> String {
@@ -77,7 +90,11 @@ pub(super) fn describe(written: &Written) -> String {
 
 /// Lets a path typed on Windows work everywhere.
 fn portable(path: String, folder: &Path) -> String {
-    if path.contains('\\') && !folder.join(&path).exists() && cfg!(unix) { path.replace('\\', "/") } else { path }
+    if path.contains('\\') && !folder.join(&path).exists() && cfg!(unix) {
+        path.replace('\\', "/")
+    } else {
+        path
+    }
 }
 
 fn structured(kind: &Kind, value: &Literal) -> Option<Setting> {
@@ -90,7 +107,9 @@ fn structured(kind: &Kind, value: &Literal) -> Option<Setting> {
         (Kind::Number, _) => value.as_number().map(Setting::Number),
         (Kind::Vector, _) => numbers(value)?.try_into().ok().map(Setting::Vector),
         (Kind::Points, Literal::List(items)) => {
-            let points = items.iter().map(|(item, _)| numbers(item).filter(|point| matches!(point.len(), 2 | 3)));
+            let points = items
+                .iter()
+                .map(|(item, _)| numbers(item).filter(|point| matches!(point.len(), 2 | 3)));
             points.collect::<Option<_>>().map(Setting::Points)
         }
         _ => None,

@@ -72,7 +72,11 @@ impl<'a> Source<'a> {
     }
 
     pub fn of(nodes: Vec<WrittenNode<'a>>) -> Self {
-        let indices = nodes.iter().enumerate().map(|(index, node)| (node.name, index)).collect();
+        let indices = nodes
+            .iter()
+            .enumerate()
+            .map(|(index, node)| (node.name, index))
+            .collect();
         Self { nodes, indices }
     }
 
@@ -86,13 +90,20 @@ impl<'a> Source<'a> {
         let Some((name, key, value)) = split_assignment(assignment) else {
             return faults.add(&place, "an assignment must look like `node.param=value`".into());
         };
-        let Some(index) = self.find(name, &place, faults) else { return };
+        let Some(index) = self.find(name, &place, faults) else {
+            return;
+        };
         let fields = &mut self.nodes[index].fields;
         let was_given = fields.extract_if(.., |field| field.key == key).count() > 0;
         let value = (!value.is_empty()).then_some(Written::Bare(value));
         // Removing a key that was never there leaves a field behind, so that a misspelling is still reported.
         if value.is_some() || !was_given {
-            fields.push(Field { key, key_place: place.clone(), value, place });
+            fields.push(Field {
+                key,
+                key_place: place.clone(),
+                value,
+                place,
+            });
         }
     }
 
@@ -100,7 +111,9 @@ impl<'a> Source<'a> {
         let index = self.indices.get(name).copied();
         if index.is_none() {
             let names = self.nodes.iter().map(|node| node.name);
-            faults.add_with_help(place, format!("there is no node named `{name}`"), || did_you_mean(name, names));
+            faults.add_with_help(place, format!("there is no node named `{name}`"), || {
+                did_you_mean(name, names)
+            });
         }
         index
     }
@@ -118,7 +131,10 @@ pub(super) fn split_assignment(assignment: &str) -> Option<(&str, &str, &str)> {
 
 pub(super) fn report_syntax(error: &TomlError, text: &str, faults: &mut Faults) {
     let span = error.span().unwrap_or_default();
-    let line = text.lines().nth(super::text::line_at(text.as_bytes(), span.start) - 1).unwrap_or_default();
+    let line = text
+        .lines()
+        .nth(super::text::line_at(text.as_bytes(), span.start) - 1)
+        .unwrap_or_default();
     let help = if line.contains(['“', '”', '‘', '’']) {
         Some("use straight quotes, \" or ', around text")
     } else if line.contains(|it: char| it.is_whitespace() && !it.is_ascii()) {
@@ -128,21 +144,29 @@ pub(super) fn report_syntax(error: &TomlError, text: &str, faults: &mut Faults) 
     } else {
         None
     };
-    faults.add_with_help(&Place::File(span), format!("this is not valid TOML: {}", error.message()), || {
-        help.map(Into::into)
-    });
+    faults.add_with_help(
+        &Place::File(span),
+        format!("this is not valid TOML: {}", error.message()),
+        || help.map(Into::into),
+    );
 }
 
 fn check_format(root: &Table, faults: &mut Faults) -> Option<()> {
     let Some(item) = root.get("format") else {
-        faults.add(&Place::File(0..0), format!("a graph file must begin with `format = {FORMAT}`"));
+        faults.add(
+            &Place::File(0..0),
+            format!("a graph file must begin with `format = {FORMAT}`"),
+        );
         return Some(());
     };
     let place = item.span().into();
     match item.as_integer() {
         Some(FORMAT) => {}
         Some(format) if format > FORMAT => {
-            faults.add(&place, format!("format {format} needs a newer Kinegraph; this one reads format {FORMAT}"));
+            faults.add(
+                &place,
+                format!("format {format} needs a newer Kinegraph; this one reads format {FORMAT}"),
+            );
             return None;
         }
         _ => faults.add(&place, format!("`format` must be the number {FORMAT}")),
@@ -152,22 +176,39 @@ fn check_format(root: &Table, faults: &mut Faults) -> Option<()> {
 
 fn read_node<'a>(name: &'a str, place: Place<'a>, item: &'a Item, faults: &mut Faults) -> Option<WrittenNode<'a>> {
     let Some(table) = item.as_table_like() else {
-        faults.add(&place, format!("node `{name}` must be a table, with the header `[nodes.{name}]`"));
+        faults.add(
+            &place,
+            format!("node `{name}` must be a table, with the header `[nodes.{name}]`"),
+        );
         return None;
     };
     // TOML reads `[nodes.a.b]` as a table within a table.
     let is_dotted = !table.is_empty() && table.iter().all(|(_, item)| item.is_table());
     if is_dotted || !can_name_a_node(name) {
-        faults.add(&place, "a node's name cannot be empty, or hold dots or control characters".into());
+        faults.add(
+            &place,
+            "a node's name cannot be empty, or hold dots or control characters".into(),
+        );
         return None;
     }
     let field = |(key, key_place, item): (&'a str, Place<'a>, &'a Item)| {
         let place = item.span().map_or_else(|| key_place.clone(), Place::File);
-        Field { key, key_place, value: Some(Written::Toml(item.into())), place }
+        Field {
+            key,
+            key_place,
+            value: Some(Written::Toml(item.into())),
+            place,
+        }
     };
-    Some(WrittenNode { name, place, fields: entries(table).map(field).collect() })
+    Some(WrittenNode {
+        name,
+        place,
+        fields: entries(table).map(field).collect(),
+    })
 }
 
 fn entries(table: &dyn TableLike) -> impl Iterator<Item = (&str, Place<'_>, &Item)> {
-    table.iter().map(|(key, item)| (key, table.key(key).and_then(|key| key.span()).into(), item))
+    table
+        .iter()
+        .map(|(key, item)| (key, table.key(key).and_then(|key| key.span()).into(), item))
 }

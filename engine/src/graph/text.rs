@@ -13,7 +13,11 @@ impl Text {
         let content = text.trim_start_matches('\u{feff}');
         let has_returns = content.contains('\r');
         Self {
-            content: if has_returns { content.replace("\r\n", "\n").replace('\r', "\n") } else { content.into() },
+            content: if has_returns {
+                content.replace("\r\n", "\n").replace('\r', "\n")
+            } else {
+                content.into()
+            },
             byte_order_mark: content.len() < text.len(),
             carriage_returns: has_returns && content.contains("\r\n"),
         }
@@ -32,7 +36,9 @@ impl Text {
             }
         };
         let units: Vec<u16> = bytes[2..].as_chunks().0.iter().copied().map(unit).collect();
-        String::from_utf16(&units).map(|text| Self::new(&text)).map_err(|_| "it is damaged; save it as UTF-8".into())
+        String::from_utf16(&units)
+            .map(|text| Self::new(&text))
+            .map_err(|_| "it is damaged; save it as UTF-8".into())
     }
 
     /// Always UTF-8, which is all that TOML allows.

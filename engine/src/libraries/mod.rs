@@ -69,7 +69,15 @@ impl Libraries {
         let mut seen = HashSet::new();
         paths.retain(|path| seen.insert(real_path(path)));
         let (libraries, loaded, missing) = Default::default();
-        Self { interface, paths, registry: built_in.clone(), built_in, libraries, loaded, missing }
+        Self {
+            interface,
+            paths,
+            registry: built_in.clone(),
+            built_in,
+            libraries,
+            loaded,
+            missing,
+        }
     }
 
     /// The built-in types and those of the libraries.
@@ -80,24 +88,35 @@ impl Libraries {
     /// What a [`crate::Watcher`] must follow to notice a rebuild.
     pub fn paths(&self) -> Vec<PathBuf> {
         let files = self.libraries.values().filter_map(|library| library.file.clone());
-        self.paths.iter().flat_map(|path| find::places(path)).chain(files).collect()
+        self.paths
+            .iter()
+            .flat_map(|path| find::places(path))
+            .chain(files)
+            .collect()
     }
 
     /// Loads whatever is new or has changed. A library that fails, or is gone, leaves its last good build in place.
     pub fn refresh(&mut self) -> Vec<Reload> {
         let mut reloads = self.report_missing();
-        let found =
-            self.paths.iter().enumerate().flat_map(|(index, path)| {
-                find::libraries(path).into_iter().map(move |(name, file)| ((index, name), file))
-            });
+        let found = self.paths.iter().enumerate().flat_map(|(index, path)| {
+            find::libraries(path)
+                .into_iter()
+                .map(move |(name, file)| ((index, name), file))
+        });
         let found: BTreeMap<Key, PathBuf> = found.collect();
-        if self.libraries.iter().any(|(key, library)| library.file.is_some() && !found.contains_key(key)) {
+        if self
+            .libraries
+            .iter()
+            .any(|(key, library)| library.file.is_some() && !found.contains_key(key))
+        {
             // The file that went may have held a name that another wanted.
             for library in self.libraries.values_mut().filter(|library| library.is_outranked) {
                 (library.stamp, library.tried) = (None, None);
             }
         }
-        self.libraries.iter_mut().for_each(|(key, library)| library.file = found.get(key).cloned());
+        self.libraries
+            .iter_mut()
+            .for_each(|(key, library)| library.file = found.get(key).cloned());
         for (key, file) in found {
             let mut library = self.libraries.remove(&key).unwrap_or_default();
             reloads.extend(self.update(&mut library, file));
@@ -107,16 +126,27 @@ impl Libraries {
             self.registry = self.built_in.clone();
             // A library that was renamed takes over from its former self.
             let (gone, present): (Vec<_>, Vec<_>) = self.libraries.values().partition(|it| it.file.is_none());
-            gone.into_iter().chain(present).for_each(|library| self.registry.extend(&library.types));
+            gone.into_iter()
+                .chain(present)
+                .for_each(|library| self.registry.extend(&library.types));
         }
         reloads
     }
 
     fn report_missing(&mut self) -> Vec<Reload> {
         self.missing.retain(|path| !path.exists());
-        let newly = self.paths.iter().filter(|path| !path.exists() && self.missing.insert(path.to_path_buf()));
+        let newly = self
+            .paths
+            .iter()
+            .filter(|path| !path.exists() && self.missing.insert(path.to_path_buf()));
         let error = |path: &Path| Some(format!("there is no plugin folder or library {}", path.display()));
-        newly.map(|path| Reload { path: path.clone(), types: Vec::new(), error: error(path) }).collect()
+        newly
+            .map(|path| Reload {
+                path: path.clone(),
+                types: Vec::new(),
+                error: error(path),
+            })
+            .collect()
     }
 
     fn update(&mut self, library: &mut Library, file: PathBuf) -> Option<Reload> {
@@ -143,9 +173,17 @@ impl Libraries {
             (_, clash) => clash,
         };
         let types: Vec<String> = library.types.types().map(|node_type| node_type.name.clone()).collect();
-        let kept = if types.is_empty() { "" } else { ". Its last good build stays in use" };
+        let kept = if types.is_empty() {
+            ""
+        } else {
+            ". Its last good build stays in use"
+        };
         let error = error.map(|error| format!("cannot load the plugin {}: {error}{kept}", file.display()));
-        Some(Reload { path: file, types, error })
+        Some(Reload {
+            path: file,
+            types,
+            error,
+        })
     }
 
     fn load(&mut self, bytes: &[u8], digest: Digest) -> Result<Registry> {
@@ -153,7 +191,10 @@ impl Libraries {
             return Ok(types.clone());
         }
         let address = open::open(bytes, digest, self.interface.symbol)?;
-        #[allow(unsafe_code, reason = "it is the address of the interface's symbol, and is never unloaded")]
+        #[allow(
+            unsafe_code,
+            reason = "it is the address of the interface's symbol, and is never unloaded"
+        )]
         let declared = unsafe { (self.interface.declare)(address) }?;
         let mut types = Registry::default();
         for node_type in declared {
@@ -168,9 +209,18 @@ impl Libraries {
 
     /// Two copies of one build do not clash.
     fn clash(&self, types: &Registry, digest: Digest) -> Option<String> {
-        self.libraries.values().filter(|other| other.tried != Some(digest)).find_map(|other| {
-            let name = &types.types().find(|node_type| other.types.get(&node_type.name).is_some())?.name;
-            Some(format!("{} already gives {name}; remove one, or rename the type", other.file.as_ref()?.display()))
-        })
+        self.libraries
+            .values()
+            .filter(|other| other.tried != Some(digest))
+            .find_map(|other| {
+                let name = &types
+                    .types()
+                    .find(|node_type| other.types.get(&node_type.name).is_some())?
+                    .name;
+                Some(format!(
+                    "{} already gives {name}; remove one, or rename the type",
+                    other.file.as_ref()?.display()
+                ))
+            })
     }
 }

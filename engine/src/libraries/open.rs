@@ -18,16 +18,26 @@ use crate::digest::Digest;
 pub(super) fn open(bytes: &[u8], digest: Digest, symbol: &str) -> Result<*const c_void> {
     check(bytes, symbol)?;
     let cannot_copy = |error| format!("it cannot be copied to the temporary folder: {error}");
-    let folder = tempfile::Builder::new().prefix("kinegraph-plugin-").tempdir().map_err(cannot_copy)?;
+    let folder = tempfile::Builder::new()
+        .prefix("kinegraph-plugin-")
+        .tempdir()
+        .map_err(cannot_copy)?;
     let copy = folder.path().join(format!("{digest}.{DLL_EXTENSION}"));
     fs::write(&copy, bytes).map_err(cannot_copy)?;
     load(&copy, symbol).map_err(|error| {
         let detail = error.source().map_or_else(|| error.to_string(), ToString::to_string);
-        format!("the system cannot load it: {}", detail.replace(&format!("{}: ", copy.display()), "")).into()
+        format!(
+            "the system cannot load it: {}",
+            detail.replace(&format!("{}: ", copy.display()), "")
+        )
+        .into()
     })
 }
 
-#[allow(unsafe_code, reason = "loading a library runs its code, which the user chose to trust")]
+#[allow(
+    unsafe_code,
+    reason = "loading a library runs its code, which the user chose to trust"
+)]
 fn load(path: &std::path::Path, symbol: &str) -> Result<*const c_void, libloading::Error> {
     // Binding every symbol now makes an undefined one an error here, and not an abort when it is first called.
     #[cfg(unix)]
@@ -52,10 +62,19 @@ fn check(bytes: &[u8], symbol: &str) -> Result<()> {
     };
     for image in images.map_err(incomplete)? {
         let file = object::File::parse(image).map_err(incomplete)?;
-        file.segments().try_for_each(|segment| segment.data().map(drop)).map_err(incomplete)?;
-        file.sections().try_for_each(|section| section.data().map(drop)).map_err(incomplete)?;
+        file.segments()
+            .try_for_each(|segment| segment.data().map(drop))
+            .map_err(incomplete)?;
+        file.sections()
+            .try_for_each(|section| section.data().map(drop))
+            .map_err(incomplete)?;
         let is_wanted = |name: &[u8]| name.strip_prefix(b"_").unwrap_or(name) == symbol.as_bytes();
-        if !file.exports().map_err(incomplete)?.iter().any(|export| is_wanted(export.name())) {
+        if !file
+            .exports()
+            .map_err(incomplete)?
+            .iter()
+            .any(|export| is_wanted(export.name()))
+        {
             return Err(format!("it does not export the symbol `{symbol}`, so it is no plugin").into());
         }
     }

@@ -59,7 +59,8 @@ impl Deref for Context<'_> {
 impl Context<'_> {
     /// The value of a required input.
     pub fn input<T: Any + Send + Sync>(&self, name: &str) -> Result<Arc<T>> {
-        self.optional_input(name)?.ok_or_else(|| format!("input `{name}` has no value").into())
+        self.optional_input(name)?
+            .ok_or_else(|| format!("input `{name}` has no value").into())
     }
 
     /// The value of an optional input, if it is linked.
@@ -90,7 +91,8 @@ impl Context<'_> {
     pub fn read(&self, path: impl AsRef<Path>) -> io::Result<Vec<u8>> {
         let path = path.as_ref();
         let named = |error: io::Error| format!("cannot read {}: {error}", self.locate(path).display());
-        self.read_tracked(path, None).map_err(|error| io::Error::new(error.kind(), named(error)))
+        self.read_tracked(path, None)
+            .map_err(|error| io::Error::new(error.kind(), named(error)))
     }
 
     /// Like [`Context::read`], for a `path` from `folder` that another file gave. It fails if that leads out of
@@ -101,7 +103,9 @@ impl Context<'_> {
 
     fn read_tracked(&self, path: &Path, within: Option<&Path>) -> io::Result<Vec<u8>> {
         let bytes = read_input(&self.locate(path), within);
-        self.products().reads.push((path.into(), bytes.as_deref().ok().map(Digest::of)));
+        self.products()
+            .reads
+            .push((path.into(), bytes.as_deref().ok().map(Digest::of)));
         bytes
     }
 
@@ -141,12 +145,22 @@ impl Context<'_> {
 
     /// Reports that `done` of `total` steps of `stage` are finished.
     pub fn progress(&self, stage: &str, done: u64, total: u64) {
-        (self.report)(Progress { stage, done, total, bytes: false });
+        (self.report)(Progress {
+            stage,
+            done,
+            total,
+            bytes: false,
+        });
     }
 
     /// Reports progress that is counted in bytes, such as a download's.
     pub fn progress_bytes(&self, stage: &str, done: u64, total: u64) {
-        (self.report)(Progress { stage, done, total, bytes: true });
+        (self.report)(Progress {
+            stage,
+            done,
+            total,
+            bytes: true,
+        });
     }
 
     /// Whether the evaluation was cancelled. Whatever the node returns after that is discarded.
@@ -156,7 +170,11 @@ impl Context<'_> {
 
     /// Fails if the evaluation was cancelled. Call it between the steps of long work.
     pub fn check_cancelled(&self) -> Result<()> {
-        if self.is_cancelled() { Err("cancelled".into()) } else { Ok(()) }
+        if self.is_cancelled() {
+            Err("cancelled".into())
+        } else {
+            Ok(())
+        }
     }
 
     fn products(&self) -> MutexGuard<'_, Products> {
@@ -165,5 +183,8 @@ impl Context<'_> {
 }
 
 fn port_index(ports: &[Port], name: &str) -> Result<usize> {
-    ports.iter().position(|port| port.name == name).ok_or_else(|| format!("port `{name}` is not declared").into())
+    ports
+        .iter()
+        .position(|port| port.name == name)
+        .ok_or_else(|| format!("port `{name}` is not declared").into())
 }

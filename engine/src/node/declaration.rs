@@ -48,22 +48,36 @@ pub struct Port {
 impl Port {
     /// An input that must be linked.
     pub fn required(name: &str, value_type: &'static ValueType, help: &str) -> Self {
-        Self { name: name.into(), value_type, arity: Arity::Required, help: help.into() }
+        Self {
+            name: name.into(),
+            value_type,
+            arity: Arity::Required,
+            help: help.into(),
+        }
     }
 
     /// An input that may be left out.
     pub fn optional(name: &str, value_type: &'static ValueType, help: &str) -> Self {
-        Self { arity: Arity::Optional, ..Self::required(name, value_type, help) }
+        Self {
+            arity: Arity::Optional,
+            ..Self::required(name, value_type, help)
+        }
     }
 
     /// An input that takes any number of links.
     pub fn list(name: &str, value_type: &'static ValueType, help: &str) -> Self {
-        Self { arity: Arity::List, ..Self::required(name, value_type, help) }
+        Self {
+            arity: Arity::List,
+            ..Self::required(name, value_type, help)
+        }
     }
 
     /// An input that takes one link or more.
     pub fn non_empty_list(name: &str, value_type: &'static ValueType, help: &str) -> Self {
-        Self { arity: Arity::NonEmptyList, ..Self::required(name, value_type, help) }
+        Self {
+            arity: Arity::NonEmptyList,
+            ..Self::required(name, value_type, help)
+        }
     }
 }
 
@@ -181,13 +195,20 @@ impl NodeType {
     /// Says that the node itself adds files to the folder that the text parameter `param` names, and changes none that
     /// are there. The engine keeps that folder within the places where the graph may write.
     pub fn writes_into(self, param: &str) -> Self {
-        Self { output_folder: Some(param.into()), effect: Effect::External, ..self }
+        Self {
+            output_folder: Some(param.into()),
+            effect: Effect::External,
+            ..self
+        }
     }
 
     /// Lists the further files that the node's input files refer to, relative to the graph, so that they are not
     /// overwritten before the node has run. `list` is only called when an existing file is about to be replaced.
     pub fn side_files(self, list: fn(&Params) -> Vec<PathBuf>) -> Self {
-        Self { side_files: Some(list), ..self }
+        Self {
+            side_files: Some(list),
+            ..self
+        }
     }
 
     /// Adds a rule that ranges cannot express, such as `end` following `start`. It is checked before anything runs,
@@ -200,7 +221,10 @@ impl NodeType {
     /// Adds to the cache key whatever else decides the result, such as model weights or an inference backend.
     /// `describe` is called on every evaluation, so it must be cheap. Its text is shown when a change reruns the node.
     pub fn fingerprint(self, describe: impl Fn(&Params) -> Result<String> + Send + Sync + 'static) -> Self {
-        Self { fingerprint: Some(Box::new(describe)), ..self }
+        Self {
+            fingerprint: Some(Box::new(describe)),
+            ..self
+        }
     }
 
     /// Lets the type do shared work for all its pending nodes at once, such as one pass of a large text encoder.
@@ -209,7 +233,10 @@ impl NodeType {
     /// each node's parameters and the inputs that are known by then. It only saves time: it hands its work to `run`
     /// through state that the two share, and `run` must do, or fail at, whatever it left undone.
     pub fn prepare(self, hook: impl Fn(&[Context]) + Send + Sync + 'static) -> Self {
-        Self { prepare: Some(Box::new(hook)), ..self }
+        Self {
+            prepare: Some(Box::new(hook)),
+            ..self
+        }
     }
 
     /// Lets a host supply this source node's value from memory. On save, `serialise` turns the value into a file
@@ -221,7 +248,14 @@ impl NodeType {
         serialise: impl Fn(&T) -> Result<Vec<u8>> + Send + Sync + 'static,
     ) -> Self {
         let serialise = Box::new(move |value: &Shared| serialise(&*downcast(value)?));
-        Self { saver: Some(Saver { param: param.into(), extension: extension.into(), serialise }), ..self }
+        Self {
+            saver: Some(Saver {
+                param: param.into(),
+                extension: extension.into(),
+                serialise,
+            }),
+            ..self
+        }
     }
 
     /// Adds an optional input file that makes the node a source. While it is given, `read` stands in for the node's
@@ -233,8 +267,15 @@ impl NodeType {
         read: impl Fn(&Context) -> Result<()> + Send + Sync + 'static,
         origin: fn(&[u8]) -> Option<Origin>,
     ) -> Self {
-        let lock = Some(Lock { param: param.name.clone(), run: Box::new(read), origin });
-        Self { lock, ..self.param(param.optional()) }
+        let lock = Some(Lock {
+            param: param.name.clone(),
+            run: Box::new(read),
+            origin,
+        });
+        Self {
+            lock,
+            ..self.param(param.optional())
+        }
     }
 
     /// The parameter that locks a node of this type, if there is one.
@@ -244,6 +285,9 @@ impl NodeType {
 
     /// The keys that a node of this type may have, besides `type`.
     pub(crate) fn keys(&self) -> impl Iterator<Item = &str> {
-        self.inputs.iter().map(|port| &*port.name).chain(self.params.iter().map(|param| &*param.name))
+        self.inputs
+            .iter()
+            .map(|port| &*port.name)
+            .chain(self.params.iter().map(|param| &*param.name))
     }
 }

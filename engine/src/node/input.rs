@@ -20,13 +20,20 @@ pub fn read_input(path: &Path, within: Option<&Path>) -> io::Result<Vec<u8>> {
     if !metadata.is_file() {
         return Err(io::Error::other("it is not a file"));
     }
-    let (length, mut bytes) = (metadata.len(), Vec::new());
+    let length = metadata.len();
+    let mut bytes = Vec::new();
     if length > MOST_INPUT_BYTES {
-        let reason = format!("its {length} bytes are over the limit of {} GiB", MOST_INPUT_BYTES >> 30);
+        let reason = format!(
+            "its {length} bytes are over the limit of {} GiB",
+            MOST_INPUT_BYTES >> 30
+        );
         return Err(io::Error::new(io::ErrorKind::FileTooLarge, reason));
     }
     bytes.try_reserve_exact(length as usize).map_err(|_| {
-        io::Error::new(io::ErrorKind::OutOfMemory, format!("there is not enough memory for its {length} bytes"))
+        io::Error::new(
+            io::ErrorKind::OutOfMemory,
+            format!("there is not enough memory for its {length} bytes"),
+        )
     })?;
     // Some files in /proc declare no length and never end.
     File::open(path)?.take(length).read_to_end(&mut bytes)?;

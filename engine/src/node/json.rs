@@ -11,13 +11,19 @@ pub fn declarations_json(registry: &Registry) -> Value {
 
 fn as_json(node_type: &NodeType) -> Value {
     let input = |port: &Port| {
-        let (required, list) = (port.arity.is_required(), port.arity.is_list());
+        let required = port.arity.is_required();
+        let list = port.arity.is_list();
         (
             port.name.clone(),
             json!({ "type": port.value_type.name, "required": required, "list": list, "help": port.help }),
         )
     };
-    let output = |port: &Port| (port.name.clone(), json!({ "type": port.value_type.name, "help": port.help }));
+    let output = |port: &Port| {
+        (
+            port.name.clone(),
+            json!({ "type": port.value_type.name, "help": port.help }),
+        )
+    };
     json!({
         "help": node_type.help,
         "version": node_type.version,

@@ -108,7 +108,8 @@ pub struct Param {
 impl Param {
     /// A parameter of any kind.
     pub fn new(name: &str, kind: Kind, help: &str) -> Self {
-        let (name, help) = (name.into(), help.into());
+        let name = name.into();
+        let help = help.into();
         Self {
             name,
             kind,
@@ -144,7 +145,11 @@ impl Param {
 
     /// One of `choices`. A graph may write it in any letter case; the node sees it as declared.
     pub fn choice(name: &str, choices: &[&str], help: &str) -> Self {
-        Self::new(name, Kind::Choice(choices.iter().map(|&choice| choice.into()).collect()), help)
+        Self::new(
+            name,
+            Kind::Choice(choices.iter().map(|&choice| choice.into()).collect()),
+            help,
+        )
     }
 
     /// A file that the node reads, relative to the graph file.
@@ -169,12 +174,18 @@ impl Param {
 
     /// Names the unit.
     pub fn unit(self, unit: &str) -> Self {
-        Self { unit: Some(unit.into()), ..self }
+        Self {
+            unit: Some(unit.into()),
+            ..self
+        }
     }
 
     /// Allows only `least..=most`.
     pub fn range(self, least: f64, most: f64) -> Self {
-        Self { range: Some((least, most)), ..self }
+        Self {
+            range: Some((least, most)),
+            ..self
+        }
     }
 
     /// Allows only `least` and above.
@@ -188,32 +199,49 @@ impl Param {
             Setting::Integer(integer) if self.kind == Kind::Number => Setting::Number(integer as f64),
             other => other,
         };
-        Self { default: Some(default), required: false, ..self }
+        Self {
+            default: Some(default),
+            required: false,
+            ..self
+        }
     }
 
     /// Lets a graph leave it out, with no default.
     pub fn optional(self) -> Self {
-        Self { required: false, ..self }
+        Self {
+            required: false,
+            ..self
+        }
     }
 
     /// Lets a graph give this text or vector as a bare number too, as in `take = 2` or `scale = 0.5`. The node still
     /// sees text, or the number three times.
     pub fn or_number(self) -> Self {
-        Self { or_number: true, ..self }
+        Self {
+            or_number: true,
+            ..self
+        }
     }
 
     /// Allows only files with these extensions, in any letter case.
     pub fn extensions(self, extensions: &[&str]) -> Self {
-        Self { extensions: extensions.iter().map(|it| it.trim_start_matches('.').to_lowercase()).collect(), ..self }
+        Self {
+            extensions: extensions
+                .iter()
+                .map(|it| it.trim_start_matches('.').to_lowercase())
+                .collect(),
+            ..self
+        }
     }
 
     /// The range in words, such as `0.5 to 30`.
     pub fn range_text(&self) -> Option<String> {
-        self.range.map(|(least, most)| match (least.is_finite(), most.is_finite()) {
-            (true, false) => format!("at least {least}"),
-            (false, true) => format!("at most {most}"),
-            _ => format!("{least} to {most}"),
-        })
+        self.range
+            .map(|(least, most)| match (least.is_finite(), most.is_finite()) {
+                (true, false) => format!("at least {least}"),
+                (false, true) => format!("at most {most}"),
+                _ => format!("{least} to {most}"),
+            })
     }
 
     /// Whether `setting` is allowed. The error completes the sentence "`name` ...".
@@ -241,7 +269,10 @@ impl Param {
             return Ok(());
         }
         let unit = self.unit.as_ref().map(|unit| format!(" {unit}")).unwrap_or_default();
-        Err(format!("is out of range: it must be {}{unit}, not {number}", self.range_text().unwrap_or_default()))
+        Err(format!(
+            "is out of range: it must be {}{unit}, not {number}",
+            self.range_text().unwrap_or_default()
+        ))
     }
 
     fn admit_path(&self, path: &str) -> Result<(), String> {
@@ -249,9 +280,17 @@ impl Param {
             return Err(format!("must name a file, which {path:?} does not"));
         }
         let extension = Path::new(path).extension().unwrap_or_default();
-        if self.extensions.is_empty() || self.extensions.iter().any(|allowed| extension.eq_ignore_ascii_case(allowed)) {
+        if self.extensions.is_empty()
+            || self
+                .extensions
+                .iter()
+                .any(|allowed| extension.eq_ignore_ascii_case(allowed))
+        {
             return Ok(());
         }
-        Err(format!("must end in one of .{}, which {path:?} does not", self.extensions.join(", .")))
+        Err(format!(
+            "must end in one of .{}, which {path:?} does not",
+            self.extensions.join(", .")
+        ))
     }
 }

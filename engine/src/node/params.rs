@@ -79,7 +79,9 @@ impl Params {
 
     /// Whether the node is a source for now; see [`NodeType::lockable`].
     pub fn is_locked(&self) -> bool {
-        self.node_type.lock_param().is_some_and(|param| self.setting(param).is_some())
+        self.node_type
+            .lock_param()
+            .is_some_and(|param| self.setting(param).is_some())
     }
 
     /// Whether `param` counts towards the result. Only its lock does for a locked node.
@@ -89,7 +91,11 @@ impl Params {
 
     /// The parameters that have a value.
     pub(crate) fn given(&self) -> impl Iterator<Item = (&Param, &Setting)> {
-        self.node_type.params.iter().zip(&self.settings).filter_map(|(param, it)| Some((param, it.as_ref()?)))
+        self.node_type
+            .params
+            .iter()
+            .zip(&self.settings)
+            .filter_map(|(param, it)| Some((param, it.as_ref()?)))
     }
 
     /// The files that parameters of this kind name.

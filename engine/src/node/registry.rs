@@ -19,7 +19,10 @@ impl Registry {
     /// If the declaration contradicts itself, or its name is taken or has a dot.
     pub fn add(&mut self, node_type: NodeType) {
         let name = &node_type.name;
-        assert!(is_word(name) && !self.types.contains_key(name), "`{name}` cannot name a new built-in node type");
+        assert!(
+            is_word(name) && !self.types.contains_key(name),
+            "`{name}` cannot name a new built-in node type"
+        );
         if let Err(fault) = self.insert(node_type) {
             panic!("{fault}");
         }
@@ -30,7 +33,11 @@ impl Registry {
     pub fn add_plugin(&mut self, node_type: NodeType) -> Result<()> {
         match node_type.name.split_once('.') {
             Some((vendor, name)) if is_word(vendor) && is_word(name) => self.insert(node_type),
-            _ => Err(format!("a plugin's node type must be named like `vendor.Name`, not `{}`", node_type.name).into()),
+            _ => Err(format!(
+                "a plugin's node type must be named like `vendor.Name`, not `{}`",
+                node_type.name
+            )
+            .into()),
         }
     }
 
@@ -56,8 +63,16 @@ impl Registry {
             return Err(format!("{name} cannot declare `{key}`: that name is taken or is not a word").into());
         }
         let mut outputs = HashSet::new();
-        if let Some(port) = node_type.outputs.iter().find(|port| !is_word(&port.name) || !outputs.insert(&port.name)) {
-            return Err(format!("{name} cannot give `{}`: that name is taken or is not a word", port.name).into());
+        if let Some(port) = node_type
+            .outputs
+            .iter()
+            .find(|port| !is_word(&port.name) || !outputs.insert(&port.name))
+        {
+            return Err(format!(
+                "{name} cannot give `{}`: that name is taken or is not a word",
+                port.name
+            )
+            .into());
         }
         for param in &node_type.params {
             if let Some(Err(fault)) = param.default.as_ref().map(|default| param.admit(default)) {
@@ -70,5 +85,8 @@ impl Registry {
 }
 
 fn is_word(name: &str) -> bool {
-    !name.is_empty() && name.chars().all(|it| it.is_ascii_alphanumeric() || it == '_' || it == '-')
+    !name.is_empty()
+        && name
+            .chars()
+            .all(|it| it.is_ascii_alphanumeric() || it == '_' || it == '-')
 }

@@ -32,8 +32,14 @@ struct Followed {
 impl Followed {
     fn new(path: &Path) -> Self {
         let real = real_path(path);
-        let link = path.parent().zip(path.file_name()).map(|(folder, name)| real_path(folder).join(name));
-        Self { places: [link.unwrap_or_else(|| real.clone()), real], stamp: Stamp::of(path) }
+        let link = path
+            .parent()
+            .zip(path.file_name())
+            .map(|(folder, name)| real_path(folder).join(name));
+        Self {
+            places: [link.unwrap_or_else(|| real.clone()), real],
+            stamp: Stamp::of(path),
+        }
     }
 }
 
@@ -57,12 +63,25 @@ impl Default for Watcher {
         let sender = events.0.clone();
         let forward = move |event: notify::Result<Event>| match event {
             // Reading a file must not count as changing it.
-            Ok(Event { kind: EventKind::Access(_) | EventKind::Modify(ModifyKind::Metadata(_)), .. }) | Err(_) => {}
+            Ok(Event {
+                kind: EventKind::Access(_) | EventKind::Modify(ModifyKind::Metadata(_)),
+                ..
+            })
+            | Err(_) => {}
             Ok(event) => drop(sender.send(event.paths)),
         };
         let (folders, followed, changed) = Default::default();
-        let (system, now) = (notify::recommended_watcher(forward).ok(), Instant::now());
-        Self { system, events, folders, followed, changed, noticed: [now; 2], compared: now }
+        let system = notify::recommended_watcher(forward).ok();
+        let now = Instant::now();
+        Self {
+            system,
+            events,
+            folders,
+            followed,
+            changed,
+            noticed: [now; 2],
+            compared: now,
+        }
     }
 }
 
@@ -97,8 +116,14 @@ impl Watcher {
             if !self.changed.is_empty() && (last.elapsed() >= QUIET || first.elapsed() >= LONGEST_HOLD) {
                 return self.release();
             }
-            let Some(left) = timeout.checked_sub(started.elapsed()) else { return Vec::new() };
-            let next = if self.changed.is_empty() { STAMP_INTERVAL } else { QUIET.saturating_sub(last.elapsed()) };
+            let Some(left) = timeout.checked_sub(started.elapsed()) else {
+                return Vec::new();
+            };
+            let next = if self.changed.is_empty() {
+                STAMP_INTERVAL
+            } else {
+                QUIET.saturating_sub(last.elapsed())
+            };
             if let Ok(paths) = self.events.1.recv_timeout(next.min(left)) {
                 self.notice(&paths);
             }
@@ -121,15 +146,27 @@ impl Watcher {
     }
 
     fn mark(&mut self, has_changed: impl Fn(&Path, &Followed) -> bool) {
-        for (path, _) in self.followed.iter().filter(|(path, followed)| has_changed(path, followed)) {
-            self.noticed = [if self.changed.is_empty() { Instant::now() } else { self.noticed[0] }, Instant::now()];
+        for (path, _) in self
+            .followed
+            .iter()
+            .filter(|(path, followed)| has_changed(path, followed))
+        {
+            self.noticed = [
+                if self.changed.is_empty() {
+                    Instant::now()
+                } else {
+                    self.noticed[0]
+                },
+                Instant::now(),
+            ];
             self.changed.insert(path.clone());
         }
     }
 
     fn release(&mut self) -> Vec<PathBuf> {
         let changed = Vec::from_iter(mem::take(&mut self.changed));
-        self.followed.extend(changed.iter().map(|path| (path.clone(), Followed::new(path))));
+        self.followed
+            .extend(changed.iter().map(|path| (path.clone(), Followed::new(path))));
         self.watch_folders();
         changed
     }
@@ -142,10 +179,17 @@ impl Watcher {
         let born = |folder: &Path| folder.metadata().and_then(|it| it.created()).ok();
         let wanted: BTreeMap<_, _> = nearest.map(|folder| (folder.to_owned(), born(folder))).collect();
         // Stamps make up for a folder that cannot be watched.
-        for (folder, _) in self.folders.iter().filter(|&(folder, born)| wanted.get(folder) != Some(born)) {
+        for (folder, _) in self
+            .folders
+            .iter()
+            .filter(|&(folder, born)| wanted.get(folder) != Some(born))
+        {
             system.unwatch(folder).ok();
         }
-        for (folder, _) in wanted.iter().filter(|&(folder, born)| self.folders.get(folder) != Some(born)) {
+        for (folder, _) in wanted
+            .iter()
+            .filter(|&(folder, born)| self.folders.get(folder) != Some(born))
+        {
             system.watch(folder, RecursiveMode::NonRecursive).ok();
         }
         self.folders = wanted;

@@ -19,12 +19,18 @@ impl Stamp {
     /// `None` if there is no such file.
     pub fn of(path: &Path) -> Option<Self> {
         let found = fs::metadata(path).ok()?;
-        Some(Self { length: found.len(), modified: found.modified().ok(), created: found.created().ok() })
+        Some(Self {
+            length: found.len(),
+            modified: found.modified().ok(),
+            created: found.created().ok(),
+        })
     }
 
     /// Whether another write now would be sure to change the stamp.
     pub fn is_settled(&self) -> bool {
-        let age = self.modified.map(|modified| modified.elapsed().unwrap_or_else(|ahead| ahead.duration()));
+        let age = self
+            .modified
+            .map(|modified| modified.elapsed().unwrap_or_else(|ahead| ahead.duration()));
         age.is_some_and(|age| age > COARSEST_CLOCK)
     }
 }

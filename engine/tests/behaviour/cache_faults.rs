@@ -25,7 +25,12 @@ fn any_damage_to_any_file_is_a_miss_and_heals() {
         let sound = fs::read(file).unwrap();
         let mut flipped = sound.clone();
         flipped[sound.len() / 2] ^= 1;
-        for damaged in [flipped, sound[..sound.len() - 1].to_vec(), Vec::new(), fs::read(other).unwrap()] {
+        for damaged in [
+            flipped,
+            sound[..sound.len() - 1].to_vec(),
+            Vec::new(),
+            fs::read(other).unwrap(),
+        ] {
             for (probe, expected) in probes.iter().zip(["7run", "8run"]) {
                 fs::write(file, &damaged).unwrap();
                 project.remove("out.txt");
@@ -59,7 +64,9 @@ fn lost_values_are_made_again_up_a_long_chain() {
     let graph = links.collect::<String>() + "n0 = { type = 'Text', text = '0' }\n";
     project.run(&graph);
     fs::remove_dir_all(project.cache.join("v2/values")).unwrap();
-    let run = project.run(&format!("{graph}out = {{ type = 'Write', of = 'n{LENGTH}', path = 'out.txt' }}"));
+    let run = project.run(&format!(
+        "{graph}out = {{ type = 'Write', of = 'n{LENGTH}', path = 'out.txt' }}"
+    ));
     assert_eq!(project.read("out.txt").unwrap(), LENGTH.to_string());
     assert_eq!(run.ran.len(), LENGTH + 2);
     assert_eq!(run.report("n1").why, "its cached value was missing or damaged");
@@ -70,7 +77,12 @@ fn a_cache_that_cannot_be_written_only_costs_time() {
     let project = Project::new();
     fs::write(&project.cache, "a file, not a folder").unwrap();
     let cache = Cache::on_disk(&project.cache).with_memory_limit(0);
-    assert!(project.run_file(&project.file(GRAPH), &cache, Request::default()).evaluation.succeeded());
+    assert!(
+        project
+            .run_file(&project.file(GRAPH), &cache, Request::default())
+            .evaluation
+            .succeeded()
+    );
     assert_eq!(project.read("out.txt").unwrap(), "7run");
     assert!(cache.take_fault().unwrap().starts_with("cannot write to the cache"));
 }
@@ -80,15 +92,27 @@ fn memory_is_bounded() {
     let made = Arc::new(std::sync::Mutex::new(Vec::new()));
     let seen = made.clone();
     let grow = filter("Grow", move |context, text| {
-        seen.lock().unwrap().push(Arc::downgrade(&context.input::<String>("of")?));
+        seen.lock()
+            .unwrap()
+            .push(Arc::downgrade(&context.input::<String>("of")?));
         Ok(format!("{text:10000}x"))
     });
     let project = Project::with(grow);
     let links = (1..=100).map(|index| format!("n{index} = {{ type = 'Grow', of = 'n{}' }}\n", index - 1));
     let file = project.file(&(links.collect::<String>() + "n0 = { type = 'Text', text = '' }"));
     let cache = Cache::in_memory().with_memory_limit(100_000);
-    assert!(project.run_file(&file, &cache, Request::default()).evaluation.succeeded());
-    let alive = made.lock().unwrap().iter().filter(|value| value.strong_count() > 0).count();
+    assert!(
+        project
+            .run_file(&file, &cache, Request::default())
+            .evaluation
+            .succeeded()
+    );
+    let alive = made
+        .lock()
+        .unwrap()
+        .iter()
+        .filter(|value| value.strong_count() > 0)
+        .count();
     assert!((1..10).contains(&alive), "{alive}");
 }
 
@@ -96,17 +120,22 @@ fn memory_is_bounded() {
 fn failures_are_not_cached() {
     let tries = AtomicUsize::new(0);
     let flaky = filter("Flaky", move |_, text| {
-        if tries.fetch_add(1, Ordering::SeqCst) == 0 { Err("offline".into()) } else { Ok(text.into()) }
+        if tries.fetch_add(1, Ordering::SeqCst) == 0 {
+            Err("offline".into())
+        } else {
+            Ok(text.into())
+        }
     });
-    let (project, graph) =
-        (Project::with(flaky), "a = { type = 'Text', text = 'x' }\nb = { type = 'Flaky', of = 'a' }");
+    let project = Project::with(flaky);
+    let graph = "a = { type = 'Text', text = 'x' }\nb = { type = 'Flaky', of = 'a' }";
     assert_eq!(project.run(graph).outcome("b"), (Status::Failed, "offline"));
     assert_eq!(project.run(graph).report("b").status, Status::Ran);
 }
 
 #[test]
 fn when_two_processes_compute_one_key_the_first_stored_result_wins() {
-    let (count, barrier) = (AtomicUsize::new(0), Arc::new(Barrier::new(2)));
+    let count = AtomicUsize::new(0);
+    let barrier = Arc::new(Barrier::new(2));
     let meeting = barrier.clone();
     let vary = NodeType::new("Vary", "", move |context| {
         let turn = count.fetch_add(1, Ordering::SeqCst);
@@ -117,9 +146,20 @@ fn when_two_processes_compute_one_key_the_first_stored_result_wins() {
         context.output("text", turn.to_string())
     });
     let project = Project::with(vary.output("text", &TEXT, ""));
-    let graph = project.file("v = { type = 'Vary' }").compile(&project.registry, &[]).unwrap();
-    let request = Request { keep_values: true, ..Request::default() };
-    let result = || evaluate(&graph, &Cache::on_disk(&project.cache), &request).unwrap().value::<String>("v").unwrap();
+    let graph = project
+        .file("v = { type = 'Vary' }")
+        .compile(&project.registry, &[])
+        .unwrap();
+    let request = Request {
+        keep_values: true,
+        ..Request::default()
+    };
+    let result = || {
+        evaluate(&graph, &Cache::on_disk(&project.cache), &request)
+            .unwrap()
+            .value::<String>("v")
+            .unwrap()
+    };
     thread::scope(|scope| {
         let slow = scope.spawn(result);
         barrier.wait();

@@ -19,14 +19,27 @@ fn outside(project: &Project) -> PathBuf {
 
 #[track_caller]
 fn refusal(project: &Project, nodes: &str) -> String {
-    project.file(nodes).compile(&project.registry, &[]).err().expect("it was allowed").diagnostics.remove(0).message
+    project
+        .file(nodes)
+        .compile(&project.registry, &[])
+        .err()
+        .expect("it was allowed")
+        .diagnostics
+        .remove(0)
+        .message
 }
 
 #[test]
 fn a_path_cannot_climb_out() {
     let project = Project::new();
     let absolute = outside(&project).join("x.txt");
-    for path in ["../outside/x.txt", "new/../../x.txt", "..\\x.txt", "../project-2/x.txt", absolute.to_str().unwrap()] {
+    for path in [
+        "../outside/x.txt",
+        "new/../../x.txt",
+        "..\\x.txt",
+        "../project-2/x.txt",
+        absolute.to_str().unwrap(),
+    ] {
         assert!(refusal(&project, &writing(path)).contains("--allow-write"), "{path}");
     }
     assert!(refusal(&project, &writing(&format!("{}x.txt", "a/../".repeat(6000)))).contains("leads nowhere"));
@@ -48,32 +61,49 @@ fn the_user_may_allow_a_folder_and_only_that() {
 #[test]
 fn a_typed_path_frees_its_own_node_but_an_untrusted_one_does_not() {
     let project = Project::new();
-    let (file, registry) = (project.file(&writing("x.txt")), &project.registry);
+    let file = project.file(&writing("x.txt"));
+    let registry = &project.registry;
     let typed = ["out.path=../outside/all.txt".to_owned(), "out.split=true".into()];
     assert!(
-        evaluate(&file.compile(registry, &typed).unwrap(), &Cache::on_disk(&project.cache), &Request::default())
-            .unwrap()
-            .succeeded()
+        evaluate(
+            &file.compile(registry, &typed).unwrap(),
+            &Cache::on_disk(&project.cache),
+            &Request::default()
+        )
+        .unwrap()
+        .succeeded()
     );
     assert_eq!(files_in(&outside(&project)).len(), 3);
 
     assert!(file.compile_untrusted(registry, &[], &typed).is_err());
-    assert!(file.compile_untrusted(registry, &typed, &["out.path=../outside/other.txt".into()]).is_err());
-    let second = format!("{}\nsly = {{ type = 'Write', of = 'a', path = '../outside/sly.txt' }}", writing("x.txt"));
+    assert!(
+        file.compile_untrusted(registry, &typed, &["out.path=../outside/other.txt".into()])
+            .is_err()
+    );
+    let second = format!(
+        "{}\nsly = {{ type = 'Write', of = 'a', path = '../outside/sly.txt' }}",
+        writing("x.txt")
+    );
     assert!(project.file(&second).compile(registry, &typed).is_err());
 }
 
 #[test]
 fn a_name_chosen_while_running_cannot_climb_out() {
     let project = Project::new();
-    let run = project.run(&writing("x.txt").replace("jump", "../outside/jump").replace("of =", "split = true, of ="));
+    let run = project.run(
+        &writing("x.txt")
+            .replace("jump", "../outside/jump")
+            .replace("of =", "split = true, of ="),
+    );
     assert!(matches!(run.outcome("out"), (Status::Failed, why) if why.contains("--allow-write")));
     assert!(files_in(&outside(&project)).is_empty() && files_in(&project.folder).is_empty());
 }
 
 #[test]
 fn a_folder_that_a_node_fills_by_itself_is_confined() {
-    let bake = NodeType::new("Bake", "", |_| Ok(())).param(Param::text("folder", "")).writes_into("folder");
+    let bake = NodeType::new("Bake", "", |_| Ok(()))
+        .param(Param::text("folder", ""))
+        .writes_into("folder");
     let project = Project::with(bake);
     assert!(refusal(&project, "bake = { type = 'Bake', folder = '..' }").contains("--allow-write"));
     assert_eq!(project.run("bake = { type = 'Bake', folder = '' }").ran, ["bake"]);
@@ -85,7 +115,10 @@ fn side_files_are_safe_whoever_runs_first() {
     let project = Project::with(idle.side_files(|_| vec!["x.txt".into()]));
     project.write("x.txt", "a texture");
     let file = project.file(&format!("{}\nidle = {{ type = 'Idle' }}", writing("x.txt")));
-    let request = Request { targets: &["out".into()], ..Request::default() };
+    let request = Request {
+        targets: &["out".into()],
+        ..Request::default()
+    };
     let run = project.run_file(&file, &Cache::on_disk(&project.cache), request);
     assert!(matches!(run.outcome("out"), (Status::Failed, why) if why.contains("which `idle` reads")));
     assert!(file.compile(&project.registry, &[]).unwrap().check_outputs().is_err());
@@ -117,8 +150,17 @@ mod links {
             ("later", "new/../../outside"),
             ("loop", "loop"),
         ];
-        links.iter().for_each(|(link, target)| symlink(target, project.folder.join(link)).unwrap());
-        for path in ["folder/x.txt", "folder/../x.txt", "file.txt", "dangling.txt", "later/x.txt", "no/../file.txt"] {
+        links
+            .iter()
+            .for_each(|(link, target)| symlink(target, project.folder.join(link)).unwrap());
+        for path in [
+            "folder/x.txt",
+            "folder/../x.txt",
+            "file.txt",
+            "dangling.txt",
+            "later/x.txt",
+            "no/../file.txt",
+        ] {
             assert!(refusal(&project, &writing(path)).contains("--allow-write"), "{path}");
         }
         assert!(refusal(&project, &writing("loop/x.txt")).contains("leads nowhere"));
@@ -127,9 +169,16 @@ mod links {
     #[test]
     fn a_link_made_after_compiling_is_caught_at_the_write() {
         let project = Project::new();
-        let graph = project.file(&writing("out/x.txt")).compile(&project.registry, &[]).unwrap();
+        let graph = project
+            .file(&writing("out/x.txt"))
+            .compile(&project.registry, &[])
+            .unwrap();
         symlink(outside(&project), project.folder.join("out")).unwrap();
-        assert!(!evaluate(&graph, &Cache::on_disk(&project.cache), &Request::default()).unwrap().succeeded());
+        assert!(
+            !evaluate(&graph, &Cache::on_disk(&project.cache), &Request::default())
+                .unwrap()
+                .succeeded()
+        );
         assert!(files_in(&outside(&project)).is_empty());
     }
 

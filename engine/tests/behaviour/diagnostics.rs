@@ -10,7 +10,12 @@ fn project() -> Project {
     let span = NodeType::new("Span", "", |context| {
         context.output(
             "text",
-            format!("{} {:?} {:?}", context.number("end")?, context.vector("at").ok(), context.points("via").ok()),
+            format!(
+                "{} {:?} {:?}",
+                context.number("end")?,
+                context.vector("at").ok(),
+                context.points("via").ok()
+            ),
         )
     });
     let span = span
@@ -19,14 +24,21 @@ fn project() -> Project {
         .param(Param::vector("at", "").optional())
         .param(Param::points("via", "").optional())
         .validate("end", |it| {
-            if it.number("end")? > it.number("start")? { Ok(()) } else { Err("`end` must follow `start`".into()) }
+            if it.number("end")? > it.number("start")? {
+                Ok(())
+            } else {
+                Err("`end` must follow `start`".into())
+            }
         });
     Project::with(span.output("text", &TEXT, ""))
 }
 
 fn faults(text: &str, assignments: &[&str]) -> Invalid {
     let assignments: Vec<String> = assignments.iter().map(|&it| it.into()).collect();
-    GraphFile::from_text("graph.toml", text).compile(&project().registry, &assignments).err().unwrap()
+    GraphFile::from_text("graph.toml", text)
+        .compile(&project().registry, &assignments)
+        .err()
+        .unwrap()
 }
 
 #[test]
@@ -38,35 +50,73 @@ fn each_kind_of_fault_is_named_with_its_line_and_a_fix() {
         ("text = 'x'", "needs a `type`", "Case, Cut"),
         ("type = 'Text'", "needs the parameter `text`", "What it gives."),
         ("type = 'Text', text = 5", "must be text in quotes, not 5", ""),
-        ("type = 'Span', strat = 1", "unknown parameter or input `strat`", "did you mean `start`?"),
+        (
+            "type = 'Span', strat = 1",
+            "unknown parameter or input `strat`",
+            "did you mean `start`?",
+        ),
         ("type = 'Case'", "needs the input `of`", "gives a text"),
-        ("type = 'Case', of = 'sorce'", "no node named `sorce`", "did you mean `source`?"),
-        ("type = 'Case', of = 'cut.tial'", "has no output `tial`", "did you mean `tail`?"),
-        ("type = 'Case', of = 'cut.length'", "takes a text, but `cut.length` gives a count", ""),
+        (
+            "type = 'Case', of = 'sorce'",
+            "no node named `sorce`",
+            "did you mean `source`?",
+        ),
+        (
+            "type = 'Case', of = 'cut.tial'",
+            "has no output `tial`",
+            "did you mean `tail`?",
+        ),
+        (
+            "type = 'Case', of = 'cut.length'",
+            "takes a text, but `cut.length` gives a count",
+            "",
+        ),
         ("type = 'Case', of = 'out'", "gives nothing", ""),
         ("type = 'Case', of = ['source']", "must be a node's name", ""),
-        ("type = 'Case', of = 'source', to = 'uper'", "must be one of upper, lower", "did you mean `upper`?"),
+        (
+            "type = 'Case', of = 'source', to = 'uper'",
+            "must be one of upper, lower",
+            "did you mean `upper`?",
+        ),
         ("type = 'Case', of = 'bad'", "cycle: bad -> bad", "remove"),
         ("type = 'Join', parts = []", "needs the input `parts`", ""),
         ("type = 'Join', parts = [1]", "must be a list", ""),
-        ("type = 'Cut', of = 'source', at = 10", "must be 0 to 9 letters, not 10", ""),
-        ("type = 'Cut', of = 'source', at = 1.5", "must be a whole number, not 1.5", ""),
+        (
+            "type = 'Cut', of = 'source', at = 10",
+            "must be 0 to 9 letters, not 10",
+            "",
+        ),
+        (
+            "type = 'Cut', of = 'source', at = 1.5",
+            "must be a whole number, not 1.5",
+            "",
+        ),
         ("type = 'Cut', of = 'source', at = '1'", "not the text \"1\"", ""),
         ("type = 'Span', start = nan", "finite", ""),
         ("type = 'Span', start = 2", "`end` must follow `start`", ""),
         ("type = 'Span', at = [1, 2]", "three numbers", ""),
         ("type = 'Span', via = [[1]]", "list of points", ""),
         ("type = 'Read', path = ''", "must name a file", ""),
-        ("type = 'Read', path = \"in\\q.txt\"", "not valid TOML", "write paths with `/`"),
+        (
+            "type = 'Read', path = \"in\\q.txt\"",
+            "not valid TOML",
+            "write paths with `/`",
+        ),
         ("type =\u{a0}'Read'", "not valid TOML", "unusual space"),
         ("type = “Read”", "not valid TOML", "straight quotes"),
-        ("type = 'Write', of = 'source', path = 'x.doc'", "must end in one of .txt, .toml", ""),
+        (
+            "type = 'Write', of = 'source', path = 'x.doc'",
+            "must end in one of .txt, .toml",
+            "",
+        ),
     ];
     let sound = "source = { type = 'Text', text = 'é' }\ncut = { type = 'Cut', of = 'source' }
         out = { type = 'Write', of = 'cut', path = 'x.TXT' }";
     for (fields, message, help) in cases {
         let invalid = faults(&graph_text(&format!("{sound}\nbad = {{ {fields} }}")), &[]);
-        let [only] = &invalid.diagnostics[..] else { panic!("{fields}: {invalid}") };
+        let [only] = &invalid.diagnostics[..] else {
+            panic!("{fields}: {invalid}")
+        };
         assert!(
             only.message.contains(message) && only.help.as_deref().unwrap_or("").contains(help),
             "{fields}: {only}"
@@ -80,7 +130,10 @@ fn each_kind_of_fault_is_named_with_its_line_and_a_fix() {
 fn all_faults_are_reported_at_once_in_order() {
     let text = "format = 1\n[nodes.a]\ntype = 'Case'\nof = 'b'\n[nodes.b]\ntype = 'Cut'\nof = 'a'\nat = 99\n[nodes.c]\ntype = 'Nope'";
     let invalid = faults(text, &[]);
-    assert_eq!(Vec::from_iter(invalid.diagnostics.iter().flat_map(|it| it.line)), [4, 8, 10]);
+    assert_eq!(
+        Vec::from_iter(invalid.diagnostics.iter().flat_map(|it| it.line)),
+        [4, 8, 10]
+    );
     assert_eq!(invalid.diagnostics[0].message, "the graph has a cycle: a -> b -> a");
 }
 
@@ -97,7 +150,10 @@ fn the_files_own_structure_is_checked() {
         ("format = 1\n[nodes.a]\n[nodes.a]", "duplicate key"),
     ] {
         let invalid = faults(text, &[]);
-        assert!(invalid.count == 1 && invalid.to_string().contains(message), "{text}: {invalid}");
+        assert!(
+            invalid.count == 1 && invalid.to_string().contains(message),
+            "{text}: {invalid}"
+        );
     }
 }
 
@@ -113,7 +169,10 @@ fn a_faulty_assignment_is_quoted() {
         ("span.start=-1", "at least 0"),
     ] {
         let shown = faults(&text, &[assignment]).to_string();
-        assert!(shown.contains(message) && shown.contains(&format!("in `{assignment}`")), "{shown}");
+        assert!(
+            shown.contains(message) && shown.contains(&format!("in `{assignment}`")),
+            "{shown}"
+        );
     }
 }
 
@@ -129,21 +188,43 @@ fn assignments_are_read_by_the_keys_declaration() {
         (&["j.type=Case", "j.parts=", "j.of=a"], "X"),
         (&["j.parts=a, a"], "x x"),
         (&["j.parts=[a,s]", "s.end=.5", "s.at="], "x 0.5 None None"),
-        (&["j.parts=['s']", "s.at=[1,2,3.5]", "s.via=[[0,1]]"], "1 Some([1.0, 2.0, 3.5]) Some([[0.0, 1.0]])"),
+        (
+            &["j.parts=['s']", "s.at=[1,2,3.5]", "s.via=[[0,1]]"],
+            "1 Some([1.0, 2.0, 3.5]) Some([[0.0, 1.0]])",
+        ),
     ] {
         let mut file = project.file(nodes);
-        file.assign(&project.registry, &Vec::from_iter(assignments.iter().map(|&it| it.into()))).unwrap();
-        let run = project.run_file(&file, &Cache::in_memory(), Request { keep_values: true, ..Request::default() });
+        file.assign(
+            &project.registry,
+            &Vec::from_iter(assignments.iter().map(|&it| it.into())),
+        )
+        .unwrap();
+        let run = project.run_file(
+            &file,
+            &Cache::in_memory(),
+            Request {
+                keep_values: true,
+                ..Request::default()
+            },
+        );
         assert_eq!(run.text("j"), expected);
     }
 }
 
 #[test]
 fn a_text_can_be_declared_to_take_a_number() {
-    let take = NodeType::new("Take", "", |context| context.output("text", context.text("take")?.to_owned()));
-    let project = Project::with(take.param(Param::text("take", "").or_number()).output("text", &TEXT, ""));
+    let take = NodeType::new("Take", "", |context| {
+        context.output("text", context.text("take")?.to_owned())
+    });
+    let project = Project::with(
+        take.param(Param::text("take", "").or_number())
+            .output("text", &TEXT, ""),
+    );
     for written in ["2", "0.01"] {
-        assert_eq!(project.text(&format!("t = {{ type = 'Take', take = {written} }}"), "t"), written);
+        assert_eq!(
+            project.text(&format!("t = {{ type = 'Take', take = {written} }}"), "t"),
+            written
+        );
     }
 }
 
@@ -155,19 +236,40 @@ fn files_saved_on_windows_are_read() {
     let marked = format!("\u{feff}{text}");
     let utf16 = |order: fn(u16) -> [u8; 2]| marked.encode_utf16().flat_map(order).collect::<Vec<u8>>();
     let path = project.folder.join("graph.toml");
-    for bytes in [text.into_bytes(), marked.clone().into_bytes(), utf16(u16::to_le_bytes), utf16(u16::to_be_bytes)] {
+    for bytes in [
+        text.into_bytes(),
+        marked.clone().into_bytes(),
+        utf16(u16::to_le_bytes),
+        utf16(u16::to_be_bytes),
+    ] {
         fs::write(&path, bytes).unwrap();
-        let request = Request { keep_values: true, ..Request::default() };
-        assert_eq!(project.run_file(&GraphFile::open(&path).unwrap(), &Cache::in_memory(), request).text("a"), "hop");
+        let request = Request {
+            keep_values: true,
+            ..Request::default()
+        };
+        assert_eq!(
+            project
+                .run_file(&GraphFile::open(&path).unwrap(), &Cache::in_memory(), request)
+                .text("a"),
+            "hop"
+        );
     }
     fs::write(&path, b"format = 1\n# caf\xe9").unwrap();
-    assert!(GraphFile::open(&path).err().unwrap().to_string().contains("line 2 is not UTF-8"));
+    assert!(
+        GraphFile::open(&path)
+            .err()
+            .unwrap()
+            .to_string()
+            .contains("line 2 is not UTF-8")
+    );
 }
 
 #[test]
 fn no_truncation_or_mutation_panics() {
     let text = "format = 1 # é\n[nodes.a]\ntype = 'Span'\nvia = [[1, 2],\n [3, 4]]\n[nodes.\"ü\"]\ntype = \"Join\"\nparts = ['a.text']\n";
-    let (project, letters, mut random) = (project(), Vec::from_iter(text.chars()), ChaCha8Rng::seed_from_u64(1));
+    let project = project();
+    let letters = Vec::from_iter(text.chars());
+    let mut random = ChaCha8Rng::seed_from_u64(1);
     let truncated = (0..letters.len()).map(|length| letters[..length].to_vec());
     let mutated = (0..2000).map(|_| {
         let mut mutant = letters.clone();
@@ -177,7 +279,10 @@ fn no_truncation_or_mutation_panics() {
     for variant in truncated.chain(mutated) {
         let variant = String::from_iter(variant);
         if let Err(invalid) = GraphFile::from_text("graph.toml", &variant).compile(&project.registry, &[]) {
-            assert!(invalid.count > 0 && invalid.to_string().contains("graph.toml"), "{variant}");
+            assert!(
+                invalid.count > 0 && invalid.to_string().contains("graph.toml"),
+                "{variant}"
+            );
         }
     }
 }

@@ -7,12 +7,18 @@ const GRAPH: &str = "# The shot\nformat = 1\n\n# Last first\n[nodes.z]\ntype = '
 #[test]
 fn one_change_is_a_one_line_difference() {
     let project = Project::new();
-    for style in [|text: &str| text.to_owned(), |text: &str| format!("\u{feff}{}", text.replace('\n', "\r\n"))] {
+    for style in [
+        |text: &str| text.to_owned(),
+        |text: &str| format!("\u{feff}{}", text.replace('\n', "\r\n")),
+    ] {
         project.write("graph.toml", &style(GRAPH));
         let mut file = GraphFile::open(project.folder.join("graph.toml")).unwrap();
         file.set("z", "at", 2).unwrap();
         file.save(&project.registry).unwrap();
-        assert_eq!(project.read("graph.toml").unwrap(), style(&GRAPH.replace("= 1  #", "= 2  #")));
+        assert_eq!(
+            project.read("graph.toml").unwrap(),
+            style(&GRAPH.replace("= 1  #", "= 2  #"))
+        );
     }
 }
 
@@ -21,7 +27,10 @@ fn adding_and_removing_leave_the_rest_alone() {
     let mut file = GraphFile::from_text("graph.toml", GRAPH);
     file.add_node("b", "Case", [("of", "z".into())]).unwrap();
     file.set("b", "to", "lower").unwrap();
-    assert_eq!(file.text(), format!("{GRAPH}\n[nodes.b]\ntype = \"Case\"\nof = \"z\"\nto = \"lower\"\n"));
+    assert_eq!(
+        file.text(),
+        format!("{GRAPH}\n[nodes.b]\ntype = \"Case\"\nof = \"z\"\nto = \"lower\"\n")
+    );
     assert!(file.add_node("b", "Case", []).is_err());
     assert!(file.set("c", "to", "lower").is_err());
     file.remove_node("b").unwrap();
@@ -32,13 +41,23 @@ fn adding_and_removing_leave_the_rest_alone() {
 #[test]
 fn any_text_survives_saving() {
     let project = Project::new();
-    for text in ["say \"hi\" \\n 'there'", "a\r\nb\rc\n[nodes.evil]\n", "''' \"\"\"", "走る\u{0}\u{7f}\u{feff}"] {
+    for text in [
+        "say \"hi\" \\n 'there'",
+        "a\r\nb\rc\n[nodes.evil]\n",
+        "''' \"\"\"",
+        "走る\u{0}\u{7f}\u{feff}",
+    ] {
         let mut file = GraphFile::new(project.folder.join("graph.toml"));
         file.add_node("a", "Text", [("text", text.into())]).unwrap();
         file.save(&project.registry).unwrap();
-        let request = Request { keep_values: true, ..Request::default() };
+        let request = Request {
+            keep_values: true,
+            ..Request::default()
+        };
         assert_eq!(
-            project.run_file(&GraphFile::open(file.path()).unwrap(), &Cache::in_memory(), request).text("a"),
+            project
+                .run_file(&GraphFile::open(file.path()).unwrap(), &Cache::in_memory(), request)
+                .text("a"),
             text
         );
     }
@@ -63,10 +82,16 @@ fn a_last_line_without_a_line_feed_stays_so() {
 
 #[test]
 fn a_renamed_node_stays_where_it_is() {
-    for text in [GRAPH, "[nodes]\n# Last first\nz = { type = 'Cut' }  # here\na = { type = 'Text' }\n"] {
+    for text in [
+        GRAPH,
+        "[nodes]\n# Last first\nz = { type = 'Cut' }  # here\na = { type = 'Text' }\n",
+    ] {
         let mut file = GraphFile::from_text("graph.toml", text);
         assert!(["a", "", "x.y"].iter().all(|name| file.rename_node("z", name).is_err()));
         file.rename_node("z", "last").unwrap();
-        assert_eq!(file.text(), text.replace("nodes.z", "nodes.last").replace("\nz =", "\nlast ="));
+        assert_eq!(
+            file.text(),
+            text.replace("nodes.z", "nodes.last").replace("\nz =", "\nlast =")
+        );
     }
 }

@@ -22,7 +22,10 @@ fn a_deleted_or_altered_export_comes_back() {
     assert_eq!(project.read("out/jump.txt").unwrap(), "jump");
 
     project.write("out/all.txt", "run jumP");
-    assert_eq!(project.run(SPLIT).outcome("out"), (Status::Ran, "its output out/all.txt was altered"));
+    assert_eq!(
+        project.run(SPLIT).outcome("out"),
+        (Status::Ran, "its output out/all.txt was altered")
+    );
     assert_eq!(project.read("out/all.txt").unwrap(), "run jump");
 }
 
@@ -31,14 +34,21 @@ fn two_nodes_cannot_write_one_file_under_any_spelling() {
     let project = Project::new();
     let graph = format!("{SPLIT}again = {{ type = 'Write', of = 'a', path = './x/../out/all.txt' }}");
     let invalid = project.file(&graph).compile(&project.registry, &[]).err().unwrap();
-    assert!(invalid.diagnostics[0].message.starts_with("`out` and `again` both write"), "{invalid}");
+    assert!(
+        invalid.diagnostics[0]
+            .message
+            .starts_with("`out` and `again` both write"),
+        "{invalid}"
+    );
     assert_eq!(invalid.diagnostics[0].line, Some(5));
 }
 
 #[test]
 fn a_name_chosen_while_running_cannot_take_another_nodes_file() {
     let project = Project::new();
-    let run = project.run(&format!("{SPLIT}other = {{ type = 'Write', of = 'a', path = 'out/jump.txt' }}"));
+    let run = project.run(&format!(
+        "{SPLIT}other = {{ type = 'Write', of = 'a', path = 'out/jump.txt' }}"
+    ));
     assert!(matches!(run.outcome("out"), (Status::Failed, why) if why.contains("both write")));
     assert_eq!(files_in(&project.folder), [project.folder.join("out/jump.txt")]);
     assert_eq!(project.read("out/jump.txt").unwrap(), "run jump");

@@ -12,25 +12,38 @@ fn the_cache_alone_can_answer_and_export() {
         project.run_file(
             &project.file(graph),
             &Cache::on_disk(&project.cache),
-            Request { may_run, ..Request::default() },
+            Request {
+                may_run,
+                ..Request::default()
+            },
         )
     };
     let cold = run(MayRun::Effects);
     assert_eq!(cold.ran, NOTHING);
-    assert_eq!(cold.outcome("a"), (Status::Skipped, "it has no result yet: it is not in the cache"));
+    assert_eq!(
+        cold.outcome("a"),
+        (Status::Skipped, "it has no result yet: it is not in the cache")
+    );
 
     assert_eq!(project.text(graph, "a"), "x");
     let nothing = run(MayRun::Nothing);
-    assert_eq!([nothing.report("a").status, nothing.report("out").status], [Status::Cached, Status::Skipped]);
+    assert_eq!(
+        [nothing.report("a").status, nothing.report("out").status],
+        [Status::Cached, Status::Skipped]
+    );
     assert_eq!(run(MayRun::Effects).ran, ["out"]);
     assert_eq!(project.read("out.txt").unwrap(), "x");
 }
 
 #[test]
 fn a_supplied_value_stands_in_for_a_file_and_is_saved_as_one() {
-    let (project, cache) = (Project::new(), Cache::in_memory());
+    let project = Project::new();
+    let cache = Cache::in_memory();
     let mut file = project.file("'a/b' = { type = 'Read' }\nloud = { type = 'Case', of = 'a/b' }");
-    let request = || Request { keep_values: true, ..Request::default() };
+    let request = || Request {
+        keep_values: true,
+        ..Request::default()
+    };
     for (text, ran) in [("hop", &["loud"][..]), ("hop", &[]), ("skip", &["loud"])] {
         file.supply("a/b", &TEXT, Arc::new(text.to_owned())).unwrap();
         let run = project.run_file(&file, &cache, request());
@@ -63,7 +76,9 @@ fn a_plugins_declaration_is_checked() {
     for faulty in [
         declare("Plain"),
         declare("a.b.C"),
-        declare("acme.Twice").param(Param::flag("x", "")).param(Param::text("x", "")),
+        declare("acme.Twice")
+            .param(Param::flag("x", ""))
+            .param(Param::text("x", "")),
         declare("acme.Reserved").param(Param::text("type", "")),
         declare("acme.Wild").param(Param::number("x", "").range(0.0, 1.0).default(2)),
     ] {
@@ -76,25 +91,41 @@ fn a_plugins_declaration_is_checked() {
 #[test]
 fn another_cache_on_the_folder_sees_that_a_graph_is_computing() {
     let project = Project::new();
-    let (file, other) = (project.file("a = { type = 'Text', text = 'x' }"), Cache::on_disk(&project.cache));
+    let file = project.file("a = { type = 'Text', text = 'x' }");
+    let other = Cache::on_disk(&project.cache);
     let seen = Mutex::new(Vec::new());
-    let observer =
-        |_: Event| seen.lock().unwrap().push([file.path(), &project.folder].map(|it| other.is_computing(it)));
+    let observer = |_: Event| {
+        seen.lock()
+            .unwrap()
+            .push([file.path(), &project.folder].map(|it| other.is_computing(it)))
+    };
     let graph = file.compile(&project.registry, &[]).unwrap();
     for _ in 0..2 {
-        let request = Request { observer: Some(&observer), ..Request::default() };
+        let request = Request {
+            observer: Some(&observer),
+            ..Request::default()
+        };
         evaluate(&graph, &Cache::on_disk(&project.cache), &request).unwrap();
     }
     // It is pending, starts and finishes; then it is pending, and found cached.
-    assert_eq!(*seen.lock().unwrap(), [[false; 2], [true, false], [true, false], [false; 2], [false; 2]]);
+    assert_eq!(
+        *seen.lock().unwrap(),
+        [[false; 2], [true, false], [true, false], [false; 2], [false; 2]]
+    );
 }
 
 #[test]
 #[cfg(unix)]
 fn those_who_ask_whether_a_graph_is_computing_do_not_see_each_other() {
     let project = Project::new();
-    let (file, cache) = (project.file("a = { type = 'Text', text = 'x' }"), Cache::on_disk(&project.cache));
-    evaluate(&file.compile(&project.registry, &[]).unwrap(), &cache, &Request::default()).unwrap();
+    let file = project.file("a = { type = 'Text', text = 'x' }");
+    let cache = Cache::on_disk(&project.cache);
+    evaluate(
+        &file.compile(&project.registry, &[]).unwrap(),
+        &cache,
+        &Request::default(),
+    )
+    .unwrap();
     let path = file.path();
     std::thread::scope(|scope| {
         for _ in 0..4 {
@@ -107,7 +138,10 @@ fn those_who_ask_whether_a_graph_is_computing_do_not_see_each_other() {
 fn evaluating_after_every_edit_leaves_external_effects_out() {
     let project = Project::with(filter("Bake", |_, text| Ok(text.into())).effect(Effect::External));
     let file = project.file("a = { type = 'Text', text = 'x' }\nbake = { type = 'Bake', of = 'a' }");
-    let request = Request { may_run: MayRun::NoExternal, ..Request::default() };
+    let request = Request {
+        may_run: MayRun::NoExternal,
+        ..Request::default()
+    };
     assert_eq!(project.run_file(&file, &Cache::in_memory(), request).ran, ["a"]);
 }
 

@@ -54,13 +54,21 @@ fn undoing_an_edit_only_rewrites_the_file() {
 
 #[test]
 fn writing_out_a_default_changes_nothing() {
-    assert_eq!(warm_project().run(&GRAPH.replace(r#"of = "a""#, r#"of = "a.text", to = "UPPER""#)).ran, NOTHING);
+    assert_eq!(
+        warm_project()
+            .run(&GRAPH.replace(r#"of = "a""#, r#"of = "a.text", to = "UPPER""#))
+            .ran,
+        NOTHING
+    );
 }
 
 #[test]
 fn the_order_of_a_list_matters() {
     let project = warm_project();
-    assert_eq!(project.run(&GRAPH.replace(r#""loud", "b""#, r#""b", "loud""#)).ran, ["both", "out"]);
+    assert_eq!(
+        project.run(&GRAPH.replace(r#""loud", "b""#, r#""b", "loud""#)).ran,
+        ["both", "out"]
+    );
     assert_eq!(project.read("out/all.txt").unwrap(), "jump RUN");
 }
 
@@ -73,7 +81,12 @@ fn a_file_counts_by_content_and_not_by_time() {
     assert_eq!(project.run(GRAPH).ran, NOTHING);
 
     fs::write(&path, "duck").unwrap();
-    fs::File::options().write(true).open(&path).unwrap().set_modified(modified).unwrap();
+    fs::File::options()
+        .write(true)
+        .open(&path)
+        .unwrap()
+        .set_modified(modified)
+        .unwrap();
     let run = project.run(GRAPH);
     assert_eq!(run.ran, ["b", "both", "out"]);
     assert_eq!(run.report("b").why, "file in/b.txt changed");
@@ -82,10 +95,14 @@ fn a_file_counts_by_content_and_not_by_time() {
 
 #[test]
 fn discovered_files_are_tracked_even_while_missing() {
-    let (project, graph) = (Project::new(), r#"b = { type = "Read", path = "in/b.txt" }"#);
+    let project = Project::new();
+    let graph = r#"b = { type = "Read", path = "in/b.txt" }"#;
     project.write("in/b.txt", "big \n@more.txt");
     project.run(graph);
-    for (content, why) in [("hop", "file in/more.txt appeared"), ("leap", "file in/more.txt changed")] {
+    for (content, why) in [
+        ("hop", "file in/more.txt appeared"),
+        ("leap", "file in/more.txt changed"),
+    ] {
         project.write("in/more.txt", content);
         assert_eq!(project.run(graph).outcome("b"), (Status::Ran, why));
         assert_eq!(project.text(graph, "b"), format!("big {content}"));
@@ -97,7 +114,8 @@ fn discovered_files_are_tracked_even_while_missing() {
 
 #[test]
 fn warnings_and_notes_are_replayed() {
-    let (project, graph) = (Project::new(), r#"b = { type = "Read", path = "b.txt" }"#);
+    let project = Project::new();
+    let graph = r#"b = { type = "Read", path = "b.txt" }"#;
     project.write("b.txt", "hop\n@gone");
     for status in [Status::Ran, Status::Cached] {
         let run = project.run(graph);
@@ -129,7 +147,10 @@ fn each_output_is_hashed_by_itself() {
     project.run(graph);
     let edited = graph.replace("\"ab\"", "\"ac\"");
     assert_eq!(project.run(&edited).ran, ["a", "cut", "tail"]);
-    assert_eq!([project.text(&edited, "head"), project.text(&edited, "tail")], ["A", "C"]);
+    assert_eq!(
+        [project.text(&edited, "head"), project.text(&edited, "tail")],
+        ["A", "C"]
+    );
 }
 
 #[test]
@@ -145,7 +166,10 @@ fn a_new_version_or_environment_reruns_the_node() {
     project.registry.add_plugin(declare(1)).unwrap();
     project.run(graph);
     *backend.lock().unwrap() = "fast";
-    assert_eq!(project.run(graph).outcome("copy"), (Status::Ran, "its environment changed from `slow` to `fast`"));
+    assert_eq!(
+        project.run(graph).outcome("copy"),
+        (Status::Ran, "its environment changed from `slow` to `fast`")
+    );
     project.registry.add_plugin(declare(2)).unwrap();
     let run = project.run(graph);
     assert_eq!(run.ran, ["copy"]);
@@ -160,7 +184,10 @@ fn a_value_that_others_refer_to_is_stored_once() {
     let labels = (0..5).map(|number| format!("l{number} = {{ type = 'Label', of = 'big', number = {number} }}\n"));
     let graph = labels.collect::<String>() + "big = { type = 'Read', path = 'big.txt' }\n";
     project.run(&graph);
-    let stored: u64 = files_in(&project.cache).iter().map(|file| file.metadata().unwrap().len()).sum();
+    let stored: u64 = files_in(&project.cache)
+        .iter()
+        .map(|file| file.metadata().unwrap().len())
+        .sum();
     assert!((SIZE..SIZE * 11 / 10).contains(&stored), "{stored}");
     let shown = project.text(&(graph + "shown = { type = 'Show', of = 'l3' }"), "shown");
     assert_eq!(shown, format!("3{}", "x".repeat(SIZE as usize)));
@@ -172,7 +199,11 @@ fn an_intermediate_outlives_the_edit_that_reruns_its_node() {
     let roll = filter("Roll", move |context, text| {
         let count = || Ok(vec![computed.fetch_add(1, Ordering::SeqCst) as u8]);
         assert!(context.remember(b"never", || Err("offline".into())).is_err());
-        Ok(format!("{:?} {}", context.remember(text.as_bytes(), count)?, context.integer("seed")?))
+        Ok(format!(
+            "{:?} {}",
+            context.remember(text.as_bytes(), count)?,
+            context.integer("seed")?
+        ))
     });
     let project = Project::with(roll.param(Param::integer("seed", "")));
     for (text, seed, expected) in [("x", 1, "[0] 1"), ("x", 2, "[0] 2"), ("y", 2, "[1] 2")] {

@@ -10,7 +10,9 @@ fn project() -> Project {
     };
     let origin = |bytes: &[u8]| -> Option<Origin> {
         let lines = str::from_utf8(bytes).ok()?.lines().skip(1);
-        lines.map(|line| line.split_once('=').map(|(key, value)| (key.into(), value.into()))).collect()
+        lines
+            .map(|line| line.split_once('=').map(|(key, value)| (key.into(), value.into())))
+            .collect()
     };
     let needs_model = |params: &kinegraph_engine::Params| match params.text("model")? {
         "gone" => Err("there is no such model".into()),
@@ -29,7 +31,12 @@ fn project() -> Project {
 
 /// Gives the graph with `node` locked.
 fn lock(project: &Project, nodes: &str, node: &str) -> String {
-    let origin = project.file(nodes).compile(&project.registry, &[]).unwrap().origin(node).unwrap();
+    let origin = project
+        .file(nodes)
+        .compile(&project.registry, &[])
+        .unwrap()
+        .origin(node)
+        .unwrap();
     let lines: String = origin.iter().map(|(key, value)| format!("\n{key}={value}")).collect();
     project.write(node, &(project.text(nodes, node) + &lines));
     nodes.replace(&format!("{node} = {{"), &format!("{node} = {{ locked = '{node}',"))
@@ -44,7 +51,11 @@ fn a_locked_node_needs_neither_its_inputs_nor_its_model() {
     project.write("a.txt", "hop");
     let locked = lock(&project, CHAIN, "c").replace("of = 'b'", "of = 'b', model = 'gone'");
     project.remove("a.txt");
-    let request = Request { may_run: MayRun::Nothing, keep_values: true, ..Request::default() };
+    let request = Request {
+        may_run: MayRun::Nothing,
+        keep_values: true,
+        ..Request::default()
+    };
     let run = project.run_file(&project.file(&locked), &Cache::in_memory(), request);
     assert_eq!((run.text("c"), run.evaluation.reports().count()), ("hop!!".into(), 1));
 }
@@ -56,10 +67,17 @@ fn only_an_edit_that_would_change_a_locked_node_warns() {
     let locked = lock(&project, CHAIN, "c");
     let warned = |nodes: &str| {
         let evaluation = project.run(nodes).evaluation;
-        Vec::from_iter(evaluation.reports().filter(|it| !it.warnings.is_empty()).map(|it| it.node.clone()))
+        Vec::from_iter(
+            evaluation
+                .reports()
+                .filter(|it| !it.warnings.is_empty())
+                .map(|it| it.node.clone()),
+        )
     };
     let both = lock(&project, &locked, "b");
-    let renamed = locked.replace("a = {", "z = {").replace("of = 'a'", "of = 'z', model = 'usual'");
+    let renamed = locked
+        .replace("a = {", "z = {")
+        .replace("of = 'a'", "of = 'z', model = 'usual'");
     for harmless in [&locked, &both, &renamed] {
         assert_eq!(warned(harmless), NOTHING);
     }
@@ -79,7 +97,15 @@ fn a_link_back_from_a_locked_node_is_no_cycle() {
     assert!(project.file(&bridged(CHAIN)).compile(&project.registry, &[]).is_err());
     let nodes = bridged(&lock(&project, CHAIN, "c"));
     assert_eq!(project.run(&nodes).ran, ["b", "c"]);
-    assert_eq!(project.file(&nodes).compile(&project.registry, &[]).unwrap().bridge_to("c").unwrap(), Some("b"));
+    assert_eq!(
+        project
+            .file(&nodes)
+            .compile(&project.registry, &[])
+            .unwrap()
+            .bridge_to("c")
+            .unwrap(),
+        Some("b")
+    );
 }
 
 #[test]
@@ -97,8 +123,13 @@ fn a_supplied_value_has_the_same_origin_once_it_is_saved() {
 
 #[test]
 fn the_origin_of_a_long_chain_needs_no_recursion() {
-    let links: String = (1..20_000).map(|it| format!("n{it} = {{ type = 'Case', of = 'n{}' }}\n", it - 1)).collect();
+    let links: String = (1..20_000)
+        .map(|it| format!("n{it} = {{ type = 'Case', of = 'n{}' }}\n", it - 1))
+        .collect();
     let project = project();
-    let graph = project.file(&(links + "n0 = { type = 'Text', text = '' }")).compile(&project.registry, &[]).unwrap();
+    let graph = project
+        .file(&(links + "n0 = { type = 'Text', text = '' }"))
+        .compile(&project.registry, &[])
+        .unwrap();
     assert_ne!(graph.origin("n19999").unwrap(), graph.origin("n19998").unwrap());
 }

@@ -27,19 +27,27 @@ struct Model {
 impl Model {
     fn new(seed: u64) -> Self {
         let names = (0..NODES).map(|node| format!("n{node}")).collect();
-        let mut model =
-            Self { random: ChaCha8Rng::seed_from_u64(seed), names, fields: Vec::new(), exports: [NODES - 1, 3] };
+        let mut model = Self {
+            random: ChaCha8Rng::seed_from_u64(seed),
+            names,
+            fields: Vec::new(),
+            exports: [NODES - 1, 3],
+        };
         model.fields = (0..NODES).map(|node| model.random_fields(node)).collect();
         model
     }
 
     fn random_fields(&mut self, node: usize) -> String {
         let [first, second] = [(); 2].map(|()| self.random.random_range(0..node.max(1)));
-        let (word, number) = (WORDS.choose(&mut self.random).unwrap(), self.random.random_range(0..3));
+        let word = WORDS.choose(&mut self.random).unwrap();
+        let number = self.random.random_range(0..3);
         match self.random.random_range(0..if node == 0 { 2 } else { 8 }) {
             0 => format!("type = 'Text', text = '{word}'"),
             1 => format!("type = 'Read', path = 'in/{number}.txt'"),
-            2 => format!("type = 'Case', of = '#{first}#', to = '{}'", ["upper", "lower"][number % 2]),
+            2 => format!(
+                "type = 'Case', of = '#{first}#', to = '{}'",
+                ["upper", "lower"][number % 2]
+            ),
             3 => format!("type = 'Cut', of = '#{first}#', at = {number}"),
             4 | 5 => format!("type = 'Join', parts = ['#{first}#', '#{second}#']"),
             _ => format!(
@@ -49,15 +57,23 @@ impl Model {
     }
 
     fn graph(&self) -> String {
-        let nodes = self.fields.iter().enumerate().map(|(node, fields)| format!("#{node}# = {{ {fields} }}\n"));
+        let nodes = self
+            .fields
+            .iter()
+            .enumerate()
+            .map(|(node, fields)| format!("#{node}# = {{ {fields} }}\n"));
         let export =
             |(index, node)| format!("w{index} = {{ type = 'Write', of = '#{node}#', path = 'out/{index}.txt' }}\n");
         let text: String = nodes.chain(self.exports.iter().enumerate().map(export)).collect();
-        self.names.iter().enumerate().fold(text, |text, (node, name)| text.replace(&format!("#{node}#"), name))
+        self.names
+            .iter()
+            .enumerate()
+            .fold(text, |text, (node, name)| text.replace(&format!("#{node}#"), name))
     }
 
     fn edit(&mut self, project: &Project, step: usize) {
-        let (node, word) = (self.random.random_range(0..NODES), WORDS.choose(&mut self.random).unwrap());
+        let node = self.random.random_range(0..NODES);
+        let word = WORDS.choose(&mut self.random).unwrap();
         let input = format!("in/{}.txt", node % 3);
         match self.random.random_range(0..10) {
             0..3 => self.fields[node] = self.random_fields(node),
@@ -79,8 +95,15 @@ impl Model {
 /// For each node, what a user could tell apart: a cached node and one that ran are alike.
 fn observed(run: &Run, project: &Project, targets: &[String]) -> BTreeMap<String, String> {
     let describe = |report: &kinegraph_engine::Report| {
-        let value = run.evaluation.value::<String>(&report.node).filter(|_| targets.contains(&report.node));
-        let files: Vec<_> = report.files.iter().map(|path| fs::read_to_string(path).unwrap()).collect();
+        let value = run
+            .evaluation
+            .value::<String>(&report.node)
+            .filter(|_| targets.contains(&report.node));
+        let files: Vec<_> = report
+            .files
+            .iter()
+            .map(|path| fs::read_to_string(path).unwrap())
+            .collect();
         let fault = matches!(report.status, Status::Failed | Status::Skipped).then_some(&report.why);
         let text = format!("{fault:?} {value:?} {files:?} {:?} {:?}", report.warnings, report.notes);
         (report.node.clone(), text.replace(project.folder.to_str().unwrap(), ""))
@@ -90,9 +113,11 @@ fn observed(run: &Run, project: &Project, targets: &[String]) -> BTreeMap<String
 
 #[test]
 fn any_sequence_of_edits_gives_what_an_uncached_run_gives() {
-    let (mut hits, mut recoveries) = (0, 0);
+    let mut hits = 0;
+    let mut recoveries = 0;
     for seed in 0..12 {
-        let (project, mut model) = (Project::new(), Model::new(seed));
+        let project = Project::new();
+        let mut model = Model::new(seed);
         (0..3).for_each(|index| project.write(&format!("in/{index}.txt"), WORDS[index + 1]));
         let mut cache = Cache::on_disk(&project.cache);
         for step in 0..50 {
@@ -100,7 +125,11 @@ fn any_sequence_of_edits_gives_what_an_uncached_run_gives() {
             if model.random.random_bool(0.5) {
                 cache = Cache::on_disk(&project.cache).with_memory_limit([0, 4000, 1 << 20][step % 3]);
             }
-            let targets = ["w0".into(), "w1".into(), model.names.choose(&mut model.random).unwrap().clone()];
+            let targets = [
+                "w0".into(),
+                "w1".into(),
+                model.names.choose(&mut model.random).unwrap().clone(),
+            ];
             let request = Request {
                 targets: &targets,
                 keep_values: true,
@@ -119,9 +148,20 @@ fn any_sequence_of_edits_gives_what_an_uncached_run_gives() {
                 observed(&uncached, &fresh, &targets),
                 "seed {seed}, step {step}"
             );
-            hits += cached.evaluation.reports().filter(|report| report.status == Status::Cached).count();
-            recoveries += cached.evaluation.reports().filter(|report| report.why.contains("damaged")).count();
+            hits += cached
+                .evaluation
+                .reports()
+                .filter(|report| report.status == Status::Cached)
+                .count();
+            recoveries += cached
+                .evaluation
+                .reports()
+                .filter(|report| report.why.contains("damaged"))
+                .count();
         }
     }
-    assert!(hits > 1000 && recoveries > 10, "the edits must exercise the cache: {hits} hits, {recoveries} recoveries");
+    assert!(
+        hits > 1000 && recoveries > 10,
+        "the edits must exercise the cache: {hits} hits, {recoveries} recoveries"
+    );
 }

@@ -27,7 +27,11 @@ fn update(session: &mut Session) -> (Evaluation, Vec<String>) {
             settled.lock().unwrap().push(report.node.clone());
         }
     };
-    let evaluation = session.evaluate(&Request { keep_values: true, observer: Some(&log), ..Request::default() });
+    let evaluation = session.evaluate(&Request {
+        keep_values: true,
+        observer: Some(&log),
+        ..Request::default()
+    });
     let mut settled = settled.into_inner().unwrap();
     settled.sort();
     (evaluation.unwrap(), settled)
@@ -45,10 +49,16 @@ fn an_edit_settles_only_what_is_downstream() {
     assert!(session.try_set("b", "text", &"three".into()));
     let (second, settled) = update(&mut session);
     assert_eq!(settled, ["b", "both", "loud_b"]);
-    assert_eq!([text(&first, "both"), text(&second, "both"), text(&second, "a")], ["ONE TWO", "ONE THREE", "one"]);
+    assert_eq!(
+        [text(&first, "both"), text(&second, "both"), text(&second, "a")],
+        ["ONE TWO", "ONE THREE", "one"]
+    );
     let outcomes = Vec::from_iter(second.reports().map(|report| (report.status, &*report.why)));
     assert_eq!(outcomes[..2], [(Status::Cached, "nothing changed"); 2]);
-    assert_eq!(outcomes[2], (Status::Ran, r#"parameter `text` changed from "two" to "three""#));
+    assert_eq!(
+        outcomes[2],
+        (Status::Ran, r#"parameter `text` changed from "two" to "three""#)
+    );
     assert!(first.reports().all(|report| report.status == Status::Ran));
     assert_eq!(update(&mut session).1, NOTHING);
 }
@@ -63,8 +73,19 @@ fn an_edit_that_needs_compiling_is_declined() {
     );
     let mut session = open(&project, &file, Cache::in_memory());
     update(&mut session);
-    let texts = [("a", "path"), ("cut", "of"), ("cut", "type"), ("cut", "at"), ("out", "path"), ("gone", "at")];
-    assert!(texts.iter().all(|(node, key)| !session.try_set(node, key, &"other.txt".into())));
+    let texts = [
+        ("a", "path"),
+        ("cut", "of"),
+        ("cut", "type"),
+        ("cut", "at"),
+        ("out", "path"),
+        ("gone", "at"),
+    ];
+    assert!(
+        texts
+            .iter()
+            .all(|(node, key)| !session.try_set(node, key, &"other.txt".into()))
+    );
     assert!(!session.try_set("cut", "at", &99.into()));
     assert_eq!(update(&mut session).1, NOTHING);
 }
@@ -77,7 +98,10 @@ fn the_next_process_knows_of_a_sessions_edits() {
     assert!(session.try_set("a", "text", &"uno".into()));
     update(&mut session);
     drop(session);
-    assert_eq!(project.run(&TWO_SHOTS.replace("one", "uno")).outcome("both"), (Status::Cached, "nothing changed"));
+    assert_eq!(
+        project.run(&TWO_SHOTS.replace("one", "uno")).outcome("both"),
+        (Status::Cached, "nothing changed")
+    );
 }
 
 /// What a user could tell apart: a cached node and one that ran are alike.
@@ -85,8 +109,10 @@ fn observed(evaluation: &Evaluation) -> Vec<String> {
     let describe = |report: &kinegraph_engine::Report| {
         let files = Vec::from_iter(report.files.iter().map(|path| fs::read_to_string(path).ok()));
         let fault = matches!(report.status, Status::Failed | Status::Skipped).then_some(&report.why);
-        let (value, cause) = (evaluation.value::<String>(&report.node), evaluation.cause(&report.node));
-        let (cause, all) = (cause.map(|it| &it.node), evaluation.succeeded());
+        let value = evaluation.value::<String>(&report.node);
+        let cause = evaluation.cause(&report.node);
+        let cause = cause.map(|it| &it.node);
+        let all = evaluation.succeeded();
         format!(
             "{} {fault:?} {cause:?} {all} {value:?} {files:?} {:?} {:?}",
             report.node, report.warnings, report.notes
@@ -113,15 +139,18 @@ fn random_graph(random: &mut ChaCha8Rng) -> String {
 
 #[test]
 fn any_sequence_of_edits_gives_what_a_fresh_evaluation_gives() {
-    let (mut failures, mut recoveries) = (0, 0);
+    let mut failures = 0;
+    let mut recoveries = 0;
     for seed in 0..12 {
-        let (project, mut random) = (Project::new(), ChaCha8Rng::seed_from_u64(seed));
+        let project = Project::new();
+        let mut random = ChaCha8Rng::seed_from_u64(seed);
         (0..3).for_each(|index| project.write(&format!("in/{index}.txt"), "text"));
         let mut file = project.file(&random_graph(&mut random));
         let mut session = open(&project, &file, Cache::on_disk(&project.cache).with_memory_limit(0));
         let mut targets = vec!["out".to_owned(), "n13".into()];
         for step in 0..80 {
-            let (group, word) = (random.random_range(0..3), *["a", "A", "bc", "def"].choose(&mut random).unwrap());
+            let group = random.random_range(0..3);
+            let word = *["a", "A", "bc", "def"].choose(&mut random).unwrap();
             let mut set = |node: usize, key, value: toml_edit::Value| {
                 let node = format!("n{}", group * 5 + node);
                 assert!(session.try_set(&node, key, &value));
@@ -138,19 +167,34 @@ fn any_sequence_of_edits_gives_what_a_fresh_evaluation_gives() {
                 _ => drop(fs::remove_dir_all(&project.cache)),
             }
             let threads = NonZero::new(1 + step % 3);
-            let request = Request { targets: &targets, keep_values: true, threads, ..Request::default() };
+            let request = Request {
+                targets: &targets,
+                keep_values: true,
+                threads,
+                ..Request::default()
+            };
             match random.random_range(0..8) {
                 0 => continue,
-                1 => drop(session.evaluate(&Request { may_run: MayRun::Nothing, ..request.clone() })),
+                1 => drop(session.evaluate(&Request {
+                    may_run: MayRun::Nothing,
+                    ..request.clone()
+                })),
                 _ => {}
             }
             let kept = session.evaluate(&request).unwrap();
             let seen = observed(&kept);
-            let fresh = evaluate(&file.compile(&project.registry, &[]).unwrap(), &Cache::in_memory(), &request);
+            let fresh = evaluate(
+                &file.compile(&project.registry, &[]).unwrap(),
+                &Cache::in_memory(),
+                &request,
+            );
             assert_eq!(seen, observed(&fresh.unwrap()), "seed {seed}, step {step}");
             failures += usize::from(!kept.succeeded());
             recoveries += kept.reports().filter(|report| report.why.contains("damaged")).count();
         }
     }
-    assert!((50..700).contains(&failures) && recoveries > 20, "{failures} failures, {recoveries} recoveries");
+    assert!(
+        (50..700).contains(&failures) && recoveries > 20,
+        "{failures} failures, {recoveries} recoveries"
+    );
 }

@@ -29,15 +29,20 @@ impl Codec for Label {
     }
 
     fn decode(decoder: &mut Decoder) -> Result<Self> {
-        Ok(Self { number: decoder.read()?, text: decoder.follow(&TEXT)? })
+        Ok(Self {
+            number: decoder.read()?,
+            text: decoder.follow(&TEXT)?,
+        })
     }
 }
 
 /// A type that takes the text `of` and gives a text.
 pub fn filter(name: &str, apply: impl Fn(&Context, &str) -> Result<String> + Send + Sync + 'static) -> NodeType {
-    NodeType::new(name, "", move |context| context.output("text", apply(context, &context.input::<String>("of")?)?))
-        .input(Port::required("of", &TEXT, ""))
-        .output("text", &TEXT, "")
+    NodeType::new(name, "", move |context| {
+        context.output("text", apply(context, &context.input::<String>("of")?)?)
+    })
+    .input(Port::required("of", &TEXT, ""))
+    .output("text", &TEXT, "")
 }
 
 /// Reads a file, and replaces each line `@name` with the file of that name beside it.
@@ -45,7 +50,10 @@ fn read(context: &Context) -> Result<()> {
     let path = context.path("path")?;
     let mut text = String::new();
     for line in String::from_utf8(context.read(path)?)?.lines() {
-        match line.strip_prefix('@').map(|name| context.read(path.with_file_name(name))) {
+        match line
+            .strip_prefix('@')
+            .map(|name| context.read(path.with_file_name(name)))
+        {
             None => text += line,
             Some(Ok(bytes)) => text += str::from_utf8(&bytes)?,
             Some(Err(_)) => context.warn(format!("{line} is missing")),
@@ -57,17 +65,21 @@ fn read(context: &Context) -> Result<()> {
 
 /// With `split`, each word also goes to a file of its own.
 fn write(context: &Context) -> Result<()> {
-    let (text, path) = (context.input::<String>("of")?, context.path("path")?);
+    let text = context.input::<String>("of")?;
+    let path = context.path("path")?;
     context.write(path, text.as_bytes().into())?;
     if context.flag("split")? {
-        text.split(' ').try_for_each(|word| context.write(path.with_file_name(format!("{word}.txt")), word.into()))?;
+        text.split(' ')
+            .try_for_each(|word| context.write(path.with_file_name(format!("{word}.txt")), word.into()))?;
     }
     Ok(())
 }
 
 fn cut(context: &Context) -> Result<()> {
     let text = context.input::<String>("of")?;
-    let (head, tail) = text.split_at_checked(context.integer("at")? as usize).ok_or("the text is too short")?;
+    let (head, tail) = text
+        .split_at_checked(context.integer("at")? as usize)
+        .ok_or("the text is too short")?;
     context.output("head", head.to_owned())?;
     context.output("tail", tail.to_owned())?;
     context.output("length", text.len())
@@ -79,7 +91,13 @@ fn join(context: &Context) -> Result<()> {
 }
 
 fn label(context: &Context) -> Result<()> {
-    context.output("label", Label { number: context.integer("number")?, text: context.input("of")? })
+    context.output(
+        "label",
+        Label {
+            number: context.integer("number")?,
+            text: context.input("of")?,
+        },
+    )
 }
 
 fn show(context: &Context) -> Result<()> {
@@ -90,20 +108,25 @@ fn show(context: &Context) -> Result<()> {
 fn toys() -> Vec<NodeType> {
     let of = || Port::required("of", &TEXT, "");
     vec![
-        NodeType::new("Text", "", |context| context.output("text", context.text("text")?.to_owned()))
-            .param(Param::text("text", "What it gives."))
-            .output("text", &TEXT, ""),
-        NodeType::new("Read", "", read).param(Param::input_file("path", "")).output("text", &TEXT, "").saved_as(
-            "path",
-            "txt",
-            |text: &String| Ok(text.clone().into()),
-        ),
+        NodeType::new("Text", "", |context| {
+            context.output("text", context.text("text")?.to_owned())
+        })
+        .param(Param::text("text", "What it gives."))
+        .output("text", &TEXT, ""),
+        NodeType::new("Read", "", read)
+            .param(Param::input_file("path", ""))
+            .output("text", &TEXT, "")
+            .saved_as("path", "txt", |text: &String| Ok(text.clone().into())),
         NodeType::new("Write", "", write)
             .input(of())
             .param(Param::output_file("path", "").extensions(&["txt", "toml"]))
             .param(Param::flag("split", "").default(false)),
         filter("Case", |context, text| {
-            Ok(if context.text("to")? == "upper" { text.to_uppercase() } else { text.to_lowercase() })
+            Ok(if context.text("to")? == "upper" {
+                text.to_uppercase()
+            } else {
+                text.to_lowercase()
+            })
         })
         .param(Param::choice("to", &["upper", "lower"], "").default("upper")),
         NodeType::new("Cut", "", cut)
@@ -112,9 +135,16 @@ fn toys() -> Vec<NodeType> {
             .output("head", &TEXT, "")
             .output("tail", &TEXT, "")
             .output("length", &COUNT, ""),
-        NodeType::new("Join", "", join).input(Port::non_empty_list("parts", &TEXT, "")).output("text", &TEXT, ""),
-        NodeType::new("Label", "", label).input(of()).param(Param::integer("number", "")).output("label", &LABEL, ""),
-        NodeType::new("Show", "", show).input(Port::required("of", &LABEL, "")).output("text", &TEXT, ""),
+        NodeType::new("Join", "", join)
+            .input(Port::non_empty_list("parts", &TEXT, ""))
+            .output("text", &TEXT, ""),
+        NodeType::new("Label", "", label)
+            .input(of())
+            .param(Param::integer("number", ""))
+            .output("label", &LABEL, ""),
+        NodeType::new("Show", "", show)
+            .input(Port::required("of", &LABEL, ""))
+            .output("text", &TEXT, ""),
     ]
 }
 
@@ -133,11 +163,19 @@ pub struct Project {
 
 impl Project {
     pub fn new() -> Self {
-        let (root, mut registry) = (TempDir::new().unwrap(), Registry::default());
+        let root = TempDir::new().unwrap();
+        let mut registry = Registry::default();
         toys().into_iter().for_each(|toy| registry.add(toy));
-        let (folder, cache) = (root.path().join("project"), root.path().join("cache"));
+        let folder = root.path().join("project");
+        let cache = root.path().join("cache");
         fs::create_dir(&folder).unwrap();
-        Self { registry, folder, cache, started: Mutex::default(), _root: root }
+        Self {
+            registry,
+            folder,
+            cache,
+            started: Mutex::default(),
+            _root: root,
+        }
     }
 
     pub fn with(node_type: NodeType) -> Self {
@@ -169,23 +207,41 @@ impl Project {
 
     /// The text of one output, which is loaded or made.
     pub fn text(&self, nodes: &str, node: &str) -> String {
-        let request = Request { targets: &[node.into()], keep_values: true, ..Request::default() };
-        self.run_file(&self.file(nodes), &Cache::on_disk(&self.cache), request).text(node)
+        let request = Request {
+            targets: &[node.into()],
+            keep_values: true,
+            ..Request::default()
+        };
+        self.run_file(&self.file(nodes), &Cache::on_disk(&self.cache), request)
+            .text(node)
     }
 
     pub fn run_file(&self, file: &GraphFile, cache: &Cache, request: Request) -> Run {
-        let graph = file.compile(&self.registry, &[]).unwrap_or_else(|invalid| panic!("{invalid}"));
+        let graph = file
+            .compile(&self.registry, &[])
+            .unwrap_or_else(|invalid| panic!("{invalid}"));
         let log = |event: kinegraph_engine::Event| {
             if let kinegraph_engine::Event::Started(node) = event {
                 self.started.lock().unwrap().push(node.into());
             }
         };
-        let evaluation = evaluate(&graph, cache, &Request { observer: Some(&log), ..request }).unwrap();
+        let evaluation = evaluate(
+            &graph,
+            cache,
+            &Request {
+                observer: Some(&log),
+                ..request
+            },
+        )
+        .unwrap();
         let mut ran = std::mem::take(&mut *self.started.lock().unwrap());
         ran.sort();
         for report in evaluation.reports().filter(|report| report.status != Status::Failed) {
             let started = ran.binary_search(&report.node).is_ok();
-            assert!(started == (report.status == Status::Ran) || report.why == "cancelled", "{report:?}");
+            assert!(
+                started == (report.status == Status::Ran) || report.why == "cancelled",
+                "{report:?}"
+            );
         }
         Run { evaluation, ran }
     }
@@ -215,8 +271,13 @@ pub const NOTHING: [&str; 0] = [];
 
 /// Every file below `folder`, sorted.
 pub fn files_in(folder: &Path) -> Vec<PathBuf> {
-    let entries = fs::read_dir(folder).into_iter().flatten().map(|entry| entry.unwrap().path());
-    let mut files: Vec<_> = entries.flat_map(|path| if path.is_dir() { files_in(&path) } else { vec![path] }).collect();
+    let entries = fs::read_dir(folder)
+        .into_iter()
+        .flatten()
+        .map(|entry| entry.unwrap().path());
+    let mut files: Vec<_> = entries
+        .flat_map(|path| if path.is_dir() { files_in(&path) } else { vec![path] })
+        .collect();
     files.sort();
     files
 }

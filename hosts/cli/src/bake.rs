@@ -19,8 +19,15 @@ pub struct Arguments {
 
 pub fn bake(arguments: &Arguments) -> Result<Exit> {
     let Arguments { graph, node, json } = arguments;
-    let (file, registry) = (graph.open()?, graph.registry()?);
-    match plan_bake(&file, &registry, &graph.assignments.set, &Cache::of_user(), node.as_deref()) {
+    let file = graph.open()?;
+    let registry = graph.registry()?;
+    match plan_bake(
+        &file,
+        &registry,
+        &graph.assignments.set,
+        &Cache::of_user(),
+        node.as_deref(),
+    ) {
         Ok(plan) => execute_with(&plan.graph, &plan.targets, MayRun::Effects, *json),
         Err(refusal) if refusal.is::<kinegraph_rig::Error>() => Ok(console::fail(&refusal, Exit::Failed)),
         Err(error) => Err(error),

@@ -29,9 +29,15 @@ enum Command {
 
 pub fn cache(arguments: &Arguments) -> Result<Exit> {
     let cache = Cache::of_user();
-    let folder = cache.folder().ok_or("this user has no cache folder; set KINEGRAPH_CACHE to name one")?;
+    let folder = cache
+        .folder()
+        .ok_or("this user has no cache folder; set KINEGRAPH_CACHE to name one")?;
     if folder.exists() && !folder.is_dir() {
-        return Err(format!("the cache, {}, is not a folder; set KINEGRAPH_CACHE to one", folder.display()).into());
+        return Err(format!(
+            "the cache, {}, is not a folder; set KINEGRAPH_CACHE to one",
+            folder.display()
+        )
+        .into());
     }
     Ok(match report(&cache, &folder.display().to_string(), arguments) {
         Ok(text) => console::print(&text),
@@ -48,7 +54,10 @@ fn report(cache: &Cache, folder: &str, arguments: &Arguments) -> Result<String> 
     let total: Amount = kinds.iter().map(|(_, amount)| amount).collect();
     if arguments.json {
         let fields = |amount: Amount| json!({ "files": amount.files, "bytes": amount.bytes });
-        let kinds: Map<_, _> = kinds.into_iter().map(|(kind, amount)| (kind.into(), fields(amount))).collect();
+        let kinds: Map<_, _> = kinds
+            .into_iter()
+            .map(|(kind, amount)| (kind.into(), fields(amount)))
+            .collect();
         let mut report = json!({ "folder": folder, "files": total.files, "bytes": total.bytes, "kinds": kinds });
         if let Some(removed) = removed {
             report["removed"] = fields(removed);
@@ -56,7 +65,8 @@ fn report(cache: &Cache, folder: &str, arguments: &Arguments) -> Result<String> 
         return Ok(format!("{report:#}\n"));
     }
     let line = |(name, Amount { files, bytes }): (&str, Amount)| {
-        let (size, plural) = (DecimalBytes(bytes).to_string(), if files == 1 { "" } else { "s" });
+        let size = DecimalBytes(bytes).to_string();
+        let plural = if files == 1 { "" } else { "s" };
         format!("  {name:13} {size:>10}  {files:>7} file{plural}\n")
     };
     let mut lines: Vec<_> = kinds.into_iter().filter(|(_, amount)| amount.files > 0).collect();
@@ -69,11 +79,20 @@ fn report(cache: &Cache, folder: &str, arguments: &Arguments) -> Result<String> 
 fn parse_size(text: &str) -> Result<u64, &'static str> {
     const ADVICE: &str = "give a number and a unit, such as 500MB, 1.5GB or 2GiB";
     let text = text.trim().to_ascii_lowercase();
-    let (number, unit) = text.split_at(text.find(|it: char| !it.is_ascii_digit() && it != '.').unwrap_or(text.len()));
+    let (number, unit) = text.split_at(
+        text.find(|it: char| !it.is_ascii_digit() && it != '.')
+            .unwrap_or(text.len()),
+    );
     let unit = unit.trim_start();
     let unit = unit.strip_suffix('b').unwrap_or(unit);
-    let (prefix, base) = unit.strip_suffix('i').filter(|it| !it.is_empty()).map_or((unit, 1000f64), |it| (it, 1024.0));
-    let power = ["", "k", "m", "g", "t"].iter().position(|&it| it == prefix).ok_or(ADVICE)?;
+    let (prefix, base) = unit
+        .strip_suffix('i')
+        .filter(|it| !it.is_empty())
+        .map_or((unit, 1000f64), |it| (it, 1024.0));
+    let power = ["", "k", "m", "g", "t"]
+        .iter()
+        .position(|&it| it == prefix)
+        .ok_or(ADVICE)?;
     Ok((number.parse::<f64>().or(Err(ADVICE))? * base.powi(power as i32)).round() as u64)
 }
 
@@ -83,9 +102,17 @@ mod tests {
 
     #[test]
     fn sizes_are_read_as_people_type_them() {
-        let sizes =
-            [("0", 0), ("12b", 12), ("10GB", 10_000_000_000), (" 1.5 mb", 1_500_000), ("2KiB", 2048), ("3k", 3000)];
-        sizes.into_iter().for_each(|(text, bytes)| assert_eq!(parse_size(text), Ok(bytes), "{text}"));
+        let sizes = [
+            ("0", 0),
+            ("12b", 12),
+            ("10GB", 10_000_000_000),
+            (" 1.5 mb", 1_500_000),
+            ("2KiB", 2048),
+            ("3k", 3000),
+        ];
+        sizes
+            .into_iter()
+            .for_each(|(text, bytes)| assert_eq!(parse_size(text), Ok(bytes), "{text}"));
         for text in ["", "GB", "-1GB", "1,5GB", "10 gigs", "1e9", "1ib", "1.2.3"] {
             assert!(parse_size(text).is_err(), "{text}");
         }

@@ -15,7 +15,10 @@ pub struct Arguments {
 
 pub fn completions(&Arguments { shell }: &Arguments) -> Result<Exit> {
     // The real argument lists no values, since it also takes custom types.
-    let types: Vec<&str> = kinegraph_standard::registry().types().map(|it| &*it.name.clone().leak()).collect();
+    let types: Vec<&str> = kinegraph_standard::registry()
+        .types()
+        .map(|it| &*it.name.clone().leak())
+        .collect();
     let mut command =
         Call::command().mut_subcommand("nodes", |nodes| nodes.mut_arg("name", |name| name.value_parser(types)));
     let mut script = Vec::new();

@@ -20,10 +20,14 @@ const WIDEST_NAME_COLUMN: usize = 24;
 /// Writes to standard output. A reader that has left, such as `head`, is no failure.
 pub fn print(text: &str) -> Exit {
     let mut output = io::stdout().lock();
-    match output.write_all(printable(text).as_bytes()).and_then(|()| output.flush()) {
-        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
-            fail(&format!("cannot write to standard output: {error}").into(), Exit::Failed)
-        }
+    match output
+        .write_all(printable(text).as_bytes())
+        .and_then(|()| output.flush())
+    {
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => fail(
+            &format!("cannot write to standard output: {error}").into(),
+            Exit::Failed,
+        ),
         _ => Exit::Success,
     }
 }
@@ -35,7 +39,11 @@ pub fn fail(error: &Error, exit: Exit) -> Exit {
 }
 
 pub fn show_error(error: &Error) {
-    tell(&if error.is::<Invalid>() { error.to_string() } else { format!("error: {error}") });
+    tell(&if error.is::<Invalid>() {
+        error.to_string()
+    } else {
+        format!("error: {error}")
+    });
 }
 
 pub fn warn(message: &str) {
@@ -52,11 +60,21 @@ pub fn printable(text: &str) -> Cow<'_, str> {
     let sets_direction = |it: char| matches!(it, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
     let is_live = |it: char| (it.is_control() && !matches!(it, '\n' | '\t')) || sets_direction(it);
     // Looking at bytes first is quicker, for a report of megabytes.
-    let is_plain = text.bytes().fold(true, |all, byte| all & (matches!(byte, b' '..=b'~') | (byte == b'\n')));
+    let is_plain = text
+        .bytes()
+        .fold(true, |all, byte| all & (matches!(byte, b' '..=b'~') | (byte == b'\n')));
     if is_plain || !text.contains(is_live) {
         return text.into();
     }
-    text.chars().map(|it| if is_live(it) { format!("\\u{:04x}", it as u32) } else { it.into() }).collect()
+    text.chars()
+        .map(|it| {
+            if is_live(it) {
+                format!("\\u{:04x}", it as u32)
+            } else {
+                it.into()
+            }
+        })
+        .collect()
 }
 
 /// A path without detours such as `graphs/../out`.
@@ -65,7 +83,10 @@ pub fn shown(path: &Path) -> String {
         return path.display().to_string();
     }
     let real = real_path(path);
-    real.strip_prefix(real_path(Path::new("."))).unwrap_or(&real).display().to_string()
+    real.strip_prefix(real_path(Path::new(".")))
+        .unwrap_or(&real)
+        .display()
+        .to_string()
 }
 
 /// Follows one evaluation.
@@ -86,7 +107,12 @@ impl Console {
             running: Mutex::default(),
             lists_nodes: !as_json,
             lists_cached: graph.names().len() <= MOST_NODES_LISTED,
-            name_width: graph.names().map(|name| name.chars().count()).max().unwrap_or(0).min(WIDEST_NAME_COLUMN),
+            name_width: graph
+                .names()
+                .map(|name| name.chars().count())
+                .max()
+                .unwrap_or(0)
+                .min(WIDEST_NAME_COLUMN),
             started: Instant::now(),
         }
     }
@@ -96,7 +122,11 @@ impl Console {
         match event {
             Event::Started(node) => drop(running().entry(node.into()).or_insert_with(|| self.spinner(node))),
             Event::Progress(node, progress) => {
-                self.advance(running().entry(node.into()).or_insert_with(|| self.spinner(node)), node, progress);
+                self.advance(
+                    running().entry(node.into()).or_insert_with(|| self.spinner(node)),
+                    node,
+                    progress,
+                );
             }
             Event::Finished(report) => {
                 if let Some(bar) = running().remove(&report.node) {
@@ -112,14 +142,23 @@ impl Console {
     }
 
     pub fn summary(&self, evaluation: &Evaluation) -> String {
-        let counts = [Status::Ran, Status::Cached, Status::Failed, Status::Skipped].into_iter().filter_map(|status| {
-            let count = evaluation.reports().filter(|report| report.status == status).count();
-            (count > 0).then(|| format!("{count} {}", word(status)))
-        });
-        let mut text =
-            format!("{} in {:.2} s\n", Vec::from_iter(counts).join(", "), self.started.elapsed().as_secs_f64());
+        let counts = [Status::Ran, Status::Cached, Status::Failed, Status::Skipped]
+            .into_iter()
+            .filter_map(|status| {
+                let count = evaluation.reports().filter(|report| report.status == status).count();
+                (count > 0).then(|| format!("{count} {}", word(status)))
+            });
+        let mut text = format!(
+            "{} in {:.2} s\n",
+            Vec::from_iter(counts).join(", "),
+            self.started.elapsed().as_secs_f64()
+        );
         for report in evaluation.reports() {
-            let verb = if report.status == Status::Ran { "wrote" } else { "up to date:" };
+            let verb = if report.status == Status::Ran {
+                "wrote"
+            } else {
+                "up to date:"
+            };
             for path in &report.files {
                 writeln!(text, "{verb} {}", shown(path)).ok();
             }
@@ -129,14 +168,26 @@ impl Console {
 
     fn spinner(&self, node: &str) -> ProgressBar {
         let prefix = format!("{:width$}", printable(node), width = self.name_width);
-        let bar = self.bars.add(ProgressBar::no_length().with_style(style("")).with_prefix(prefix));
+        let bar = self
+            .bars
+            .add(ProgressBar::no_length().with_style(style("")).with_prefix(prefix));
         if !self.bars.is_hidden() {
             bar.enable_steady_tick(Duration::from_millis(100));
         }
         bar
     }
 
-    fn advance(&self, bar: &ProgressBar, node: &str, Progress { stage, done, total, bytes }: Progress) {
+    fn advance(
+        &self,
+        bar: &ProgressBar,
+        node: &str,
+        Progress {
+            stage,
+            done,
+            total,
+            bytes,
+        }: Progress,
+    ) {
         if bar.message() != printable(stage) || bar.length() != Some(total) {
             bar.set_style(style(match (bytes, total) {
                 (true, 0) => "{bytes} {bytes_per_sec}",
@@ -149,7 +200,11 @@ impl Console {
             bar.reset_eta();
             // A log has no bars, and a silent download would look like a hang.
             if bytes && self.bars.is_hidden() {
-                let size = if total > 0 { format!(" ({})", HumanBytes(total)) } else { String::new() };
+                let size = if total > 0 {
+                    format!(" ({})", HumanBytes(total))
+                } else {
+                    String::new()
+                };
                 tell(&format!("{node}: {stage}{size}"));
             }
         }
@@ -161,7 +216,13 @@ impl Console {
     }
 
     fn show(&self, report: &Report) {
-        let Report { node, status, why, seconds, .. } = report;
+        let Report {
+            node,
+            status,
+            why,
+            seconds,
+            ..
+        } = report;
         if self.lists(report) {
             let mut text = format!("{:7} {node:width$}", word(*status), width = self.name_width);
             match status {
@@ -173,7 +234,10 @@ impl Console {
             // If this fails the summary will too, and says so once.
             write!(io::stdout(), "{}\n{}", printable(text.trim_end()), printable(&notes)).ok();
         }
-        report.warnings.iter().for_each(|warning| warn(&format!("{node}: {warning}")));
+        report
+            .warnings
+            .iter()
+            .for_each(|warning| warn(&format!("{node}: {warning}")));
         if *status == Status::Failed {
             tell(&format!("error: {node}: {why}"));
         }
@@ -191,5 +255,7 @@ fn word(status: Status) -> &'static str {
 
 fn style(meter: &str) -> ProgressStyle {
     let template = format!("{{spinner:7}} {{prefix}} {{msg}} {meter}");
-    ProgressStyle::with_template(&template).expect("the templates are well formed").progress_chars("=> ")
+    ProgressStyle::with_template(&template)
+        .expect("the templates are well formed")
+        .progress_chars("=> ")
 }

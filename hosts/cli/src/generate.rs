@@ -52,16 +52,23 @@ pub struct Arguments {
 pub fn generate(arguments: &Arguments) -> Result<Exit> {
     let registry = arguments.plugins.registry()?;
     let mut file = build(arguments, &registry)?;
-    file.assign(&registry, &arguments.assignments.set).map_err(without_lines)?;
+    file.assign(&registry, &arguments.assignments.set)
+        .map_err(without_lines)?;
     // The text now has the assignments, but only as assignments are their paths the user's own choice.
     let graph = file.compile(&registry, &arguments.assignments.set)?;
     if let Some(path) = &arguments.save_graph {
-        if graph.input_files().any(|(_, input)| real_path(&input) == real_path(path)) {
+        if graph
+            .input_files()
+            .any(|(_, input)| real_path(&input) == real_path(path))
+        {
             return Err(format!("--save-graph would overwrite {}, which the graph reads", path.display()).into());
         }
         file.save(&registry)?;
         if GraphFile::from_text(path, file.text()).compile(&registry, &[]).is_err() {
-            console::warn(&format!("{} writes outside its folder, so running it needs --allow-write", path.display()));
+            console::warn(&format!(
+                "{} writes outside its folder, so running it needs --allow-write",
+                path.display()
+            ));
         }
     }
     execute(&graph, &[], arguments.json)
@@ -75,11 +82,20 @@ fn build(arguments: &Arguments, registry: &Registry) -> Result<GraphFile> {
     file.allow_write(arguments.output.with_file_name(""));
     let beats = add_beats(&mut file, arguments, &folder)?;
     file.add_node("shot", "Stitch", [("clips", beats.iter().collect())])?;
-    let character = arguments.character.as_deref().map(|path| seen_from(&folder, path)).transpose()?;
+    let character = arguments
+        .character
+        .as_deref()
+        .map(|path| seen_from(&folder, path))
+        .transpose()?;
     file.add_node("character", "Character", character.map(|path| ("path", path.into())))?;
-    file.add_node("retargeted", "Retarget", [("clip", "shot".into()), ("character", "character".into())])?;
+    file.add_node(
+        "retargeted",
+        "Retarget",
+        [("clip", "shot".into()), ("character", "character".into())],
+    )?;
     file.add_node("planted", "Contact", [("clip", "retargeted".into())])?;
-    let (writer, output) = (writer_of(&arguments.output, registry)?, seen_from(&folder, &arguments.output)?);
+    let writer = writer_of(&arguments.output, registry)?;
+    let output = seen_from(&folder, &arguments.output)?;
     file.add_node("out", writer, [("clip", "planted".into()), ("path", output.into())])?;
     Ok(file)
 }
@@ -88,37 +104,60 @@ fn build(arguments: &Arguments, registry: &Registry) -> Result<GraphFile> {
 fn add_beats(file: &mut GraphFile, arguments: &Arguments, folder: &Path) -> Result<Vec<String>> {
     let model = match &arguments.model {
         // The dot keeps a folder from being taken for a model's name.
-        Some(model) if model != "builtin" && Path::new(model).is_dir() => {
-            Some(Path::new(".").join(seen_from(folder, Path::new(model))?).to_string_lossy().into_owned())
-        }
+        Some(model) if model != "builtin" && Path::new(model).is_dir() => Some(
+            Path::new(".")
+                .join(seen_from(folder, Path::new(model))?)
+                .to_string_lossy()
+                .into_owned(),
+        ),
         model => model.clone(),
     };
     let mut beats: Vec<String> = Vec::new();
     for (text, index) in arguments.prompts.iter().zip(0..) {
-        let (beat, prompt) = (format!("beat{}", index + 1), format!("prompt{}", index + 1));
-        file.add_node(&prompt, "Prompt", [("text", text.into()), ("seconds", arguments.seconds.into())])?;
+        let beat = format!("beat{}", index + 1);
+        let prompt = format!("prompt{}", index + 1);
+        file.add_node(
+            &prompt,
+            "Prompt",
+            [("text", text.into()), ("seconds", arguments.seconds.into())],
+        )?;
         let fields = [
             ("prompt", Some(prompt.into())),
             ("after", beats.last().map(Value::from)),
             ("seed", Some(arguments.seed.saturating_add(index).into())),
             ("model", model.as_ref().map(Value::from)),
         ];
-        file.add_node(&beat, "Diffuse", fields.into_iter().filter_map(|(key, value)| Some((key, value?))))?;
+        file.add_node(
+            &beat,
+            "Diffuse",
+            fields.into_iter().filter_map(|(key, value)| Some((key, value?))),
+        )?;
         beats.push(beat);
     }
     Ok(beats)
 }
 
 fn writer_of(output: &Path, registry: &Registry) -> Result<&'static str> {
-    let extensions =
-        |writer: &str| registry.get(writer).into_iter().flat_map(|it| &it.params).flat_map(|it| &it.extensions);
+    let extensions = |writer: &str| {
+        registry
+            .get(writer)
+            .into_iter()
+            .flat_map(|it| &it.params)
+            .flat_map(|it| &it.extensions)
+    };
     let extension = output.extension().unwrap_or_default();
-    WRITERS.into_iter().find(|writer| extensions(writer).any(|it| extension.eq_ignore_ascii_case(it))).ok_or_else(
-        || {
+    WRITERS
+        .into_iter()
+        .find(|writer| extensions(writer).any(|it| extension.eq_ignore_ascii_case(it)))
+        .ok_or_else(|| {
             let known: Vec<&str> = WRITERS.into_iter().flat_map(extensions).map(String::as_str).collect();
-            format!("cannot write {}: its name must end in one of .{}", output.display(), known.join(", .")).into()
-        },
-    )
+            format!(
+                "cannot write {}: its name must end in one of .{}",
+                output.display(),
+                known.join(", .")
+            )
+            .into()
+        })
 }
 
 /// How a graph in `folder`, a real path, names a file that was given relative to the working folder. An absolute path
@@ -129,21 +168,38 @@ fn seen_from(folder: &Path, path: &Path) -> Result<String> {
         (Some(parent), Some(name)) => real_path(parent).join(name),
         _ => real_path(path),
     };
-    let common = folder.components().zip(real.components()).take_while(|(left, right)| left == right).count();
+    let common = folder
+        .components()
+        .zip(real.components())
+        .take_while(|(left, right)| left == right)
+        .count();
     let seen: PathBuf = if common == 0 || path.is_absolute() && !real.starts_with(folder) {
         real
     } else {
-        folder.components().skip(common).map(|_| Component::ParentDir).chain(real.components().skip(common)).collect()
+        folder
+            .components()
+            .skip(common)
+            .map(|_| Component::ParentDir)
+            .chain(real.components().skip(common))
+            .collect()
     };
-    let text = seen.to_str().ok_or_else(|| format!("a graph cannot name {}, which is not Unicode", path.display()))?;
+    let text = seen
+        .to_str()
+        .ok_or_else(|| format!("a graph cannot name {}, which is not Unicode", path.display()))?;
     Ok(text.replace(std::path::MAIN_SEPARATOR, "/"))
 }
 
 /// Lines of a graph that the user has not seen would only confuse.
 fn without_lines(error: Error) -> Error {
-    let Some(invalid) = error.downcast_ref::<Invalid>() else { return error };
+    let Some(invalid) = error.downcast_ref::<Invalid>() else {
+        return error;
+    };
     let mut messages: Vec<String> = (invalid.diagnostics.iter())
-        .map(|it| it.help.as_ref().map_or_else(|| it.message.clone(), |help| format!("{}; {help}", it.message)))
+        .map(|it| {
+            it.help
+                .as_ref()
+                .map_or_else(|| it.message.clone(), |help| format!("{}; {help}", it.message))
+        })
         .collect();
     messages.dedup();
     messages.join("\nerror: ").into()

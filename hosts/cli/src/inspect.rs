@@ -45,14 +45,23 @@ pub fn inspect(arguments: &Arguments) -> Result<String> {
     }
     let mut lines = overview(&contents);
     lines.extend(bone_map(&contents));
-    lines.extend(arguments.write_map.iter().map(|path| format!("\nWrote the bone map to {}", path.display())));
+    lines.extend(
+        arguments
+            .write_map
+            .iter()
+            .map(|path| format!("\nWrote the bone map to {}", path.display())),
+    );
     // Names come from the file, and must not be able to steer the terminal.
     Ok(lines.join("\n").replace(|c: char| c.is_control() && c != '\n', "?"))
 }
 
 fn load(arguments: &Arguments) -> Result<Contents> {
     let read = |path: &Path| read_input(path, None).map_err(|cause| format!("cannot read {}: {cause}", path.display()));
-    let map = arguments.map.as_deref().map(|map| read(map).map(|bytes| (map.to_string_lossy(), bytes))).transpose()?;
+    let map = arguments
+        .map
+        .as_deref()
+        .map(|map| read(map).map(|bytes| (map.to_string_lossy(), bytes)))
+        .transpose()?;
 
     let options = ReadOptions {
         take: arguments.take.as_deref(),
@@ -61,9 +70,15 @@ fn load(arguments: &Arguments) -> Result<Contents> {
         map: map.as_ref().map(|(name, bytes)| (&**name, &**bytes)),
         ..ReadOptions::default()
     };
-    let (file, folder) = (&arguments.file, arguments.file.parent().unwrap_or(Path::new("")));
+    let file = &arguments.file;
+    let folder = arguments.file.parent().unwrap_or(Path::new(""));
     let mut siblings = |name: &str| read_input(&folder.join(name), Some(folder));
-    Ok(kinegraph_formats::read(&file.to_string_lossy(), &read(file)?, &options, &mut siblings)?)
+    Ok(kinegraph_formats::read(
+        &file.to_string_lossy(),
+        &read(file)?,
+        &options,
+        &mut siblings,
+    )?)
 }
 
 /// Never replaces a file, which may hold someone's corrections.
@@ -71,12 +86,16 @@ fn save_map(path: &Path, character: &Character) -> Result<()> {
     let text = write_map(&character.skeleton, character.humanoid.as_ref());
     let fail = |cause: std::io::Error| format!("cannot write {}: {cause}; name a new file", path.display());
     let mut file = fs::File::create_new(path).map_err(fail)?;
-    Ok(file.write_all(text.as_bytes()).inspect_err(|_| drop(fs::remove_file(path))).map_err(fail)?)
+    Ok(file
+        .write_all(text.as_bytes())
+        .inspect_err(|_| drop(fs::remove_file(path)))
+        .map_err(fail)?)
 }
 
 /// How far the upper arms hang below the horizontal at rest, and what such a pose is called.
 fn arm_pose(character: &Character) -> Option<(&'static str, f32)> {
-    let (arm, world) = (&character.humanoid.as_ref()?.arms[0], character.skeleton.rest_world());
+    let arm = &character.humanoid.as_ref()?.arms[0];
+    let world = character.skeleton.rest_world();
     let upper_arm = world[arm.lower].translation - world[arm.upper].translation;
     let degrees = (-upper_arm.y).atan2(upper_arm.with_y(0.0).length()).to_degrees();
     let name = match degrees {
@@ -87,8 +106,15 @@ fn arm_pose(character: &Character) -> Option<(&'static str, f32)> {
     Some((name, degrees.round() + 0.0))
 }
 
-fn to_json(Contents { character, clip, report }: &Contents) -> Value {
-    let (skeleton, appearance) = (&character.skeleton, &character.appearance);
+fn to_json(
+    Contents {
+        character,
+        clip,
+        report,
+    }: &Contents,
+) -> Value {
+    let skeleton = &character.skeleton;
+    let appearance = &character.appearance;
     let name = |joint: usize| skeleton.joints[joint].name.as_str();
     let joints = skeleton.joints.iter().zip(skeleton.rest_world()).map(|(joint, world)| {
         json!({"name": joint.name, "parent": joint.parent.map(name), "rest_position": world.translation})
@@ -103,14 +129,27 @@ fn to_json(Contents { character, clip, report }: &Contents) -> Value {
     let mut json = json!(report);
     json["clip"] = clip.as_ref().map(describe).into();
     json["humanoid"] = humanoid.is_some().into();
-    json["arms"] = arm_pose(character).map(|(pose, degrees)| json!({"pose": pose, "degrees_down": degrees})).into();
+    json["arms"] = arm_pose(character)
+        .map(|(pose, degrees)| json!({"pose": pose, "degrees_down": degrees}))
+        .into();
     json["map"] = roles.into_iter().map(|(part, joint)| (part, name(joint))).collect();
     json["unmapped"] = unmapped.into_iter().map(name).collect();
     json["joints"] = joints.collect();
-    json["meshes"] =
-        appearance.meshes.iter().map(|it| json!({"name": it.name, "vertices": it.positions.len()})).collect();
-    json["materials"] = appearance.materials.iter().map(|material| material.name.as_str()).collect();
-    json["textures"] = appearance.textures.iter().map(|texture| texture.name.as_str()).collect();
+    json["meshes"] = appearance
+        .meshes
+        .iter()
+        .map(|it| json!({"name": it.name, "vertices": it.positions.len()}))
+        .collect();
+    json["materials"] = appearance
+        .materials
+        .iter()
+        .map(|material| material.name.as_str())
+        .collect();
+    json["textures"] = appearance
+        .textures
+        .iter()
+        .map(|texture| texture.name.as_str())
+        .collect();
     json
 }
 
@@ -118,10 +157,20 @@ fn row(label: &str, text: impl std::fmt::Display) -> String {
     format!("{label:<11} {text}")
 }
 
-fn overview(Contents { character, clip, report }: &Contents) -> Vec<String> {
+fn overview(
+    Contents {
+        character,
+        clip,
+        report,
+    }: &Contents,
+) -> Vec<String> {
     let mut lines = vec![row("Format", &report.format)];
-    let findings =
-        [("Units", &report.units), ("Up", &report.up), ("Facing", &report.facing), ("Rest pose", &report.rest_pose)];
+    let findings = [
+        ("Units", &report.units),
+        ("Up", &report.up),
+        ("Facing", &report.facing),
+        ("Rest pose", &report.rest_pose),
+    ];
     for (label, Finding { value, basis }) in findings.into_iter().filter(|(_, finding)| !finding.value.is_empty()) {
         lines.push(row(label, format!("{value} ({basis})")));
     }
@@ -129,16 +178,34 @@ fn overview(Contents { character, clip, report }: &Contents) -> Vec<String> {
     lines.push(row("Joints", character.skeleton.joints.len()));
     let looks = &character.appearance;
     let vertices: usize = looks.meshes.iter().map(|mesh| mesh.positions.len()).sum();
-    let (meshes, materials, textures) = (looks.meshes.len(), looks.materials.len(), looks.textures.len());
-    lines.push(row("Meshes", format!("{meshes} (vertices {vertices}, materials {materials}, textures {textures})")));
+    let meshes = looks.meshes.len();
+    let materials = looks.materials.len();
+    let textures = looks.textures.len();
+    lines.push(row(
+        "Meshes",
+        format!("{meshes} (vertices {vertices}, materials {materials}, textures {textures})"),
+    ));
     lines.push(row("Takes", report.takes.len()));
-    lines.extend((1..).zip(&report.takes).map(|(n, take)| format!("  {n:>3}  {} ({:.2} s)", take.name, take.seconds)));
+    lines.extend(
+        (1..)
+            .zip(&report.takes)
+            .map(|(n, take)| format!("  {n:>3}  {} ({:.2} s)", take.name, take.seconds)),
+    );
     if let (Some(clip), Some(take)) = (clip, &report.take) {
         let fps = (clip.fps * 1000.0).round() / 1000.0;
-        let calibration = if report.calibration_frame { ", after a calibration frame that is left out" } else { "" };
-        lines.push(row("Clip", format!("{take}: {} frames at {fps} fps{calibration}", clip.frame_count())));
+        let calibration = if report.calibration_frame {
+            ", after a calibration frame that is left out"
+        } else {
+            ""
+        };
+        lines.push(row(
+            "Clip",
+            format!("{take}: {} frames at {fps} fps{calibration}", clip.frame_count()),
+        ));
         lines.extend(
-            clip.beats.iter().map(|it| row("Beat", format!("{}: frames {} to {}", it.name, it.start, it.end - 1))),
+            clip.beats
+                .iter()
+                .map(|it| row("Beat", format!("{}: frames {} to {}", it.name, it.start, it.end - 1))),
         );
     }
     lines.extend(report.notes.iter().map(|note| row("Note", note)));
@@ -148,7 +215,12 @@ fn overview(Contents { character, clip, report }: &Contents) -> Vec<String> {
 
 fn bone_map(Contents { character, report, .. }: &Contents) -> Vec<String> {
     let joints = &character.skeleton.joints;
-    let list = |some: Vec<usize>| some.iter().map(|&joint| joints[joint].name.as_str()).collect::<Vec<_>>().join(", ");
+    let list = |some: Vec<usize>| {
+        some.iter()
+            .map(|&joint| joints[joint].name.as_str())
+            .collect::<Vec<_>>()
+            .join(", ")
+    };
     let Some(humanoid) = &character.humanoid else {
         let reason = report.not_humanoid.as_deref().unwrap_or_default();
         return vec![
@@ -157,7 +229,12 @@ fn bone_map(Contents { character, report, .. }: &Contents) -> Vec<String> {
         ];
     };
     let mut lines = vec!["\nBone map".to_owned()];
-    lines.extend(humanoid.roles().into_iter().map(|(part, joint)| format!("  {part:<24} {}", joints[joint].name)));
+    lines.extend(
+        humanoid
+            .roles()
+            .into_iter()
+            .map(|(part, joint)| format!("  {part:<24} {}", joints[joint].name)),
+    );
     let unmapped = list(humanoid.unmapped(&character.skeleton));
     lines.push(row("Unmapped", if unmapped.is_empty() { "none" } else { &unmapped }));
     lines

@@ -36,10 +36,16 @@ impl Arguments {
 
 pub fn lock(arguments: &Arguments) -> Result<Exit> {
     let Arguments { node, plugins, .. } = arguments;
-    let (registry, mut file) = (plugins.registry()?, arguments.open()?);
-    let (cancel, console) = (cancel_on_interrupt(), Console::new(&file.compile(&registry, &[])?, true));
+    let registry = plugins.registry()?;
+    let mut file = arguments.open()?;
+    let cancel = cancel_on_interrupt();
+    let console = Console::new(&file.compile(&registry, &[])?, true);
     let observer = |event: Event| console.observe(event);
-    let request = Request { cancel: cancel.clone(), observer: Some(&observer), ..Request::default() };
+    let request = Request {
+        cancel: cancel.clone(),
+        observer: Some(&observer),
+        ..Request::default()
+    };
     let locked = match locks::lock(&mut file, &registry, &Cache::of_user(), node, &request) {
         Err(_) if cancel.is_cancelled() => return Ok(Exit::Cancelled),
         Err(error) if error.is::<NoResult>() || error.is::<io::Error>() => {
@@ -48,7 +54,10 @@ pub fn lock(arguments: &Arguments) -> Result<Exit> {
         locked => locked?,
     };
     if locked.already {
-        return Ok(console::print(&format!("`{node}` is already locked, in {}\n", locked.file)));
+        return Ok(console::print(&format!(
+            "`{node}` is already locked, in {}\n",
+            locked.file
+        )));
     }
     // Generating takes a while, and the graph may have been saved meanwhile.
     let (_turn, mut file) = arguments.open_to_edit()?;
@@ -60,25 +69,33 @@ pub fn lock(arguments: &Arguments) -> Result<Exit> {
     if let Err(error) = file.save(&registry) {
         return Ok(console::fail(&error, Exit::Failed));
     }
-    let fresh = if locked.generated { "; it was not in the cache, so it was generated just now" } else { "" };
+    let fresh = if locked.generated {
+        "; it was not in the cache, so it was generated just now"
+    } else {
+        ""
+    };
     Ok(console::print(&format!("locked `{node}` in {}{fresh}\n", locked.file)))
 }
 
 pub fn unlock(arguments: &Arguments) -> Result<Exit> {
     let Arguments { node, plugins, .. } = arguments;
-    let (registry, (_turn, mut file)) = (plugins.registry()?, arguments.open_to_edit()?);
+    let registry = plugins.registry()?;
+    let (_turn, mut file) = arguments.open_to_edit()?;
     let Some(kept) = locks::unlock(&mut file, &registry, node)? else {
         return Ok(console::print(&format!("`{node}` is not locked\n")));
     };
     if let Err(error) = file.save(&registry) {
         return Ok(console::fail(&error, Exit::Failed));
     }
-    Ok(console::print(&format!("unlocked `{node}`; its approved motion stays in {kept}\n")))
+    Ok(console::print(&format!(
+        "unlocked `{node}`; its approved motion stays in {kept}\n"
+    )))
 }
 
 pub fn reroll(arguments: &Arguments) -> Result<Exit> {
     let Arguments { node, plugins, .. } = arguments;
-    let (registry, (_turn, mut file)) = (plugins.registry()?, arguments.open_to_edit()?);
+    let registry = plugins.registry()?;
+    let (_turn, mut file) = arguments.open_to_edit()?;
     let rerolled = locks::reroll(&mut file, &registry, node)?;
     if let Err(error) = file.save(&registry) {
         return Ok(console::fail(&error, Exit::Failed));
@@ -88,5 +105,8 @@ pub fn reroll(arguments: &Arguments) -> Result<Exit> {
             "`{next}` is locked and follows `{node}`; give `{node}` the line `before = {next:?}` to end where it starts"
         ));
     }
-    Ok(console::print(&format!("`{node}` now has seed {}; run the graph to see it\n", rerolled.seed)))
+    Ok(console::print(&format!(
+        "`{node}` now has seed {}; run the graph to see it\n",
+        rerolled.seed
+    )))
 }

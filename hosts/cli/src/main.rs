@@ -89,7 +89,9 @@ enum Exit {
 fn main() -> ExitCode {
     // A limit on file size is then an error to report, instead of the end of the process.
     #[cfg(unix)]
-    nix::sys::signal::SigSet::from(nix::sys::signal::Signal::SIGXFSZ).thread_block().ok();
+    nix::sys::signal::SigSet::from(nix::sys::signal::Signal::SIGXFSZ)
+        .thread_block()
+        .ok();
     let Call { command, consent } = Call::parse();
     consent.apply();
     start_logging();
@@ -120,7 +122,14 @@ fn main() -> ExitCode {
 }
 
 fn start_logging() {
-    if let Some(level) = env::var("KINEGRAPH_LOG").ok().and_then(|level| level.parse::<tracing::Level>().ok()) {
-        tracing_subscriber::fmt().with_max_level(level).with_span_events(FmtSpan::CLOSE).with_writer(io::stderr).init();
+    if let Some(level) = env::var("KINEGRAPH_LOG")
+        .ok()
+        .and_then(|level| level.parse::<tracing::Level>().ok())
+    {
+        tracing_subscriber::fmt()
+            .with_max_level(level)
+            .with_span_events(FmtSpan::CLOSE)
+            .with_writer(io::stderr)
+            .init();
     }
 }

@@ -38,7 +38,8 @@ impl Consent {
 }
 
 pub fn download(arguments: &DownloadArguments) -> Result<Exit> {
-    let (model, here) = (&arguments.model, Path::new(""));
+    let model = &arguments.model;
+    let here = Path::new("");
     let source = Source::named(model, here).ok_or(format!("`{model}` is not a hub id, such as {DEFAULT_RELEASE}"))?;
     source.check()?;
     let mut repositories = source.repositories();
@@ -55,26 +56,36 @@ pub fn download(arguments: &DownloadArguments) -> Result<Exit> {
 }
 
 pub fn embed(arguments: &GraphArguments) -> Result<Exit> {
-    let (graph, cache) = (run::load(arguments)?, Cache::of_user());
+    let graph = run::load(arguments)?;
+    let cache = Cache::of_user();
     Ok(with_progress(|monitor| {
         let files = save_embeddings(&graph, &cache, monitor)?;
         if files.is_empty() {
             console::warn("no Diffuse node with a Kimodo model has a prompt that needs encoding");
         }
         let verb = |is_new| if is_new { "saved" } else { "kept" };
-        Ok(files.into_iter().map(|(path, is_new)| format!("{} {}\n", verb(is_new), console::shown(&path))).collect())
+        Ok(files
+            .into_iter()
+            .map(|(path, is_new)| format!("{} {}\n", verb(is_new), console::shown(&path)))
+            .collect())
     }))
 }
 
 /// Only a person at a terminal is asked.
 fn ask(repositories: &[Repository]) {
-    let missing = repositories.iter().filter(|repository| repository.installed().is_none());
+    let missing = repositories
+        .iter()
+        .filter(|repository| repository.installed().is_none());
     let list: String = missing.map(|repository| format!("{repository}\n")).collect();
     if list.is_empty() || hub::are_downloads_accepted() || !io::stdin().is_terminal() || !io::stderr().is_terminal() {
         return;
     }
     console::tell(&format!("{list}Accept these licences and download? [y/N]"));
-    let answer = io::stdin().lines().next().and_then(|line| line.ok()).unwrap_or_default();
+    let answer = io::stdin()
+        .lines()
+        .next()
+        .and_then(|line| line.ok())
+        .unwrap_or_default();
     hub::accept_downloads(["y", "yes"].contains(&&*answer.trim().to_lowercase()));
 }
 
@@ -82,12 +93,22 @@ fn ask(repositories: &[Repository]) {
 fn with_progress(work: impl FnOnce(&dyn Monitor) -> Result<String>) -> Exit {
     let style = ProgressStyle::with_template("{wide_msg} {bar:30} {percent:>3}%");
     let bar = ProgressBar::no_length().with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()));
-    let progress = Progress { bar, cancel: run::cancel_on_interrupt() };
+    let progress = Progress {
+        bar,
+        cancel: run::cancel_on_interrupt(),
+    };
     let result = work(&progress);
     progress.bar.finish_and_clear();
     match result {
         Ok(text) => console::print(&text),
-        Err(error) => console::fail(&error, if progress.is_cancelled() { Exit::Cancelled } else { Exit::Failed }),
+        Err(error) => console::fail(
+            &error,
+            if progress.is_cancelled() {
+                Exit::Cancelled
+            } else {
+                Exit::Failed
+            },
+        ),
     }
 }
 

@@ -96,7 +96,10 @@ pub fn new_node(Arguments { folder }: &Arguments) -> Result<Exit> {
         ("sdk/Cargo.toml", SDK_MANIFEST.into()),
         ("Cargo.toml", MANIFEST.replace("PACKAGE", &package)),
     ];
-    for (file, text) in SDK.into_iter().chain(own.iter().map(|(file, text)| (*file, text.as_str()))) {
+    for (file, text) in SDK
+        .into_iter()
+        .chain(own.iter().map(|(file, text)| (*file, text.as_str())))
+    {
         write_atomically(&folder.join(file), text.as_bytes())?;
     }
     Ok(console::print(&format!(

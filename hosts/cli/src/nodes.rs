@@ -25,7 +25,12 @@ pub struct Arguments {
 
 pub fn describe(arguments: &Arguments) -> Result<String> {
     let registry = arguments.plugins.registry()?;
-    let is_wanted = |it: &&NodeType| arguments.name.as_ref().is_none_or(|name| it.name.eq_ignore_ascii_case(name));
+    let is_wanted = |it: &&NodeType| {
+        arguments
+            .name
+            .as_ref()
+            .is_none_or(|name| it.name.eq_ignore_ascii_case(name))
+    };
     let types: Vec<&NodeType> = registry.types().filter(is_wanted).collect();
     Ok(match (&arguments.name, &types[..]) {
         (Some(name), []) => return Err(format!("there is no node type `{name}`; `kinegraph nodes` lists them").into()),
@@ -36,7 +41,9 @@ pub fn describe(arguments: &Arguments) -> Result<String> {
             }
             format!("{json:#}\n")
         }
-        _ if arguments.markdown => types.iter().fold(MANUAL_HEADER.into(), |page: String, it| page + &as_markdown(it)),
+        _ if arguments.markdown => types
+            .iter()
+            .fold(MANUAL_HEADER.into(), |page: String, it| page + &as_markdown(it)),
         (Some(_), [only]) => as_help(only),
         _ => types.iter().map(|it| as_summary(it)).collect::<String>() + "\n`kinegraph nodes TYPE` describes one.\n",
     })
@@ -51,13 +58,30 @@ struct Row<'a> {
 }
 
 fn rows(node_type: &NodeType) -> impl Iterator<Item = Row<'_>> {
-    node_type.inputs.iter().map(input_row).chain(node_type.params.iter().map(param_row))
+    node_type
+        .inputs
+        .iter()
+        .map(input_row)
+        .chain(node_type.params.iter().map(param_row))
 }
 
 fn input_row(port: &Port) -> Row<'_> {
-    let holds = format!("{} to a {}", if port.arity.is_list() { "links, each" } else { "link" }, port.value_type.name);
-    let default = if port.arity.is_required() { "required" } else { "optional" };
-    Row { name: &port.name, holds, default: default.into(), help: &port.help }
+    let holds = format!(
+        "{} to a {}",
+        if port.arity.is_list() { "links, each" } else { "link" },
+        port.value_type.name
+    );
+    let default = if port.arity.is_required() {
+        "required"
+    } else {
+        "optional"
+    };
+    Row {
+        name: &port.name,
+        holds,
+        default: default.into(),
+        help: &port.help,
+    }
 }
 
 fn param_row(param: &Param) -> Row<'_> {
@@ -68,12 +92,20 @@ fn param_row(param: &Param) -> Row<'_> {
     };
     let amount = Vec::from_iter(param.range_text().into_iter().chain(param.unit.clone())).join(" ");
     let extensions = param.extensions.iter().map(|extension| format!("`.{extension}`"));
-    let details = [kind, amount].into_iter().chain(extensions).filter(|detail| !detail.is_empty());
+    let details = [kind, amount]
+        .into_iter()
+        .chain(extensions)
+        .filter(|detail| !detail.is_empty());
     let default = match &param.default {
         Some(default) => format!("`{default}`"),
         None => if param.required { "required" } else { "optional" }.into(),
     };
-    Row { name: &param.name, holds: Vec::from_iter(details).join(", "), default, help: &param.help }
+    Row {
+        name: &param.name,
+        holds: Vec::from_iter(details).join(", "),
+        default,
+        help: &param.help,
+    }
 }
 
 fn outputs_text(node_type: &NodeType) -> String {
@@ -84,20 +116,49 @@ fn outputs_text(node_type: &NodeType) -> String {
 fn as_summary(node_type: &NodeType) -> String {
     let sentence = node_type.help.split_inclusive(". ").next().unwrap_or_default();
     let keys: Vec<&str> = rows(node_type).map(|row| row.name).collect();
-    format!("{:11} {}\n{:12}({})\n", node_type.name, sentence.trim_end(), "", keys.join(", "))
+    format!(
+        "{:11} {}\n{:12}({})\n",
+        node_type.name,
+        sentence.trim_end(),
+        "",
+        keys.join(", ")
+    )
 }
 
 fn as_help(node_type: &NodeType) -> String {
-    let describe = |Row { name, holds, default, help }| format!("  {name}: {holds} [{default}]\n      {help}\n");
+    let describe = |Row {
+                        name,
+                        holds,
+                        default,
+                        help,
+                    }| format!("  {name}: {holds} [{default}]\n      {help}\n");
     let keys: String = rows(node_type).map(describe).collect();
-    format!("{}: {}\n\n{keys}{}", node_type.name, node_type.help, outputs_text(node_type))
+    format!(
+        "{}: {}\n\n{keys}{}",
+        node_type.name,
+        node_type.help,
+        outputs_text(node_type)
+    )
 }
 
 fn as_markdown(node_type: &NodeType) -> String {
-    let describe = |Row { name, holds, default, help }| {
-        format!("| `{name}` | {holds} | {default} | {} |\n", help.replace('|', "\\|").replace('\n', " "))
+    let describe = |Row {
+                        name,
+                        holds,
+                        default,
+                        help,
+                    }| {
+        format!(
+            "| `{name}` | {holds} | {default} | {} |\n",
+            help.replace('|', "\\|").replace('\n', " ")
+        )
     };
     let keys: String = rows(node_type).map(describe).collect();
     let header = "| Key | Holds | Default | Meaning |\n|---|---|---|---|\n";
-    format!("\n## {}\n\n{}\n\n{header}{keys}{}", node_type.name, node_type.help, outputs_text(node_type))
+    format!(
+        "\n## {}\n\n{}\n\n{header}{keys}{}",
+        node_type.name,
+        node_type.help,
+        outputs_text(node_type)
+    )
 }

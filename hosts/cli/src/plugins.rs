@@ -17,7 +17,9 @@ pub struct PluginPaths {
 impl PluginPaths {
     /// These and the user's own, not yet loaded.
     pub fn unloaded(&self) -> Plugins {
-        let own = user_paths().inspect_err(|error| console::warn(&error.to_string())).unwrap_or_default();
+        let own = user_paths()
+            .inspect_err(|error| console::warn(&error.to_string()))
+            .unwrap_or_default();
         Plugins::new([self.paths.clone(), own].concat())
     }
 
@@ -30,12 +32,18 @@ impl PluginPaths {
         let reloads = plugins.refresh();
         show_errors(&reloads);
         if let ([], [first, ..]) = (&reloads[..], &self.paths[..]) {
-            console::warn(&format!("there is no library in {}; has it been built?", first.display()));
+            console::warn(&format!(
+                "there is no library in {}; has it been built?",
+                first.display()
+            ));
         }
         Ok(plugins.registry().clone())
     }
 }
 
 pub fn show_errors(reloads: &[Reload]) {
-    reloads.iter().flat_map(|reload| &reload.error).for_each(|error| console::tell(&format!("error: {error}")));
+    reloads
+        .iter()
+        .flat_map(|reload| &reload.error)
+        .for_each(|error| console::tell(&format!("error: {error}")));
 }

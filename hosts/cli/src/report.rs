@@ -27,8 +27,27 @@ struct Node<'a> {
 
 fn by_name<S: Serializer>(evaluation: &Evaluation, serializer: S) -> Result<S::Ok, S::Error> {
     serializer.collect_map(evaluation.reports().map(
-        |Report { node, status, why, seconds, warnings, notes, files, .. }| {
-            (node, Node { status: *status, why, seconds: *seconds, warnings, notes, files })
+        |Report {
+             node,
+             status,
+             why,
+             seconds,
+             warnings,
+             notes,
+             files,
+             ..
+         }| {
+            (
+                node,
+                Node {
+                    status: *status,
+                    why,
+                    seconds: *seconds,
+                    warnings,
+                    notes,
+                    files,
+                },
+            )
         },
     ))
 }

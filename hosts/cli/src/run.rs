@@ -60,7 +60,11 @@ impl GraphArguments {
     pub fn compile(&self, file: &GraphFile, registry: &Registry) -> Result<Graph> {
         let graph = file.compile(registry, &self.assignments.set)?;
         if graph.names().len() == 0 {
-            return Err(format!("{} has no nodes; each is a table like `[nodes.walk]`", self.graph.display()).into());
+            return Err(format!(
+                "{} has no nodes; each is a table like `[nodes.walk]`",
+                self.graph.display()
+            )
+            .into());
         }
         Ok(graph)
     }
@@ -83,18 +87,28 @@ pub struct Arguments {
 
 pub fn run(arguments: &Arguments) -> Result<Exit> {
     // The process is about to end, which frees a large graph faster.
-    execute(&ManuallyDrop::new(load(&arguments.graph)?), &arguments.targets, arguments.json)
+    execute(
+        &ManuallyDrop::new(load(&arguments.graph)?),
+        &arguments.targets,
+        arguments.json,
+    )
 }
 
 pub fn check(arguments: &GraphArguments) -> Result<Exit> {
     let graph = load(arguments)?;
     graph.check_outputs()?;
     for (node, path) in graph.input_files().filter(|(_, path)| !path.is_file()) {
-        console::warn(&format!("{node}: there is no file {}, so this node would fail", path.display()));
+        console::warn(&format!(
+            "{node}: there is no file {}, so this node would fail",
+            path.display()
+        ));
     }
     let nodes = graph.names().len();
     let plural = if nodes == 1 { "" } else { "s" };
-    Ok(console::print(&format!("{} is valid: {nodes} node{plural}\n", arguments.graph.display())))
+    Ok(console::print(&format!(
+        "{} is valid: {nodes} node{plural}\n",
+        arguments.graph.display()
+    )))
 }
 
 /// Evaluates a graph and reports on it.
@@ -104,9 +118,17 @@ pub fn execute(graph: &Graph, targets: &[String], as_json: bool) -> Result<Exit>
 
 /// Like [`execute`], but only some nodes may run.
 pub fn execute_with(graph: &Graph, targets: &[String], may_run: MayRun, as_json: bool) -> Result<Exit> {
-    let (cache, cancel, console) = (Cache::of_user(), cancel_on_interrupt(), Console::new(graph, as_json));
+    let cache = Cache::of_user();
+    let cancel = cancel_on_interrupt();
+    let console = Console::new(graph, as_json);
     let observer = |event: kinegraph_engine::Event| console.observe(event);
-    let request = Request { targets, may_run, cancel: cancel.clone(), observer: Some(&observer), ..Request::default() };
+    let request = Request {
+        targets,
+        may_run,
+        cancel: cancel.clone(),
+        observer: Some(&observer),
+        ..Request::default()
+    };
     let evaluation = evaluate(graph, &cache, &request)?;
     warn_of_fault(&cache);
     let json = || serde_json::to_string_pretty(&Json { nodes: &evaluation }).map(|text| text + "\n");

@@ -15,13 +15,21 @@ pub struct Arguments {
 }
 
 pub fn schema(arguments: &Arguments) -> Result<Exit> {
-    Ok(console::print(&format!("{:#}\n", graph_schema(&arguments.plugins.registry()?))))
+    Ok(console::print(&format!(
+        "{:#}\n",
+        graph_schema(&arguments.plugins.registry()?)
+    )))
 }
 
 /// Draft 7 is the one that TOML editors have in common.
 fn graph_schema(registry: &Registry) -> Value {
     let declarations = declarations_json(registry);
-    let definition = |it: &NodeType| (it.name.clone(), type_schema(it, &declarations["nodes"][&it.name]["parameters"]));
+    let definition = |it: &NodeType| {
+        (
+            it.name.clone(),
+            type_schema(it, &declarations["nodes"][&it.name]["parameters"]),
+        )
+    };
     json!({
         "$schema": "http://json-schema.org/draft-07/schema#",
         "title": "Kinegraph graph",
@@ -69,9 +77,14 @@ fn node_schema(registry: &Registry) -> Value {
 fn type_schema(node_type: &NodeType, declared_params: &Value) -> Value {
     let mut properties = json!({ "type": { "description": node_type.help, "const": node_type.name } });
     let mut required = vec!["type"];
-    let (mut links, mut required_links) = (Map::new(), Vec::new());
+    let mut links = Map::new();
+    let mut required_links = Vec::new();
     for port in &node_type.inputs {
-        let takes = if port.arity.is_list() { "The names of nodes that each give" } else { "A node that gives" };
+        let takes = if port.arity.is_list() {
+            "The names of nodes that each give"
+        } else {
+            "A node that gives"
+        };
         properties[&port.name] = json!({ "description": format!("{} {takes} a {}.", port.help, port.value_type.name) });
         links.insert(port.name.clone(), link_schema(port));
         required_links.extend(port.arity.is_required().then_some(&*port.name));
@@ -87,7 +100,9 @@ fn type_schema(node_type: &NodeType, declared_params: &Value) -> Value {
         schema["then"] = json!({ "required": required_links, "properties": links });
     } else {
         required.extend(required_links);
-        links.into_iter().for_each(|(name, link)| merge(&mut properties[&name], link));
+        links
+            .into_iter()
+            .for_each(|(name, link)| merge(&mut properties[&name], link));
     }
     merge(&mut schema, json!({ "required": required, "properties": properties }));
     schema
@@ -104,7 +119,11 @@ fn link_schema(port: &Port) -> Value {
 }
 
 fn param_schema(param: &Param, default: &Value) -> Value {
-    let unit = param.unit.as_ref().map(|unit| format!(" Unit: {unit}.")).unwrap_or_default();
+    let unit = param
+        .unit
+        .as_ref()
+        .map(|unit| format!(" Unit: {unit}."))
+        .unwrap_or_default();
     let mut schema = json!({ "description": format!("{}{unit}", param.help) });
     merge(&mut schema, kind_schema(param));
     if !default.is_null() {
@@ -115,8 +134,13 @@ fn param_schema(param: &Param, default: &Value) -> Value {
 
 fn kind_schema(param: &Param) -> Value {
     let in_range = |mut schema: Value| {
-        let bounds = param.range.into_iter().flat_map(|(least, most)| [("minimum", least), ("maximum", most)]);
-        bounds.filter(|(_, bound)| bound.is_finite()).for_each(|(key, bound)| schema[key] = bound.into());
+        let bounds = param
+            .range
+            .into_iter()
+            .flat_map(|(least, most)| [("minimum", least), ("maximum", most)]);
+        bounds
+            .filter(|(_, bound)| bound.is_finite())
+            .for_each(|(key, bound)| schema[key] = bound.into());
         schema
     };
     let number = in_range(json!({ "type": "number" }));
@@ -151,7 +175,10 @@ fn any_of(words: &[String]) -> String {
         _ if r"^$\.*+?()[]{}|".contains(letter) => format!(r"\{letter}"),
         _ => letter.into(),
     };
-    format!("({})", Vec::from_iter(words.iter().map(|word| String::from_iter(word.chars().map(matcher)))).join("|"))
+    format!(
+        "({})",
+        Vec::from_iter(words.iter().map(|word| String::from_iter(word.chars().map(matcher)))).join("|")
+    )
 }
 
 fn merge(schema: &mut Value, more: Value) {

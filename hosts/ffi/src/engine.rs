@@ -23,7 +23,11 @@ struct Options {
 
 impl Default for Options {
     fn default() -> Self {
-        Self { cache: None, plugins: Vec::new(), user_plugins: true }
+        Self {
+            cache: None,
+            plugins: Vec::new(),
+            user_plugins: true,
+        }
     }
 }
 
@@ -45,22 +49,33 @@ impl Loaded {
         let mut events = Vec::new();
         // A fault in the settings must not keep an editor from starting.
         let users = if with_users { user_paths() } else { Ok(Vec::new()) }.unwrap_or_else(|error| {
-            events.push(PluginEvent { path: String::new(), types: Vec::new(), error: Some(error.to_string()) });
+            events.push(PluginEvent {
+                path: String::new(),
+                types: Vec::new(),
+                error: Some(error.to_string()),
+            });
             Vec::new()
         });
         // Editors change their working folder.
-        let paths = folders.into_iter().chain(users).map(|path| std::path::absolute(&path).unwrap_or(path));
-        let mut loaded = Self { plugins: Plugins::new(paths.collect()), events };
+        let paths = folders
+            .into_iter()
+            .chain(users)
+            .map(|path| std::path::absolute(&path).unwrap_or(path));
+        let mut loaded = Self {
+            plugins: Plugins::new(paths.collect()),
+            events,
+        };
         loaded.refresh();
         loaded
     }
 
     fn refresh(&mut self) {
-        self.events.extend(self.plugins.refresh().into_iter().map(|reload| PluginEvent {
-            path: reload.path.display().to_string(),
-            types: reload.types,
-            error: reload.error,
-        }));
+        self.events
+            .extend(self.plugins.refresh().into_iter().map(|reload| PluginEvent {
+                path: reload.path.display().to_string(),
+                types: reload.types,
+                error: reload.error,
+            }));
     }
 }
 
@@ -84,9 +99,16 @@ impl Engine {
     /// Starts a thread that the engine cancels and waits for when it goes. `work` must not hold the engine.
     pub fn spawn(&self, cancel: Cancel, work: impl FnOnce() + Send + 'static) -> Result<()> {
         let mut threads = lock(&self.threads);
-        threads.extract_if(.., |(_, thread)| thread.is_finished()).for_each(|(_, thread)| drop(thread.join()));
         threads
-            .push((cancel, thread::Builder::new().name("kinegraph job".into()).stack_size(STACK_BYTES).spawn(work)?));
+            .extract_if(.., |(_, thread)| thread.is_finished())
+            .for_each(|(_, thread)| drop(thread.join()));
+        threads.push((
+            cancel,
+            thread::Builder::new()
+                .name("kinegraph job".into())
+                .stack_size(STACK_BYTES)
+                .spawn(work)?,
+        ));
         Ok(())
     }
 }
@@ -102,10 +124,22 @@ impl Drop for Engine {
 #[unsafe(no_mangle)]
 extern "C" fn kg_engine_new(options: Text, out: Out<Handle<Engine>>) -> Status {
     guard(|| {
-        let Options { cache, plugins, user_plugins } = options.json("options")?;
-        let cache = cache.map(std::path::absolute).transpose()?.map_or_else(Cache::of_user, Cache::on_disk);
+        let Options {
+            cache,
+            plugins,
+            user_plugins,
+        } = options.json("options")?;
+        let cache = cache
+            .map(std::path::absolute)
+            .transpose()?
+            .map_or_else(Cache::of_user, Cache::on_disk);
         let loaded = Mutex::new(Loaded::new(plugins, user_plugins));
-        out.give(Engine { cache: Arc::new(cache), user_plugins, loaded, threads: Mutex::default() })
+        out.give(Engine {
+            cache: Arc::new(cache),
+            user_plugins,
+            loaded,
+            threads: Mutex::default(),
+        })
     })
 }
 

@@ -8,7 +8,10 @@
 //!     guard(|| out.give(resample(&*clip.get()?, fps)))
 //! }
 //! ```
-#![allow(unsafe_code, reason = "exporting a symbol is unsafe, and `edge` reads the caller's memory")]
+#![allow(
+    unsafe_code,
+    reason = "exporting a symbol is unsafe, and `edge` reads the caller's memory"
+)]
 
 mod edge;
 mod engine;

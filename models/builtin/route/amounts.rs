@@ -35,22 +35,31 @@ impl Route {
             }
             self.turn_by(angle, amounts.turn_sign, &frames);
         }
-        let Some(distance) = amounts.distance.or(amounts.speed.map(|speed| speed * seconds)) else { return Ok(()) };
+        let Some(distance) = amounts.distance.or(amounts.speed.map(|speed| speed * seconds)) else {
+            return Ok(());
+        };
         if frames.is_empty() || distance > FASTEST * seconds {
             return Err("it is too far or too fast for the beat's `seconds`");
         }
         let leaving = self.travel(frames.end - 1).length();
         if self.length(&frames) < STANDING_TRAVEL || !is_ongoing && self.distance(&frames) < STANDING_TRAVEL {
-            let airborne = frames.clone().map(|frame| f32::from(draft[frame][CONTACTS].iter().all(|&it| it < 0.5)));
+            let airborne = frames
+                .clone()
+                .map(|frame| f32::from(draft[frame][CONTACTS].iter().all(|&it| it < 0.5)));
             let airborne = gaussian(&airborne.collect::<Vec<_>>(), 2.0);
             if airborne.iter().sum::<f32>() < 4.0 {
                 return Err("the action does not travel");
             }
             let shares = normalised(airborne.into_iter());
-            self.restep(&frames, |frame, travel, turn| (travel + Vec3::Z * shares[frame - frames.start], turn));
+            self.restep(&frames, |frame, travel, turn| {
+                (travel + Vec3::Z * shares[frame - frames.start], turn)
+            });
         }
-        let (distance, drafted) = (distance * scale, self.length(&frames));
-        let slowest = amounts.speed.map_or(SLOWEST_SHARE * drafted, |speed| speed * scale * seconds);
+        let distance = distance * scale;
+        let drafted = self.length(&frames);
+        let slowest = amounts
+            .speed
+            .map_or(SLOWEST_SHARE * drafted, |speed| speed * scale * seconds);
         if is_ongoing && amounts.distance.is_some() && distance < slowest {
             let stop = frames.len() as f32 * distance / slowest + BRAKING_FRAMES / 2.0;
             let going = |frame: usize| ease((stop - (frame - frames.start) as f32) / BRAKING_FRAMES);
@@ -68,7 +77,9 @@ impl Route {
         let ratio = (self.travel(frames.end - 1).length() / leaving.max(1e-3)).min(2.0);
         let fading =
             |frame: usize| 1.0 + (ratio - 1.0) * (1.0 - ease((frame - frames.end) as f32 / (2.0 * BRAKING_FRAMES)));
-        self.restep(&(frames.end..usize::MAX), |frame, travel, turn| (travel * fading(frame), turn));
+        self.restep(&(frames.end..usize::MAX), |frame, travel, turn| {
+            (travel * fading(frame), turn)
+        });
         Ok(())
     }
 
@@ -80,13 +91,19 @@ impl Route {
         let rates = gaussian(&turns, 3.0).into_iter().zip(frames.clone());
         let shares = normalised(rates.map(|(rate, frame)| (sign * rate).max(0.0) + 0.1 * angle * bell(frame, frames)));
         let missing = sign * angle - drafted;
-        self.restep(frames, |frame, travel, turn| (travel, turn + missing * shares[frame - frames.start]));
+        self.restep(frames, |frame, travel, turn| {
+            (travel, turn + missing * shares[frame - frames.start])
+        });
     }
 
     /// From start to end, or along the way if that winds.
     fn distance(&self, frames: &Range<usize>) -> f32 {
         let direct = level(self.places[frames.end - 1].at - self.places[frames.start - 1].at).length();
         let turned = self.places[frames.end - 1].heading - self.places[frames.start - 1].heading;
-        if turned.abs() > 1.2 && direct < 0.9 * self.length(frames) { self.length(frames) } else { direct }
+        if turned.abs() > 1.2 && direct < 0.9 * self.length(frames) {
+            self.length(frames)
+        } else {
+            direct
+        }
     }
 }

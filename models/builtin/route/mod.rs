@@ -36,7 +36,10 @@ pub(super) struct Place {
 
 impl Place {
     pub fn of(root: Transform) -> Self {
-        Self { at: root.translation, heading: bearing(root.rotation * Vec3::Z) }
+        Self {
+            at: root.translation,
+            heading: bearing(root.rotation * Vec3::Z),
+        }
     }
 
     pub fn root(self) -> Transform {
@@ -56,9 +59,13 @@ impl Route {
     pub fn of(frames: &[Frame], first: Place, fixed: usize) -> Self {
         let mut places = vec![first];
         for frame in &frames[1..] {
-            let (last, step) = (places[places.len() - 1], Vec3::from_slice(frame) / FPS as f32);
+            let last = places[places.len() - 1];
+            let step = Vec3::from_slice(frame) / FPS as f32;
             let heading = last.heading + step.z;
-            places.push(Place { at: last.at + yaw(heading) * Vec3::new(step.x, 0.0, step.y), heading });
+            places.push(Place {
+                at: last.at + yaw(heading) * Vec3::new(step.x, 0.0, step.y),
+                heading,
+            });
         }
         Self { places, fixed }
     }
@@ -89,7 +96,11 @@ impl Route {
         let old = self.clone();
         for frame in self.movable(frames).start..self.places.len() {
             let step = (old.travel(frame), old.turn(frame));
-            let (travel, turn) = if frames.contains(&frame) { change(frame, step.0, step.1) } else { step };
+            let (travel, turn) = if frames.contains(&frame) {
+                change(frame, step.0, step.1)
+            } else {
+                step
+            };
             let heading = self.places[frame - 1].heading + turn;
             let at = (self.places[frame - 1].at + yaw(heading) * travel).with_y(old.places[frame].at.y);
             self.places[frame] = Place { at, heading };
@@ -98,11 +109,15 @@ impl Route {
 
     /// Puts each of `frames`, which are movable, in a new place. The frames after them follow.
     fn replace(&mut self, frames: &Range<usize>, places: &[Place]) {
-        let (old, new) = (self.places[frames.end - 1], places[places.len() - 1]);
+        let old = self.places[frames.end - 1];
+        let new = places[places.len() - 1];
         let motion = new.root() * old.root().inverse();
         self.places[frames.clone()].copy_from_slice(places);
         for place in &mut self.places[frames.end..] {
-            *place = Place { at: motion.transform_point(place.at), heading: place.heading + new.heading - old.heading };
+            *place = Place {
+                at: motion.transform_point(place.at),
+                heading: place.heading + new.heading - old.heading,
+            };
         }
     }
 
@@ -112,16 +127,22 @@ impl Route {
         if frames.is_empty() {
             return;
         }
-        let (start, to) = (self.places[frames.start - 1].at, frames.end - 1);
-        let (wanted, way) = (level(target - start), |route: &Self| level(route.places[to].at - start));
+        let start = self.places[frames.start - 1].at;
+        let to = frames.end - 1;
+        let wanted = level(target - start);
+        let way = |route: &Self| level(route.places[to].at - start);
         // A way that doubles back on itself keeps its shape, and is only shifted.
         if wanted.length() > SHORT_WAY && way(self).length() > SHORT_WAY.max(0.5 * self.length(&frames)) {
             let early = frames.start..frames.start + frames.len().div_ceil(2).min(TURNING_FRAMES);
             for _ in 0..4 {
                 let angle = wrap_angle(bearing(wanted) - bearing(way(self)));
-                self.restep(&early, |frame, travel, turn| (travel, turn + angle * bell(frame, &early)));
+                self.restep(&early, |frame, travel, turn| {
+                    (travel, turn + angle * bell(frame, &early))
+                });
                 let ratio = (wanted.length() / way(self).length().max(0.1)).clamp(0.3, 2.0);
-                self.restep(&frames, |frame, travel, turn| (travel * eased(ratio, frame, &frames), turn));
+                self.restep(&frames, |frame, travel, turn| {
+                    (travel * eased(ratio, frame, &frames), turn)
+                });
             }
         }
         let weights = normalised(frames.clone().map(|frame| {
@@ -131,10 +152,14 @@ impl Route {
         let miss = level(target - self.places[to].at);
         let angle = heading.map_or(0.0, |heading| wrap_angle(heading - self.places[to].heading));
         let late = frames.end - frames.len().min(TURNING_FRAMES)..frames.end;
-        let (mut shift, mut turned) = (Vec3::ZERO, 0.0);
+        let mut shift = Vec3::ZERO;
+        let mut turned = 0.0;
         let moved = |(frame, weight): (usize, f32)| {
             (shift, turned) = (shift + weight * miss, turned + angle * bell(frame, &late));
-            Place { at: self.places[frame].at + shift, heading: self.places[frame].heading + turned }
+            Place {
+                at: self.places[frame].at + shift,
+                heading: self.places[frame].heading + turned,
+            }
         };
         let places: Vec<Place> = frames.clone().zip(weights).map(moved).collect();
         self.replace(&frames, &places);
@@ -145,20 +170,32 @@ impl Route {
     fn keep_pace(&mut self, frames: &Range<usize>, drafted: f32) {
         let frames = self.movable(frames);
         let count = frames.len() as f32;
-        let (length, least) = (self.length(&frames), (SLOWEST_SHARE * drafted).min(SLOWEST_WALK * count / FPS as f32));
+        let length = self.length(&frames);
+        let least = (SLOWEST_SHARE * drafted).min(SLOWEST_WALK * count / FPS as f32);
         if length >= least || length < 0.05 {
             return;
         }
         let ratio = (least / length).min(count / (2.0 * BRAKING_FRAMES)).max(1.0);
         let stop = count / ratio + BRAKING_FRAMES / 2.0;
         let going = |frame: usize| ease((stop - (frame - frames.start) as f32) / BRAKING_FRAMES);
-        let pace = |frame: usize| if frames.start > 1 { eased(ratio, frame, &frames) } else { ratio };
+        let pace = |frame: usize| {
+            if frames.start > 1 {
+                eased(ratio, frame, &frames)
+            } else {
+                ratio
+            }
+        };
         let mut time = (frames.start - 1) as f32;
         let sooner = |share: f32| {
             time += share * count;
             let before = (time as usize).min(frames.end - 2);
-            let (from, to, along) = (self.places[before], self.places[before + 1], (time - before as f32).min(1.0));
-            Place { at: from.at.lerp(to.at, along), heading: from.heading + along * (to.heading - from.heading) }
+            let from = self.places[before];
+            let to = self.places[before + 1];
+            let along = (time - before as f32).min(1.0);
+            Place {
+                at: from.at.lerp(to.at, along),
+                heading: from.heading + along * (to.heading - from.heading),
+            }
         };
         let shares = normalised(frames.clone().map(|frame| pace(frame) * going(frame)));
         let places: Vec<Place> = shares.into_iter().map(sooner).collect();
@@ -193,7 +230,11 @@ pub(super) fn bearing(direction: Vec3) -> f32 {
 /// A frame's share of something that is spread smoothly over `frames`. The shares add up to 1.
 fn bell(frame: usize, frames: &Range<usize>) -> f32 {
     let so_far = |frame: usize| 0.5 - 0.5 * (PI * (frame - frames.start) as f32 / frames.len() as f32).cos();
-    if frames.contains(&frame) { so_far(frame + 1) - so_far(frame) } else { 0.0 }
+    if frames.contains(&frame) {
+        so_far(frame + 1) - so_far(frame)
+    } else {
+        0.0
+    }
 }
 
 /// From 1 at the start of `frames` to `ratio` a moment later.
@@ -221,9 +262,17 @@ mod tests {
         for _ in 0..200 {
             let mut frame = [0.0; FEATURES];
             (frame[1], frame[2]) = (random.random_range(-0.5..2.0), random.random_range(-1.0..1.0));
-            let draft = Route::of(&[frame; 100], Place { at: Vec3::X, heading: random.random_range(-3.0..3.0) }, 7);
+            let draft = Route::of(
+                &[frame; 100],
+                Place {
+                    at: Vec3::X,
+                    heading: random.random_range(-3.0..3.0),
+                },
+                7,
+            );
             let target = Vec3::new(random.random_range(-3.0..3.0), 0.0, random.random_range(-3.0..3.0));
-            let (mut route, heading) = (draft.clone(), random.random_range(-3.0..3.0));
+            let mut route = draft.clone();
+            let heading = random.random_range(-3.0..3.0);
             route.arrive(0, 90, target, Some(heading));
             assert!(route.places[90].at.distance(target) < 1e-3);
             assert!(wrap_angle(route.places[90].heading - heading).abs() < 1e-3);

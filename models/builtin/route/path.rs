@@ -23,7 +23,11 @@ impl Route {
     /// says whether the route must keep its first position and its first heading, or may take the path's.
     pub fn follow(&mut self, path: &Path, scale: f32, beat: &Range<usize>, travels: &[bool], is_held: [bool; 2]) {
         let frame_at = |seconds: f64| (beat.start + (seconds * FPS).round() as usize).min(beat.end - 1);
-        let first = if path.start > 0.0 { frame_at(path.start).max(self.fixed) } else { self.fixed };
+        let first = if path.start > 0.0 {
+            frame_at(path.start).max(self.fixed)
+        } else {
+            self.fixed
+        };
         let frames = first + 1..path.end.map_or(beat.end - 1, frame_at) + 1;
         let curve = path.curve();
         if frames.is_empty() || curve.length() < 0.05 {
@@ -32,26 +36,65 @@ impl Route {
         }
         let stations = Stations::new(&curve);
         let progress = match path.times.len() == curve.knots().len() {
-            true => timed(path, &curve, &stations, (first..frames.end).map(|at| (at as f64 - beat.start as f64) / FPS)),
-            false => self.paced(&frames, travels, stations.total() * scale, is_held[0] || first > 0, scale),
+            true => timed(
+                path,
+                &curve,
+                &stations,
+                (first..frames.end).map(|at| (at as f64 - beat.start as f64) / FPS),
+            ),
+            false => self.paced(
+                &frames,
+                travels,
+                stations.total() * scale,
+                is_held[0] || first > 0,
+                scale,
+            ),
         };
         let (distances, tangents): (Vec<f32>, Vec<f32>) = progress.iter().map(|&it| stations.at(it)).unzip();
-        let (distances, tangents) = (gaussian(&distances, 3.0), gaussian(&tangents, 4.0));
+        let distances = gaussian(&distances, 3.0);
+        let tangents = gaussian(&tangents, 4.0);
         // A strafe or a backward walk keeps its angle to the way that it goes.
-        let travel: Vec3 = frames.clone().filter(|&frame| travels[frame]).map(|frame| self.travel(frame)).sum();
-        let facing = if travel.length() > 0.5 { -(bearing(travel) / FRAC_PI_2).round() * FRAC_PI_2 } else { 0.0 };
-        let (origin, mut own_turn) = (self.places[first], 0.0);
+        let travel: Vec3 = frames
+            .clone()
+            .filter(|&frame| travels[frame])
+            .map(|frame| self.travel(frame))
+            .sum();
+        let facing = if travel.length() > 0.5 {
+            -(bearing(travel) / FRAC_PI_2).round() * FRAC_PI_2
+        } else {
+            0.0
+        };
+        let origin = self.places[first];
+        let mut own_turn = 0.0;
         let on_path = |(step, frame): (usize, usize)| {
-            own_turn += if step == 0 || travels[frame] { 0.0 } else { self.turn(frame) };
+            own_turn += if step == 0 || travels[frame] {
+                0.0
+            } else {
+                self.turn(frame)
+            };
             let at = curve.point(distances[step]) * scale;
-            let at = if path.climbs() { at } else { at.with_y(self.places[frame].at.y) };
-            Place { at, heading: tangents[step] + facing + own_turn }
+            let at = if path.climbs() {
+                at
+            } else {
+                at.with_y(self.places[frame].at.y)
+            };
+            Place {
+                at,
+                heading: tangents[step] + facing + own_turn,
+            }
         };
         let mut places: Vec<Place> = (first..frames.end).enumerate().map(on_path).collect();
-        let gap = if is_held[0] || first > 0 { origin.at - places[0].at } else { Vec3::ZERO };
+        let gap = if is_held[0] || first > 0 {
+            origin.at - places[0].at
+        } else {
+            Vec3::ZERO
+        };
         let off = origin.heading - places[0].heading;
-        let (whole_turns, angle) = (off - wrap_angle(off), if is_held[1] || first > 0 { wrap_angle(off) } else { 0.0 });
-        let joining = JOINING_FRAMES.max(level(gap).length() * FPS as f32).min(frames.len() as f32);
+        let whole_turns = off - wrap_angle(off);
+        let angle = if is_held[1] || first > 0 { wrap_angle(off) } else { 0.0 };
+        let joining = JOINING_FRAMES
+            .max(level(gap).length() * FPS as f32)
+            .min(frames.len() as f32);
         for (step, place) in places.iter_mut().enumerate() {
             place.at += gap * (1.0 - ease(step as f32 / joining));
             place.heading += whole_turns + angle * (1.0 - ease(step as f32 / joining.min(JOINING_FRAMES)));
@@ -77,8 +120,18 @@ impl Route {
             (true, false) => self.travel(frame).z.max(0.0),
         };
         let paces = gaussian(&frames.clone().map(pace).collect::<Vec<_>>(), 4.0);
-        let momentum = if has_momentum { self.travel((frames.start - 1).max(1)).length() } else { 0.0 };
-        let taken_up = |step: usize| if has_momentum { ease((step + 1) as f32 / EASING_FRAMES) } else { 1.0 };
+        let momentum = if has_momentum {
+            self.travel((frames.start - 1).max(1)).length()
+        } else {
+            0.0
+        };
+        let taken_up = |step: usize| {
+            if has_momentum {
+                ease((step + 1) as f32 / EASING_FRAMES)
+            } else {
+                1.0
+            }
+        };
         let sum = |term: &dyn Fn(usize) -> f32| (0..paces.len()).map(term).sum::<f32>();
         let coasted = sum(&|step| momentum * (1.0 - taken_up(step)));
         let kept = (total / coasted.max(1e-6)).min(1.0);
@@ -95,7 +148,9 @@ impl Route {
 fn timed(path: &Path, curve: &Curve, stations: &Stations, times: impl Iterator<Item = f64>) -> Vec<f32> {
     let knots: Vec<f32> = path.times.iter().map(|&seconds| seconds as f32).collect();
     let distance = |seconds: f64| interpolate(&knots, curve.knots(), seconds as f32);
-    times.map(|seconds| interpolate(&stations.distances, &stations.efforts, distance(seconds))).collect()
+    times
+        .map(|seconds| interpolate(&stations.distances, &stations.efforts, distance(seconds)))
+        .collect()
 }
 
 /// Points along a curve, with the effort of getting to each: the distance, and more for the turns.
@@ -111,14 +166,24 @@ impl Stations {
         let count = ((curve.length() * STATIONS_A_METRE) as usize).clamp(2, MOST_STATIONS);
         let step = curve.length() / count as f32;
         let distances: Vec<f32> = (0..=count).map(|station| station as f32 * step).collect();
-        let (mut efforts, mut bearings) = (vec![0.0], vec![bearing(curve.tangent(0.0))]);
+        let mut efforts = vec![0.0];
+        let mut bearings = vec![bearing(curve.tangent(0.0))];
         for pair in distances.windows(2) {
-            let (last, way) = (bearings[bearings.len() - 1], level(curve.point(pair[1]) - curve.point(pair[0])));
-            let turn = if way.length() > 0.3 * step { wrap_angle(bearing(way) - last) } else { 0.0 };
+            let last = bearings[bearings.len() - 1];
+            let way = level(curve.point(pair[1]) - curve.point(pair[0]));
+            let turn = if way.length() > 0.3 * step {
+                wrap_angle(bearing(way) - last)
+            } else {
+                0.0
+            };
             efforts.push(efforts[efforts.len() - 1] + step.hypot(METRES_A_RADIAN * turn));
             bearings.push(last + turn);
         }
-        Self { efforts, distances, bearings }
+        Self {
+            efforts,
+            distances,
+            bearings,
+        }
     }
 
     fn total(&self) -> f32 {
@@ -127,7 +192,10 @@ impl Stations {
 
     /// The distance and the bearing.
     fn at(&self, effort: f32) -> (f32, f32) {
-        (interpolate(&self.efforts, &self.distances, effort), interpolate(&self.efforts, &self.bearings, effort))
+        (
+            interpolate(&self.efforts, &self.distances, effort),
+            interpolate(&self.efforts, &self.bearings, effort),
+        )
     }
 }
 

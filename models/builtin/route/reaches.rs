@@ -26,13 +26,22 @@ impl Route {
     /// `reaches` are in order of time, and on nothing that the body carries. Returns the last frame that they placed.
     pub fn approach(&mut self, reaches: &[Timed]) -> usize {
         for (_, frames) in reaches.iter().filter(|(reach, frames)| lasts(reach, frames)) {
-            let away = |frame: usize| frames.start.saturating_sub(frame).max((frame + 1).saturating_sub(frames.end));
+            let away = |frame: usize| {
+                frames
+                    .start
+                    .saturating_sub(frame)
+                    .max((frame + 1).saturating_sub(frames.end))
+            };
             let going = |frame: usize| ease(away(frame) as f32 / BRAKING_FRAMES);
             self.restep(&(0..usize::MAX), |frame, travel, turn| (travel * going(frame), turn));
         }
         let mut placed = self.fixed;
         for (reach, frames) in reaches {
-            let frame = if lasts(reach, frames) { frames.start } else { frames.start.midpoint(frames.end - 1) };
+            let frame = if lasts(reach, frames) {
+                frames.start
+            } else {
+                frames.start.midpoint(frames.end - 1)
+            };
             if frame > placed {
                 // The root cannot jump. What is asked at once is left to the solver.
                 let frame = frame.max(placed + STEPPING_FRAMES).min(self.places.len() - 1);
@@ -47,8 +56,10 @@ impl Route {
     }
 
     fn stand_for(&mut self, reach: &Reach, lasts: bool, from: usize, frame: usize) {
-        let (start, place) = (self.places[from], self.places[frame]);
-        let (way, height) = (level(reach.position - start.at), reach.position.y - start.at.y);
+        let start = self.places[from];
+        let place = self.places[frame];
+        let way = level(reach.position - start.at);
+        let height = reach.position.y - start.at.y;
         // How far from the root the part may be, and how far it is put when the root has to move.
         let (side, [farthest, ahead]) = match reach.part {
             Part::Hips if lasts && height < HIGHEST_SEAT => return self.sit(reach, from, frame),
@@ -64,8 +75,16 @@ impl Route {
         if relative.length() <= farthest && !has_passed {
             return;
         }
-        let direction = if way.length() > 0.2 { way.normalize() } else { yaw(start.heading) * Vec3::Z };
-        let aside = if way.length() > 1.0 { 0.13 * if side == Side::Left { 1.0 } else { -1.0 } } else { 0.0 };
+        let direction = if way.length() > 0.2 {
+            way.normalize()
+        } else {
+            yaw(start.heading) * Vec3::Z
+        };
+        let aside = if way.length() > 1.0 {
+            0.13 * if side == Side::Left { 1.0 } else { -1.0 }
+        } else {
+            0.0
+        };
         let target = reach.position - yaw(bearing(direction)) * Vec3::new(aside, 0.0, ahead);
         let drafted = self.length(&(from + 1..frame + 1));
         self.arrive(from, frame, target, None);
@@ -80,10 +99,16 @@ impl Route {
     fn sit(&mut self, reach: &Reach, from: usize, frame: usize) {
         let back = level(self.places[from].at - reach.position);
         let is_there = back.length() < BEFORE_SITTING.0 / 2.0;
-        let facing = reach.facing.filter(|_| !is_there).or((back.length() > SHORT_WAY).then(|| back.normalize()));
+        let facing = reach
+            .facing
+            .filter(|_| !is_there)
+            .or((back.length() > SHORT_WAY).then(|| back.normalize()));
         let standing = frame.saturating_sub(BEFORE_SITTING.1.min((frame - from) / 3));
-        let Some(facing) = facing else { return self.arrive(from, frame, reach.position, None) };
-        let (approach, spot) = (from + 1..standing + 1, reach.position + facing * BEFORE_SITTING.0);
+        let Some(facing) = facing else {
+            return self.arrive(from, frame, reach.position, None);
+        };
+        let approach = from + 1..standing + 1;
+        let spot = reach.position + facing * BEFORE_SITTING.0;
         let drafted = self.length(&approach);
         self.arrive(from, standing, spot, None);
         self.keep_pace(&approach, drafted);
@@ -94,11 +119,18 @@ impl Route {
     /// The ground rises once both feet have stepped onto something, and falls when the body has left it.
     pub fn step_up(&mut self, reaches: &[Timed]) {
         let base = self.places[self.fixed].at.y;
-        let (mut feet, mut last) = ([base; 2], None);
-        for (reach, frames) in reaches.iter().filter(|(reach, _)| reach.normal.is_none_or(|normal| normal.y > 0.7)) {
+        let mut feet = [base; 2];
+        let mut last = None;
+        for (reach, frames) in reaches
+            .iter()
+            .filter(|(reach, _)| reach.normal.is_none_or(|normal| normal.y > 0.7))
+        {
             let Part::Foot(side) = reach.part else { continue };
             feet[side as usize] = reach.position.y;
-            self.climb(&(frames.start.saturating_sub(STEPPING_FRAMES)..frames.start), feet[0].min(feet[1]));
+            self.climb(
+                &(frames.start.saturating_sub(STEPPING_FRAMES)..frames.start),
+                feet[0].min(feet[1]),
+            );
             last = Some((reach.position, frames.end));
         }
         let Some((position, end)) = last else { return };
@@ -112,7 +144,9 @@ impl Route {
 /// Where the other foot is held, if this reach sets the second foot down to stay. The body must then be over both.
 fn other_sole(reach: &Reach, frames: &Range<usize>, reaches: &[Timed]) -> Option<Vec3> {
     let is_other = |other: &Reach| matches!((reach.part, other.part), (Part::Foot(a), Part::Foot(b)) if a != b);
-    let held = reaches.iter().find(|(other, held)| is_other(other) && held.contains(&frames.start));
+    let held = reaches
+        .iter()
+        .find(|(other, held)| is_other(other) && held.contains(&frames.start));
     held.filter(|_| lasts(reach, frames)).map(|(other, _)| other.position)
 }
 

@@ -16,27 +16,50 @@ const FLOAT: [Products; 2] = [Products::Float; 2];
 
 pub(super) fn settings(case: &Case) -> Settings {
     let [text_weight, constraint_weight] = case.rows("cfg_weights")[0];
-    Settings { steps: case.number("steps") as usize, guidance: None, text_weight, constraint_weight }
+    Settings {
+        steps: case.number("steps") as usize,
+        guidance: None,
+        text_weight,
+        constraint_weight,
+    }
 }
 
 fn denoise(model: &Model, pass: Pass, noisy: &[Frame], timestep: f32, heading: f32) -> Vec<f32> {
-    flat(&Denoiser::new(model, vec![pass], noisy.len(), heading).estimate(noisy, timestep as usize, FLOAT).unwrap())
+    flat(
+        &Denoiser::new(model, vec![pass], noisy.len(), heading)
+            .estimate(noisy, timestep as usize, FLOAT)
+            .unwrap(),
+    )
 }
 
 #[test]
 fn local_root() {
     let Some(case) = Case::open("local_root") else { return };
-    case.check("expected", flat(&models("tiny-a")[0].local_roots(&case.rows("root"))), 5e-5);
+    case.check(
+        "expected",
+        flat(&models("tiny-a")[0].local_roots(&case.rows("root"))),
+        5e-5,
+    );
 }
 
 #[test]
 fn one_pass() {
     for name in ["denoiser_plain", "denoiser_constrained"] {
         let Some(case) = Case::open(name) else { return };
-        let (text, observed) = (case.values("text"), (name == "denoiser_constrained").then(|| case.observed()));
+        let text = case.values("text");
+        let observed = (name == "denoiser_constrained").then(|| case.observed());
         for model in models("tiny-a") {
-            let pass = Pass { text: Some(&text), observed: observed.as_deref() };
-            let clean = denoise(&model, pass, &case.rows("x"), case.number("timestep"), case.number("heading"));
+            let pass = Pass {
+                text: Some(&text),
+                observed: observed.as_deref(),
+            };
+            let clean = denoise(
+                &model,
+                pass,
+                &case.rows("x"),
+                case.number("timestep"),
+                case.number("heading"),
+            );
             case.check("expected", clean, 5e-5);
         }
     }
@@ -45,14 +68,25 @@ fn one_pass() {
 /// Only clips of one length share a batch here, so each is run alone.
 #[test]
 fn clips_of_unequal_length() {
-    let Some(case) = Case::open("denoiser_padded") else { return };
-    let (noisy, expected) = (case.rows::<FEATURES>("x"), case.rows::<FEATURES>("expected"));
+    let Some(case) = Case::open("denoiser_padded") else {
+        return;
+    };
+    let noisy = case.rows::<FEATURES>("x");
+    let expected = case.rows::<FEATURES>("expected");
     for model in models("tiny-a") {
         for (clip, text) in case.rows::<4096>("text").iter().enumerate() {
             let [length, timestep, heading] = ["lengths", "timestep", "heading"].map(|name| case.values(name)[clip]);
             let frames = 24 * clip..24 * clip + length as usize;
-            let clean =
-                denoise(&model, Pass { text: Some(text), observed: None }, &noisy[frames.clone()], timestep, heading);
+            let clean = denoise(
+                &model,
+                Pass {
+                    text: Some(text),
+                    observed: None,
+                },
+                &noisy[frames.clone()],
+                timestep,
+                heading,
+            );
             compare("denoiser_padded", clean, expected[frames].as_flattened(), 5e-5);
         }
     }
@@ -61,21 +95,41 @@ fn clips_of_unequal_length() {
 #[test]
 fn guidance_of_each_type() {
     let Some(case) = Case::open("cfg") else { return };
-    let (text, observed, nothing) = (case.values("text"), case.observed(), vec![Observed::NOTHING; 24]);
-    let (regular, separated) = ([case.number("regular_weight"), 0.0], case.rows("separated_weights")[0]);
+    let text = case.values("text");
+    let observed = case.observed();
+    let nothing = vec![Observed::NOTHING; 24];
+    let regular = [case.number("regular_weight"), 0.0];
+    let separated = case.rows("separated_weights")[0];
     for model in models("tiny-a") {
         for (name, guidance, [text_weight, constraint_weight], observed) in [
             ("expected_nocfg", Guidance::None, separated, &observed),
             ("expected_regular", Guidance::Regular, regular, &observed),
             ("expected_separated", Guidance::Separated, separated, &observed),
-            ("expected_separated_unconstrained", Guidance::Separated, separated, &nothing),
+            (
+                "expected_separated_unconstrained",
+                Guidance::Separated,
+                separated,
+                &nothing,
+            ),
         ] {
-            let settings = Settings { guidance: Some(guidance), text_weight, constraint_weight, ..Settings::default() };
-            let pass = Pass { text: Some(&text), observed: Some(observed) };
+            let settings = Settings {
+                guidance: Some(guidance),
+                text_weight,
+                constraint_weight,
+                ..Settings::default()
+            };
+            let pass = Pass {
+                text: Some(&text),
+                observed: Some(observed),
+            };
             let guided = Guided::new(&model, &settings, pass, 24, case.number("heading"));
             case.check(
                 name,
-                flat(&guided.estimate(&case.rows("x"), case.number("timestep") as usize, FLOAT).unwrap()),
+                flat(
+                    &guided
+                        .estimate(&case.rows("x"), case.number("timestep") as usize, FLOAT)
+                        .unwrap(),
+                ),
                 1e-4,
             );
         }
@@ -84,7 +138,9 @@ fn guidance_of_each_type() {
 
 /// The state after each step.
 pub(super) fn trace(model: &Model, case: &Case, pass: Pass) -> Vec<Vec<Frame>> {
-    let (noise, settings, mut trace) = (case.rows("noise"), settings(case), Vec::new());
+    let noise = case.rows("noise");
+    let settings = settings(case);
+    let mut trace = Vec::new();
     let guided = Guided::new(model, &settings, pass, noise.len(), case.number("heading"));
     let stepped = |state: &[Frame]| {
         trace.push(state.to_vec());
@@ -98,9 +154,17 @@ pub(super) fn trace(model: &Model, case: &Case, pass: Pass) -> Vec<Vec<Frame>> {
 fn whole_samples() {
     for name in ["ddim_text", "ddim_constrained", "ddim_no_text"] {
         let Some(case) = Case::open(name) else { return };
-        let (text, observed) = (case.values("text"), (name != "ddim_text").then(|| case.observed()));
+        let text = case.values("text");
+        let observed = (name != "ddim_text").then(|| case.observed());
         for model in models("tiny-a") {
-            let trace = trace(&model, &case, Pass { text: Some(&text), observed: observed.as_deref() });
+            let trace = trace(
+                &model,
+                &case,
+                Pass {
+                    text: Some(&text),
+                    observed: observed.as_deref(),
+                },
+            );
             if name == "ddim_constrained" {
                 case.check("expected_trace", flat(&trace.concat()), 2e-4);
             }
@@ -108,7 +172,10 @@ fn whole_samples() {
             case.check("expected_features", flat(last), 2e-4);
             check_motion(
                 &case,
-                &last.iter().map(|it| model.checkpoint.statistics.restore(it)).collect::<Vec<_>>(),
+                &last
+                    .iter()
+                    .map(|it| model.checkpoint.statistics.restore(it))
+                    .collect::<Vec<_>>(),
                 2e-4,
             );
         }
@@ -118,16 +185,32 @@ fn whole_samples() {
 #[test]
 fn a_transition() {
     let Some(case) = Case::open("transition") else { return };
-    assert_eq!((case.values("frames"), case.number("transition_frames")), (vec![20.0, 16.0], OVERLAP as f32));
-    let (observed, texts) =
-        (observe_file("fixtures/transition_constraints.json", 36), ["text_0", "text_1"].map(|it| case.values(it)));
+    assert_eq!(
+        (case.values("frames"), case.number("transition_frames")),
+        (vec![20.0, 16.0], OVERLAP as f32)
+    );
+    let observed = observe_file("fixtures/transition_constraints.json", 36);
+    let texts = ["text_0", "text_1"].map(|it| case.values(it));
     for model in models("tiny-a") {
         let segments = vec![
-            Segment { text: Some(&texts[0]), observed: &observed[..20], noise: case.rows("noise_0") },
-            Segment { text: Some(&texts[1]), observed: &observed[20..], noise: case.rows("noise_1") },
+            Segment {
+                text: Some(&texts[0]),
+                observed: &observed[..20],
+                noise: case.rows("noise_0"),
+            },
+            Segment {
+                text: Some(&texts[1]),
+                observed: &observed[20..],
+                noise: case.rows("noise_1"),
+            },
         ];
-        let start = Start::At { origin: Vec2::ZERO, heading: case.number("heading") };
-        let raw = model.sample_timeline(segments, &start, &settings(&case), &mut || Ok(())).unwrap();
+        let start = Start::At {
+            origin: Vec2::ZERO,
+            heading: case.number("heading"),
+        };
+        let raw = model
+            .sample_timeline(segments, &start, &settings(&case), &mut || Ok(()))
+            .unwrap();
         case.check("expected_raw_features", flat(&raw), 2e-4);
         check_joints(&case, &raw, 2e-4);
     }
@@ -136,17 +219,37 @@ fn a_transition() {
 /// Eight bits round each operand by about 1% of its spread, and a wrong scale or zero would be off by far more.
 #[test]
 fn an_int8_pass_is_near_the_reference_without_being_it() {
-    let Some(case) = Case::open("denoiser_plain") else { return };
-    let (text, noisy, expected) = (case.values("text"), case.rows("x"), case.values("expected"));
+    let Some(case) = Case::open("denoiser_plain") else {
+        return;
+    };
+    let text = case.values("text");
+    let noisy = case.rows("x");
+    let expected = case.values("expected");
     for backend in backends() {
         let model = load("tiny-a", backend, Precision::Int8);
-        let denoiser =
-            Denoiser::new(&model, vec![Pass { text: Some(&text), observed: None }], 24, case.number("heading"));
-        let estimate = |products| flat(&denoiser.estimate(&noisy, case.number("timestep") as usize, products).unwrap());
+        let denoiser = Denoiser::new(
+            &model,
+            vec![Pass {
+                text: Some(&text),
+                observed: None,
+            }],
+            24,
+            case.number("heading"),
+        );
+        let estimate = |products| {
+            flat(
+                &denoiser
+                    .estimate(&noisy, case.number("timestep") as usize, products)
+                    .unwrap(),
+            )
+        };
         case.check("expected", estimate(FLOAT), 5e-5);
         for root in [Products::Float, Products::Int8] {
-            let squares: f32 =
-                estimate([root, Products::Int8]).iter().zip(&expected).map(|(a, b)| (a - b).powi(2)).sum();
+            let squares: f32 = estimate([root, Products::Int8])
+                .iter()
+                .zip(&expected)
+                .map(|(a, b)| (a - b).powi(2))
+                .sum();
             let error = (squares / expected.iter().map(|value| value * value).sum::<f32>()).sqrt();
             println!("{backend}: an int8 pass is off by {error}");
             assert!((1e-4..0.05).contains(&error));

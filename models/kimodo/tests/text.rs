@@ -22,22 +22,32 @@ fn sanitising() {
 /// Saved embeddings are found by these names, so they must never change.
 #[test]
 fn names_of_saved_embeddings() {
-    assert_eq!(embedding_file_name("A person walks."), "a-person-walks-8b48270e88186101.npy");
+    assert_eq!(
+        embedding_file_name("A person walks."),
+        "a-person-walks-8b48270e88186101.npy"
+    );
     assert_eq!(embedding_file_name("../歩く."), "c9cd2ca2f2f25f5a.npy");
 }
 
 #[test]
 fn embeddings() {
     let Some(case) = Case::open("text_encoder") else { return };
-    let (encoder, mut prompts) = (encoder(), Vec::new());
+    let encoder = encoder();
+    let mut prompts = Vec::new();
     for (index, expected) in json("text_encoder.json").as_array().unwrap().iter().enumerate() {
         let text = sanitise(expected["prompt"].as_str().unwrap());
         let tokens = encoder.tokenise(&text).unwrap();
-        let pooled: Vec<u8> = (0..tokens.0.len()).map(|token| (token >= encoder.header_tokens).into()).collect();
+        let pooled: Vec<u8> = (0..tokens.0.len())
+            .map(|token| (token >= encoder.header_tokens).into())
+            .collect();
         assert_eq!(expected["sanitized"], text);
         assert_eq!(expected["token_ids"], serde_json::json!(tokens.0));
         assert_eq!(expected["pool_mask"], serde_json::json!(pooled));
-        case.check(&format!("token_ids_{index}"), tokens.0.iter().map(|&token| token as f32), 0.0);
+        case.check(
+            &format!("token_ids_{index}"),
+            tokens.0.iter().map(|&token| token as f32),
+            0.0,
+        );
         prompts.push(tokens);
     }
     for backend in backends() {
@@ -53,16 +63,36 @@ fn embeddings() {
 #[test]
 fn end_to_end() {
     let Some(case) = Case::open("end_to_end") else { return };
-    let (encoder, text) = (encoder(), sanitise(json("text_encoder.json")[1]["prompt"].as_str().unwrap()));
+    let encoder = encoder();
+    let text = sanitise(json("text_encoder.json")[1]["prompt"].as_str().unwrap());
     for backend in backends() {
-        let embedding = encoder.encode(&[encoder.tokenise(&text).unwrap()], backend, &()).unwrap().remove(0);
+        let embedding = encoder
+            .encode(&[encoder.tokenise(&text).unwrap()], backend, &())
+            .unwrap()
+            .remove(0);
         case.check("text", embedding.clone(), 5e-5);
         let model = load("tiny-b", backend, Precision::Float32);
-        let sampled = trace(&model, &case, Pass { text: Some(&embedding), observed: None }).pop().unwrap();
+        let sampled = trace(
+            &model,
+            &case,
+            Pass {
+                text: Some(&embedding),
+                observed: None,
+            },
+        )
+        .pop()
+        .unwrap();
         case.check("expected_features", flat(&sampled), 2e-4);
-        let raw: Vec<_> = sampled.iter().map(|frame| model.checkpoint.statistics.restore(frame)).collect();
+        let raw: Vec<_> = sampled
+            .iter()
+            .map(|frame| model.checkpoint.statistics.restore(frame))
+            .collect();
         let clip = features::decode_clip(&raw);
-        case.check("expected_root_positions", positions(clip.poses().map(|pose| pose[0])), 2e-4);
+        case.check(
+            "expected_root_positions",
+            positions(clip.poses().map(|pose| pose[0])),
+            2e-4,
+        );
         case.check("expected77_posed_joints", positions(world(&clip)), 2e-4);
     }
 }

@@ -28,8 +28,11 @@ pub(super) struct Sizes {
 impl Sizes {
     pub fn read(path: &Path) -> Result<Self> {
         let sizes: Self = read_json(path)?;
-        let (heads, shared) = (sizes.num_attention_heads, sizes.num_key_value_heads);
-        let is_sound = [heads, shared, sizes.hidden_size].iter().all(|size| (1..1 << 20).contains(size))
+        let heads = sizes.num_attention_heads;
+        let shared = sizes.num_key_value_heads;
+        let is_sound = [heads, shared, sizes.hidden_size]
+            .iter()
+            .all(|size| (1..1 << 20).contains(size))
             && heads.is_multiple_of(shared)
             && sizes.hidden_size.is_multiple_of(2 * heads);
         if sizes.model_type != "llama" || sizes.rope_scaling.is_some() || !is_sound {
@@ -45,7 +48,8 @@ impl Sizes {
 
     /// The name and the `[outputs, inputs]` of each.
     pub fn projections(&self) -> [(&'static str, [usize; 2]); 7] {
-        let (width, inner) = (self.hidden_size, self.intermediate_size);
+        let width = self.hidden_size;
+        let inner = self.intermediate_size;
         let shared = self.num_key_value_heads * self.head_width();
         [
             ("self_attn.q_proj", [width, width]),
@@ -63,7 +67,10 @@ impl Sizes {
         let half = self.head_width() / 2;
         let entry = |(position, channel): (usize, usize)| {
             let angle = position as f64 * self.rope_theta.powf(-((channel % half) as f64) / half as f64);
-            (angle.cos() as f32, angle.sin() as f32 * if channel < half { -1.0 } else { 1.0 })
+            (
+                angle.cos() as f32,
+                angle.sin() as f32 * if channel < half { -1.0 } else { 1.0 },
+            )
         };
         let entries = (0..tokens).flat_map(|position| (0..2 * half).map(move |channel| (position, channel)));
         <(Vec<f32>, Vec<f32>)>::into(entries.map(entry).unzip())
@@ -72,8 +79,10 @@ impl Sizes {
     /// From `states` to the next layer's. Each projection takes its weights under its own name, and for each adapter
     /// `<name>.<adapter>.A` and `.B`.
     pub fn graph(&self, ranks: &[usize]) -> Vec<u8> {
-        let (graph, tokens) = (&Graph::default(), Axis::Free("tokens"));
-        let (width, head_width) = (self.hidden_size, self.head_width());
+        let graph = &Graph::default();
+        let tokens = Axis::Free("tokens");
+        let width = self.hidden_size;
+        let head_width = self.head_width();
         let matrix = |name: &str, shape: [usize; 2]| graph.input(name, &shape.map(Axis::Fixed));
         // With the weights on the left, the backends read them where they lie and repack only the few tokens.
         let project = |value: Value, projection: usize| {
@@ -82,8 +91,10 @@ impl Sizes {
             let mut sum = graph.matrix_product(matrix(name, [outputs, inputs]), columns);
             for (adapter, &rank) in ranks.iter().enumerate() {
                 let narrow = graph.matrix_product(matrix(&format!("{name}.{adapter}.A"), [rank, inputs]), columns);
-                sum = graph
-                    .add(sum, graph.matrix_product(matrix(&format!("{name}.{adapter}.B"), [outputs, rank]), narrow));
+                sum = graph.add(
+                    sum,
+                    graph.matrix_product(matrix(&format!("{name}.{adapter}.B"), [outputs, rank]), narrow),
+                );
             }
             graph.transpose(sum, &[1, 0])
         };
@@ -91,12 +102,21 @@ impl Sizes {
             let squares = [graph.multiply(value, value), graph.integers(&[1])];
             let mean = graph.apply_with("ReduceMean", &squares, &[("keepdims", Attribute::Integer(1))]);
             let root = graph.apply("Sqrt", &[graph.add(mean, graph.floats(&[], &[self.rms_norm_eps]))]);
-            graph.multiply(graph.apply("Div", &[value, root]), graph.input(name, &[Axis::Fixed(width)]))
+            graph.multiply(
+                graph.apply("Div", &[value, root]),
+                graph.input(name, &[Axis::Fixed(width)]),
+            )
         };
         let [cosines, sines] = ["cosines", "sines"].map(|name| graph.input(name, &[tokens, Axis::Fixed(head_width)]));
         let rotate = |value: Value| {
-            let halves = [graph.slice(value, 3, head_width / 2, None), graph.slice(value, 3, 0, Some(head_width / 2))];
-            graph.add(graph.multiply(value, cosines), graph.multiply(graph.concatenate(&halves, 3), sines))
+            let halves = [
+                graph.slice(value, 3, head_width / 2, None),
+                graph.slice(value, 3, 0, Some(head_width / 2)),
+            ];
+            graph.add(
+                graph.multiply(value, cosines),
+                graph.multiply(graph.concatenate(&halves, 3), sines),
+            )
         };
 
         let states = graph.input("states", &[tokens, Axis::Fixed(width)]);
@@ -106,12 +126,20 @@ impl Sizes {
             let split = [0, self.num_key_value_heads as i64, -1, head_width as i64];
             graph.transpose(graph.reshape(project(normed, projection), &split), &[1, 2, 0, 3])
         });
-        let attended = graph.attend(rotate(queries), graph.transpose(rotate(keys), &[0, 1, 3, 2]), values, head_width);
+        let attended = graph.attend(
+            rotate(queries),
+            graph.transpose(rotate(keys), &[0, 1, 3, 2]),
+            values,
+            head_width,
+        );
         let attended = graph.reshape(graph.transpose(attended, &[2, 0, 1, 3]), &[0, width as i64]);
         let states = graph.add(states, project(attended, 3));
         let normed = norm(states, NORMS[1]);
         let gate = project(normed, 4);
-        let hidden = graph.multiply(graph.multiply(gate, graph.apply("Sigmoid", &[gate])), project(normed, 5));
+        let hidden = graph.multiply(
+            graph.multiply(gate, graph.apply("Sigmoid", &[gate])),
+            project(normed, 5),
+        );
         graph.finish(graph.add(states, project(hidden, 6)))
     }
 }

@@ -42,7 +42,11 @@ impl TextEncoder {
         let mut tokenizer = Tokenizer::from_bytes(read_json_text(&path)?).map_err(damaged)?;
         tokenizer.with_padding(None).with_truncation(None).map_err(damaged)?;
         let header_tokens = tokenizer.encode(HEADER, true).map_err(damaged)?.len();
-        Ok(Self { weights: Weights::open(base, adapters)?, tokenizer, header_tokens })
+        Ok(Self {
+            weights: Weights::open(base, adapters)?,
+            tokenizer,
+            header_tokens,
+        })
     }
 
     /// The length of its embeddings.
@@ -53,9 +57,14 @@ impl TextEncoder {
     /// Takes what [`sanitise`] gave.
     pub fn tokenise(&self, sanitised: &str) -> Result<Tokens> {
         if sanitised.contains("<|") {
-            return Err(Error::Prompt("the prompt has `<|`, which Llama reads as a control token. Remove it".into()));
+            return Err(Error::Prompt(
+                "the prompt has `<|`, which Llama reads as a control token. Remove it".into(),
+            ));
         }
-        let tokens = self.tokenizer.encode(format!("{HEADER}{sanitised}{END}"), true).map_err(Error::inference)?;
+        let tokens = self
+            .tokenizer
+            .encode(format!("{HEADER}{sanitised}{END}"), true)
+            .map_err(Error::inference)?;
         let count = tokens.len().saturating_sub(self.header_tokens + 1);
         if count > MOST_TOKENS {
             let why = format!("the prompt has {count} tokens, and the limit is {MOST_TOKENS}");
@@ -78,11 +87,16 @@ impl TextEncoder {
     /// Of each prompt, the final state of each token.
     pub(super) fn states(&self, prompts: &[Tokens], backend: Backend, monitor: &dyn Monitor) -> Result<Vec<Vec<f32>>> {
         let _span = tracing::info_span!("llama_pass", prompts = prompts.len()).entered();
-        let (sizes, width, mut slots) = (&self.weights.sizes, self.width(), self.weights.slots());
+        let sizes = &self.weights.sizes;
+        let width = self.width();
+        let mut slots = self.weights.slots();
         check_memory("the text encoder", slots.iter().map(Slot::bytes).sum::<u64>() * 5 / 4)?;
         let final_norm = self.weights.shard(FINAL_NORM).read(FINAL_NORM, &[width])?;
         let network = backend.load(&sizes.graph(&self.weights.ranks()))?;
-        let mut states = prompts.iter().map(|prompt| self.embed(prompt)).collect::<Result<Vec<_>>>()?;
+        let mut states = prompts
+            .iter()
+            .map(|prompt| self.embed(prompt))
+            .collect::<Result<Vec<_>>>()?;
         for layer in 0..sizes.num_hidden_layers {
             monitor.encoded(layer as u64, sizes.num_hidden_layers as u64);
             self.weights.load(layer, &mut slots)?;
@@ -91,7 +105,8 @@ impl TextEncoder {
                     return Err(Error::Cancelled);
                 }
                 let tokens = state.len() / width;
-                let (shape, head_shape) = ([tokens, width], [tokens, sizes.head_width()]);
+                let shape = [tokens, width];
+                let head_shape = [tokens, sizes.head_width()];
                 let [cosines, sines] = sizes.rotations(tokens);
                 let mut inputs = vec![
                     Input::floats("states", &shape, state),
@@ -106,19 +121,30 @@ impl TextEncoder {
             let root =
                 (state.iter().map(|value| value * value).sum::<f32>() / width as f32 + sizes.rms_norm_eps).sqrt();
             if !root.is_finite() {
-                return Err(Error::TextEncoder("the text encoder's weights are damaged. Download it again".into()));
+                return Err(Error::TextEncoder(
+                    "the text encoder's weights are damaged. Download it again".into(),
+                ));
             }
-            state.iter_mut().zip(&final_norm).for_each(|(value, weight)| *value *= weight / root);
+            state
+                .iter_mut()
+                .zip(&final_norm)
+                .for_each(|(value, weight)| *value *= weight / root);
         }
         Ok(states)
     }
 
     /// Only the rows that are needed are read.
     fn embed(&self, prompt: &Tokens) -> Result<Vec<f32>> {
-        let (width, file) = (self.width(), self.weights.shard(EMBEDDINGS));
+        let width = self.width();
+        let file = self.weights.shard(EMBEDDINGS);
         let mut states = vec![0.0; prompt.0.len() * width];
         for (&token, state) in prompt.0.iter().zip(states.chunks_mut(width)) {
-            file.read_into(EMBEDDINGS, &[self.weights.sizes.vocab_size, width], token as usize * width, state)?;
+            file.read_into(
+                EMBEDDINGS,
+                &[self.weights.sizes.vocab_size, width],
+                token as usize * width,
+                state,
+            )?;
         }
         Ok(states)
     }

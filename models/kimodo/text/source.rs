@@ -15,8 +15,14 @@ use crate::{Error, Result};
 const BASE: &str = "meta-llama/Meta-Llama-3-8B-Instruct";
 const BASE_REVISION: &str = "8afb486c1db24fe5011ec46dfbe5b5dccdb575c2";
 const ADAPTERS: [(&str, &str); 2] = [
-    ("McGill-NLP/LLM2Vec-Meta-Llama-3-8B-Instruct-mntp", "31474e395ada192e8ed1586db6be79fb3b70c9c0"),
-    ("McGill-NLP/LLM2Vec-Meta-Llama-3-8B-Instruct-mntp-supervised", "baa8ebf04a1c2500e61288e7dad65e8ae42601a7"),
+    (
+        "McGill-NLP/LLM2Vec-Meta-Llama-3-8B-Instruct-mntp",
+        "31474e395ada192e8ed1586db6be79fb3b70c9c0",
+    ),
+    (
+        "McGill-NLP/LLM2Vec-Meta-Llama-3-8B-Instruct-mntp-supervised",
+        "baa8ebf04a1c2500e61288e7dad65e8ae42601a7",
+    ),
 ];
 const PARTS: [&str; 3] = ["base", "mntp", "supervised"];
 const INDEX: &str = "model.safetensors.index.json";
@@ -47,7 +53,11 @@ impl EncoderSource {
         let is_usual = id == BASE && revision == Revision::Main;
         let llama = Repository {
             id: id.into(),
-            revision: if is_usual { Revision::Known(BASE_REVISION) } else { revision },
+            revision: if is_usual {
+                Revision::Known(BASE_REVISION)
+            } else {
+                revision
+            },
             bytes: 16_060_000_000,
             licence: "Meta Llama 3 Community License, with its use policy",
             files: |folder| {
@@ -79,7 +89,10 @@ impl EncoderSource {
     /// Tells it from other sources, without looking at any file.
     pub fn name(&self) -> String {
         match self {
-            Self::Folder(folder) => std::path::absolute(folder).unwrap_or(folder.clone()).display().to_string(),
+            Self::Folder(folder) => std::path::absolute(folder)
+                .unwrap_or(folder.clone())
+                .display()
+                .to_string(),
             Self::Hub(repositories) => repositories[0].identity(),
         }
     }
@@ -89,7 +102,11 @@ impl EncoderSource {
         let Self::Folder(folder) = self else { return None };
         let [base, first, second] = PARTS.map(|part| folder.join(part));
         let mut hasher = blake3::Hasher::new();
-        let settings = [base.join("config.json"), first.join(ADAPTER_FILES[0]), second.join(ADAPTER_FILES[0])];
+        let settings = [
+            base.join("config.json"),
+            first.join(ADAPTER_FILES[0]),
+            second.join(ADAPTER_FILES[0]),
+        ];
         for path in settings.iter().chain([&first.join(TOKENIZER)]) {
             hasher.update(&crate::runtime::tensors::read_small(path).ok()?);
         }
@@ -133,7 +150,11 @@ struct Index {
 /// The names of the files that hold Llama's weights.
 pub(super) fn shards(folder: &Path) -> Result<BTreeSet<String>> {
     let whole = "model.safetensors";
-    if folder.join(whole).is_file() { Ok([whole.into()].into()) } else { indexed_shards(&folder.join(INDEX)) }
+    if folder.join(whole).is_file() {
+        Ok([whole.into()].into())
+    } else {
+        indexed_shards(&folder.join(INDEX))
+    }
 }
 
 fn indexed_shards(index: &Path) -> Result<BTreeSet<String>> {
@@ -141,7 +162,10 @@ fn indexed_shards(index: &Path) -> Result<BTreeSet<String>> {
     // They come from a server, and become paths.
     let is_plain = |name: &str| name.ends_with(".safetensors") && parse_id(&format!("in/{name}")).is_some();
     match shards.iter().find(|name| !is_plain(name)) {
-        Some(name) => Err(Error::checkpoint(index, format!("`{name}` is not a safetensors file beside it"))),
+        Some(name) => Err(Error::checkpoint(
+            index,
+            format!("`{name}` is not a safetensors file beside it"),
+        )),
         None => Ok(shards),
     }
 }

@@ -39,14 +39,24 @@ impl Weights {
     /// Checks every tensor of every layer, so that no fault waits minutes to be found.
     pub fn open(base: &Path, adapters: &[PathBuf]) -> Result<Self> {
         let sizes = Sizes::read(&base.join("config.json"))?;
-        let shards: Vec<_> = shards(base)?.iter().map(|name| Tensors::open(&base.join(name))).collect::<Result<_>>()?;
+        let shards: Vec<_> = shards(base)?
+            .iter()
+            .map(|name| Tensors::open(&base.join(name)))
+            .collect::<Result<_>>()?;
         if shards.is_empty() {
             return Err(Error::checkpoint(base, "its index names no weights. Download it again"));
         }
         let adapter = |folder: &PathBuf| {
-            Ok((read_json(&folder.join(ADAPTER_FILES[0]))?, Tensors::open(&folder.join(ADAPTER_FILES[1]))?))
+            Ok((
+                read_json(&folder.join(ADAPTER_FILES[0]))?,
+                Tensors::open(&folder.join(ADAPTER_FILES[1]))?,
+            ))
         };
-        let weights = Self { sizes, shards, adapters: adapters.iter().map(adapter).collect::<Result<_>>()? };
+        let weights = Self {
+            sizes,
+            shards,
+            adapters: adapters.iter().map(adapter).collect::<Result<_>>()?,
+        };
         for slot in weights.slots() {
             for layer in 0..weights.sizes.num_hidden_layers.max(1) {
                 let (file, name) = weights.locate(&slot, layer);
@@ -62,22 +72,39 @@ impl Weights {
 
     /// The shard that has this tensor, or any to take the blame.
     pub fn shard(&self, name: &str) -> &Tensors {
-        self.shards.iter().find(|shard| shard.has(name)).unwrap_or(&self.shards[0])
+        self.shards
+            .iter()
+            .find(|shard| shard.has(name))
+            .unwrap_or(&self.shards[0])
     }
 
     /// Still empty.
     pub fn slots(&self) -> Vec<Slot<'_>> {
         let base = |name: &str, shape: &[usize]| {
-            let (input, tensor) = (name.into(), format!("{name}.weight"));
-            Slot { input, shape: shape.into(), adapter: None, tensor, scale: 1.0, values: Vec::new() }
+            let input = name.into();
+            let tensor = format!("{name}.weight");
+            Slot {
+                input,
+                shape: shape.into(),
+                adapter: None,
+                tensor,
+                scale: 1.0,
+                values: Vec::new(),
+            }
         };
         let mut slots: Vec<_> = NORMS.map(|name| base(name, &[self.sizes.hidden_size])).into();
         for (name, [outputs, inputs]) in self.sizes.projections() {
             slots.push(base(name, &[outputs, inputs]));
             for (number, (AdapterConfig { r, lora_alpha }, file)) in self.adapters.iter().enumerate() {
                 for (half, shape, scale) in [("A", [*r, inputs], 1.0), ("B", [outputs, *r], lora_alpha / *r as f32)] {
-                    let (input, stored) = (format!("{name}.{number}.{half}"), format!("{name}.lora_{half}"));
-                    slots.push(Slot { input, adapter: Some(file), scale, ..base(&stored, &shape) });
+                    let input = format!("{name}.{number}.{half}");
+                    let stored = format!("{name}.lora_{half}");
+                    slots.push(Slot {
+                        input,
+                        adapter: Some(file),
+                        scale,
+                        ..base(&stored, &shape)
+                    });
                 }
             }
         }
@@ -97,8 +124,12 @@ impl Weights {
         };
         thread::scope(|scope| {
             let groups = slots.chunk_by_mut(|_, next| next.adapter.is_some());
-            let readers: Vec<_> = groups.map(|group| scope.spawn(|| group.iter_mut().try_for_each(fill))).collect();
-            readers.into_iter().try_for_each(|reader| reader.join().map_err(|_| Error::inference("a reader failed"))?)
+            let readers: Vec<_> = groups
+                .map(|group| scope.spawn(|| group.iter_mut().try_for_each(fill)))
+                .collect();
+            readers
+                .into_iter()
+                .try_for_each(|reader| reader.join().map_err(|_| Error::inference("a reader failed"))?)
         })
     }
 

@@ -66,13 +66,17 @@ pub(crate) enum Revision {
 pub(crate) fn parse_id(text: &str) -> Option<(&str, Revision)> {
     let is_name = |part: &str| {
         part.starts_with(|first: char| first.is_ascii_alphanumeric())
-            && part.chars().all(|letter| letter.is_ascii_alphanumeric() || "-_.".contains(letter))
+            && part
+                .chars()
+                .all(|letter| letter.is_ascii_alphanumeric() || "-_.".contains(letter))
     };
     let (id, revision) = match text.split_once('@') {
         Some((id, revision)) => (id, is_name(revision).then(|| Revision::Chosen(revision.into()))?),
         None => (text, Revision::Main),
     };
-    id.split_once('/').is_some_and(|(owner, name)| is_name(owner) && is_name(name)).then_some((id, revision))
+    id.split_once('/')
+        .is_some_and(|(owner, name)| is_name(owner) && is_name(name))
+        .then_some((id, revision))
 }
 
 impl Repository {
@@ -105,19 +109,30 @@ impl Repository {
     }
 
     fn folder(&self) -> Result<PathBuf> {
-        let name = if matches!(self.revision, Revision::Chosen(_)) { self.identity() } else { self.id.clone() };
+        let name = if matches!(self.revision, Revision::Chosen(_)) {
+            self.identity()
+        } else {
+            self.id.clone()
+        };
         Ok(settings::models_folder().map_err(Error::Download)?.join(name))
     }
 
     fn next_missing(&self, folder: &Path) -> Option<String> {
-        (self.files)(folder).into_iter().find(|file| !folder.join(file).is_file())
+        (self.files)(folder)
+            .into_iter()
+            .find(|file| !folder.join(file).is_file())
     }
 
     /// How much more may come. A graph may name any repository, and consent was given to a size.
     fn allowance(&self) -> u64 {
-        let files =
-            self.folder().into_iter().flat_map(|it| (self.files)(&it).into_iter().map(move |file| it.join(file)));
-        let had: u64 = files.filter_map(|file| fs::metadata(file).ok()).map(|file| file.len()).sum();
+        let files = self
+            .folder()
+            .into_iter()
+            .flat_map(|it| (self.files)(&it).into_iter().map(move |file| it.join(file)));
+        let had: u64 = files
+            .filter_map(|file| fs::metadata(file).ok())
+            .map(|file| file.len())
+            .sum();
         (self.bytes * MOST_EXCESS).saturating_sub(had)
     }
 
@@ -134,17 +149,28 @@ impl Repository {
 
 impl fmt::Display for Repository {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        write!(formatter, "{}: about {}; licence: {}", self.id, size_text(self.bytes), self.licence)
+        write!(
+            formatter,
+            "{}: about {}; licence: {}",
+            self.id,
+            size_text(self.bytes),
+            self.licence
+        )
     }
 }
 
 /// Downloads those that this machine lacks. Nothing is asked of the network before there is consent for them all.
 pub fn obtain(repositories: &[Repository], monitor: &dyn Monitor) -> Result<()> {
-    let missing: Vec<_> = repositories.iter().filter(|repository| repository.installed().is_none()).collect();
+    let missing: Vec<_> = repositories
+        .iter()
+        .filter(|repository| repository.installed().is_none())
+        .collect();
     let Some(first) = missing.first() else { return Ok(()) };
     let list: String = missing.iter().map(|repository| format!("  {repository}\n")).collect();
     if let Some(reason) = why_forbidden() {
-        return Err(Error::Download(format!("the following must be downloaded once:\n{list}{reason}")));
+        return Err(Error::Download(format!(
+            "the following must be downloaded once:\n{list}{reason}"
+        )));
     }
     if settings::is_offline() {
         return Err(Error::Download(format!(

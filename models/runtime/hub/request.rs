@@ -22,11 +22,19 @@ pub(super) struct Answer {
 
 /// Asks for the bytes from `offset` on. The body breaks off after `patience`.
 pub(super) fn get(url: &str, offset: u64, patience: Duration) -> Result<Answer, String> {
-    let settings = client().max_redirects(0).http_status_as_error(false).timeout_recv_body(Some(patience));
-    let (agent, hub, token) = (settings.build().new_agent(), origin(url)?, token());
-    let (mut url, mut tag, mut bytes) = (url.to_owned(), None, None);
+    let settings = client()
+        .max_redirects(0)
+        .http_status_as_error(false)
+        .timeout_recv_body(Some(patience));
+    let agent = settings.build().new_agent();
+    let hub = origin(url)?;
+    let token = token();
+    let mut url = url.to_owned();
+    let mut tag = None;
+    let mut bytes = None;
     for _ in 0..MOST_REDIRECTS {
-        let (mut request, here) = (agent.get(&url), origin(&url)?);
+        let mut request = agent.get(&url);
+        let here = origin(&url)?;
         // Large files come from other hosts, which must never see the token.
         if let Some(token) = token.as_ref().filter(|_| here == hub) {
             request = request.header("Authorization", format!("Bearer {token}"));
@@ -40,7 +48,9 @@ pub(super) fn get(url: &str, offset: u64, patience: Duration) -> Result<Answer, 
         let is_redirect = response.status().is_redirection();
         // Another host's tag may look like a SHA-256 without being one.
         let own_tag = header("etag").filter(|_| here == hub && !is_redirect);
-        tag = tag.or(header("x-linked-etag").or(own_tag).map(|it| it.trim_start_matches("W/").replace('"', "")));
+        tag = tag.or(header("x-linked-etag")
+            .or(own_tag)
+            .map(|it| it.trim_start_matches("W/").replace('"', "")));
         bytes = bytes.or(number("x-linked-size"));
         if is_redirect {
             url = match header("location").ok_or("a redirect leads nowhere")? {
@@ -51,9 +61,16 @@ pub(super) fn get(url: &str, offset: u64, patience: Duration) -> Result<Answer, 
             };
             continue;
         }
-        let range = header("content-range").filter(|_| response.status() == 206).and_then(parse_range);
+        let range = header("content-range")
+            .filter(|_| response.status() == 206)
+            .and_then(parse_range);
         let (start, total) = range.unwrap_or((0, number("content-length")));
-        return Ok(Answer { response, tag, bytes: bytes.or(total), start });
+        return Ok(Answer {
+            response,
+            tag,
+            bytes: bytes.or(total),
+            start,
+        });
     }
     Err("the server redirects without end".into())
 }
@@ -61,8 +78,12 @@ pub(super) fn get(url: &str, offset: u64, patience: Duration) -> Result<Answer, 
 /// The scheme, host and port.
 fn origin(url: &str) -> Result<String, String> {
     let uri = url.parse::<Uri>().ok();
-    let parts = uri.as_ref().and_then(|uri| Some(format!("{}://{}", uri.scheme()?, uri.authority()?)));
-    parts.map(|origin| origin.to_lowercase()).ok_or_else(|| "that is not a web address".into())
+    let parts = uri
+        .as_ref()
+        .and_then(|uri| Some(format!("{}://{}", uri.scheme()?, uri.authority()?)));
+    parts
+        .map(|origin| origin.to_lowercase())
+        .ok_or_else(|| "that is not a web address".into())
 }
 
 /// The start and the total of `bytes 5-9/10`.

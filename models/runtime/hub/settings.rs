@@ -18,7 +18,12 @@ pub(crate) fn is_offline() -> bool {
 /// Without a slash at the end.
 pub(crate) fn endpoint() -> String {
     let chosen = env::var("HF_ENDPOINT").ok().filter(|hub| !hub.trim().is_empty());
-    chosen.as_deref().unwrap_or("https://huggingface.co").trim().trim_end_matches('/').into()
+    chosen
+        .as_deref()
+        .unwrap_or("https://huggingface.co")
+        .trim()
+        .trim_end_matches('/')
+        .into()
 }
 
 pub(crate) fn models_folder() -> Result<PathBuf, String> {
@@ -31,7 +36,9 @@ pub(crate) fn token() -> Option<String> {
     let saved = || fs::read_to_string(variable("HF_TOKEN_PATH").or_else(|| Some(home()?.join("token")))?).ok();
     let filled = |text: String| Some(text.trim_start_matches('\u{feff}').trim().to_owned()).filter(|it| !it.is_empty());
     let named = |name| filled(env::var(name).ok()?);
-    named("HF_TOKEN").or_else(|| named("HUGGING_FACE_HUB_TOKEN")).or_else(|| filled(saved()?))
+    named("HF_TOKEN")
+        .or_else(|| named("HUGGING_FACE_HUB_TOKEN"))
+        .or_else(|| filled(saved()?))
 }
 
 /// Where Hugging Face's tools keep their downloads.

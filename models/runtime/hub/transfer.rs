@@ -51,10 +51,24 @@ pub(super) fn fetch(
     fs::create_dir_all(folder).map_err(|error| cannot_write(folder, &error))?;
     let [partial, note] = ["partial", "tag"].map(|extension| destination.with_added_extension(extension));
     let most_bytes = repository.allowance();
-    let mut transfer = Transfer { repository, file, partial, note, stretch: STRETCH, most_bytes, monitor };
-    let (mut failures, mut most) = (0, transfer.length());
+    let mut transfer = Transfer {
+        repository,
+        file,
+        partial,
+        note,
+        stretch: STRETCH,
+        most_bytes,
+        monitor,
+    };
+    let mut failures = 0;
+    let mut most = transfer.length();
     loop {
-        let url = format!("{}/{}/resolve/{}/{file}", settings::endpoint(), repository.id, revisions[0]);
+        let url = format!(
+            "{}/{}/resolve/{}/{file}",
+            settings::endpoint(),
+            repository.id,
+            revisions[0]
+        );
         match transfer.attempt(&url)? {
             Attempt::Complete => break,
             Attempt::NotFound if revisions.len() > 1 => drop(revisions.remove(0)),
@@ -139,8 +153,10 @@ impl Transfer<'_> {
             File::options().write(true).open(&self.partial)?.set_len(answer.start)?;
         }
         let mut file = File::options().create(true).append(true).open(&self.partial)?;
-        let (what, total) = (format!("{}/{}", self.repository.id, self.file), answer.bytes);
-        let (mut body, mut done) = (answer.response.body_mut().as_reader(), answer.start);
+        let what = format!("{}/{}", self.repository.id, self.file);
+        let total = answer.bytes;
+        let mut body = answer.response.body_mut().as_reader();
+        let mut done = answer.start;
         let mut buffer = vec![0; BUFFER_BYTES];
         while !self.monitor.is_cancelled() && done <= total.unwrap_or(self.most_bytes) {
             match body.read(&mut buffer) {
@@ -159,13 +175,17 @@ impl Transfer<'_> {
     }
 
     fn conclude(&self, url: &str, answer: &Answer) -> Result<Attempt> {
-        let Err(why) = self.verify(answer) else { return Ok(Attempt::Complete) };
+        let Err(why) = self.verify(answer) else {
+            return Ok(Attempt::Complete);
+        };
         self.discard();
         // The fault may lie in what an earlier try left.
         if answer.start > 0 {
             return Ok(Attempt::Broken(why));
         }
-        Err(Error::Download(format!("{url} sent the wrong file, which was not kept: {why}")))
+        Err(Error::Download(format!(
+            "{url} sent the wrong file, which was not kept: {why}"
+        )))
     }
 
     fn is_pointer(&self) -> bool {
@@ -174,16 +194,21 @@ impl Transfer<'_> {
 
     fn verify(&self, answer: &Answer) -> std::result::Result<(), String> {
         if self.is_pointer() {
-            return Err("it is a Git LFS pointer, not the file itself. The mirror was made without Git LFS: run \
+            return Err(
+                "it is a Git LFS pointer, not the file itself. The mirror was made without Git LFS: run \
                         `git lfs pull` there, or unset HF_ENDPOINT"
-                .into());
+                    .into(),
+            );
         }
         let advice = "It was damaged on the way: run again, and check any proxy or HF_ENDPOINT";
         let length = self.length();
         if let Some(bytes) = answer.bytes.filter(|&bytes| bytes != length) {
             return Err(format!("it has {length} bytes instead of {bytes}. {advice}"));
         }
-        let tag = answer.tag.as_deref().filter(|tag| tag.chars().all(|digit| digit.is_ascii_hexdigit()));
+        let tag = answer
+            .tag
+            .as_deref()
+            .filter(|tag| tag.chars().all(|digit| digit.is_ascii_hexdigit()));
         let tag = tag.unwrap_or_default().to_lowercase();
         let hashes = match tag.len() {
             64 => vec![self.hash::<Sha256>("")],
@@ -203,7 +228,8 @@ impl Transfer<'_> {
 
     /// A file that cannot be read to its end gives the wrong hash.
     fn hash<Hasher: Digest>(&self, prefix: &str) -> String {
-        let (mut hasher, mut buffer) = (Hasher::new_with_prefix(prefix), vec![0; BUFFER_BYTES]);
+        let mut hasher = Hasher::new_with_prefix(prefix);
+        let mut buffer = vec![0; BUFFER_BYTES];
         if let Ok(mut file) = File::open(&self.partial) {
             while let Ok(count @ 1..) = file.read(&mut buffer) {
                 hasher.update(&buffer[..count]);
@@ -217,7 +243,8 @@ impl Transfer<'_> {
             return Ok(());
         }
         self.discard();
-        let (Repository { id, bytes: stated, .. }, file) = (self.repository, self.file);
+        let Repository { id, bytes: stated, .. } = self.repository;
+        let file = self.file;
         Err(Error::Download(format!(
             "with {file}, {id} is far larger than the {} that was agreed to. If you trust it, fetch it with other tools \
              and name its folder",
@@ -226,13 +253,19 @@ impl Transfer<'_> {
     }
 
     fn check_room(&self, bytes: u64) -> Result<()> {
-        let Some(free) = free_disk_bytes(&self.partial).filter(|&free| free < bytes) else { return Ok(()) };
+        let Some(free) = free_disk_bytes(&self.partial).filter(|&free| free < bytes) else {
+            return Ok(());
+        };
         let why = format!("it needs {} more, and {} is free", size_text(bytes), size_text(free));
-        Err(cannot_write(&self.partial, &io::Error::new(ErrorKind::StorageFull, why)))
+        Err(cannot_write(
+            &self.partial,
+            &io::Error::new(ErrorKind::StorageFull, why),
+        ))
     }
 
     fn refusal(&self, status: u16) -> Error {
-        let (id, hub) = (&self.repository.id, settings::endpoint());
+        let id = &self.repository.id;
+        let hub = settings::endpoint();
         let advice = match (settings::token().is_some(), status) {
             (false, _) => format!(
                 "If the name is spelt right, sign in at {hub}/{id} and accept its licence, then set HF_TOKEN to a \

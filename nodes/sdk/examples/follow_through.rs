@@ -17,15 +17,32 @@ fn declare() -> Node {
     Node::new("example.FollowThrough", "Lets bones lag, overshoot and settle.", run)
         .input(Port::clip("clip", "The primary motion."))
         .param(Param::text("joints", joints).default_text("head, left_hand, right_hand"))
-        .param(Param::number("frequency", "Lower is looser.").unit("Hz").range(0.2, 20.0).default(3.0))
-        .param(Param::number("damping", "At 1 it settles without overshoot.").range(0.05, 2.0).default(0.4))
-        .param(Param::number("limit", "The most that a bone turns.").unit("degrees").range(0.0, 90.0).default(25.0))
+        .param(
+            Param::number("frequency", "Lower is looser.")
+                .unit("Hz")
+                .range(0.2, 20.0)
+                .default(3.0),
+        )
+        .param(
+            Param::number("damping", "At 1 it settles without overshoot.")
+                .range(0.05, 2.0)
+                .default(0.4),
+        )
+        .param(
+            Param::number("limit", "The most that a bone turns.")
+                .unit("degrees")
+                .range(0.0, 90.0)
+                .default(25.0),
+        )
         .output(Port::clip("clip", "With the secondary motion."))
 }
 
 fn run(call: &Call) -> Result<()> {
     let mut clip = call.clip("clip")?;
-    let spring = Spring { rate: TAU * call.number("frequency")? as f32, damping: call.number("damping")? as f32 };
+    let spring = Spring {
+        rate: TAU * call.number("frequency")? as f32,
+        damping: call.number("damping")? as f32,
+    };
     let limit = (call.number("limit")? as f32).to_radians();
     let joints = swinging(&clip.character, &call.text("joints")?)?;
     // Parents come first, so each link of a chain follows one that already swings.
@@ -39,7 +56,9 @@ fn run(call: &Call) -> Result<()> {
 fn swinging(character: &Character, names: &str) -> Result<Vec<usize>> {
     let mut chosen = vec![false; character.joints.len()];
     for name in names.split(',').map(str::trim).filter(|name| !name.is_empty()) {
-        chosen[character.find(name).ok_or_else(|| format!("the character has no part or joint `{name}`"))?] = true;
+        chosen[character
+            .find(name)
+            .ok_or_else(|| format!("the character has no part or joint `{name}`"))?] = true;
     }
     for (index, joint) in character.joints.iter().enumerate() {
         chosen[index] |= joint.part.is_empty() && joint.parent.is_some_and(|parent| chosen[parent]);
@@ -58,18 +77,32 @@ fn swing(clip: &mut Clip, joint: usize, spring: &Spring, limit: f32) {
         let axis = tip.cross(target);
         let angle = axis.length().atan2(tip.dot(target));
         // The limit is approached softly, since a hard stop shows as a jolt.
-        let eased = if limit > 0.0 { limit * (angle / limit).tanh() } else { 0.0 };
+        let eased = if limit > 0.0 {
+            limit * (angle / limit).tanh()
+        } else {
+            0.0
+        };
         pose[joint].rotation = pose[joint].rotation * Quat::from_axis_angle(axis, eased);
     }
 }
 
 /// In the joint's own space: towards its children or, if it has none, away from its parent.
 fn tip(character: &Character, joint: usize) -> Vec3 {
-    let children: Vec<Vec3> =
-        character.joints.iter().filter(|it| it.parent == Some(joint)).map(|it| it.rest.translation).collect();
+    let children: Vec<Vec3> = character
+        .joints
+        .iter()
+        .filter(|it| it.parent == Some(joint))
+        .map(|it| it.rest.translation)
+        .collect();
     let rest = character.joints[joint].rest;
-    let mean = children.iter().fold(Vec3::default(), |sum, &child| sum + child * (children.len() as f32).recip());
-    let tip = if mean.length() > 1e-3 { mean } else { rest.rotation.inverse() * rest.translation };
+    let mean = children.iter().fold(Vec3::default(), |sum, &child| {
+        sum + child * (children.len() as f32).recip()
+    });
+    let tip = if mean.length() > 1e-3 {
+        mean
+    } else {
+        rest.rotation.inverse() * rest.translation
+    };
     tip.normalize_or_zero() * tip.length().max(SHORTEST_BONE)
 }
 
@@ -84,7 +117,9 @@ impl Spring {
     fn lags(&self, path: &[Vec3], frame_seconds: f32) -> Vec<Vec3> {
         let steps = (frame_seconds * self.rate * 8.0).ceil();
         let step = frame_seconds / steps;
-        let (mut lags, mut lag, mut velocity) = (vec![Vec3::default(); 2], Vec3::default(), Vec3::default());
+        let mut lags = vec![Vec3::default(); 2];
+        let mut lag = Vec3::default();
+        let mut velocity = Vec3::default();
         for three in path.windows(3) {
             velocity += (three[1] - three[0] - (three[2] - three[1])) * frame_seconds.recip();
             for _ in 0..steps as usize {

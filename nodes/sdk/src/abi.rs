@@ -163,7 +163,11 @@ pub const fn size<T>() -> u32 {
 /// # Safety
 /// `text` is null, or ends in a zero and lasts for `'a`.
 pub unsafe fn text<'a>(text: Text) -> Cow<'a, str> {
-    if text.is_null() { Cow::Borrowed("") } else { unsafe { CStr::from_ptr(text) }.to_string_lossy() }
+    if text.is_null() {
+        Cow::Borrowed("")
+    } else {
+        unsafe { CStr::from_ptr(text) }.to_string_lossy()
+    }
 }
 
 /// Empty if `first` is null.
@@ -171,7 +175,11 @@ pub unsafe fn text<'a>(text: Text) -> Cow<'a, str> {
 /// # Safety
 /// `first` is null, or points at `count` items that last for `'a`.
 pub unsafe fn items<'a, T>(first: *const T, count: usize) -> &'a [T] {
-    if first.is_null() { &[] } else { unsafe { std::slice::from_raw_parts(first, count) } }
+    if first.is_null() {
+        &[]
+    } else {
+        unsafe { std::slice::from_raw_parts(first, count) }
+    }
 }
 
 /// Owns what a set of views points at.
@@ -187,6 +195,11 @@ impl Arena {
     }
 
     pub fn text(&mut self, text: &str) -> Text {
-        self.items(CString::new(text.replace('\0', " ")).unwrap_or_default().into_bytes_with_nul()).cast()
+        self.items(
+            CString::new(text.replace('\0', " "))
+                .unwrap_or_default()
+                .into_bytes_with_nul(),
+        )
+        .cast()
     }
 }

@@ -1,5 +1,8 @@
 //! What a running node can see and do.
-#![allow(unsafe_code, reason = "it calls the host's table, on the thread and for the time that the header allows")]
+#![allow(
+    unsafe_code,
+    reason = "it calls the host's table, on the thread and for the time that the header allows"
+)]
 
 use crate::abi::{self, Arena};
 use crate::{Character, Clip, Result, views};
@@ -19,7 +22,9 @@ impl Call<'_> {
 
     /// The clips on a list input, in order.
     pub fn clips(&self, input: &str) -> Result<Vec<Clip>> {
-        self.each(input, |name, index| unsafe { Some(views::read_clip((self.0.clip)(self.0, name, index).as_ref()?)) })
+        self.each(input, |name, index| unsafe {
+            Some(views::read_clip((self.0.clip)(self.0, name, index).as_ref()?))
+        })
     }
 
     /// The character on an input.
@@ -56,7 +61,9 @@ impl Call<'_> {
 
     /// A text, a choice, or a file's name.
     pub fn text(&self, param: &str) -> Result<String> {
-        self.one(param, |name| unsafe { Some(abi::text((self.0.text)(self.0, name)).into()) })
+        self.one(param, |name| unsafe {
+            Some(abi::text((self.0.text)(self.0, name)).into())
+        })
     }
 
     /// A file's content. The node runs again when it changes.
@@ -72,14 +79,20 @@ impl Call<'_> {
     pub fn output_clip(&self, output: &str, clip: &Clip) -> Result<()> {
         let mut arena = Arena::default();
         let view = views::show_clip(clip, &mut arena)?;
-        succeeded(unsafe { (self.0.output_clip)(self.0, arena.text(output), view) }, REFUSED)
+        succeeded(
+            unsafe { (self.0.output_clip)(self.0, arena.text(output), view) },
+            REFUSED,
+        )
     }
 
     /// Gives an output its character.
     pub fn output_character(&self, output: &str, character: &Character) -> Result<()> {
         let mut arena = Arena::default();
         let view = views::show_character(character, &mut arena)?;
-        succeeded(unsafe { (self.0.output_character)(self.0, arena.text(output), view) }, REFUSED)
+        succeeded(
+            unsafe { (self.0.output_character)(self.0, arena.text(output), view) },
+            REFUSED,
+        )
     }
 
     /// Reports something that the user should look into.
@@ -94,7 +107,10 @@ impl Call<'_> {
 
     /// Shows progress, and fails once the run is cancelled. Call it with `?` between the steps of long work.
     pub fn progress(&self, done: usize, total: usize) -> Result<()> {
-        succeeded(unsafe { (self.0.progress)(self.0, done as u64, total as u64) }, "cancelled")
+        succeeded(
+            unsafe { (self.0.progress)(self.0, done as u64, total as u64) },
+            "cancelled",
+        )
     }
 
     pub(crate) fn report(&self, level: u32, message: &str) {
@@ -105,7 +121,9 @@ impl Call<'_> {
     fn each<T>(&self, name: &str, get: impl Fn(abi::Text, usize) -> Option<T>) -> Result<Vec<T>> {
         let mut arena = Arena::default();
         let name = arena.text(name);
-        (0..unsafe { (self.0.count)(self.0, name) }).map(|index| Ok(get(name, index).ok_or(REFUSED)?)).collect()
+        (0..unsafe { (self.0.count)(self.0, name) })
+            .map(|index| Ok(get(name, index).ok_or(REFUSED)?))
+            .collect()
     }
 
     fn one<T>(&self, name: &str, get: impl Fn(abi::Text) -> Option<T>) -> Result<T> {

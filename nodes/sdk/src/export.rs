@@ -53,8 +53,15 @@ fn node(node: &Node, arena: &mut Arena) -> abi::Node {
 }
 
 fn port(port: &Port, arena: &mut Arena) -> abi::Port {
-    let (name, help) = (arena.text(&port.name), arena.text(&port.help));
-    abi::Port { size: abi::size::<abi::Port>(), name, help, value_type: port.value_type, links: port.links }
+    let name = arena.text(&port.name);
+    let help = arena.text(&port.help);
+    abi::Port {
+        size: abi::size::<abi::Port>(),
+        name,
+        help,
+        value_type: port.value_type,
+        links: port.links,
+    }
 }
 
 fn param(param: &Param, arena: &mut Arena) -> abi::Param {
@@ -79,10 +86,16 @@ unsafe extern "C" fn run(call: *const abi::Call, data: *const c_void) -> i32 {
     let (call, run) = unsafe { (Call(&*call), *data.cast::<Run>()) };
     let outcome = catch_unwind(AssertUnwindSafe(|| run(&call).map_err(|error| error.to_string())));
     let fault = outcome.unwrap_or_else(|panic| Err(describe(&*panic))).err();
-    fault.inspect(|message| call.report(abi::ERROR, message)).is_none().into()
+    fault
+        .inspect(|message| call.report(abi::ERROR, message))
+        .is_none()
+        .into()
 }
 
 fn describe(panic: &(dyn Any + Send)) -> String {
-    let message = panic.downcast_ref::<&str>().copied().or_else(|| Some(panic.downcast_ref::<String>()?));
+    let message = panic
+        .downcast_ref::<&str>()
+        .copied()
+        .or_else(|| Some(panic.downcast_ref::<String>()?));
     format!("the plugin panicked: {}", message.unwrap_or("no message"))
 }

@@ -26,7 +26,11 @@ impl Vec3 {
     /// The cross product.
     pub fn cross(self, other: Self) -> Self {
         let Self { x, y, z } = self;
-        Self::new(y * other.z - z * other.y, z * other.x - x * other.z, x * other.y - y * other.x)
+        Self::new(
+            y * other.z - z * other.y,
+            z * other.x - x * other.z,
+            x * other.y - y * other.x,
+        )
     }
 
     /// Its length.
@@ -36,7 +40,9 @@ impl Vec3 {
 
     /// Its direction, or zero if it has none.
     pub fn normalize_or_zero(self) -> Self {
-        Some(self.length().recip()).filter(|scale| scale.is_finite()).map_or(Self::default(), |scale| self * scale)
+        Some(self.length().recip())
+            .filter(|scale| scale.is_finite())
+            .map_or(Self::default(), |scale| self * scale)
     }
 }
 
@@ -90,8 +96,13 @@ impl Default for Quat {
 impl Quat {
     /// About `axis`, which may have any length. No axis gives no rotation.
     pub fn from_axis_angle(axis: Vec3, radians: f32) -> Self {
-        let (axis, (sine, cosine)) = (axis.normalize_or_zero(), (radians / 2.0).sin_cos());
-        if axis == Vec3::default() { Self::default() } else { Self::from_parts(axis * sine, cosine) }
+        let axis = axis.normalize_or_zero();
+        let (sine, cosine) = (radians / 2.0).sin_cos();
+        if axis == Vec3::default() {
+            Self::default()
+        } else {
+            Self::from_parts(axis * sine, cosine)
+        }
     }
 
     /// The rotation that undoes this one.
@@ -112,7 +123,8 @@ impl Mul for Quat {
     type Output = Self;
 
     fn mul(self, first: Self) -> Self {
-        let (a, b) = (self.vector(), first.vector());
+        let a = self.vector();
+        let b = first.vector();
         Self::from_parts(b * self.w + a * first.w + a.cross(b), self.w * first.w - a.dot(b))
     }
 }
@@ -140,7 +152,10 @@ impl Mul for Transform {
     type Output = Self;
 
     fn mul(self, child: Self) -> Self {
-        Self { translation: self * child.translation, rotation: self.rotation * child.rotation }
+        Self {
+            translation: self * child.translation,
+            rotation: self.rotation * child.rotation,
+        }
     }
 }
 

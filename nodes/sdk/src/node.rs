@@ -14,22 +14,36 @@ pub struct Port {
 impl Port {
     /// One that carries a [`crate::Clip`].
     pub fn clip(name: &str, help: &str) -> Self {
-        Self { name: name.into(), help: help.into(), value_type: abi::CLIP, links: abi::ONE }
+        Self {
+            name: name.into(),
+            help: help.into(),
+            value_type: abi::CLIP,
+            links: abi::ONE,
+        }
     }
 
     /// One that carries a [`crate::Character`].
     pub fn character(name: &str, help: &str) -> Self {
-        Self { value_type: abi::CHARACTER, ..Self::clip(name, help) }
+        Self {
+            value_type: abi::CHARACTER,
+            ..Self::clip(name, help)
+        }
     }
 
     /// Lets a graph leave this input out.
     pub fn optional(self) -> Self {
-        Self { links: abi::ONE_OR_NONE, ..self }
+        Self {
+            links: abi::ONE_OR_NONE,
+            ..self
+        }
     }
 
     /// Lets this input take any number of links.
     pub fn list(self) -> Self {
-        Self { links: abi::LIST, ..self }
+        Self {
+            links: abi::LIST,
+            ..self
+        }
     }
 }
 
@@ -50,8 +64,20 @@ pub struct Param {
 impl Param {
     fn new(kind: u32, name: &str, choices: &[&str], help: &str) -> Self {
         let (unit, range, default_numbers, default_text) = Default::default();
-        let (name, help, choices) = (name.into(), help.into(), choices.iter().map(|&it| it.into()).collect());
-        Self { name, help, kind, presence: abi::REQUIRED, unit, range, default_numbers, default_text, choices }
+        let name = name.into();
+        let help = help.into();
+        let choices = choices.iter().map(|&it| it.into()).collect();
+        Self {
+            name,
+            help,
+            kind,
+            presence: abi::REQUIRED,
+            unit,
+            range,
+            default_numbers,
+            default_text,
+            choices,
+        }
     }
 
     /// A finite number.
@@ -91,12 +117,18 @@ impl Param {
 
     /// Names the unit.
     pub fn unit(self, unit: &str) -> Self {
-        Self { unit: unit.into(), ..self }
+        Self {
+            unit: unit.into(),
+            ..self
+        }
     }
 
     /// Allows only `least..=most`. Either may be infinite.
     pub fn range(self, least: f64, most: f64) -> Self {
-        Self { range: (least, most), ..self }
+        Self {
+            range: (least, most),
+            ..self
+        }
     }
 
     /// The default of a number or an integer.
@@ -106,17 +138,28 @@ impl Param {
 
     /// The default of a vector.
     pub fn default_vector(self, vector: [f64; 3]) -> Self {
-        Self { presence: abi::HAS_DEFAULT, default_numbers: vector, ..self }
+        Self {
+            presence: abi::HAS_DEFAULT,
+            default_numbers: vector,
+            ..self
+        }
     }
 
     /// The default of a text, a choice or a file.
     pub fn default_text(self, text: &str) -> Self {
-        Self { presence: abi::HAS_DEFAULT, default_text: text.into(), ..self }
+        Self {
+            presence: abi::HAS_DEFAULT,
+            default_text: text.into(),
+            ..self
+        }
     }
 
     /// Lets a graph leave it out, with no default.
     pub fn optional(self) -> Self {
-        Self { presence: abi::OPTIONAL, ..self }
+        Self {
+            presence: abi::OPTIONAL,
+            ..self
+        }
     }
 }
 
@@ -133,7 +176,14 @@ pub struct Node {
 impl Node {
     /// `name` is `vendor.Name`. `run` is called on any thread, and on several at once; a panic in it fails the node.
     pub fn new(name: &str, help: &str, run: fn(&Call) -> Result<()>) -> Self {
-        Self { name: name.into(), help: help.into(), inputs: Vec::new(), params: Vec::new(), outputs: Vec::new(), run }
+        Self {
+            name: name.into(),
+            help: help.into(),
+            inputs: Vec::new(),
+            params: Vec::new(),
+            outputs: Vec::new(),
+            run,
+        }
     }
 
     /// Adds an input.

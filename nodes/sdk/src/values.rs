@@ -48,7 +48,10 @@ pub struct Character {
 impl Character {
     /// The joint that is this body part or, failing that, has this name.
     pub fn find(&self, part_or_name: &str) -> Option<usize> {
-        let by_part = self.joints.iter().position(|joint| !joint.part.is_empty() && joint.part == part_or_name);
+        let by_part = self
+            .joints
+            .iter()
+            .position(|joint| !joint.part.is_empty() && joint.part == part_or_name);
         by_part.or_else(|| self.joints.iter().position(|joint| joint.name == part_or_name))
     }
 
@@ -73,13 +76,20 @@ pub struct Contacts {
 
 impl From<u8> for Contacts {
     fn from(bits: u8) -> Self {
-        Self { heel: [1, 2].map(|bit| bits & bit != 0), toe: [4, 8].map(|bit| bits & bit != 0) }
+        Self {
+            heel: [1, 2].map(|bit| bits & bit != 0),
+            toe: [4, 8].map(|bit| bits & bit != 0),
+        }
     }
 }
 
 impl From<Contacts> for u8 {
     fn from(Contacts { heel, toe }: Contacts) -> Self {
-        heel.into_iter().chain(toe).zip(0..).map(|(planted, bit)| u8::from(planted) << bit).sum()
+        heel.into_iter()
+            .chain(toe)
+            .zip(0..)
+            .map(|(planted, bit)| u8::from(planted) << bit)
+            .sum()
     }
 }
 
@@ -113,12 +123,22 @@ pub struct Clip {
 impl Clip {
     /// A clip with no labels, beats or guides.
     pub fn new(character: Character, fps: f64, transforms: Vec<Transform>) -> Self {
-        Self { character, fps, transforms, contacts: Vec::new(), beats: Vec::new(), source: 0 }
+        Self {
+            character,
+            fps,
+            transforms,
+            contacts: Vec::new(),
+            beats: Vec::new(),
+            source: 0,
+        }
     }
 
     /// The number of poses.
     pub fn frame_count(&self) -> usize {
-        self.transforms.len().checked_div(self.character.joints.len()).unwrap_or(0)
+        self.transforms
+            .len()
+            .checked_div(self.character.joints.len())
+            .unwrap_or(0)
     }
 
     /// One frame.

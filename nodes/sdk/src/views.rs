@@ -22,7 +22,11 @@ pub(crate) unsafe fn read_character(view: &abi::Character) -> Character {
             weights: items(mesh.weights, mesh.vertex_count).into(),
             triangles: items(mesh.triangles, mesh.triangle_count).into(),
         });
-        Character { joints: joints.collect(), meshes: meshes.collect(), source: view.source }
+        Character {
+            joints: joints.collect(),
+            meshes: meshes.collect(),
+            source: view.source,
+        }
     }
 }
 
@@ -30,12 +34,19 @@ pub(crate) unsafe fn read_character(view: &abi::Character) -> Character {
 /// The view is as the header describes it.
 pub(crate) unsafe fn read_clip(view: &abi::Clip) -> Clip {
     unsafe {
-        let beat = |beat: &abi::Beat| Beat { name: text(beat.name).into(), start: beat.start, end: beat.end };
+        let beat = |beat: &abi::Beat| Beat {
+            name: text(beat.name).into(),
+            start: beat.start,
+            end: beat.end,
+        };
         Clip {
             character: read_character(&*view.character),
             fps: view.fps,
             transforms: items(view.transforms, view.transform_count).into(),
-            contacts: items(view.contacts, view.contact_count).iter().map(|&bits| bits.into()).collect(),
+            contacts: items(view.contacts, view.contact_count)
+                .iter()
+                .map(|&bits| bits.into())
+                .collect(),
             beats: items(view.beats, view.beat_count).iter().map(beat).collect(),
             source: view.source,
         }
@@ -50,7 +61,11 @@ pub(crate) fn show_character(character: &Character, arena: &mut Arena) -> Result
         parent: joint.parent.map_or(-1, |parent| parent.try_into().unwrap_or(i32::MAX)),
         rest: joint.rest,
     }));
-    let meshes = character.meshes.iter().map(|mesh| show_mesh(mesh, arena)).collect::<Result<Vec<_>>>()?;
+    let meshes = character
+        .meshes
+        .iter()
+        .map(|mesh| show_mesh(mesh, arena))
+        .collect::<Result<Vec<_>>>()?;
     let view = abi::Character {
         size: abi::size::<abi::Character>(),
         source: character.source,
@@ -65,7 +80,11 @@ pub(crate) fn show_character(character: &Character, arena: &mut Arena) -> Result
 fn show_mesh(mesh: &Mesh, arena: &mut Arena) -> Result<abi::Mesh> {
     let vertex_count = mesh.positions.len();
     if [mesh.normals.len(), mesh.joints.len(), mesh.weights.len()] != [vertex_count; 3] {
-        return Err(format!("mesh `{}` needs a normal, joints and weights for each position", mesh.name).into());
+        return Err(format!(
+            "mesh `{}` needs a normal, joints and weights for each position",
+            mesh.name
+        )
+        .into());
     }
     Ok(abi::Mesh {
         name: arena.text(&mesh.name),
@@ -81,8 +100,11 @@ fn show_mesh(mesh: &Mesh, arena: &mut Arena) -> Result<abi::Mesh> {
 
 /// The view points into `clip` and `arena`.
 pub(crate) fn show_clip(clip: &Clip, arena: &mut Arena) -> Result<*const abi::Clip> {
-    let beats =
-        clip.beats.iter().map(|beat| abi::Beat { name: arena.text(&beat.name), start: beat.start, end: beat.end });
+    let beats = clip.beats.iter().map(|beat| abi::Beat {
+        name: arena.text(&beat.name),
+        start: beat.start,
+        end: beat.end,
+    });
     let beats = Vec::from_iter(beats);
     let view = abi::Clip {
         size: abi::size::<abi::Clip>(),

@@ -17,15 +17,24 @@ const MOST_STEPS: usize = 1_000_000;
 pub fn split_files<'a>(graph: &'a Graph, cache: &Cache) -> Result<Vec<(&'a str, PathBuf)>> {
     let mut files = Vec::new();
     for node in graph.needed(&[])? {
-        let Some(params) = graph.params(node).filter(|it| it.node_type().name == "Export") else { continue };
+        let Some(params) = graph.params(node).filter(|it| it.node_type().name == "Export") else {
+            continue;
+        };
         if !params.flag("split")? {
             continue;
         }
         let targets = &namers(graph, node);
-        let request = Request { targets, keep_values: true, may_run: MayRun::NoExternal, ..Request::default() };
-        let (evaluation, mut taken) = (evaluate(graph, cache, &request)?, HashSet::new());
+        let request = Request {
+            targets,
+            keep_values: true,
+            may_run: MayRun::NoExternal,
+            ..Request::default()
+        };
+        let evaluation = evaluate(graph, cache, &request)?;
+        let mut taken = HashSet::new();
         for namer in targets {
-            let (clip, prompt) = (evaluation.value::<Clip>(namer), evaluation.value::<Prompt>(namer));
+            let clip = evaluation.value::<Clip>(namer);
+            let prompt = evaluation.value::<Prompt>(namer);
             let beats = clip.iter().flat_map(|clip| &clip.beats).map(|beat| &beat.name);
             for name in beats.chain(prompt.as_ref().map(|prompt| &prompt.name)) {
                 files.push((node, params.locate(beat_path(params.path("path")?, name, &mut taken))));
@@ -37,7 +46,8 @@ pub fn split_files<'a>(graph: &'a Graph, cache: &Cache) -> Result<Vec<(&'a str, 
 
 /// The prompts and source clips whose names reach `node` as beats, in order.
 fn namers(graph: &Graph, node: &str) -> Vec<String> {
-    let (mut pending, mut namers) = (vec![node], Vec::new());
+    let mut pending = vec![node];
+    let mut namers = Vec::new();
     for _ in 0..MOST_STEPS {
         let Some(node) = pending.pop() else { break };
         let links = ["prompt", "clip", "clips"].map(|port| graph.links(node, port)).concat();

@@ -10,7 +10,10 @@ use crate::formats::fixtures::{Glb, tube};
 /// A chain of joints in which only the first has a channel.
 pub fn bvh(joints: usize, declared: usize, rows: usize, frame_time: f64) -> String {
     let chain = "JOINT b { OFFSET 0 1 0\n".repeat(joints - 1) + &"}\n".repeat(joints);
-    let motion = format!("MOTION\nFrames: {declared}\nFrame Time: {frame_time}\n{}", "0\n".repeat(rows));
+    let motion = format!(
+        "MOTION\nFrames: {declared}\nFrame Time: {frame_time}\n{}",
+        "0\n".repeat(rows)
+    );
     format!("HIERARCHY\nROOT a {{ OFFSET 0 0 0 CHANNELS 1 Xrotation\n{chain}{motion}")
 }
 
@@ -33,20 +36,33 @@ fn a_huge_file_a_device_or_a_pipe_is_refused_unread() {
             match stem {
                 "huge" => File::create(project.path(&name)).unwrap().set_len(1 << 40).unwrap(),
                 "zeros" => std::os::unix::fs::symlink("/dev/zero", project.path(&name)).unwrap(),
-                _ => assert!(Command::new("mkfifo").arg(project.path(&name)).status().unwrap().success()),
+                _ => assert!(
+                    Command::new("mkfifo")
+                        .arg(project.path(&name))
+                        .status()
+                        .unwrap()
+                        .success()
+                ),
             }
             let others =
                 "words = { type = 'Prompt', text = 'walk' }\nhero = { type = 'Character', path = 'figure.bvh' }";
-            run_capped(&project, &format!("{others}\na = {{ {node} = '{name}' }}")).exits(1).says(&name).says(words);
+            run_capped(&project, &format!("{others}\na = {{ {node} = '{name}' }}"))
+                .exits(1)
+                .says(&name)
+                .says(words);
         }
-        capped(&project, &["inspect", &format!("{stem}.glb")]).exits(1).says(words);
+        capped(&project, &["inspect", &format!("{stem}.glb")])
+            .exits(1)
+            .says(words);
         capped(&project, &["run", &format!("{stem}.toml")]).exits(2).says(words);
 
         let mut glb = Glb::of(&tube());
         glb.json["buffers"][0]["uri"] = format!("{stem}.glb").into();
         project.write("a.gltf", glb.json.to_string());
         let words = if stem == "zeros" { "outside" } else { words };
-        run_capped(&project, "a = { type = 'Import', path = 'a.gltf' }").exits(1).says(words);
+        run_capped(&project, "a = { type = 'Import', path = 'a.gltf' }")
+            .exits(1)
+            .says(words);
     }
 }
 
@@ -56,7 +72,11 @@ fn a_bvh_past_a_limit_or_its_own_word() {
     assert_refused("rows.bvh", bvh(60, 2, 1_000_001, 0.01), "limit");
     assert_refused("lie.bvh", bvh(60, 900_000, 2, 0.01), "declares 900000 frames");
     assert_refused("deep.bvh", bvh(200_000, 1, 1, 0.01), "limit of 10000 joints");
-    assert_refused("poses.bvh", bvh(10_000, 20_000, 20_000, 0.01), "limit of 100000000 joint poses");
+    assert_refused(
+        "poses.bvh",
+        bvh(10_000, 20_000, 20_000, 0.01),
+        "limit of 100000000 joint poses",
+    );
     assert_refused("still.bvh", bvh(5000, 5000, 5000, 0.01), "unpacks to more than");
 }
 
@@ -76,7 +96,9 @@ fn deep_nesting_in_text() {
             "type = 'Record', character = 'hero', path = 'deep.json'",
             "type = 'Constraints', path = 'deep.json'",
         ] {
-            run_capped(&project, &format!("{hero}\na = {{ {node} }}")).exits(1).says("deep.");
+            run_capped(&project, &format!("{hero}\na = {{ {node} }}"))
+                .exits(1)
+                .says("deep.");
         }
     }
     project.write("deep.toml", format!("format = 1\n[{}b]", "a.".repeat(100_000)));
@@ -98,6 +120,9 @@ fn a_take_that_is_too_long() {
     run_capped(&project, nodes).exits(1).says("from 1 to 1000000");
     project.write("a.toml", format!("a = [{}]", "0,".repeat(5_000_000)));
     run_capped(&project, nodes).exits(1).says("not enough memory");
-    File::create(project.path("a.toml")).unwrap().set_len(257 << 20).unwrap();
+    File::create(project.path("a.toml"))
+        .unwrap()
+        .set_len(257 << 20)
+        .unwrap();
     run_capped(&project, nodes).exits(1).says("limit of 256 MiB");
 }

@@ -14,10 +14,21 @@ use crate::support::{Project, Run};
 /// Runs the program under `ulimit -v`. An allocation that fails ends it with a signal, and so with no exit code.
 fn capped(project: &Project, arguments: &[&str]) -> Run {
     let mut shell = Command::new("sh");
-    shell.args(["-c", "ulimit -v 1000000 && exec timeout 60 \"$@\"", "sh", env!("CARGO_BIN_EXE_kinegraph")]);
-    shell.args(arguments).current_dir(project.path("")).env("KINEGRAPH_CACHE", project.cache());
+    shell.args([
+        "-c",
+        "ulimit -v 1000000 && exec timeout 60 \"$@\"",
+        "sh",
+        env!("CARGO_BIN_EXE_kinegraph"),
+    ]);
+    shell
+        .args(arguments)
+        .current_dir(project.path(""))
+        .env("KINEGRAPH_CACHE", project.cache());
     let run = Run::from(shell.output().unwrap());
-    assert!(!run.stdout.contains(PANICKED) && !run.stderr.contains(PANICKED), "{run:?}");
+    assert!(
+        !run.stdout.contains(PANICKED) && !run.stderr.contains(PANICKED),
+        "{run:?}"
+    );
     run
 }
 
@@ -31,7 +42,10 @@ fn run_capped(project: &Project, nodes: &str) -> Run {
 fn assert_refused(name: &str, bytes: impl AsRef<[u8]>, words: &str) {
     let project = Project::new();
     project.write(name, bytes);
-    run_capped(&project, &format!("a = {{ type = 'Import', path = '{name}' }}")).exits(1).says(name).says(words);
+    run_capped(&project, &format!("a = {{ type = 'Import', path = '{name}' }}"))
+        .exits(1)
+        .says(name)
+        .says(words);
     capped(&project, &["inspect", name]).exits(1).says(name).says(words);
 }
 
@@ -52,6 +66,11 @@ fn ordinary_work_fits_under_the_cap() {
 #[test]
 fn the_cap_is_real() {
     let project = Project::new();
-    std::fs::File::create(project.path("large.bvh")).unwrap().set_len(1 << 30).unwrap();
-    capped(&project, &["inspect", "large.bvh"]).exits(1).says("not enough memory");
+    std::fs::File::create(project.path("large.bvh"))
+        .unwrap()
+        .set_len(1 << 30)
+        .unwrap();
+    capped(&project, &["inspect", "large.bvh"])
+        .exits(1)
+        .says("not enough memory");
 }

@@ -4,7 +4,10 @@ use crate::error::{Error, Result, error};
 
 /// A finite number, with a decimal point or the decimal comma of some locales.
 pub(super) fn parse_number(word: &str) -> Option<f64> {
-    word.parse().or_else(|_| word.replacen(',', ".", 1).parse()).ok().filter(|number: &f64| number.is_finite())
+    word.parse()
+        .or_else(|_| word.replacen(',', ".", 1).parse())
+        .ok()
+        .filter(|number: &f64| number.is_finite())
 }
 
 #[derive(Clone)]
@@ -17,7 +20,10 @@ pub(super) struct Cursor<'a> {
 impl<'a> Cursor<'a> {
     pub(super) fn new(text: &'a str) -> Self {
         // Old DOS tools end a file with Ctrl-Z, and some pad it with zeros.
-        Self { rest: text.trim_end_matches(['\x1A', '\0']), line: 1 }
+        Self {
+            rest: text.trim_end_matches(['\x1A', '\0']),
+            line: 1,
+        }
     }
 
     pub(super) fn error(&self, message: impl std::fmt::Display) -> Error {
@@ -27,7 +33,9 @@ impl<'a> Cursor<'a> {
     pub(super) fn unexpected(&self, found: &str, expected: &str) -> Error {
         let found: String = found.chars().take(30).collect();
         match found.is_empty() {
-            true => self.error(format!("the file ends where {expected} should be; it may have been cut short")),
+            true => self.error(format!(
+                "the file ends where {expected} should be; it may have been cut short"
+            )),
             false => self.error(format!("expected {expected} but found `{}`", found.escape_debug())),
         }
     }
@@ -62,7 +70,11 @@ impl<'a> Cursor<'a> {
 
     pub(super) fn expect(&mut self, keyword: &str) -> Result<()> {
         let word = self.word();
-        if word.eq_ignore_ascii_case(keyword) { Ok(()) } else { Err(self.unexpected(word, &format!("`{keyword}`"))) }
+        if word.eq_ignore_ascii_case(keyword) {
+            Ok(())
+        } else {
+            Err(self.unexpected(word, &format!("`{keyword}`")))
+        }
     }
 
     /// What is left of the line before any opening brace. Names may hold spaces and colons.
@@ -78,6 +90,8 @@ impl<'a> Cursor<'a> {
     pub(super) fn count(&mut self) -> Result<usize> {
         let word = self.word();
         let whole = parse_number(word).filter(|number| *number >= 0.0 && number.fract() == 0.0);
-        whole.map(|number| number as usize).ok_or_else(|| self.unexpected(word, "a count"))
+        whole
+            .map(|number| number as usize)
+            .ok_or_else(|| self.unexpected(word, "a count"))
     }
 }

@@ -42,7 +42,11 @@ pub(super) struct Hierarchy {
 
 impl Hierarchy {
     fn push(&mut self, name: String, parent: Option<usize>, offset: Vec3) -> Result<usize> {
-        self.skeleton.joints.push(Joint { name, parent, rest: Transform::new(offset, Quat::IDENTITY) });
+        self.skeleton.joints.push(Joint {
+            name,
+            parent,
+            rest: Transform::new(offset, Quat::IDENTITY),
+        });
         self.channels.push(Vec::new());
         limits::check_joints(self.channels.len())?;
         Ok(self.channels.len() - 1)
@@ -52,7 +56,8 @@ impl Hierarchy {
 /// Reads up to and including the word MOTION, or to the end of a file that has only a skeleton.
 pub(super) fn parse(cursor: &mut Cursor) -> Result<Hierarchy> {
     cursor.expect("HIERARCHY")?;
-    let (mut hierarchy, mut names) = (Hierarchy::default(), UniqueNames::default());
+    let mut hierarchy = Hierarchy::default();
+    let mut names = UniqueNames::default();
     let mut open: Option<usize> = None;
     loop {
         let word = cursor.word();
@@ -64,12 +69,18 @@ pub(super) fn parse(cursor: &mut Cursor) -> Result<Hierarchy> {
             ("OFFSET", Some(joint)) => hierarchy.skeleton.joints[joint].rest.translation = offset(cursor)?,
             ("CHANNELS", Some(joint)) if hierarchy.channels[joint].is_empty() => {
                 hierarchy.channels[joint] = channels(cursor)?;
-                hierarchy.columns.extend(hierarchy.channels[joint].iter().map(|&channel| (joint, channel)));
+                hierarchy
+                    .columns
+                    .extend(hierarchy.channels[joint].iter().map(|&channel| (joint, channel)));
             }
             ("END", Some(joint)) => {
                 let tip = end_site(cursor)?;
                 if tip != Vec3::ZERO {
-                    hierarchy.push(names.claim(&super::end_site_name(&hierarchy.skeleton, joint)), open, tip)?;
+                    hierarchy.push(
+                        names.claim(&super::end_site_name(&hierarchy.skeleton, joint)),
+                        open,
+                        tip,
+                    )?;
                 }
             }
             ("}", Some(joint)) => open = hierarchy.skeleton.joints[joint].parent,
@@ -90,7 +101,11 @@ fn offset(cursor: &mut Cursor) -> Result<Vec3> {
 fn end_site(cursor: &mut Cursor) -> Result<Vec3> {
     cursor.name();
     cursor.expect("{")?;
-    let tip = if cursor.accept("OFFSET") { offset(cursor)? } else { Vec3::ZERO };
+    let tip = if cursor.accept("OFFSET") {
+        offset(cursor)?
+    } else {
+        Vec3::ZERO
+    };
     cursor.expect("}")?;
     Ok(tip)
 }

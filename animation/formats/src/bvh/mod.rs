@@ -25,8 +25,16 @@ pub(crate) fn read(request: &Request, report: &mut Report) -> Result<Raw> {
     let motion = rows.map(|(fps, mut locals)| {
         positions::resolve(&hierarchy, &mut locals, request.options.positions, report);
         let seconds = (locals.len() / hierarchy.channels.len() - 1) as f64 / fps;
-        report.takes.push(Take { name: "motion".into(), seconds });
-        Motion { fps, locals, contacts: None, labels: None }
+        report.takes.push(Take {
+            name: "motion".into(),
+            seconds,
+        });
+        Motion {
+            fps,
+            locals,
+            contacts: None,
+            labels: None,
+        }
     });
     report.choose_take(request.options.take)?;
     Ok(Raw {

@@ -9,7 +9,11 @@ use super::hierarchy::Hierarchy;
 pub(super) fn read_rows(text: &str, hierarchy: &Hierarchy, locals: &mut [Transform]) -> bool {
     let rest = hierarchy.skeleton.rest_local();
     let frames = locals.len() / rest.len();
-    let lines: Vec<&str> = text.split('\n').filter(|line| !line.trim_ascii().is_empty()).take(frames + 1).collect();
+    let lines: Vec<&str> = text
+        .split('\n')
+        .filter(|line| !line.trim_ascii().is_empty())
+        .take(frames + 1)
+        .collect();
     let read = |frame: usize, pose: &mut [Transform]| {
         let mut line = lines[frame].as_bytes();
         pose.copy_from_slice(&rest);
@@ -23,19 +27,31 @@ pub(super) fn read_rows(text: &str, hierarchy: &Hierarchy, locals: &mut [Transfo
 
 /// The number of words, at the speed of memory.
 pub(super) fn count_words(text: &str) -> usize {
-    let Some((first, later)) = text.as_bytes().split_first() else { return 0 };
+    let Some((first, later)) = text.as_bytes().split_first() else {
+        return 0;
+    };
     let starts = |(before, bytes): (&[u8], &[u8])| {
-        let starts = before.iter().zip(bytes).map(|(&before, &byte)| u8::from(before <= b' ') & u8::from(byte > b' '));
+        let starts = before
+            .iter()
+            .zip(bytes)
+            .map(|(&before, &byte)| u8::from(before <= b' ') & u8::from(byte > b' '));
         usize::from(starts.sum::<u8>())
     };
-    usize::from(*first > b' ') + text.as_bytes().chunks(256).zip(later.chunks(256)).map(starts).sum::<usize>()
+    usize::from(*first > b' ')
+        + text
+            .as_bytes()
+            .chunks(256)
+            .zip(later.chunks(256))
+            .map(starts)
+            .sum::<usize>()
 }
 
 /// Takes the next word, and gives what [`parse_number`] would in single precision.
 #[inline]
 fn take_number(line: &mut &[u8]) -> Option<f32> {
     const TENS: [f64; 40] = {
-        let (mut tens, mut at) = ([1.0; 40], 1);
+        let mut tens = [1.0; 40];
+        let mut at = 1;
         while at < tens.len() {
             (tens[at], at) = (tens[at - 1] * 10.0, at + 1);
         }
@@ -43,7 +59,8 @@ fn take_number(line: &mut &[u8]) -> Option<f32> {
     };
     let text = line.trim_ascii_start();
     let is_negative = *text.first()? == b'-';
-    let (mut at, mut whole) = (usize::from(is_negative), 0_u64);
+    let mut at = usize::from(is_negative);
+    let mut whole = 0_u64;
     let mut digits = |at: &mut usize| {
         let start = *at;
         while let Some(digit @ 0..10) = text.get(*at).map(|byte| byte.wrapping_sub(b'0')) {
@@ -82,7 +99,9 @@ mod tests {
     fn any_words_are_counted_and_read_as_the_careful_reader_would() {
         let mut random = ChaCha8Rng::seed_from_u64(1);
         let alphabet = b"0123456789012345678901234567890123456789..--+ee, \t\r";
-        let text: String = (0..100_000).map(|_| char::from(alphabet[random.random_range(0..alphabet.len())])).collect();
+        let text: String = (0..100_000)
+            .map(|_| char::from(alphabet[random.random_range(0..alphabet.len())]))
+            .collect();
         assert_eq!(count_words(&text), text.split_whitespace().count());
         let mut line = text.as_bytes();
         for word in text.split_whitespace() {

@@ -11,25 +11,37 @@ pub(super) fn resolve(hierarchy: &Hierarchy, locals: &mut [Transform], told: Opt
     let joints = hierarchy.channels.len();
     for roots in [false, true] {
         let offsets = replaced_offsets(hierarchy, roots);
-        let inferred = || if roots { root_adds(hierarchy, &offsets, locals) } else { joints_add(&offsets, locals) };
+        let inferred = || {
+            if roots {
+                root_adds(hierarchy, &offsets, locals)
+            } else {
+                joints_add(&offsets, locals)
+            }
+        };
         if offsets.is_empty() || !told.map_or_else(inferred, |told| told == Positions::Add) {
             continue;
         }
         for pose in locals.chunks_exact_mut(joints) {
-            offsets.iter().for_each(|&(joint, offset)| pose[joint].translation += offset);
+            offsets
+                .iter()
+                .for_each(|&(joint, offset)| pose[joint].translation += offset);
         }
         let whose = if roots { "the root's" } else { "the joints'" };
-        report.notes.push(format!("{whose} position channels add to OFFSET; `positions` overrides this"));
+        report.notes.push(format!(
+            "{whose} position channels add to OFFSET; `positions` overrides this"
+        ));
     }
 }
 
 /// The part of each OFFSET that position channels cover, where it is not zero.
 fn replaced_offsets(hierarchy: &Hierarchy, roots: bool) -> Vec<(usize, Vec3)> {
     let joints = hierarchy.skeleton.joints.iter().zip(&hierarchy.channels).enumerate();
-    let covered = joints.filter(|(_, (joint, _))| joint.parent.is_none() == roots).map(|(index, (joint, channels))| {
-        let mask = [0, 1, 2].map(|axis| f32::from(channels.contains(&Channel::Position(axis))));
-        (index, joint.rest.translation * Vec3::from(mask))
-    });
+    let covered = joints
+        .filter(|(_, (joint, _))| joint.parent.is_none() == roots)
+        .map(|(index, (joint, channels))| {
+            let mask = [0, 1, 2].map(|axis| f32::from(channels.contains(&Channel::Position(axis))));
+            (index, joint.rest.translation * Vec3::from(mask))
+        });
     covered.filter(|&(_, offset)| offset != Vec3::ZERO).collect()
 }
 
@@ -46,8 +58,14 @@ fn root_adds(hierarchy: &Hierarchy, offsets: &[(usize, Vec3)], locals: &[Transfo
     let (root, offset) = offsets[0];
     let poses = locals.chunks_exact(hierarchy.channels.len());
     let step = poses.len().div_ceil(25);
-    let worlds: Vec<_> = poses.step_by(step).map(|pose| hierarchy.skeleton.to_world(pose)).collect();
-    let reach = worlds[0].iter().map(|it| it.translation.distance(worlds[0][root].translation)).fold(0.0, f32::max);
+    let worlds: Vec<_> = poses
+        .step_by(step)
+        .map(|pose| hierarchy.skeleton.to_world(pose))
+        .collect();
+    let reach = worlds[0]
+        .iter()
+        .map(|it| it.translation.distance(worlds[0][root].translation))
+        .fold(0.0, f32::max);
     let [y, z] = [1, 2].map(|axis| {
         let lowest = |world: &Vec<Transform>| world.iter().map(|it| it.translation[axis]).fold(f32::MAX, f32::min);
         worlds.iter().map(lowest).sum::<f32>() / worlds.len() as f32

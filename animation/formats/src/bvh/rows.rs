@@ -27,7 +27,9 @@ pub(super) fn parse(
     let fps = frame_rate(cursor)?;
 
     // The text says how many frames there are, so no memory is set aside on the header's word.
-    let held = plain::count_words(cursor.rest).checked_div(hierarchy.columns.len()).unwrap_or(0);
+    let held = plain::count_words(cursor.rest)
+        .checked_div(hierarchy.columns.len())
+        .unwrap_or(0);
     budget.spend_poses(held, joints)?;
     let mut locals = limits::pose_buffer(held, joints)?;
     locals.resize(held * joints, Transform::IDENTITY);
@@ -37,16 +39,25 @@ pub(super) fn parse(
         leftover = read_rows(cursor, hierarchy, &mut locals, report)?;
     }
     let frames = locals.len() / joints;
-    ensure!(frames > 0 || declared == 0, "it declares {declared} frames but holds none; it may have been cut short");
+    ensure!(
+        frames > 0 || declared == 0,
+        "it declares {declared} frames but holds none; it may have been cut short"
+    );
     ensure!(
         10 * frames >= declared,
         "it declares {declared} frames but holds {frames}; it may have been cut short. To read those, set `Frames` to \
          {frames}"
     );
     if frames != declared || leftover > 0 {
-        let cause = if frames <= declared { ", so it may have been cut short" } else { "" };
+        let cause = if frames <= declared {
+            ", so it may have been cut short"
+        } else {
+            ""
+        };
         let rest = if leftover > 0 { " and part of another" } else { "" };
-        report.warn(format!("it declares {declared} frames but holds {frames}{rest}{cause}; read those {frames}"));
+        report.warn(format!(
+            "it declares {declared} frames but holds {frames}{rest}{cause}; read those {frames}"
+        ));
     }
     Ok((frames > 0).then_some((fps, locals)))
 }
@@ -58,11 +69,15 @@ fn frame_rate(cursor: &mut Cursor) -> Result<f64> {
     let written = cursor.clone().word().to_ascii_lowercase();
     let seconds = cursor.number()?;
     if !rate::RANGE.contains(&(1.0 / seconds)) {
-        return Err(cursor.error(format!("`Frame Time` is {seconds}; it should be seconds a frame, such as 0.033333")));
+        return Err(cursor.error(format!(
+            "`Frame Time` is {seconds}; it should be seconds a frame, such as 0.033333"
+        )));
     }
     let (mantissa, exponent) = written.split_once('e').unwrap_or((&written, "0"));
     // Trailing zeros are often padding after the rounding, as in 0.033300.
-    let decimals = mantissa.split_once(['.', ',']).map_or(0, |(_, digits)| digits.trim_end_matches('0').len());
+    let decimals = mantissa
+        .split_once(['.', ','])
+        .map_or(0, |(_, digits)| digits.trim_end_matches('0').len());
     let last_digit = 10f64.powf(exponent.parse().unwrap_or(0.0) - decimals as f64);
     Ok(rate::from_frame_time(seconds, last_digit.max(seconds * 1e-6)))
 }
@@ -74,11 +89,14 @@ fn read_rows(
     locals: &mut Vec<Transform>,
     report: &mut Report,
 ) -> Result<usize> {
-    let (rest, width) = (hierarchy.skeleton.rest_local(), hierarchy.columns.len());
-    let (mut row, mut row_line) = (Vec::with_capacity(width), cursor.line);
+    let rest = hierarchy.skeleton.rest_local();
+    let width = hierarchy.columns.len();
+    let mut row = Vec::with_capacity(width);
+    let mut row_line = cursor.line;
     let mut lines = (cursor.line..).zip(cursor.rest.trim_end().lines()).peekable();
     while let Some((line, text)) = lines.next() {
-        let (frame, before) = (locals.len() / rest.len(), row.len());
+        let frame = locals.len() / rest.len();
+        let before = row.len();
         row_line = if before == 0 { line } else { row_line };
         let mut words = text.split_whitespace().peekable();
         while let Some(word) = words.next() {
@@ -95,7 +113,10 @@ fn read_rows(
                     return Ok(row.len() + 1);
                 }
                 None => {
-                    let number = format!("a number for `{}` at frame {frame}", hierarchy.skeleton.joints[joint].name);
+                    let number = format!(
+                        "a number for `{}` at frame {frame}",
+                        hierarchy.skeleton.joints[joint].name
+                    );
                     return Err(Cursor { rest: "", line }.unexpected(word, &number));
                 }
             }

@@ -20,18 +20,35 @@ struct Columns {
 }
 
 pub(crate) fn write(clip: &Clip, warnings: &mut Vec<String>) -> Vec<u8> {
-    let (skeleton, rest_world) = (&clip.character.skeleton, clip.character.skeleton.rest_world());
+    let skeleton = &clip.character.skeleton;
+    let rest_world = clip.character.skeleton.rest_world();
     // BVH joints have no axes of their own, so each local transform is restated in the world's axes at rest.
     let restate = |joint: usize, local: Transform| {
-        let parent = skeleton.joints[joint].parent.map(|parent| rest_world[parent].rotation).unwrap_or_default();
+        let parent = skeleton.joints[joint]
+            .parent
+            .map(|parent| rest_world[parent].rotation)
+            .unwrap_or_default();
         let centimeters = (parent * local.translation).as_dvec3() * CENTIMETERS;
-        (centimeters, parent * local.rotation * rest_world[joint].rotation.conjugate())
+        (
+            centimeters,
+            parent * local.rotation * rest_world[joint].rotation.conjugate(),
+        )
     };
     let mut text = String::from("HIERARCHY\n");
     let mut columns = write_hierarchy(&mut text, clip, |joint| restate(joint, skeleton.joints[joint].rest).0);
-    let _ = writeln!(text, "MOTION\nFrames: {}\nFrame Time: {:.9}", clip.frame_count(), 1.0 / clip.fps);
+    let _ = writeln!(
+        text,
+        "MOTION\nFrames: {}\nFrame Time: {:.9}",
+        clip.frame_count(),
+        1.0 / clip.fps
+    );
     for pose in clip.poses() {
-        for Columns { joint, has_position, rotations } in &mut columns {
+        for Columns {
+            joint,
+            has_position,
+            rotations,
+        } in &mut columns
+        {
             let (position, rotation) = restate(*joint, pose[*joint]);
             if *has_position {
                 push_numbers(&mut text, position.to_array());
@@ -50,11 +67,17 @@ pub(crate) fn write(clip: &Clip, warnings: &mut Vec<String>) -> Vec<u8> {
 
 fn write_hierarchy(text: &mut String, clip: &Clip, offset: impl Fn(usize) -> DVec3) -> Vec<Columns> {
     let skeleton = &clip.character.skeleton;
-    let (mut children, mut pending) = (vec![Vec::new(); skeleton.joints.len()], Vec::new());
+    let mut children = vec![Vec::new(); skeleton.joints.len()];
+    let mut pending = Vec::new();
     for (index, joint) in skeleton.joints.iter().enumerate().rev() {
-        joint.parent.map_or(&mut pending, |parent| &mut children[parent]).push(Some(index));
+        joint
+            .parent
+            .map_or(&mut pending, |parent| &mut children[parent])
+            .push(Some(index));
     }
-    let (mut columns, mut names, mut depth) = (Vec::new(), UniqueNames::default(), 0_usize);
+    let mut columns = Vec::new();
+    let mut names = UniqueNames::default();
+    let mut depth = 0_usize;
     let translating = translating(clip);
     // `None` closes the joint that is open.
     while let Some(next) = pending.pop() {
@@ -64,7 +87,8 @@ fn write_hierarchy(text: &mut String, clip: &Clip, offset: impl Fn(usize) -> DVe
             let _ = writeln!(text, "{indent}}}");
             continue;
         };
-        let (name, parent) = (&skeleton.joints[joint].name, skeleton.joints[joint].parent);
+        let name = &skeleton.joints[joint].name;
+        let parent = skeleton.joints[joint].parent;
         let has_position = parent.is_none() || translating[joint];
         let is_lone_tip =
             |parent: usize| children[parent].len() == 1 && *name == super::end_site_name(skeleton, parent);
@@ -78,12 +102,20 @@ fn write_hierarchy(text: &mut String, clip: &Clip, offset: impl Fn(usize) -> DVe
         let _ = write!(text, "{indent}{keyword} {name}\n{indent}{{\n{indent}\tOFFSET ");
         push_numbers(text, offset(joint).to_array());
         end_line(text);
-        let positions = if has_position { "6 Xposition Yposition Zposition" } else { "3" };
+        let positions = if has_position {
+            "6 Xposition Yposition Zposition"
+        } else {
+            "3"
+        };
         let _ = writeln!(text, "{indent}\tCHANNELS {positions} Zrotation Yrotation Xrotation");
         if children[joint].is_empty() {
             write_end_site(text, &format!("{indent}\t"), DVec3::ZERO);
         }
-        columns.push(Columns { joint, has_position, rotations: EulerTrack::default() });
+        columns.push(Columns {
+            joint,
+            has_position,
+            rotations: EulerTrack::default(),
+        });
         pending.push(None);
         pending.extend(&children[joint]);
         depth += 1;
@@ -102,7 +134,8 @@ fn write_end_site(text: &mut String, indent: &str, offset: DVec3) {
 fn push_numbers(text: &mut String, numbers: [f64; 3]) {
     for number in numbers {
         let scaled = (number * 1e4).round() as i64;
-        let (whole, decimals) = (scaled.unsigned_abs() / 10_000, scaled.unsigned_abs() % 10_000);
+        let whole = scaled.unsigned_abs() / 10_000;
+        let decimals = scaled.unsigned_abs() % 10_000;
         let digit = |value: u64| char::from(b'0' + (value % 10) as u8);
         text.extend((scaled < 0).then_some('-'));
         match whole {
@@ -110,7 +143,14 @@ fn push_numbers(text: &mut String, numbers: [f64; 3]) {
             10..100 => text.extend([digit(whole / 10), digit(whole)]),
             _ => _ = write!(text, "{whole}"),
         }
-        text.extend(['.', digit(decimals / 1000), digit(decimals / 100), digit(decimals / 10), digit(decimals), ' ']);
+        text.extend([
+            '.',
+            digit(decimals / 1000),
+            digit(decimals / 100),
+            digit(decimals / 10),
+            digit(decimals),
+            ' ',
+        ]);
     }
 }
 

@@ -15,11 +15,18 @@ pub(super) fn choose<'a>(
     wanted: Option<&str>,
     report: &mut Report,
 ) -> Result<Option<&'a AnimStack>> {
-    let stacks: Vec<_> = file.anim_stacks.into_iter().filter(|stack| node_curves(stack).next().is_some()).collect();
+    let stacks: Vec<_> = file
+        .anim_stacks
+        .into_iter()
+        .filter(|stack| node_curves(stack).next().is_some())
+        .collect();
     let mut names = UniqueNames::default();
     for stack in &stacks {
         let (start, end) = span(stack);
-        report.takes.push(Take { name: names.claim(&stack.element.name), seconds: end - start });
+        report.takes.push(Take {
+            name: names.claim(&stack.element.name),
+            seconds: end - start,
+        });
     }
     Ok(report.choose_take(wanted)?.map(|take| stacks[take]))
 }
@@ -34,9 +41,13 @@ pub(super) fn read(
 ) -> Result<Motion> {
     let text = ufbx::find_prop(&stack.element.props, labels::KEY).map(|property| &*property.value_str);
     limits::check_json(text.unwrap_or_default().as_bytes())?;
-    let json = text.map(|text| serde_json::from_str(text).unwrap_or_else(|_| text.into())).unwrap_or_default();
+    let json = text
+        .map(|text| serde_json::from_str(text).unwrap_or_else(|_| text.into()))
+        .unwrap_or_default();
     let labels = Labels::parse(&json, report);
-    let fps = labels.as_ref().map_or_else(|| frame_rate(file, stack), |labels| labels.fps);
+    let fps = labels
+        .as_ref()
+        .map_or_else(|| frame_rate(file, stack), |labels| labels.fps);
     let morphs = properties(stack).filter(|property| property.element.type_ == ElementType::BlendChannel);
     if morphs.flat_map(curves).any(|curve| curve.min_value != curve.max_value) {
         report.warn("the take also animates blend shapes, which was left out");
@@ -45,7 +56,12 @@ pub(super) fn read(
     let local = |node: usize, time| super::transform(&ufbx::evaluate_transform(&stack.anim, &file.nodes[node], time));
     let locals = rate::frame_times(start, end, fps).and_then(|times| scene.sample(rig, &times, local, budget, report));
     let locals = locals.map_err(|cause| cause.within(format!("take `{}`", stack.element.name)))?;
-    Ok(Motion { fps, locals, contacts: None, labels })
+    Ok(Motion {
+        fps,
+        locals,
+        contacts: None,
+        labels,
+    })
 }
 
 fn properties(stack: &AnimStack) -> impl Iterator<Item = &AnimProp> {
@@ -53,18 +69,26 @@ fn properties(stack: &AnimStack) -> impl Iterator<Item = &AnimProp> {
 }
 
 fn curves(property: &AnimProp) -> impl Iterator<Item = &AnimCurve> {
-    property.anim_value.curves.iter().filter_map(Option::as_deref).filter(|curve| !curve.keyframes.is_empty())
+    property
+        .anim_value
+        .curves
+        .iter()
+        .filter_map(Option::as_deref)
+        .filter(|curve| !curve.keyframes.is_empty())
 }
 
 fn node_curves(stack: &AnimStack) -> impl Iterator<Item = &AnimCurve> {
-    properties(stack).filter(|property| property.element.type_ == ElementType::Node).flat_map(curves)
+    properties(stack)
+        .filter(|property| property.element.type_ == ElementType::Node)
+        .flat_map(curves)
 }
 
 /// The part of the take's declared span that has keys. Exporters often declare the whole timeline, or nothing.
 fn span(stack: &AnimStack) -> (f64, f64) {
     let first = node_curves(stack).map(|curve| curve.min_time).fold(f64::MAX, f64::min);
     let last = node_curves(stack).map(|curve| curve.max_time).fold(first, f64::max);
-    let (start, end) = (first.max(stack.time_begin), last.min(stack.time_end));
+    let start = first.max(stack.time_begin);
+    let end = last.min(stack.time_end);
     if start < end { (start, end) } else { (first, last) }
 }
 
@@ -72,7 +96,11 @@ fn span(stack: &AnimStack) -> (f64, f64) {
 fn frame_rate(file: &ufbx::Scene, stack: &AnimStack) -> f64 {
     let declared = file.settings.frames_per_second;
     let densest = node_curves(stack).max_by_key(|curve| curve.keyframes.len());
-    let times: Vec<_> = densest.into_iter().flat_map(|curve| &curve.keyframes).map(|key| key.time).collect();
+    let times: Vec<_> = densest
+        .into_iter()
+        .flat_map(|curve| &curve.keyframes)
+        .map(|key| key.time)
+        .collect();
     match (1.0..=1000.0).contains(&declared) && rate::fits_keys(declared, &times) {
         true => declared,
         false => rate::from_keys(&times),

@@ -22,12 +22,18 @@ use crate::{Finding, Report, limits};
 
 pub(crate) fn read(mut request: Request, report: &mut Report) -> Result<Raw> {
     let file = load(request.bytes, request.budget)?;
-    let (version, encoding) = (file.metadata.version, if file.metadata.ascii { "ASCII" } else { "binary" });
+    let version = file.metadata.version;
+    let encoding = if file.metadata.ascii { "ASCII" } else { "binary" };
     report.format = format!("FBX {}.{} {encoding}", version / 1000, version % 1000 / 100);
     let mut scene = read_tree(&file)?;
     meshes::read_parts(&file, &mut scene, request.budget, report)?;
     if scene.skins.is_empty() {
-        scene.skins.extend(file.poses.into_iter().filter(|pose| pose.is_bind_pose).map(skin_of_pose));
+        scene.skins.extend(
+            file.poses
+                .into_iter()
+                .filter(|pose| pose.is_bind_pose)
+                .map(skin_of_pose),
+        );
     }
     scene.spend_on_skins(request.budget)?;
     let default_worlds = scene.rest_worlds();
@@ -46,22 +52,35 @@ pub(crate) fn read(mut request: Request, report: &mut Report) -> Result<Raw> {
     // A bare skeleton's rest pose may have to come from its motion.
     let take =
         animation::choose(&file, request.options.take, report)?.filter(|_| request.wants_motion || meshes.is_empty());
-    let motion = take.map(|take| animation::read(&file, take, &scene, &rig, request.budget, report)).transpose()?;
+    let motion = take
+        .map(|take| animation::read(&file, take, &scene, &rig, request.budget, report))
+        .transpose()?;
     Ok(Raw {
         rest_pose,
-        spare_poses: vec![("default pose", rig.pose(&default_worlds)), ("pre-rotations", rig.pose(&unrotated_worlds))],
+        spare_poses: vec![
+            ("default pose", rig.pose(&default_worlds)),
+            ("pre-rotations", rig.pose(&unrotated_worlds)),
+        ],
         skeleton: rig.skeleton,
         humanoid: None,
         space: Some(space(&file.settings, report)?),
         is_capture: meshes.is_empty() && motion.as_ref().is_some_and(|motion| motion.labels.is_none()),
-        appearance: Appearance { meshes, materials, textures, original: None },
+        appearance: Appearance {
+            meshes,
+            materials,
+            textures,
+            original: None,
+        },
         motion,
     })
 }
 
 pub(crate) fn read_static(bytes: &[u8], folder: &mut Folder, report: &mut Report) -> Result<(Appearance, Space)> {
     let file = load(bytes, folder.budget)?;
-    Ok((static_appearance(&file, folder, report)?, space(&file.settings, report)?))
+    Ok((
+        static_appearance(&file, folder, report)?,
+        space(&file.settings, report)?,
+    ))
 }
 
 /// The meshes of anything that ufbx has read, as they stand in it.
@@ -70,11 +89,19 @@ pub(crate) fn static_appearance(file: &ufbx::Scene, folder: &mut Folder, report:
     meshes::read_parts(file, &mut scene, folder.budget, report)?;
     scene.spend_on_skins(folder.budget)?;
     let (materials, textures) = materials::read(file, folder, report);
-    Ok(Appearance { meshes: scene.into_static_meshes(), materials, textures, original: None })
+    Ok(Appearance {
+        meshes: scene.into_static_meshes(),
+        materials,
+        textures,
+        original: None,
+    })
 }
 
 pub(crate) fn load_options<'a>(file_format: ufbx::FileFormat, budget: &Budget) -> ufbx::LoadOpts<'a> {
-    let bounded = || ufbx::AllocatorOpts { memory_limit: budget.most(), ..Default::default() };
+    let bounded = || ufbx::AllocatorOpts {
+        memory_limit: budget.most(),
+        ..Default::default()
+    };
     ufbx::LoadOpts {
         temp_allocator: bounded(),
         result_allocator: bounded(),
@@ -91,7 +118,9 @@ fn load(bytes: &[u8], budget: &Budget) -> Result<ufbx::SceneRoot> {
     records::check_ends(bytes)?;
     let options = load_options(ufbx::FileFormat::Fbx, budget);
     ufbx::load_memory(bytes.strip_prefix(b"\xEF\xBB\xBF").unwrap_or(bytes), options).map_err(|cause| {
-        explain(&cause, budget, |reason| error!("it is not valid FBX ({reason}); it may be damaged or cut short"))
+        explain(&cause, budget, |reason| {
+            error!("it is not valid FBX ({reason}); it may be damaged or cut short")
+        })
     })
 }
 
@@ -119,7 +148,11 @@ fn space(settings: &ufbx::SceneSettings, report: &mut Report) -> Result<Space> {
     if up.cross(front).dot(right) < 0.0 {
         report.warn("it declares left-handed axes, but was read as right-handed; check that it is not mirrored");
     }
-    ensure!((1e-9..1e9).contains(&settings.unit_meters), "it declares a unit of {} m", settings.unit_meters);
+    ensure!(
+        (1e-9..1e9).contains(&settings.unit_meters),
+        "it declares a unit of {} m",
+        settings.unit_meters
+    );
     Ok(Space {
         meters_per_unit: settings.unit_meters,
         to_y_up: basis(up.cross(front), up.normalize_or(Vec3::Y)).conjugate(),
@@ -154,17 +187,35 @@ fn read_tree(file: &ufbx::Scene) -> Result<Scene> {
         let parent = node.parent.as_deref().map(index_of);
         let is_keys = |link: &ufbx::Connection| link.src.type_ == ufbx::ElementType::AnimValue;
         let is_animated = node.element.connections_dst.iter().any(is_keys);
-        Node { is_animated, name: node.element.name.to_string(), parent, local: transform(&node.local_transform), kind }
+        Node {
+            is_animated,
+            name: node.element.name.to_string(),
+            parent,
+            local: transform(&node.local_transform),
+            kind,
+        }
     };
-    let children: Vec<_> = file.nodes.into_iter().map(|it| it.children.into_iter().map(index_of).collect()).collect();
+    let children: Vec<_> = file
+        .nodes
+        .into_iter()
+        .map(|it| it.children.into_iter().map(index_of).collect())
+        .collect();
     let order = depth_first(&[index_of(&file.root_node)], &children)?;
-    Ok(Scene { nodes: file.nodes.into_iter().map(read_node).collect(), order, ..Scene::default() })
+    Ok(Scene {
+        nodes: file.nodes.into_iter().map(read_node).collect(),
+        order,
+        ..Scene::default()
+    })
 }
 
 fn skin_of_pose(pose: &ufbx::Pose) -> Skin {
     let binding = |bone: &ufbx::BonePose| (index_of(&bone.bone_node), matrix(&bone.bone_to_world).inverse());
     let (nodes, inverse_binds) = pose.bone_poses.iter().map(binding).unzip();
-    Skin { nodes, inverse_binds, bind_space: Some(DAffine3::IDENTITY) }
+    Skin {
+        nodes,
+        inverse_binds,
+        bind_space: Some(DAffine3::IDENTITY),
+    }
 }
 
 /// A bone with its rotation channels at zero, which is how Mixamo and most Maya rigs rest.
@@ -174,8 +225,15 @@ fn unrotated(node: &ufbx::Node) -> DAffine3 {
         return transform(local);
     }
     let rotation = |name: &str| {
-        let degrees = ufbx::find_prop(&node.element.props, name).map(|it| it.value_vec4).unwrap_or_default();
-        DQuat::from_euler(EulerRot::ZYX, degrees.z.to_radians(), degrees.y.to_radians(), degrees.x.to_radians())
+        let degrees = ufbx::find_prop(&node.element.props, name)
+            .map(|it| it.value_vec4)
+            .unwrap_or_default();
+        DQuat::from_euler(
+            EulerRot::ZYX,
+            degrees.z.to_radians(),
+            degrees.y.to_radians(),
+            degrees.x.to_radians(),
+        )
     };
     let rotation = rotation("PreRotation") * rotation("PostRotation").conjugate();
     DAffine3::from_scale_rotation_translation(vector(local.scale), rotation, vector(local.translation))
@@ -186,7 +244,9 @@ fn vector(vector: ufbx::Vec3) -> DVec3 {
 }
 
 fn matrix(m: &ufbx::Matrix) -> DAffine3 {
-    DAffine3::from_cols_array(&[m.m00, m.m10, m.m20, m.m01, m.m11, m.m21, m.m02, m.m12, m.m22, m.m03, m.m13, m.m23])
+    DAffine3::from_cols_array(&[
+        m.m00, m.m10, m.m20, m.m01, m.m11, m.m21, m.m02, m.m12, m.m22, m.m03, m.m13, m.m23,
+    ])
 }
 
 fn transform(transform: &ufbx::Transform) -> DAffine3 {

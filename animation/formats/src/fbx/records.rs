@@ -4,16 +4,24 @@ use crate::error::{Result, ensure};
 
 /// Every other fault is left for ufbx to judge.
 pub(super) fn check_ends(bytes: &[u8]) -> Result<()> {
-    let Some(version) = bytes.strip_prefix(b"Kaydara FBX Binary  \0\x1A\0").and_then(<[u8]>::first_chunk) else {
+    let Some(version) = bytes
+        .strip_prefix(b"Kaydara FBX Binary  \0\x1A\0")
+        .and_then(<[u8]>::first_chunk)
+    else {
         return Ok(());
     };
     let width = if u32::from_le_bytes(*version) < 7500 { 4 } else { 8 };
-    let (mut at, mut end_of_section) = (27_usize, 0);
+    let mut at = 27_usize;
+    let mut end_of_section = 0;
     // A header has the record's end, its number of properties, their length, and the length of its name.
     while let Some(header) = bytes.get(at..).and_then(|rest| rest.get(..=3 * width)) {
-        let field =
-            |number: usize| header[number * width..][..width].iter().rfold(0, |sum, &it| sum << 8 | usize::from(it));
-        let (end, size) = (field(0), bytes.len());
+        let field = |number: usize| {
+            header[number * width..][..width]
+                .iter()
+                .rfold(0, |sum, &it| sum << 8 | usize::from(it))
+        };
+        let end = field(0);
+        let size = bytes.len();
         if end == 0 && at >= end_of_section {
             break;
         }

@@ -38,15 +38,27 @@ impl Layout {
 
     fn new(component: &Value, width: usize, count: &Value) -> Result<Self> {
         let known = |code: &usize| matches!(*code, BYTE..=UNSIGNED_SHORT | UNSIGNED_INT | FLOAT);
-        let component = index(component).filter(known).ok_or_else(|| error!("{component} is not a component type"))?;
+        let component = index(component)
+            .filter(known)
+            .ok_or_else(|| error!("{component} is not a component type"))?;
         let count = index(count).filter(|&count| count <= 6 * limits::VERTICES);
-        Ok(Self { component, width, count: count.ok_or_else(|| error!("its count is missing or past the limit"))? })
+        Ok(Self {
+            component,
+            width,
+            count: count.ok_or_else(|| error!("its count is missing or past the limit"))?,
+        })
     }
 
     /// The layouts of a sparse accessor's indices and values.
     pub(super) fn sparse(self, sparse: &Value) -> Result<[Self; 2]> {
         let indices = Self::new(&sparse["indices"]["componentType"], 1, &sparse["count"])?;
-        Ok([indices, Self { count: indices.count, ..self }])
+        Ok([
+            indices,
+            Self {
+                count: indices.count,
+                ..self
+            },
+        ])
     }
 
     pub(super) fn element_size(self) -> usize {
@@ -60,12 +72,20 @@ impl Layout {
 
     fn numbers<T>(self, bytes: &[u8], normalized: bool, convert: impl Fn(f64) -> T) -> Vec<T> {
         let whole = |value: f64, most: f64| convert(if normalized { (value / most).max(-1.0) } else { value });
-        let (pairs, words) = (bytes.as_chunks::<2>().0.iter(), bytes.as_chunks::<4>().0.iter());
+        let pairs = bytes.as_chunks::<2>().0.iter();
+        let words = bytes.as_chunks::<4>().0.iter();
         match self.component {
-            BYTE => bytes.iter().map(|&byte| whole(byte.cast_signed().into(), 127.0)).collect(),
+            BYTE => bytes
+                .iter()
+                .map(|&byte| whole(byte.cast_signed().into(), 127.0))
+                .collect(),
             UNSIGNED_BYTE => bytes.iter().map(|&byte| whole(byte.into(), 255.0)).collect(),
-            SHORT => pairs.map(|&pair| whole(i16::from_le_bytes(pair).into(), 32_767.0)).collect(),
-            UNSIGNED_SHORT => pairs.map(|&pair| whole(u16::from_le_bytes(pair).into(), 65_535.0)).collect(),
+            SHORT => pairs
+                .map(|&pair| whole(i16::from_le_bytes(pair).into(), 32_767.0))
+                .collect(),
+            UNSIGNED_SHORT => pairs
+                .map(|&pair| whole(u16::from_le_bytes(pair).into(), 65_535.0))
+                .collect(),
             UNSIGNED_INT => words.map(|&word| convert(u32::from_le_bytes(word).into())).collect(),
             _ => words.map(|&word| convert(f32::from_le_bytes(word).into())).collect(),
         }
@@ -75,8 +95,11 @@ impl Layout {
 impl Document {
     /// The elements at `place`, which names a view and an offset, with no gaps between them.
     pub(super) fn packed(&self, place: &Value, layout: Layout) -> Result<Vec<u8>> {
-        let ((view, bytes), size) = (self.view(&place["bufferView"])?, layout.element_size());
-        let stride = index(&view["byteStride"]).filter(|stride| (size..=252).contains(stride)).unwrap_or(size);
+        let (view, bytes) = self.view(&place["bufferView"])?;
+        let size = layout.element_size();
+        let stride = index(&view["byteStride"])
+            .filter(|stride| (size..=252).contains(stride))
+            .unwrap_or(size);
         let start = index(&place["byteOffset"]).unwrap_or(0);
         let bytes = bytes.get(start..start + (layout.count * stride).saturating_sub(stride - size));
         let bytes = bytes.ok_or_else(|| error!("its {} elements run past the end of their view", layout.count))?;
@@ -91,7 +114,11 @@ impl Document {
     fn dense(&self, accessor: &Value, layout: Layout) -> Result<Vec<u8>> {
         let size = layout.element_size();
         let mut bytes = if accessor["bufferView"].is_null() {
-            ensure!(layout.count <= limits::VERTICES, "it declares {} elements but has no data", layout.count);
+            ensure!(
+                layout.count <= limits::VERTICES,
+                "it declares {} elements but has no data",
+                layout.count
+            );
             self.spend(layout.count * size)?;
             vec![0; layout.count * size]
         } else {
@@ -99,8 +126,13 @@ impl Document {
         };
         if let Some(sparse) = accessor.get("sparse") {
             let [indices, values] = layout.sparse(sparse)?;
-            let places = indices.numbers(&self.packed(&sparse["indices"], indices)?, false, |place| place as usize);
-            for (place, value) in places.into_iter().zip(self.packed(&sparse["values"], values)?.chunks(size)) {
+            let places = indices.numbers(&self.packed(&sparse["indices"], indices)?, false, |place| {
+                place as usize
+            });
+            for (place, value) in places
+                .into_iter()
+                .zip(self.packed(&sparse["values"], values)?.chunks(size))
+            {
                 ensure!(place < layout.count, "its sparse index {place} is out of range");
                 bytes[place * size..][..size].copy_from_slice(value);
             }
@@ -112,7 +144,11 @@ impl Document {
         let (number, accessor) = lookup(&self.json, "accessors", reference)?;
         let attempt = || {
             let layout = Layout::of(accessor)?;
-            ensure!(layout.width == width, "it has {} components where {width} are needed", layout.width);
+            ensure!(
+                layout.width == width,
+                "it has {} components where {width} are needed",
+                layout.width
+            );
             Ok(layout.numbers(&self.dense(accessor, layout)?, accessor["normalized"] == true, convert))
         };
         attempt().map_err(|cause: crate::Error| cause.within(format!("accessor {number}")))

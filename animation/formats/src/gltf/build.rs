@@ -28,11 +28,19 @@ pub(super) fn build(character: &Character, mesh: bool, warnings: &mut Vec<String
     }
     // The joints of a skin need a common ancestor.
     if roots.len() > 1 {
-        roots = vec![push(&mut document.json, "nodes", json!({"name": "Armature", "children": roots}))];
+        roots = vec![push(
+            &mut document.json,
+            "nodes",
+            json!({"name": "Armature", "children": roots}),
+        )];
     }
-    let inverse_binds: Vec<_> = skeleton.rest_world().into_iter().map(|world| affine(world).inverse()).collect();
-    let (matrices, joints) =
-        (push_inverse_binds(&mut document, &inverse_binds), Vec::from_iter(0..inverse_binds.len()));
+    let inverse_binds: Vec<_> = skeleton
+        .rest_world()
+        .into_iter()
+        .map(|world| affine(world).inverse())
+        .collect();
+    let matrices = push_inverse_binds(&mut document, &inverse_binds);
+    let joints = Vec::from_iter(0..inverse_binds.len());
     document.json["skins"] = json!([{"name": "Armature", "joints": joints, "inverseBindMatrices": matrices}]);
 
     let bare = Appearance::default();
@@ -40,14 +48,22 @@ pub(super) fn build(character: &Character, mesh: bool, warnings: &mut Vec<String
     let images = push_materials(&mut document.json, appearance, warnings);
     for parts in whole_meshes(&appearance.meshes) {
         let mesh = push_mesh(&mut document, &parts);
-        roots.push(push(&mut document.json, "nodes", json!({"name": parts[0].name, "mesh": mesh, "skin": 0})));
+        roots.push(push(
+            &mut document.json,
+            "nodes",
+            json!({"name": parts[0].name, "mesh": mesh, "skin": 0}),
+        ));
     }
     document.json["scenes"] = json!([{"nodes": roots}]);
     Ok((document, images))
 }
 
 fn push_materials(json: &mut Value, appearance: &Appearance, warnings: &mut Vec<String>) -> Vec<Texture> {
-    let images: Vec<_> = appearance.textures.iter().map(|it| textures::portable_or_blank(it, warnings)).collect();
+    let images: Vec<_> = appearance
+        .textures
+        .iter()
+        .map(|it| textures::portable_or_blank(it, warnings))
+        .collect();
     for (index, image) in images.iter().enumerate() {
         push(json, "images", json!({"name": image.name}));
         push(json, "textures", json!({"source": index}));
@@ -73,7 +89,10 @@ fn describe(material: &Material) -> Value {
     if let Some(texture) = material.base_color_texture {
         described["pbrMetallicRoughness"]["baseColorTexture"] = json!({"index": texture});
     }
-    for (key, texture) in [("normalTexture", material.normal_texture), ("emissiveTexture", material.emissive_texture)] {
+    for (key, texture) in [
+        ("normalTexture", material.normal_texture),
+        ("emissiveTexture", material.emissive_texture),
+    ] {
         if let Some(texture) = texture {
             described[key] = json!({"index": texture});
         }
@@ -122,7 +141,11 @@ fn primitive(document: &mut Document, mesh: &Mesh) -> Value {
         attributes[name] = document.push_accessor(&mesh.colors, FLOAT, "VEC4").into();
     }
     let indices = document.push_accessor(mesh.triangles.as_flattened(), UNSIGNED_INT, "SCALAR");
-    let targets: Vec<_> = mesh.morphs.iter().map(|morph| target(document, morph, mesh.positions.len())).collect();
+    let targets: Vec<_> = mesh
+        .morphs
+        .iter()
+        .map(|morph| target(document, morph, mesh.positions.len()))
+        .collect();
     let mut primitive = json!({"attributes": attributes, "indices": indices, "targets": targets});
     if let Some(material) = mesh.material {
         primitive["material"] = material.into();

@@ -19,8 +19,14 @@ pub(super) fn dequantise_skins(document: &mut Document, scene: &Scene) -> Result
     let uses: BTreeSet<_> = items(&document.json["nodes"]).iter().filter_map(use_of).collect();
     let worlds = scene.rest_worlds();
     for (number, skin) in scene.skins.iter().enumerate() {
-        let meshes: Vec<_> = uses.iter().filter(|(_, skin)| *skin == Some(number)).map(|&(mesh, _)| mesh).collect();
-        let is_shared = uses.iter().any(|(mesh, skin)| *skin != Some(number) && meshes.binary_search(mesh).is_ok());
+        let meshes: Vec<_> = uses
+            .iter()
+            .filter(|(_, skin)| *skin == Some(number))
+            .map(|&(mesh, _)| mesh)
+            .collect();
+        let is_shared = uses
+            .iter()
+            .any(|(mesh, skin)| *skin != Some(number) && meshes.binary_search(mesh).is_ok());
         if is_shared || !meshes.iter().any(|&mesh| is_quantised(&document.json, mesh)) {
             continue;
         }
@@ -29,8 +35,14 @@ pub(super) fn dequantise_skins(document: &mut Document, scene: &Scene) -> Result
         let scale = DAffine3::from_scale(DVec3::splat(skin.inverse_binds[0].matrix3.determinant().abs().cbrt()));
         let expand = scale * DAffine3::from_translation(bind_space.matrix3.inverse() * bind_space.translation);
         if expand.inverse().is_finite() {
-            meshes.into_iter().try_for_each(|mesh| expand_mesh(document, mesh, expand, scale))?;
-            let matrices: Vec<_> = skin.inverse_binds.iter().map(|&matrix| matrix * expand.inverse()).collect();
+            meshes
+                .into_iter()
+                .try_for_each(|mesh| expand_mesh(document, mesh, expand, scale))?;
+            let matrices: Vec<_> = skin
+                .inverse_binds
+                .iter()
+                .map(|&matrix| matrix * expand.inverse())
+                .collect();
             document.json["skins"][number]["inverseBindMatrices"] = push_inverse_binds(document, &matrices).into();
         }
     }
@@ -53,7 +65,9 @@ fn expand_mesh(document: &mut Document, mesh: usize, positions: DAffine3, offset
         );
     }
     for (place, matrix) in places {
-        let Some(reference) = document.json.pointer(&place) else { continue };
+        let Some(reference) = document.json.pointer(&place) else {
+            continue;
+        };
         let expand = |point: [f32; 3]| matrix.transform_point3(Vec3::from(point).as_dvec3()).as_vec3();
         let points: Vec<_> = document.floats(reference)?.into_iter().map(expand).collect();
         let accessor = document.push_accessor(&points, FLOAT, "VEC3");

@@ -18,13 +18,29 @@ pub(super) struct Document {
 
 impl Document {
     pub(super) fn new(json: Value, buffers: &[impl AsRef<[u8]>]) -> Result<Self> {
-        Self::within(Budget::for_file(buffers.iter().map(|buffer| buffer.as_ref().len()).sum()), json, buffers)
+        Self::within(
+            Budget::for_file(buffers.iter().map(|buffer| buffer.as_ref().len()).sum()),
+            json,
+            buffers,
+        )
     }
 
     pub(super) fn within(budget: Budget, json: Value, buffers: &[impl AsRef<[u8]>]) -> Result<Self> {
-        let mut document = Self { json, views: Vec::new(), budget };
-        let load = |(number, view)| document.load(view, buffers).map_err(|it| it.within(format!("view {number}")));
-        document.views = items(&document.json["bufferViews"]).iter().enumerate().map(load).collect::<Result<_>>()?;
+        let mut document = Self {
+            json,
+            views: Vec::new(),
+            budget,
+        };
+        let load = |(number, view)| {
+            document
+                .load(view, buffers)
+                .map_err(|it| it.within(format!("view {number}")))
+        };
+        document.views = items(&document.json["bufferViews"])
+            .iter()
+            .enumerate()
+            .map(load)
+            .collect::<Result<_>>()?;
         Ok(document)
     }
 
@@ -35,9 +51,13 @@ impl Document {
         }
         let compression = meshopt::extension(view);
         let place = compression.unwrap_or(view);
-        let buffer = buffers.get(lookup(&self.json, "buffers", &place["buffer"])?.0).map_or(&[][..], AsRef::as_ref);
+        let buffer = buffers
+            .get(lookup(&self.json, "buffers", &place["buffer"])?.0)
+            .map_or(&[][..], AsRef::as_ref);
         let [start, length] = ["byteOffset", "byteLength"].map(|key| index(&place[key]).unwrap_or(0));
-        let bytes = buffer.get(start..start + length).ok_or_else(|| error!("it runs past the end of its buffer"))?;
+        let bytes = buffer
+            .get(start..start + length)
+            .ok_or_else(|| error!("it runs past the end of its buffer"))?;
         self.spend(index(&view["byteLength"]).unwrap_or(0).max(length))?;
         match compression {
             Some(compression) => meshopt::decode(compression, bytes, index(&view["byteLength"]).unwrap_or(0)),
@@ -71,7 +91,9 @@ impl Document {
 
 pub(super) fn set_bounds<const N: usize>(accessor: &mut Value, elements: &[[f32; N]]) {
     let bound = |pick: fn(f32, f32) -> f32| -> Vec<f32> {
-        (0..N).map(|axis| elements.iter().map(|element| element[axis]).reduce(pick).unwrap_or(0.0)).collect()
+        (0..N)
+            .map(|axis| elements.iter().map(|element| element[axis]).reduce(pick).unwrap_or(0.0))
+            .collect()
     };
     accessor["min"] = bound(f32::min).into();
     accessor["max"] = bound(f32::max).into();

@@ -22,16 +22,29 @@ pub(super) struct Fitted {
 }
 
 pub(super) fn fit(original: &Original, character: &Character) -> Result<Fitted> {
-    let (document, skeleton) = (reopen(original, character.appearance.textures.len())?, &character.skeleton);
-    let mut fitted = Fitted { document, node_of_joint: Vec::new(), placement: original.placement };
+    let document = reopen(original, character.appearance.textures.len())?;
+    let skeleton = &character.skeleton;
+    let mut fitted = Fitted {
+        document,
+        node_of_joint: Vec::new(),
+        placement: original.placement,
+    };
     fitted.correct_units_and_up()?;
 
     let known: HashMap<_, _> = original.joint_nodes.iter().map(|(name, node)| (name, *node)).collect();
-    let mut nodes: Vec<_> = skeleton.joints.iter().map(|joint| known.get(&joint.name).copied()).collect();
+    let mut nodes: Vec<_> = skeleton
+        .joints
+        .iter()
+        .map(|joint| known.get(&joint.name).copied())
+        .collect();
     let rest_world = skeleton.rest_world();
     for (joint, description) in skeleton.joints.iter().enumerate().rev() {
         if nodes[joint].is_none() {
-            let children = skeleton.joints.iter().zip(&nodes).filter(|(child, _)| child.parent == Some(joint));
+            let children = skeleton
+                .joints
+                .iter()
+                .zip(&nodes)
+                .filter(|(child, _)| child.parent == Some(joint));
             let children: Vec<_> = children.filter_map(|(_, node)| *node).collect();
             let world = fitted.placement.inverse() * affine(rest_world[joint]);
             nodes[joint] = Some(fitted.insert_node(&description.name, world, &children)?);
@@ -61,19 +74,29 @@ impl Fitted {
 
     /// Adds a joint above `children` that leaves them where they are.
     fn insert_node(&mut self, name: &str, world: DAffine3, children: &[usize]) -> Result<usize> {
-        let first = *children.first().ok_or_else(|| error!("joint `{name}` has no place in the character's file"))?;
-        let (tree, json) = (read_tree(&self.document.json)?, &mut self.document.json);
-        let (worlds, parent) = (tree.rest_worlds(), tree.nodes[first].parent);
+        let first = *children
+            .first()
+            .ok_or_else(|| error!("joint `{name}` has no place in the character's file"))?;
+        let tree = read_tree(&self.document.json)?;
+        let json = &mut self.document.json;
+        let worlds = tree.rest_worlds();
+        let parent = tree.nodes[first].parent;
         let parent_world = parent.map_or(DAffine3::IDENTITY, |parent| worlds[parent]);
         // Inheriting the parent's scale leaves the new joint with none of its own.
         let world = world * DAffine3::from_scale(DVec3::splat(parent_world.matrix3.determinant().cbrt()));
 
         let is_elsewhere = |node: &serde_json::Value| index(node).is_none_or(|node| !children.contains(&node));
-        items_mut(json, "nodes").iter_mut().for_each(|node| retain(node, "children", is_elsewhere));
-        items_mut(json, "scenes").iter_mut().for_each(|scene| retain(scene, "nodes", is_elsewhere));
+        items_mut(json, "nodes")
+            .iter_mut()
+            .for_each(|node| retain(node, "children", is_elsewhere));
+        items_mut(json, "scenes")
+            .iter_mut()
+            .for_each(|scene| retain(scene, "nodes", is_elsewhere));
         let node = push(json, "nodes", json!({"name": name, "children": children}));
         set_local(&mut json["nodes"][node], parent_world.inverse() * world);
-        children.iter().for_each(|&child| set_local(&mut json["nodes"][child], world.inverse() * worlds[child]));
+        children
+            .iter()
+            .for_each(|&child| set_local(&mut json["nodes"][child], world.inverse() * worlds[child]));
         let scene = default_scene(json);
         match (parent, items_mut(json, "scenes").get_mut(scene)) {
             (None, Some(scene)) => _ = push(scene, "nodes", node),
@@ -81,7 +104,9 @@ impl Fitted {
             (None, None) => {}
         }
         for skin in 0..items(&json["skins"]).len() {
-            self.add_to_skin(skin, node, |joint| children.contains(&joint).then(|| world.inverse() * worlds[joint]))?;
+            self.add_to_skin(skin, node, |joint| {
+                children.contains(&joint).then(|| world.inverse() * worlds[joint])
+            })?;
         }
         Ok(node)
     }

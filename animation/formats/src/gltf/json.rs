@@ -10,17 +10,25 @@ pub(super) fn items(value: &Value) -> &[Value] {
 }
 
 pub(super) fn items_mut<'a>(parent: &'a mut Value, key: &str) -> &'a mut [Value] {
-    parent.get_mut(key).and_then(Value::as_array_mut).map_or(&mut [], Vec::as_mut_slice)
+    parent
+        .get_mut(key)
+        .and_then(Value::as_array_mut)
+        .map_or(&mut [], Vec::as_mut_slice)
 }
 
 /// A count or an index. Some exporters write them as `3.0`.
 pub(super) fn index(value: &Value) -> Option<usize> {
-    let whole = value.as_f64().filter(|number| (0.0..1e15).contains(number) && number.fract() == 0.0);
+    let whole = value
+        .as_f64()
+        .filter(|number| (0.0..1e15).contains(number) && number.fract() == 0.0);
     whole.map(|number| number as usize)
 }
 
 pub(super) fn indices(value: &Value) -> Vec<usize> {
-    items(value).iter().map(|item| index(item).unwrap_or(usize::MAX)).collect()
+    items(value)
+        .iter()
+        .map(|item| index(item).unwrap_or(usize::MAX))
+        .collect()
 }
 
 pub(super) fn text(value: &Value) -> &str {
@@ -28,7 +36,12 @@ pub(super) fn text(value: &Value) -> &str {
 }
 
 pub(super) fn numbers<const N: usize>(value: &Value) -> Option<[f64; N]> {
-    items(value).iter().map(Value::as_f64).collect::<Option<Vec<_>>>()?.try_into().ok()
+    items(value)
+        .iter()
+        .map(Value::as_f64)
+        .collect::<Option<Vec<_>>>()?
+        .try_into()
+        .ok()
 }
 
 pub(super) fn floats<const N: usize>(value: &Value) -> Option<[f32; N]> {
@@ -37,7 +50,9 @@ pub(super) fn floats<const N: usize>(value: &Value) -> Option<[f32; N]> {
 
 /// The object of a top-level list that `reference` points to.
 pub(super) fn lookup<'a>(json: &'a Value, list: &str, reference: &Value) -> Result<(usize, &'a Value)> {
-    let found = index(reference).map(|at| (at, &json[list][at])).filter(|(_, item)| item.is_object());
+    let found = index(reference)
+        .map(|at| (at, &json[list][at]))
+        .filter(|(_, item)| item.is_object());
     found.ok_or_else(|| error!("it refers to {list}[{reference}], which does not exist"))
 }
 

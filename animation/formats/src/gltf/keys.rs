@@ -18,12 +18,18 @@ pub(super) struct Keys {
 
 impl Keys {
     fn new(frames: usize, translates: bool) -> Self {
-        Self { rotations: Vec::with_capacity(frames), translations: translates.then(|| Vec::with_capacity(frames)) }
+        Self {
+            rotations: Vec::with_capacity(frames),
+            translations: translates.then(|| Vec::with_capacity(frames)),
+        }
     }
 
     #[inline]
     fn push(&mut self, rotation: Quat, translation: impl FnOnce() -> DVec3) {
-        let is_flipped = self.rotations.last().is_some_and(|previous| previous.dot(rotation) < 0.0);
+        let is_flipped = self
+            .rotations
+            .last()
+            .is_some_and(|previous| previous.dot(rotation) < 0.0);
         self.rotations.push(if is_flipped { -rotation } else { rotation });
         if let Some(translations) = &mut self.translations {
             translations.push(translation().as_vec3());
@@ -49,17 +55,26 @@ impl Mount {
 
 /// The keys for each joint.
 pub(super) fn keys(fitted: &Fitted, clip: &Clip) -> Result<Vec<Keys>> {
-    let (tree, translating) = (read_tree(&fitted.document.json)?, translating(clip));
-    let (rest_worlds, mut mounts) = (tree.rest_worlds(), vec![None; tree.nodes.len()]);
+    let tree = read_tree(&fitted.document.json)?;
+    let translating = translating(clip);
+    let rest_worlds = tree.rest_worlds();
+    let mut mounts = vec![None; tree.nodes.len()];
     let joint_worlds = clip.character.skeleton.rest_world();
     let in_joint = |joint: usize, node| affine(joint_worlds[joint]).inverse() * fitted.placement * rest_worlds[node];
     for (joint, &node) in fitted.node_of_joint.iter().enumerate() {
-        let (rest, translates) = (Trs::of(&fitted.document.json["nodes"][node]), translating[joint]);
+        let rest = Trs::of(&fitted.document.json["nodes"][node]);
+        let translates = translating[joint];
         let translates = translates || carries_travel(clip, joint);
-        mounts[node] = Some(Mount { joint, node_in_joint: in_joint(joint, node), rest, translates });
+        mounts[node] = Some(Mount {
+            joint,
+            node_in_joint: in_joint(joint, node),
+            rest,
+            translates,
+        });
     }
     let direct = |&node: &usize| {
-        let (mount, parent) = (mounts[node]?, tree.nodes[node].parent);
+        let mount = mounts[node]?;
+        let parent = tree.nodes[node].parent;
         let mut upwards = std::iter::successors(parent, |&above| tree.nodes[above].parent);
         let above = upwards.find_map(|above| Some(mounts[above]?.joint));
         let space = match (parent, above) {
@@ -69,13 +84,15 @@ pub(super) fn keys(fitted: &Fitted, clip: &Clip) -> Result<Vec<Keys>> {
         };
         Direct::new(clip, &mount, space.inverse())
     };
-    Ok(match fitted.node_of_joint.iter().map(direct).collect::<Option<Vec<_>>>() {
-        Some(mut nodes) => {
-            scan_joints(clip, &mut nodes, 1, Direct::push);
-            nodes.into_iter().map(|node| node.keys).collect()
-        }
-        None => through_worlds(&tree, &mounts, clip),
-    })
+    Ok(
+        match fitted.node_of_joint.iter().map(direct).collect::<Option<Vec<_>>>() {
+            Some(mut nodes) => {
+                scan_joints(clip, &mut nodes, 1, Direct::push);
+                nodes.into_iter().map(|node| node.keys).collect()
+            }
+            None => through_worlds(&tree, &mounts, clip),
+        },
+    )
 }
 
 /// A node whose key is its joint's local transform between two constant ones, as in any evenly scaled rig.
@@ -91,38 +108,61 @@ impl Direct {
     fn new(clip: &Clip, mount: &Mount, before: DAffine3) -> Option<Self> {
         const UNEVEN: f64 = 2e-5;
         let split = |matrix: DMat3| {
-            let (scale, turn) = (matrix.determinant().cbrt(), rotation_of(matrix));
+            let scale = matrix.determinant().cbrt();
+            let turn = rotation_of(matrix);
             let is_even = scale > 0.0 && (matrix * scale.recip()).abs_diff_eq(DMat3::from_quat(turn), UNEVEN);
             is_even.then_some((scale, turn.as_quat()))
         };
-        let (outer, inner) = (split(before.matrix3)?, split(mount.node_in_joint.matrix3)?);
+        let outer = split(before.matrix3)?;
+        let inner = split(mount.node_in_joint.matrix3)?;
         let offset = mount.node_in_joint.translation.as_vec3();
         let at_rest = before * affine(clip.character.skeleton.joints[mount.joint].rest) * mount.node_in_joint;
         let translates = mount.translates || offset.length() > 1e-5 || mount.strays(at_rest.translation.as_vec3());
         let keeps_scale = (mount.rest.scale / (outer.0 * inner.0)).abs_diff_eq(DVec3::ONE, UNEVEN);
         let keys = Keys::new(clip.frame_count(), translates);
-        keeps_scale.then_some(Self { before, turns: [outer.1, inner.1], offset, keys })
+        keeps_scale.then_some(Self {
+            before,
+            turns: [outer.1, inner.1],
+            offset,
+            keys,
+        })
     }
 
     #[inline]
     fn push(&mut self, local: Transform) {
         let rotation = (self.turns[0] * local.rotation * self.turns[1]).normalize();
-        self.keys.push(rotation, || self.before.transform_point3(local.transform_point(self.offset).as_dvec3()));
+        self.keys.push(rotation, || {
+            self.before
+                .transform_point3(local.transform_point(self.offset).as_dvec3())
+        });
     }
 }
 
 /// For any tree. Each node makes up for what a sheared or mirrored parent could not do.
 fn through_worlds(tree: &Scene, mounts: &[Option<Mount>], clip: &Clip) -> Vec<Keys> {
-    let mut keys: Vec<Keys> = (0..clip.joint_count()).map(|_| Keys::new(clip.frame_count(), true)).collect();
-    let (mut worlds, mut joint_worlds) = (tree.rest_worlds(), vec![DAffine3::IDENTITY; clip.joint_count()]);
+    let mut keys: Vec<Keys> = (0..clip.joint_count())
+        .map(|_| Keys::new(clip.frame_count(), true))
+        .collect();
+    let mut worlds = tree.rest_worlds();
+    let mut joint_worlds = vec![DAffine3::IDENTITY; clip.joint_count()];
     for pose in clip.poses() {
         for (joint, (description, &local)) in clip.character.skeleton.joints.iter().zip(pose).enumerate() {
-            joint_worlds[joint] = description.parent.map_or(affine(local), |it| joint_worlds[it] * affine(local));
+            joint_worlds[joint] = description
+                .parent
+                .map_or(affine(local), |it| joint_worlds[it] * affine(local));
         }
         for &node in &tree.order {
-            let parent = tree.nodes[node].parent.map_or(DAffine3::IDENTITY, |parent| worlds[parent]);
+            let parent = tree.nodes[node]
+                .parent
+                .map_or(DAffine3::IDENTITY, |parent| worlds[parent]);
             let mut local = tree.nodes[node].local;
-            if let Some(Mount { joint, node_in_joint, rest: mut keyed, .. }) = mounts[node] {
+            if let Some(Mount {
+                joint,
+                node_in_joint,
+                rest: mut keyed,
+                ..
+            }) = mounts[node]
+            {
                 let wanted = parent.inverse() * joint_worlds[joint] * node_in_joint;
                 // Nothing can be placed under a node scaled to zero, which is how parts are hidden.
                 if wanted.is_finite() && keyed.scale.recip().is_finite() {
@@ -136,7 +176,9 @@ fn through_worlds(tree: &Scene, mounts: &[Option<Mount>], clip: &Clip) -> Vec<Ke
         }
     }
     for mount in mounts.iter().flatten().filter(|mount| !mount.translates) {
-        keys[mount.joint].translations.take_if(|translations| !translations.iter().any(|&it| mount.strays(it)));
+        keys[mount.joint]
+            .translations
+            .take_if(|translations| !translations.iter().any(|&it| mount.strays(it)));
     }
     keys
 }

@@ -52,12 +52,16 @@ pub(super) fn parse(text: &str, choose: impl FnOnce(&Value) -> Option<usize>) ->
     // With one take there is little to save.
     text.matches("\"channels\"").nth(1)?;
     let (mut json, lists) = split(text)?;
-    let (mut moved, mut accessors) = (HashSet::new(), HashSet::new());
+    let mut moved = HashSet::new();
+    let mut accessors = HashSet::new();
     let outline = |(outline, _): &(Outline, _)| {
         let inputs = outermost_inputs(outline, &lists.accessors)?;
         accessors.extend(inputs);
-        let nodes =
-            outline.channels.iter().filter_map(|channel| channel.target.node).filter(|&node| moved.insert(node));
+        let nodes = outline
+            .channels
+            .iter()
+            .filter_map(|channel| channel.target.node)
+            .filter(|&node| moved.insert(node));
         let channels: Vec<_> = nodes.map(|node| json!({"target": {"node": node}})).collect();
         Some(json!({"name": outline.name, "channels": channels, "samplers": inputs.map(|it| json!({"input": it}))}))
     };
@@ -70,13 +74,20 @@ pub(super) fn parse(text: &str, choose: impl FnOnce(&Value) -> Option<usize>) ->
         json["animations"][take] = serde_json::from_str(lists.animations[take].1).ok()?;
         collect_indices(&json["animations"][take]["samplers"], &mut accessors);
     }
-    let users = items(&json["nodes"]).iter().map(|node| &node["extensions"]).chain([&json["meshes"], &json["skins"]]);
+    let users = items(&json["nodes"])
+        .iter()
+        .map(|node| &node["extensions"])
+        .chain([&json["meshes"], &json["skins"]]);
     users.for_each(|user| collect_indices(user, &mut accessors));
     fill(&mut json["accessors"], &lists.accessors, accessors)?;
 
-    let places =
-        items(&json["accessors"]).iter().flat_map(|it| [it, &it["sparse"]["indices"], &it["sparse"]["values"]]);
-    let views: HashSet<_> = places.chain(items(&json["images"])).filter_map(|it| index(&it["bufferView"])).collect();
+    let places = items(&json["accessors"])
+        .iter()
+        .flat_map(|it| [it, &it["sparse"]["indices"], &it["sparse"]["values"]]);
+    let views: HashSet<_> = places
+        .chain(items(&json["images"]))
+        .filter_map(|it| index(&it["bufferView"]))
+        .collect();
     fill(&mut json["bufferViews"], &lists.views, views)?;
     Some(json)
 }
@@ -113,7 +124,9 @@ fn fill(list: &mut Value, texts: &[(IgnoredAny, &str)], wanted: impl IntoIterato
 
 /// The long lists, and the rest of the document with a null in the place of each.
 fn split(text: &str) -> Option<(Value, Lists<'_>)> {
-    let (mut rest, mut fields, mut lists) = (Rest(text), Map::new(), Lists::default());
+    let mut rest = Rest(text);
+    let mut fields = Map::new();
+    let mut lists = Lists::default();
     rest.each('{', '}', |rest| {
         let (key, _) = rest.value::<String>()?;
         rest.skip(':')?;
@@ -149,7 +162,8 @@ impl<'a> Rest<'a> {
 
     fn list<T: Deserialize<'a>>(&mut self) -> Option<Vec<(T, &'a str)>> {
         let mut all = Vec::new();
-        self.each('[', ']', |rest| rest.value().map(|item| all.push(item))).map(|()| all)
+        self.each('[', ']', |rest| rest.value().map(|item| all.push(item)))
+            .map(|()| all)
     }
 
     /// Reads one item or more.

@@ -14,9 +14,12 @@ use crate::{Report, textures};
 
 /// Moves every image out of the document. Materials stop using any that cannot be read.
 pub(super) fn take_images(document: &mut Document, folder: &mut Folder, report: &mut Report) -> Vec<Texture> {
-    let (mut images, mut missing) = (Vec::new(), HashSet::new());
+    let mut images = Vec::new();
+    let mut missing = HashSet::new();
     for (number, image) in items(&document.json["images"]).iter().enumerate() {
-        let file = Some(text(&image["uri"])).filter(|uri| !uri.starts_with("data:")).unwrap_or_default();
+        let file = Some(text(&image["uri"]))
+            .filter(|uri| !uri.starts_with("data:"))
+            .unwrap_or_default();
         let name = [text(&image["name"]), file].into_iter().find(|name| !name.is_empty());
         let name = name.map_or(format!("image_{number}"), String::from);
         images.push(read_image(document, image, &name, folder).unwrap_or_else(|cause| {
@@ -33,10 +36,16 @@ pub(super) fn take_images(document: &mut Document, folder: &mut Folder, report: 
     }
     let is_lost = |texture| image_of(texture).is_some_and(|image| missing.contains(&image));
     let lost: Vec<bool> = items(&document.json["textures"]).iter().map(is_lost).collect();
-    for (texture, _) in items_mut(&mut document.json, "textures").iter_mut().zip(&lost).filter(|(_, lost)| **lost) {
+    for (texture, _) in items_mut(&mut document.json, "textures")
+        .iter_mut()
+        .zip(&lost)
+        .filter(|(_, lost)| **lost)
+    {
         *texture = serde_json::json!({"source": image_of(texture)});
     }
-    items_mut(&mut document.json, "materials").iter_mut().for_each(|material| forget_textures(material, &lost));
+    items_mut(&mut document.json, "materials")
+        .iter_mut()
+        .for_each(|material| forget_textures(material, &lost));
     images
 }
 
@@ -53,7 +62,11 @@ fn read_image(document: &Document, image: &Value, name: &str, folder: &mut Folde
     if image::guess_format(&bytes).is_ok() {
         textures::decoded_bytes(&bytes)?;
     }
-    Ok(Texture { name: name.into(), mime_type, bytes })
+    Ok(Texture {
+        name: name.into(),
+        mime_type,
+        bytes,
+    })
 }
 
 fn forget_textures(value: &mut Value, lost: &[bool]) {
@@ -65,7 +78,10 @@ fn forget_textures(value: &mut Value, lost: &[bool]) {
 }
 
 fn image_of(texture: &Value) -> Option<usize> {
-    let mut extensions = texture["extensions"].as_object().into_iter().flat_map(|fields| fields.values());
+    let mut extensions = texture["extensions"]
+        .as_object()
+        .into_iter()
+        .flat_map(|fields| fields.values());
     index(&texture["source"]).or_else(|| extensions.find_map(|extension| index(&extension["source"])))
 }
 
@@ -82,13 +98,16 @@ pub(super) fn read(json: &Value) -> Vec<Material> {
     let images = items(&json["images"]).len();
     let image = |slot: &Value| image_of(&json["textures"][index(&slot["index"])?]).filter(|&image| image < images);
     let material = |(number, material): (usize, &Value)| {
-        let (pbr, legacy) = (&material["pbrMetallicRoughness"], specular_glossiness(material));
+        let pbr = &material["pbrMetallicRoughness"];
+        let legacy = specular_glossiness(material);
         let color = legacy.map_or(&pbr["baseColorFactor"], |extension| &extension["diffuseFactor"]);
         let factor = |name: &str| pbr[name].as_f64().unwrap_or(1.0).clamp(0.0, 1.0) as f32;
         // Without the map that scales them, the factors alone would make skin and cloth into metal.
         let is_mapped = legacy.is_some() || !pbr["metallicRoughnessTexture"].is_null();
         Material {
-            name: material["name"].as_str().map_or(format!("material_{number}"), String::from),
+            name: material["name"]
+                .as_str()
+                .map_or(format!("material_{number}"), String::from),
             base_color: floats(color).unwrap_or([1.0; 4]),
             base_color_texture: image(base_color_texture(material)),
             metallic: if is_mapped { 0.0 } else { factor("metallicFactor") },

@@ -49,15 +49,26 @@ fn open(
 
 pub(crate) fn read_static(bytes: &[u8], folder: &mut Folder, report: &mut Report) -> Result<Appearance> {
     let (mut document, scene) = open(bytes, |_| None, folder, report)?;
-    let (textures, materials) =
-        (materials::take_images(&mut document, folder, report), materials::read(&document.json));
-    Ok(Appearance { meshes: scene.into_static_meshes(), materials, textures, original: None })
+    let textures = materials::take_images(&mut document, folder, report);
+    let materials = materials::read(&document.json);
+    Ok(Appearance {
+        meshes: scene.into_static_meshes(),
+        materials,
+        textures,
+        original: None,
+    })
 }
 
 pub(crate) fn read(mut request: Request, report: &mut Report) -> Result<Raw> {
     let choose = |json: &Value| {
-        let mut listing = Report { takes: animation::takes(json), ..Report::default() };
-        listing.choose_take(request.options.take).ok()?.filter(|_| request.wants_motion)
+        let mut listing = Report {
+            takes: animation::takes(json),
+            ..Report::default()
+        };
+        listing
+            .choose_take(request.options.take)
+            .ok()?
+            .filter(|_| request.wants_motion)
     };
     let (mut document, mut scene) = open(request.bytes, choose, &mut request.folder, report)?;
     let vrm_bones = vrm::bones(&document.json, report);
@@ -75,8 +86,14 @@ pub(crate) fn read(mut request: Request, report: &mut Report) -> Result<Raw> {
     let rig = scene.rig(report)?;
 
     report.takes = animation::takes(&document.json);
-    let take = if request.wants_motion { report.choose_take(request.options.take)? } else { None };
-    let motion = take.map(|take| animation::read(&document, take, &scene, &rig, &saved_locals, report)).transpose()?;
+    let take = if request.wants_motion {
+        report.choose_take(request.options.take)?
+    } else {
+        None
+    };
+    let motion = take
+        .map(|take| animation::read(&document, take, &scene, &rig, &saved_locals, report))
+        .transpose()?;
 
     let textures = materials::take_images(&mut document, &mut request.folder, report);
     let materials = materials::read(&document.json);
@@ -86,7 +103,12 @@ pub(crate) fn read(mut request: Request, report: &mut Report) -> Result<Raw> {
         humanoid: vrm::humanoid(&vrm_bones, &rig, report),
         skeleton: rig.skeleton,
         rest_pose,
-        appearance: Appearance { meshes, materials, textures, original },
+        appearance: Appearance {
+            meshes,
+            materials,
+            textures,
+            original,
+        },
         space: Some(Space::OURS),
         motion,
         ..Raw::default()
@@ -104,5 +126,10 @@ fn keep_original(mut document: Document, scene: &Scene, rig: &Rig, saved_locals:
     let (json, buffer) = repack::repack(&document)?;
     let names = rig.skeleton.joints.iter().map(|joint| joint.name.clone());
     let joint_nodes = names.zip(rig.node_of_joint.iter().copied()).collect();
-    Ok(Original { json: json.to_string(), buffer, joint_nodes, placement: DAffine3::IDENTITY })
+    Ok(Original {
+        json: json.to_string(),
+        buffer,
+        joint_nodes,
+        placement: DAffine3::IDENTITY,
+    })
 }

@@ -32,7 +32,11 @@ impl Trs {
 
     fn from_affine(matrix: DAffine3) -> Self {
         let (scale, rotation, translation) = matrix.to_scale_rotation_translation();
-        Self { translation, rotation: unit_quaternion(rotation.into()), scale }
+        Self {
+            translation,
+            rotation: unit_quaternion(rotation.into()),
+            scale,
+        }
     }
 
     pub(super) fn affine(self) -> DAffine3 {
@@ -46,7 +50,11 @@ pub(super) fn unit_quaternion(components: DVec4) -> DQuat {
 
 /// Writes a transform as translation, rotation and scale, which a node must have to be animated.
 pub(super) fn set_local(node: &mut Value, local: DAffine3) {
-    let Trs { translation, rotation, scale } = Trs::from_affine(local);
+    let Trs {
+        translation,
+        rotation,
+        scale,
+    } = Trs::from_affine(local);
     remove(node, "matrix");
     remove(node, "scale");
     node["translation"] = json!(translation.to_array());
@@ -65,7 +73,9 @@ pub(super) fn read_tree(json: &Value) -> Result<Scene> {
     let read_node = |(number, node): (usize, &Value)| {
         let is_gadget = !node["camera"].is_null() || !node["extensions"]["KHR_lights_punctual"].is_null();
         Node {
-            name: Some(text(&node["name"])).filter(|it| !it.is_empty()).map_or(format!("node_{number}"), String::from),
+            name: Some(text(&node["name"]))
+                .filter(|it| !it.is_empty())
+                .map_or(format!("node_{number}"), String::from),
             parent: None,
             local: Trs::of(node).affine(),
             kind: if is_gadget { Kind::NeverJoint } else { Kind::Plain },
@@ -73,25 +83,46 @@ pub(super) fn read_tree(json: &Value) -> Result<Scene> {
         }
     };
     let mut nodes: Vec<_> = items(&json["nodes"]).iter().enumerate().map(read_node).collect();
-    for channel in items(&json["animations"]).iter().flat_map(|animation| items(&animation["channels"])) {
+    for channel in items(&json["animations"])
+        .iter()
+        .flat_map(|animation| items(&animation["channels"]))
+    {
         if let Some(node) = index(&channel["target"]["node"]).and_then(|node| nodes.get_mut(node)) {
             node.is_animated = true;
         }
     }
-    let children: Vec<_> = items(&json["nodes"]).iter().map(|node| indices(&node["children"])).collect();
+    let children: Vec<_> = items(&json["nodes"])
+        .iter()
+        .map(|node| indices(&node["children"]))
+        .collect();
     for (parent, children) in children.iter().enumerate() {
         for &child in children {
-            let node = nodes.get_mut(child).ok_or_else(|| error!("a child of node {parent} does not exist"))?;
-            ensure!(node.parent.replace(parent).is_none(), "node `{}` has two parents", node.name);
+            let node = nodes
+                .get_mut(child)
+                .ok_or_else(|| error!("a child of node {parent} does not exist"))?;
+            ensure!(
+                node.parent.replace(parent).is_none(),
+                "node `{}` has two parents",
+                node.name
+            );
         }
     }
     let mut roots: Vec<_> = (0..nodes.len()).filter(|&node| nodes[node].parent.is_none()).collect();
-    ensure!(depth_first(&roots, &children)?.len() == nodes.len(), "its nodes form a cycle");
-    let shown: HashSet<_> = indices(&json["scenes"][default_scene(json)]["nodes"]).into_iter().collect();
+    ensure!(
+        depth_first(&roots, &children)?.len() == nodes.len(),
+        "its nodes form a cycle"
+    );
+    let shown: HashSet<_> = indices(&json["scenes"][default_scene(json)]["nodes"])
+        .into_iter()
+        .collect();
     if items(&json["scenes"]).len() > 1 && !shown.is_empty() {
         roots.retain(|root| shown.contains(root));
     }
-    Ok(Scene { order: depth_first(&roots, &children)?, nodes, ..Scene::default() })
+    Ok(Scene {
+        order: depth_first(&roots, &children)?,
+        nodes,
+        ..Scene::default()
+    })
 }
 
 pub(super) fn read_skins(document: &Document, scene: &mut Scene) -> Result<()> {
@@ -100,11 +131,18 @@ pub(super) fn read_skins(document: &Document, scene: &mut Scene) -> Result<()> {
         crate::limits::check_joints(nodes.len())?;
         ensure!(!nodes.is_empty(), "skin {number} has no joints");
         for &node in &nodes {
-            scene.nodes.get_mut(node).ok_or_else(|| error!("a joint of skin {number} does not exist"))?.kind =
-                Kind::Bone;
+            scene
+                .nodes
+                .get_mut(node)
+                .ok_or_else(|| error!("a joint of skin {number} does not exist"))?
+                .kind = Kind::Bone;
         }
         let inverse_binds = inverse_binds(document, skin).map_err(|cause| cause.within(format!("skin {number}")))?;
-        scene.skins.push(Skin { nodes, inverse_binds, bind_space: None });
+        scene.skins.push(Skin {
+            nodes,
+            inverse_binds,
+            bind_space: None,
+        });
     }
     Ok(())
 }
@@ -112,13 +150,25 @@ pub(super) fn read_skins(document: &Document, scene: &mut Scene) -> Result<()> {
 /// One for each joint.
 pub(super) fn inverse_binds(document: &Document, skin: &Value) -> Result<Vec<DAffine3>> {
     let joints = items(&skin["joints"]).len();
-    let Some(accessor) = skin.get("inverseBindMatrices") else { return Ok(vec![DAffine3::IDENTITY; joints]) };
+    let Some(accessor) = skin.get("inverseBindMatrices") else {
+        return Ok(vec![DAffine3::IDENTITY; joints]);
+    };
     let matrices = document.floats::<16>(accessor)?;
-    ensure!(matrices.len() >= joints, "it has {joints} joints but {} inverse bind matrices", matrices.len());
-    Ok(matrices[..joints].iter().map(|it| DAffine3::from_mat4(DMat4::from_cols_array(&it.map(f64::from)))).collect())
+    ensure!(
+        matrices.len() >= joints,
+        "it has {joints} joints but {} inverse bind matrices",
+        matrices.len()
+    );
+    Ok(matrices[..joints]
+        .iter()
+        .map(|it| DAffine3::from_mat4(DMat4::from_cols_array(&it.map(f64::from))))
+        .collect())
 }
 
 pub(super) fn push_inverse_binds(document: &mut Document, matrices: &[DAffine3]) -> usize {
-    let columns: Vec<_> = matrices.iter().map(|&matrix| DMat4::from(matrix).as_mat4().to_cols_array()).collect();
+    let columns: Vec<_> = matrices
+        .iter()
+        .map(|&matrix| DMat4::from(matrix).as_mat4().to_cols_array())
+        .collect();
     document.push_accessor(&columns, super::accessor::FLOAT, "MAT4")
 }

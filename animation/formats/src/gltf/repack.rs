@@ -9,8 +9,12 @@ use super::document::{Document, set_bounds};
 use super::json::{items_mut, lookup, remove, retain, text};
 use crate::error::Result;
 
-const DROPPED_EXTENSIONS: [&str; 4] =
-    ["EXT_meshopt_compression", "KHR_meshopt_compression", "KHR_draco_mesh_compression", "KHR_animation_pointer"];
+const DROPPED_EXTENSIONS: [&str; 4] = [
+    "EXT_meshopt_compression",
+    "KHR_meshopt_compression",
+    "KHR_draco_mesh_compression",
+    "KHR_animation_pointer",
+];
 
 /// What an accessor is used for, which decides how its view is laid out.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -27,9 +31,18 @@ pub(super) fn repack(document: &Document) -> Result<(Value, Vec<u8>)> {
     let kept = fields.filter(|(key, value)| !is_rebuilt(key) && value.as_array().is_none_or(|list| !list.is_empty()));
     let mut json = Value::Object(kept.map(|(key, value)| (key.clone(), value.clone())).collect());
     let (accessors, views, buffer, copies) = Default::default();
-    let mut packer = Packer { document, accessors, views, buffer, copies };
+    let mut packer = Packer {
+        document,
+        accessors,
+        views,
+        buffer,
+        copies,
+    };
 
-    for primitive in items_mut(&mut json, "meshes").iter_mut().flat_map(|mesh| items_mut(mesh, "primitives")) {
+    for primitive in items_mut(&mut json, "meshes")
+        .iter_mut()
+        .flat_map(|mesh| items_mut(mesh, "primitives"))
+    {
         packer.copy_primitive(primitive)?;
     }
     for skin in items_mut(&mut json, "skins") {
@@ -39,7 +52,10 @@ pub(super) fn repack(document: &Document) -> Result<(Value, Vec<u8>)> {
         let instances = node.pointer_mut("/extensions/EXT_mesh_gpu_instancing/attributes");
         fields_mut(instances).try_for_each(|(_, accessor)| packer.copy(Some(accessor), Usage::Other))?;
     }
-    for view in items_mut(&mut json, "images").iter_mut().filter_map(|image| image.get_mut("bufferView")) {
+    for view in items_mut(&mut json, "images")
+        .iter_mut()
+        .filter_map(|image| image.get_mut("bufferView"))
+    {
         *view = packer.push_view(document.view(view)?.1).into();
     }
     for list in ["extensionsUsed", "extensionsRequired"] {
@@ -72,12 +88,21 @@ impl Packer<'_> {
         retain(primitive, "targets", |_| true);
         self.copy(primitive.get_mut("indices"), Usage::Indices)?;
         self.copy_attributes(primitive.get_mut("attributes"))?;
-        items_mut(primitive, "targets").iter_mut().try_for_each(|target| self.copy_attributes(Some(target)))
+        items_mut(primitive, "targets")
+            .iter_mut()
+            .try_for_each(|target| self.copy_attributes(Some(target)))
     }
 
     fn copy_attributes(&mut self, attributes: Option<&mut Value>) -> Result<()> {
         fields_mut(attributes).try_for_each(|(name, accessor)| {
-            self.copy(Some(accessor), if name == "POSITION" { Usage::Positions } else { Usage::Attribute })
+            self.copy(
+                Some(accessor),
+                if name == "POSITION" {
+                    Usage::Positions
+                } else {
+                    Usage::Attribute
+                },
+            )
         })
     }
 
@@ -86,7 +111,9 @@ impl Packer<'_> {
         let Some(reference) = reference else { return Ok(()) };
         let (number, accessor) = lookup(&self.document.json, "accessors", reference)?;
         if !self.copies.contains_key(&(number, usage)) {
-            let mut copy = self.copy_data(accessor, usage).map_err(|it| it.within(format!("accessor {number}")))?;
+            let mut copy = self
+                .copy_data(accessor, usage)
+                .map_err(|it| it.within(format!("accessor {number}")))?;
             // Exporters often round the bounds or leave them out, and validators reject both.
             if usage == Usage::Positions && accessor["componentType"] == FLOAT {
                 set_bounds(&mut copy, &self.document.floats::<3>(reference)?);
@@ -99,7 +126,8 @@ impl Packer<'_> {
     }
 
     fn copy_data(&mut self, accessor: &Value, usage: Usage) -> Result<Value> {
-        let (layout, mut copy) = (Layout::of(accessor)?, accessor.clone());
+        let layout = Layout::of(accessor)?;
+        let mut copy = accessor.clone();
         if !accessor["bufferView"].is_null() {
             self.move_elements(&mut copy, layout, usage)?;
         }
@@ -112,11 +140,16 @@ impl Packer<'_> {
     }
 
     fn move_elements(&mut self, place: &mut Value, layout: Layout, usage: Usage) -> Result<()> {
-        let (mut bytes, size) = (self.document.packed(place, layout)?, layout.element_size());
+        let mut bytes = self.document.packed(place, layout)?;
+        let size = layout.element_size();
         let is_vertex_data = matches!(usage, Usage::Positions | Usage::Attribute);
         let stride = if is_vertex_data { size.next_multiple_of(4) } else { size };
         if stride != size {
-            bytes = bytes.chunks(size).flat_map(|it| it.iter().chain(&[0; 3][..stride - size])).copied().collect();
+            bytes = bytes
+                .chunks(size)
+                .flat_map(|it| it.iter().chain(&[0; 3][..stride - size]))
+                .copied()
+                .collect();
         }
         let view = self.push_view(&bytes);
         if usage != Usage::Other {
@@ -132,7 +165,8 @@ impl Packer<'_> {
 
     fn push_view(&mut self, bytes: &[u8]) -> usize {
         self.buffer.resize(self.buffer.len().next_multiple_of(4), 0);
-        self.views.push(json!({"buffer": 0, "byteOffset": self.buffer.len(), "byteLength": bytes.len()}));
+        self.views
+            .push(json!({"buffer": 0, "byteOffset": self.buffer.len(), "byteLength": bytes.len()}));
         self.buffer.extend_from_slice(bytes);
         self.views.len() - 1
     }

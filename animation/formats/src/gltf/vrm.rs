@@ -17,16 +17,25 @@ type Bones = BTreeMap<String, usize>;
 pub(super) fn bones(json: &Value, report: &mut Report) -> Bones {
     let listed = |extension: &str| &json["extensions"][extension]["humanoid"]["humanBones"];
     let entry = |name: &str, bone: &Value| {
-        Some((name.to_owned(), index(&bone["node"]).filter(|&node| node < items(&json["nodes"]).len())?))
+        Some((
+            name.to_owned(),
+            index(&bone["node"]).filter(|&node| node < items(&json["nodes"]).len())?,
+        ))
     };
-    if let Some(bones) = listed("VRMC_vrm").as_object().or(listed("VRMC_vrm_animation").as_object()) {
+    if let Some(bones) = listed("VRMC_vrm")
+        .as_object()
+        .or(listed("VRMC_vrm_animation").as_object())
+    {
         report.format = "VRM 1".into();
         return bones.iter().filter_map(|(name, bone)| entry(name, bone)).collect();
     }
     if listed("VRM").is_array() {
         report.format = "VRM 0".into();
     }
-    items(listed("VRM")).iter().filter_map(|bone| entry(text(&bone["bone"]), bone)).collect()
+    items(listed("VRM"))
+        .iter()
+        .filter_map(|bone| entry(text(&bone["bone"]), bone))
+        .collect()
 }
 
 /// Mapped nodes are joints even where no skin uses them.
@@ -37,7 +46,9 @@ pub(super) fn mark_bones(bones: &Bones, scene: &mut Scene) {
 pub(super) fn humanoid(bones: &Bones, rig: &Rig, report: &mut Report) -> Option<Humanoid> {
     let humanoid = map_joints(bones, rig);
     match &humanoid {
-        Some(_) => report.notes.push("its bones were mapped by its own VRM humanoid".into()),
+        Some(_) => report
+            .notes
+            .push("its bones were mapped by its own VRM humanoid".into()),
         None if bones.is_empty() => {}
         None => report.warn("its VRM humanoid lacks a required bone, so its bones were mapped by name and shape"),
     }
@@ -51,7 +62,11 @@ fn map_joints(bones: &Bones, rig: &Rig) -> Option<Humanoid> {
         // The thumb starts at Metacarpal in VRM 1, and at Proximal in VRM 0.
         let finger = |finger: &str| {
             let segments = ["Metacarpal", "Proximal", "Intermediate", "Distal"];
-            segments.iter().filter_map(|segment| joint(&format!("{finger}{segment}"))).take(3).collect()
+            segments
+                .iter()
+                .filter_map(|segment| joint(&format!("{finger}{segment}")))
+                .take(3)
+                .collect()
         };
         Some(Arm {
             collar: joint("Shoulder"),
@@ -64,7 +79,12 @@ fn map_joints(bones: &Bones, rig: &Rig) -> Option<Humanoid> {
     };
     let leg = |side: &str| {
         let joint = |name: &str| joint(&format!("{side}{name}"));
-        Some(Leg { upper: joint("UpperLeg")?, lower: joint("LowerLeg")?, foot: joint("Foot")?, toes: joint("Toes") })
+        Some(Leg {
+            upper: joint("UpperLeg")?,
+            lower: joint("LowerLeg")?,
+            foot: joint("Foot")?,
+            toes: joint("Toes"),
+        })
     };
     let mut humanoid = Humanoid {
         hips: joint("hips")?,

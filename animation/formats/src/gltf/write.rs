@@ -26,7 +26,14 @@ pub(crate) fn write(clip: &Clip, options: &WriteOptions, warnings: &mut Vec<Stri
         None => {
             let (document, images) = build::build(character, options.mesh, warnings)?;
             let node_of_joint = (0..clip.joint_count()).collect();
-            (Fitted { document, node_of_joint, placement: DAffine3::IDENTITY }, images.into())
+            (
+                Fitted {
+                    document,
+                    node_of_joint,
+                    placement: DAffine3::IDENTITY,
+                },
+                images.into(),
+            )
         }
     };
     if options.mesh {
@@ -43,7 +50,9 @@ pub(crate) fn write(clip: &Clip, options: &WriteOptions, warnings: &mut Vec<Stri
     fitted.document.json["asset"]["generator"] = "Kinegraph".into();
     // The keys are most of a long take, so they go past the repacking and are copied once.
     let (mut json, mut buffer) = repack::repack(&fitted.document)?;
-    let times: Vec<_> = (0..clip.frame_count()).map(|frame| [(frame as f64 / clip.fps) as f32]).collect();
+    let times: Vec<_> = (0..clip.frame_count())
+        .map(|frame| [(frame as f64 / clip.fps) as f32])
+        .collect();
     buffer.resize(buffer.len().next_multiple_of(4), 0);
     json["buffers"][0]["byteLength"] = buffer.len().into();
     let length = describe_animation(&mut json, clip, &times, fitted.node_of_joint.iter().copied().zip(&keys));
@@ -51,7 +60,11 @@ pub(crate) fn write(clip: &Clip, options: &WriteOptions, warnings: &mut Vec<Stri
     let mut file = glb_head(&json, length)?;
     file.extend(buffer);
     file.extend_from_slice(cast_slice(&times));
-    for Keys { rotations, translations } in keys {
+    for Keys {
+        rotations,
+        translations,
+    } in keys
+    {
         file.extend_from_slice(cast_slice(&rotations));
         file.extend_from_slice(cast_slice(&translations.unwrap_or_default()));
     }
@@ -66,7 +79,16 @@ fn glb_head(json: &Value, buffer_length: usize) -> Result<Vec<u8>> {
     let mut file = file_buffer(length, "a GLB")?;
     let [version, length, json_length, buffer_length] =
         [2, length, json.len(), buffer_length].map(|number| (number as u32).to_le_bytes());
-    let parts: [&[u8]; 8] = [b"glTF", &version, &length, &json_length, b"JSON", &json, &buffer_length, b"BIN\0"];
+    let parts: [&[u8]; 8] = [
+        b"glTF",
+        &version,
+        &length,
+        &json_length,
+        b"JSON",
+        &json,
+        &buffer_length,
+        b"BIN\0",
+    ];
     parts.iter().for_each(|part| file.extend_from_slice(part));
     Ok(file)
 }
@@ -96,9 +118,17 @@ fn describe_animation<'a>(
     let mut end = index(&json["buffers"][0]["byteLength"]).unwrap_or(0);
     let mut append = |json: &mut Value, floats: usize, kind: &str| {
         let length = 4 * floats * times.len();
-        let view = push(json, "bufferViews", json!({"buffer": 0, "byteOffset": end, "byteLength": length}));
+        let view = push(
+            json,
+            "bufferViews",
+            json!({"buffer": 0, "byteOffset": end, "byteLength": length}),
+        );
         end += length;
-        push(json, "accessors", json!({"bufferView": view, "componentType": FLOAT, "count": times.len(), "type": kind}))
+        push(
+            json,
+            "accessors",
+            json!({"bufferView": view, "componentType": FLOAT, "count": times.len(), "type": kind}),
+        )
     };
     let input = append(json, 1, "SCALAR");
     set_bounds(&mut json["accessors"][input], times);
@@ -112,7 +142,11 @@ fn describe_animation<'a>(
         for (path, floats, kind) in [("rotation", 4, "VEC4")].into_iter().chain(translation) {
             let sampler = json!({"input": input, "output": append(json, floats, kind), "interpolation": "LINEAR"});
             let sampler = push(&mut animation, "samplers", sampler);
-            push(&mut animation, "channels", json!({"sampler": sampler, "target": {"node": node, "path": path}}));
+            push(
+                &mut animation,
+                "channels",
+                json!({"sampler": sampler, "target": {"node": node, "path": path}}),
+            );
         }
     }
     json["animations"] = Value::Array(vec![animation]);

@@ -68,7 +68,8 @@ impl<'a> Body<'a> {
     /// From the ankles to the base of the skull along the bones, so much the same in every pose.
     pub(super) fn stature(&self) -> f32 {
         let Humanoid { spine, neck, head, .. } = self.humanoid;
-        let (mut length, mut below) = (self.leg_length(), self.pelvis());
+        let mut length = self.leg_length();
+        let mut below = self.pelvis();
         for &joint in spine.iter().chain(neck).chain([head]) {
             length += below.distance(self.at(joint));
             below = self.at(joint);
@@ -83,7 +84,11 @@ impl<'a> Body<'a> {
         let points = |from: usize, to: usize, direction: Vec3, degrees: f32| {
             (at(to) - at(from)).normalize_or_zero().dot(direction) > degrees.to_radians().cos()
         };
-        let Humanoid { arms: [left_arm, right_arm], legs: legs @ [left_leg, right_leg], .. } = self.humanoid;
+        let Humanoid {
+            arms: [left_arm, right_arm],
+            legs: legs @ [left_leg, right_leg],
+            ..
+        } = self.humanoid;
         let legs_hang = legs.iter().all(|leg| {
             points(leg.upper, leg.lower, Vec3::NEG_Y, 35.0)
                 && points(leg.lower, leg.foot, Vec3::NEG_Y, 35.0)

@@ -21,9 +21,14 @@ pub(crate) fn interpret(mut raw: Raw, options: &ReadOptions, mut report: Report)
         Some((name, bytes)) => {
             Some(humanoid::parse_map(&text::decode(bytes), &raw.skeleton).map_err(|why| error!("map {name}: {why}"))?)
         }
-        None => raw.humanoid.take().or_else(|| detect(&raw).map_err(|why| report.not_humanoid = Some(why.reason)).ok()),
+        None => raw
+            .humanoid
+            .take()
+            .or_else(|| detect(&raw).map_err(|why| report.not_humanoid = Some(why.reason)).ok()),
     };
-    let calibration = humanoid.as_ref().and_then(|humanoid| rest::take_calibration_frame(&mut raw, humanoid));
+    let calibration = humanoid
+        .as_ref()
+        .and_then(|humanoid| rest::take_calibration_frame(&mut raw, humanoid));
     report.calibration_frame = calibration.is_some();
     space::convert(&mut raw, humanoid.as_ref(), options, &mut report);
     report.rest_pose = raw.rest_pose.clone();
@@ -33,21 +38,35 @@ pub(crate) fn interpret(mut raw: Raw, options: &ReadOptions, mut report: Report)
     }
     raw.check_numbers()?;
 
-    let character = Arc::new(Character { skeleton: raw.skeleton, humanoid, appearance: raw.appearance });
+    let character = Arc::new(Character {
+        skeleton: raw.skeleton,
+        humanoid,
+        appearance: raw.appearance,
+    });
     let clip = raw.motion.map(|motion| {
-        let mut clip = Clip { contacts: motion.contacts, ..Clip::new(character.clone(), motion.fps, motion.locals) };
+        let mut clip = Clip {
+            contacts: motion.contacts,
+            ..Clip::new(character.clone(), motion.fps, motion.locals)
+        };
         if let Some(labels) = motion.labels {
             labels.apply(&mut clip, &mut report);
         }
         clip
     });
-    Ok(Contents { character, clip, report })
+    Ok(Contents {
+        character,
+        clip,
+        report,
+    })
 }
 
 /// A collapsed rest pose misleads detection by shape, so a frame of the motion is tried in its place.
 fn detect(raw: &Raw) -> std::result::Result<Humanoid, NotHumanoid> {
     let at_rest = humanoid::detect(&raw.skeleton);
-    if at_rest.as_ref().is_ok_and(|humanoid| Body::new(humanoid, &raw.skeleton.rest_world()).stands()) {
+    if at_rest
+        .as_ref()
+        .is_ok_and(|humanoid| Body::new(humanoid, &raw.skeleton.rest_world()).stands())
+    {
         return at_rest;
     }
     let detect_in = |pose: &[Transform]| {
@@ -56,9 +75,16 @@ fn detect(raw: &Raw) -> std::result::Result<Humanoid, NotHumanoid> {
         humanoid::detect(&posed).ok()
     };
     let spares = raw.spare_poses.iter().map(|(_, pose)| pose.as_slice());
-    spares.chain(raw.sampled_poses(3)).find_map(detect_in).map_or(at_rest, Ok)
+    spares
+        .chain(raw.sampled_poses(3))
+        .find_map(detect_in)
+        .map_or(at_rest, Ok)
 }
 
 fn set_rest(skeleton: &mut Skeleton, pose_local: &[Transform]) {
-    skeleton.joints.iter_mut().zip(pose_local).for_each(|(joint, &local)| joint.rest = local);
+    skeleton
+        .joints
+        .iter_mut()
+        .zip(pose_local)
+        .for_each(|(joint, &local)| joint.rest = local);
 }

@@ -24,13 +24,18 @@ pub(super) fn move_rest(raw: &mut Raw, by: Transform, scale: f32) {
     move_pose(&raw.skeleton, &mut rest, by, scale);
     super::set_rest(&mut raw.skeleton, &rest);
     for mesh in &mut raw.appearance.meshes {
-        mesh.positions.iter_mut().for_each(|position| *position = by.transform_point(*position * scale));
-        mesh.normals.iter_mut().for_each(|normal| *normal = by.rotation * *normal);
+        mesh.positions
+            .iter_mut()
+            .for_each(|position| *position = by.transform_point(*position * scale));
+        mesh.normals
+            .iter_mut()
+            .for_each(|normal| *normal = by.rotation * *normal);
         let offsets = mesh.morphs.iter_mut().flat_map(|morph| &mut morph.offsets);
         offsets.for_each(|(_, offset)| *offset = by.rotation * (*offset * scale));
     }
     if let Some(original) = &mut raw.appearance.original {
-        let (scale, rotation) = (DVec3::splat(scale.into()), by.rotation.as_dquat().normalize());
+        let scale = DVec3::splat(scale.into());
+        let rotation = by.rotation.as_dquat().normalize();
         let by = DAffine3::from_scale_rotation_translation(scale, rotation, by.translation.as_dvec3());
         original.placement = by * original.placement;
     }
@@ -44,7 +49,8 @@ pub(super) fn stand_at_origin(raw: &mut Raw, humanoid: &Humanoid) {
     }
     let world = raw.skeleton.rest_world();
     let body = Body::new(humanoid, &world);
-    let (aside, sole) = (body.at(humanoid.hips).with_y(0.0), sole_height(raw, humanoid, &world));
+    let aside = body.at(humanoid.hips).with_y(0.0);
+    let sole = sole_height(raw, humanoid, &world);
     let mut shift = Vec3::ZERO;
     if aside.length() > 0.15 * body.stature() {
         shift -= aside;
@@ -65,7 +71,11 @@ pub(super) fn stand_at_origin(raw: &mut Raw, humanoid: &Humanoid) {
 fn turn_to_face_front(body: &Body) -> Quat {
     let snap = |direction: Vec3, degrees: f32| {
         let axis = Axis::nearest(direction).vector();
-        if angle_between(axis, direction) < degrees.to_radians() { axis } else { direction }
+        if angle_between(axis, direction) < degrees.to_radians() {
+            axis
+        } else {
+            direction
+        }
     };
     let up = snap(body.up(), 20.0);
     basis(snap(body.left().reject_from(up), 8.0), up).conjugate()
@@ -78,14 +88,25 @@ fn sole_height(raw: &Raw, humanoid: &Humanoid, world: &[Transform]) -> f32 {
         let is_ankle = humanoid.legs.iter().any(|leg| leg.foot == index);
         in_foot[index] = is_ankle || joint.parent.is_some_and(|parent| in_foot[parent]);
     }
-    let vertices = raw.appearance.meshes.iter().flat_map(|it| it.positions.iter().zip(&it.joints).zip(&it.weights));
+    let vertices = raw
+        .appearance
+        .meshes
+        .iter()
+        .flat_map(|it| it.positions.iter().zip(&it.joints).zip(&it.weights));
     let skin = vertices.filter(|((_, joints), weights)| {
-        joints.iter().zip(*weights).any(|(&joint, &weight)| weight > 0.3 && in_foot[usize::from(joint)])
+        joints
+            .iter()
+            .zip(*weights)
+            .any(|(&joint, &weight)| weight > 0.3 && in_foot[usize::from(joint)])
     });
-    skin.map(|((position, _), _)| position.y).reduce(f32::min).unwrap_or_else(|| {
-        let leg = humanoid.leg_length(world);
-        let joints = world.iter().zip(&in_foot).filter(|(_, in_foot)| **in_foot);
-        let below_ankle = world[humanoid.legs[0].foot].translation.y - 0.06 * leg;
-        joints.map(|(joint, _)| joint.translation.y - 0.01 * leg).fold(below_ankle, f32::min)
-    })
+    skin.map(|((position, _), _)| position.y)
+        .reduce(f32::min)
+        .unwrap_or_else(|| {
+            let leg = humanoid.leg_length(world);
+            let joints = world.iter().zip(&in_foot).filter(|(_, in_foot)| **in_foot);
+            let below_ankle = world[humanoid.legs[0].foot].translation.y - 0.06 * leg;
+            joints
+                .map(|(joint, _)| joint.translation.y - 0.01 * leg)
+                .fold(below_ankle, f32::min)
+        })
 }

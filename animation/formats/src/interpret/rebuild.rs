@@ -22,10 +22,16 @@ pub(super) fn t_pose(raw: &Raw, humanoid: &Humanoid) -> Vec<Transform> {
         body.trunk().normalize_or_zero().y + (body.at(humanoid.head).y - lowest_ankle(humanoid, world)) / body.stature()
     };
     let upright = best(&frames, 0.2, uprightness);
-    let mut rig = Poser { skeleton, humanoid, frames: &frames, pose: mean_pose(skeleton, &upright) };
+    let mut rig = Poser {
+        skeleton,
+        humanoid,
+        frames: &frames,
+        pose: mean_pose(skeleton, &upright),
+    };
     rig.raise_trunk(&upright);
     for side in Side::BOTH {
-        let (arm, leg) = (&humanoid.arms[side as usize], &humanoid.legs[side as usize]);
+        let arm = &humanoid.arms[side as usize];
+        let leg = &humanoid.legs[side as usize];
         rig.straighten([leg.upper, leg.lower, leg.foot], Vec3::NEG_Y, Vec3::X);
         rig.flatten_foot(side);
         let outward = Vec3::X * side.sign();
@@ -61,7 +67,10 @@ impl Poser<'_> {
     }
 
     fn aim(&mut self, joint: usize, tip: usize, direction: Vec3) {
-        self.turn(joint, arc(self.world(tip).translation - self.world(joint).translation, direction));
+        self.turn(
+            joint,
+            arc(self.world(tip).translation - self.world(joint).translation, direction),
+        );
     }
 
     fn only_child(&self, joint: usize) -> Option<usize> {
@@ -123,7 +132,10 @@ impl Poser<'_> {
             shin.y - 3.0 * world[leg.foot].translation.y
         };
         let planted = best(self.frames, 0.15, flatness);
-        let up_in_foot: Vec3 = planted.iter().map(|world| world[leg.foot].rotation.conjugate() * Vec3::Y).sum();
+        let up_in_foot: Vec3 = planted
+            .iter()
+            .map(|world| world[leg.foot].rotation.conjugate() * Vec3::Y)
+            .sum();
         let up = self.world(leg.foot).rotation * up_in_foot;
         if up.normalize_or_zero().y > 0.5 {
             self.turn(leg.foot, arc(up, Vec3::Y));
@@ -139,21 +151,32 @@ impl Poser<'_> {
 }
 
 fn lowest_ankle(humanoid: &Humanoid, world: &[Transform]) -> f32 {
-    humanoid.legs.iter().map(|leg| world[leg.foot].translation.y).fold(f32::MAX, f32::min)
+    humanoid
+        .legs
+        .iter()
+        .map(|leg| world[leg.foot].translation.y)
+        .fold(f32::MAX, f32::min)
 }
 
 /// The share of frames that score highest, best first. Never empty.
 fn best(frames: &[Vec<Transform>], share: f32, score: impl Fn(&[Transform]) -> f32) -> Vec<&[Transform]> {
     let mut scored: Vec<_> = frames.iter().map(|world| (score(world), world.as_slice())).collect();
     scored.sort_by(|a, b| b.0.total_cmp(&a.0));
-    scored.into_iter().take((frames.len() as f32 * share).ceil() as usize).map(|(_, world)| world).collect()
+    scored
+        .into_iter()
+        .take((frames.len() as f32 * share).ceil() as usize)
+        .map(|(_, world)| world)
+        .collect()
 }
 
 fn mean_pose(skeleton: &Skeleton, worlds: &[&[Transform]]) -> Vec<Transform> {
     let locals: Vec<_> = worlds.iter().map(|world| skeleton.to_local(world)).collect();
     let mean = |joint: usize| {
         let translation = locals.iter().map(|pose| pose[joint].translation).sum::<Vec3>() / locals.len() as f32;
-        Transform::new(translation, mean_rotation(locals.iter().map(|pose| pose[joint].rotation)))
+        Transform::new(
+            translation,
+            mean_rotation(locals.iter().map(|pose| pose[joint].rotation)),
+        )
     };
     (0..skeleton.joints.len()).map(mean).collect()
 }

@@ -21,12 +21,19 @@ pub(super) fn take_calibration_frame(raw: &mut Raw, humanoid: &Humanoid) -> Opti
         let step = |pair: &[Vec<Transform>]| pair[0][joint].translation.distance(pair[1][joint].translation);
         step(&worlds) > (4.0 * worlds[1..].windows(2).map(step).fold(0.0, f32::max)).max(0.05 * first.leg_length())
     };
-    let ends = humanoid.arms.iter().map(|arm| arm.hand).chain(humanoid.legs.iter().map(|leg| leg.foot));
+    let ends = humanoid
+        .arms
+        .iter()
+        .map(|arm| arm.hand)
+        .chain(humanoid.legs.iter().map(|leg| leg.foot));
     let jumps = ends.chain([humanoid.hips]).any(jumps_at);
     let is_zero_pose = frames[0].iter().all(|local| local.rotation.w.abs() > 0.9999);
     let is_calibration = jumps && (first.stands() || is_zero_pose);
     let joints = raw.skeleton.joints.len();
-    raw.motion.as_mut().filter(|_| is_calibration).map(|motion| motion.locals.drain(..joints).collect())
+    raw.motion
+        .as_mut()
+        .filter(|_| is_calibration)
+        .map(|motion| motion.locals.drain(..joints).collect())
 }
 
 /// Gives a bare skeleton the first of its poses that stands, or builds one. A skin fixes its own rest pose.
@@ -38,19 +45,29 @@ pub(super) fn choose(raw: &mut Raw, humanoid: &Humanoid, calibration: Option<Vec
     let why = format!("its {} does not stand", raw.rest_pose.value);
     if !raw.appearance.meshes.is_empty() || (own_rest_stands && !raw.is_capture) {
         if !own_rest_stands {
-            report.notes.push(format!("{why} straight, but its meshes are bound to it"));
+            report
+                .notes
+                .push(format!("{why} straight, but its meshes are bound to it"));
         }
         return;
     }
     let replacement = if let Some(mut pose) = calibration.filter(|pose| stands(pose)) {
-        placement::move_pose(&raw.skeleton, &mut pose, Transform::IDENTITY, report.meters_per_unit as f32);
+        placement::move_pose(
+            &raw.skeleton,
+            &mut pose,
+            Transform::IDENTITY,
+            report.meters_per_unit as f32,
+        );
         // The frame is posed by hand to spread the limbs, and often tips the head as well.
         if own_rest_stands {
             for &joint in humanoid.spine.iter().chain(&humanoid.neck).chain([&humanoid.head]) {
                 pose[joint].rotation = raw.skeleton.joints[joint].rest.rotation;
             }
         }
-        Some((pose, Finding::new("calibration frame", "the first frame, which the motion jumps away from")))
+        Some((
+            pose,
+            Finding::new("calibration frame", "the first frame, which the motion jumps away from"),
+        ))
     } else if own_rest_stands {
         None
     } else if let Some((name, pose)) = raw.spare_poses.iter().find(|(_, pose)| stands(pose)) {
@@ -69,13 +86,16 @@ pub(super) fn choose(raw: &mut Raw, humanoid: &Humanoid, calibration: Option<Vec
         raw.appearance.original = None;
     }
     if raw.is_capture && close_splayed_legs(raw, humanoid) {
-        report.notes.push("its legs were splayed at rest, and were brought upright".into());
+        report
+            .notes
+            .push("its legs were splayed at rest, and were brought upright".into());
     }
 }
 
 /// Rigs converted from ASF have each leg, foot and all, swung out by about 20°.
 fn close_splayed_legs(raw: &mut Raw, humanoid: &Humanoid) -> bool {
-    let (world, mut pose) = (raw.skeleton.rest_world(), raw.skeleton.rest_local());
+    let world = raw.skeleton.rest_world();
+    let mut pose = raw.skeleton.rest_local();
     let body = Body::new(humanoid, &world);
     let forward = body.orientation() * Vec3::Z;
     let swings = humanoid.legs.each_ref().map(|leg| {

@@ -24,14 +24,21 @@ pub(super) fn convert(raw: &mut Raw, humanoid: Option<&Humanoid>, options: &Read
         let world = raw.skeleton.rest_world();
         let body = Body::new(humanoid, &world);
         report.facing = match body.stands() {
-            true => Finding::new(Axis::nearest(body.orientation() * Vec3::Z), "from the hips and shoulders"),
+            true => Finding::new(
+                Axis::nearest(body.orientation() * Vec3::Z),
+                "from the hips and shoulders",
+            ),
             false => Finding::new("none", "the file's own rest pose does not stand"),
         };
     }
 
-    let (turn, scale) = (Transform::new(Vec3::ZERO, to_y_up), meters_per_unit as f32);
+    let turn = Transform::new(Vec3::ZERO, to_y_up);
+    let scale = meters_per_unit as f32;
     placement::move_rest(raw, turn, scale);
-    let motion = raw.motion.iter_mut().flat_map(|motion| motion.locals.chunks_exact_mut(raw.skeleton.joints.len()));
+    let motion = raw
+        .motion
+        .iter_mut()
+        .flat_map(|motion| motion.locals.chunks_exact_mut(raw.skeleton.joints.len()));
     for pose in motion.chain(raw.spare_poses.iter_mut().map(|(_, pose)| pose.as_mut_slice())) {
         placement::move_pose(&raw.skeleton, pose, turn, scale);
     }
@@ -63,17 +70,29 @@ fn find_unit(raw: &Raw, humanoid: Option<&Humanoid>, options: &ReadOptions, repo
     let rest_world = raw.skeleton.rest_world();
     // Some files leave every offset at zero and keep the bone lengths in position channels.
     let has_size = Body::new(humanoid, &rest_world).stature() > 0.0;
-    let world = raw.pose(0).filter(|_| !has_size).map_or(rest_world, |pose| raw.skeleton.to_world(pose));
+    let world = raw
+        .pose(0)
+        .filter(|_| !has_size)
+        .map_or(rest_world, |pose| raw.skeleton.to_world(pose));
     let stature = f64::from(Body::new(humanoid, &world).stature());
     let inferred = inferred_unit(humanoid, &world, 1.0);
     if let Some(unit) = declared {
         if BELIEVABLE_STATURE.contains(&(stature * unit)) {
             return (unit, DECLARED.into());
         }
-        let (size, name) = (stature * unit, unit_name(inferred));
-        report.warn(format!("its declared unit makes the body {size:.2} m tall, so `{name}` was used; set `units`"));
+        let size = stature * unit;
+        let name = unit_name(inferred);
+        report.warn(format!(
+            "its declared unit makes the body {size:.2} m tall, so `{name}` was used; set `units`"
+        ));
     }
-    (inferred, format!("inferred: it makes the body {:.2} m from ankle to skull", stature * inferred))
+    (
+        inferred,
+        format!(
+            "inferred: it makes the body {:.2} m from ankle to skull",
+            stature * inferred
+        ),
+    )
 }
 
 fn find_up(raw: &Raw, humanoid: Option<&Humanoid>, options: &ReadOptions, report: &mut Report) -> (Quat, &'static str) {
@@ -93,10 +112,15 @@ fn find_up(raw: &Raw, humanoid: Option<&Humanoid>, options: &ReadOptions, report
     };
     match declared {
         Some(turn) if inferred == usual => return (turn, DECLARED),
-        Some(_) => report.warn(format!("it declares {usual} up but the body stands along {inferred}; set `up`")),
+        Some(_) => report.warn(format!(
+            "it declares {usual} up but the body stands along {inferred}; set `up`"
+        )),
         None => {}
     }
-    (inferred.to_y_up(), "inferred from how the body stands and where the floor is")
+    (
+        inferred.to_y_up(),
+        "inferred from how the body stands and where the floor is",
+    )
 }
 
 /// A body that lies down points along the wrong axis, but still rests on the floor of the right one.
@@ -104,17 +128,30 @@ fn likeliest_up(raw: &Raw, humanoid: &Humanoid, usual: Axis, rest_up: Option<Axi
     let worlds: Vec<_> = raw.sampled_poses(60).map(|pose| raw.skeleton.to_world(pose)).collect();
     let score = |axis: Axis| {
         // A body that touches two floors is more likely lying on the expected one than standing on the other.
-        let floor_weight = if axis == usual && Some(axis) == rest_up { 1.4 } else { 1.0 };
+        let floor_weight = if axis == usual && Some(axis) == rest_up {
+            1.4
+        } else {
+            1.0
+        };
         let evidence = |world: &Vec<Transform>| {
             let body = Body::new(humanoid, world);
             let joints = world[humanoid.hips..].iter();
-            let lowest = joints.map(|joint| joint.translation.dot(axis.vector())).fold(f32::MAX, f32::min);
+            let lowest = joints
+                .map(|joint| joint.translation.dot(axis.vector()))
+                .fold(f32::MAX, f32::min);
             body.up().dot(axis.vector())
                 + floor_weight * f32::from((-0.08..0.2).contains(&(lowest / body.leg_length())))
         };
-        let custom = if axis == usual { 0.35 } else { 0.1 * f32::from(axis == Axis::Z) };
+        let custom = if axis == usual {
+            0.35
+        } else {
+            0.1 * f32::from(axis == Axis::Z)
+        };
         let motion = worlds.iter().map(evidence).sum::<f32>() / worlds.len().max(1) as f32;
         motion + custom + 0.4 * f32::from(Some(axis) == rest_up)
     };
-    Axis::all().map(|axis| (axis, score(axis))).max_by(|a, b| a.1.total_cmp(&b.1)).map_or(usual, |(axis, _)| axis)
+    Axis::all()
+        .map(|axis| (axis, score(axis)))
+        .max_by(|a, b| a.1.total_cmp(&b.1))
+        .map_or(usual, |(axis, _)| axis)
 }

@@ -42,7 +42,10 @@ impl<'a> Archive<'a> {
         let budget = self.budget;
         self.with_entry(name, |header, data| {
             budget.spend(header.count() * header.size.max(size_of::<f32>()))?;
-            Ok(Array { values: header.read_values(data)?, shape: header.shape })
+            Ok(Array {
+                values: header.read_values(data)?,
+                shape: header.shape,
+            })
         })
     }
 
@@ -51,19 +54,32 @@ impl<'a> Archive<'a> {
         name: &str,
         read: impl FnOnce(Header, &mut dyn Read) -> Result<T>,
     ) -> Result<Option<T>> {
-        let Some(index) = self.zip.index_for_name(&format!("{name}.npy")) else { return Ok(None) };
+        let Some(index) = self.zip.index_for_name(&format!("{name}.npy")) else {
+            return Ok(None);
+        };
         let attempt = || {
             let mut entry = self.zip.by_index(index).map_err(|cause| error!("{cause}"))?;
-            let (size, mut start) = (entry.size(), Vec::new());
-            entry.by_ref().take(MOST_HEADER_BYTES as u64).read_to_end(&mut start).map_err(|cause| error!("{cause}"))?;
+            let size = entry.size();
+            let mut start = Vec::new();
+            entry
+                .by_ref()
+                .take(MOST_HEADER_BYTES as u64)
+                .read_to_end(&mut start)
+                .map_err(|cause| error!("{cause}"))?;
             let mut data = start.as_slice();
             let header = Header::parse(&mut data)?;
-            let (needed, found) =
-                (header.count() * header.size, size.saturating_sub((start.len() - data.len()) as u64));
-            ensure!(needed as u64 == found, "its shape {:?} needs {needed} bytes, but it has {found}", header.shape);
+            let needed = header.count() * header.size;
+            let found = size.saturating_sub((start.len() - data.len()) as u64);
+            ensure!(
+                needed as u64 == found,
+                "its shape {:?} needs {needed} bytes, but it has {found}",
+                header.shape
+            );
             read(header, &mut data.chain(entry))
         };
-        attempt().map(Some).map_err(|cause| cause.within(format!("array `{name}`")))
+        attempt()
+            .map(Some)
+            .map_err(|cause| cause.within(format!("array `{name}`")))
     }
 }
 
@@ -80,7 +96,9 @@ impl Header {
     fn parse(bytes: &mut &[u8]) -> Result<Self> {
         check_header(bytes)?;
         let header = NpyHeader::from_reader(bytes).map_err(|cause| error!("{cause}"))?;
-        let DType::Plain(kind) = header.dtype() else { return Err(error!("it does not hold plain numbers")) };
+        let DType::Plain(kind) = header.dtype() else {
+            return Err(error!("it does not hold plain numbers"));
+        };
         let (size, convert): (usize, fn(&[u8]) -> f32) = match kind.to_string().as_str() {
             "|b1" | "|u1" | "|i1" => (1, |bytes| bytes[0].into()),
             "<f4" => (4, |bytes| bytemuck::pod_read_unaligned(bytes)),
@@ -90,7 +108,12 @@ impl Header {
             other => return Err(error!("its type is `{other}`; save it as float32")),
         };
         let shape = header.shape().iter().map(|&length| length as usize).collect();
-        Ok(Self { shape, is_column_major: header.order() == Order::Fortran, size, convert })
+        Ok(Self {
+            shape,
+            is_column_major: header.order() == Order::Fortran,
+            size,
+            convert,
+        })
     }
 
     fn count(&self) -> usize {
@@ -100,19 +123,36 @@ impl Header {
     fn read_values(&self, data: &mut dyn Read) -> Result<Vec<f32>> {
         let count = self.count();
         limits::check_memory(count * size_of::<f32>() * if self.is_column_major { 2 } else { 1 })?;
-        let (mut values, mut chunk) = (Vec::with_capacity(count), Vec::new());
+        let mut values = Vec::with_capacity(count);
+        let mut chunk = Vec::new();
         // Reading on to the end is what verifies the checksum.
-        while data.take(CHUNK_BYTES as u64).read_to_end(&mut chunk).map_err(|cause| error!("{cause}"))? > 0 {
-            ensure!(values.len() + chunk.len().div_ceil(self.size) <= count, "it has more bytes than it declares");
+        while data
+            .take(CHUNK_BYTES as u64)
+            .read_to_end(&mut chunk)
+            .map_err(|cause| error!("{cause}"))?
+            > 0
+        {
+            ensure!(
+                values.len() + chunk.len().div_ceil(self.size) <= count,
+                "it has more bytes than it declares"
+            );
             values.extend(chunk.chunks_exact(self.size).map(self.convert));
             chunk.clear();
         }
-        ensure!(values.len() == count, "it has fewer bytes than it declares; it may have been cut short");
+        ensure!(
+            values.len() == count,
+            "it has fewer bytes than it declares; it may have been cut short"
+        );
         if !self.is_column_major {
             return Ok(values);
         }
-        let place =
-            |flat| self.shape.iter().rev().fold((0, flat), |(at, rest), size| (at * size + rest % size, rest / size)).0;
+        let place = |flat| {
+            self.shape
+                .iter()
+                .rev()
+                .fold((0, flat), |(at, rest), size| (at * size + rest % size, rest / size))
+                .0
+        };
         Ok((0..count).map(|flat| values[place(flat)]).collect())
     }
 }
@@ -121,18 +161,38 @@ impl Header {
 fn check_header(bytes: &[u8]) -> Result<()> {
     let header = match *bytes {
         [0x93, b'N', b'U', b'M', b'P', b'Y', 1, _, low, high, ref rest @ ..]
-        | [0x93, b'N', b'U', b'M', b'P', b'Y', 2 | 3, _, low, high, 0, 0, ref rest @ ..] => {
-            rest.get(..usize::from(u16::from_le_bytes([low, high])))
-        }
+        | [
+            0x93,
+            b'N',
+            b'U',
+            b'M',
+            b'P',
+            b'Y',
+            2 | 3,
+            _,
+            low,
+            high,
+            0,
+            0,
+            ref rest @ ..,
+        ] => rest.get(..usize::from(u16::from_le_bytes([low, high]))),
         _ => None,
     };
     let header = String::from_utf8_lossy(header.ok_or_else(|| error!("it is not a NumPy array"))?);
-    ensure!(header.matches(['(', '[', '{']).count() == 2, "it does not hold plain numbers");
+    ensure!(
+        header.matches(['(', '[', '{']).count() == 2,
+        "it does not hold plain numbers"
+    );
     let shape = header.split(['(', ')']).nth(1).unwrap_or_default();
     let lengths = shape.split(',').map(str::trim).filter(|length| !length.is_empty());
-    let count: f64 = lengths.map(|length| length.parse::<u32>().map_or(f64::MAX, |it| it.max(1).into())).product();
+    let count: f64 = lengths
+        .map(|length| length.parse::<u32>().map_or(f64::MAX, |it| it.max(1).into()))
+        .product();
     // A rotation matrix for every joint pose.
-    ensure!(count <= 9.0 * limits::TRANSFORMS as f64, "its shape ({shape}) is past the limit");
+    ensure!(
+        count <= 9.0 * limits::TRANSFORMS as f64,
+        "its shape ({shape}) is past the limit"
+    );
     Ok(())
 }
 
@@ -154,11 +214,18 @@ pub(super) fn archive(entries: Vec<Entry>) -> Result<Vec<u8>> {
                 format!("{name}.npy"),
                 SimpleFileOptions::DEFAULT.compression_method(CompressionMethod::Stored),
             )?;
-            for part in [b"\x93NUMPY\x01\x00", &(header.len() as u16).to_le_bytes()[..], header.as_bytes(), &bytes] {
+            for part in [
+                b"\x93NUMPY\x01\x00",
+                &(header.len() as u16).to_le_bytes()[..],
+                header.as_bytes(),
+                &bytes,
+            ] {
                 zip.write_all(part)?;
             }
         }
         zip.finish()
     };
-    attempt().map(Cursor::into_inner).map_err(|cause| error!("it does not fit in an NPZ file: {cause}"))
+    attempt()
+        .map(Cursor::into_inner)
+        .map_err(|cause| error!("it does not fit in an NPZ file: {cause}"))
 }

@@ -17,7 +17,9 @@ pub(crate) fn read(request: &Request, report: &mut Report) -> Result<Raw> {
     report.format = "NPZ".into();
     let mut archive = Archive::open(request.bytes, request.budget)?;
     let tracks = Tracks::read(&mut archive)?;
-    let text = archive.array(labels::KEY)?.map(|array| array.values.iter().map(|&byte| byte as u8).collect::<Vec<_>>());
+    let text = archive
+        .array(labels::KEY)?
+        .map(|array| array.values.iter().map(|&byte| byte as u8).collect::<Vec<_>>());
     text.iter().try_for_each(|text| limits::check_json(text))?;
     let json = text.map(|text| serde_json::from_slice::<Value>(&text)).transpose();
     let json = json.map_err(|cause| error!("its description of the rig is damaged: {cause}"))?;
@@ -27,26 +29,43 @@ pub(crate) fn read(request: &Request, report: &mut Report) -> Result<Raw> {
     };
     let labels = json.and_then(|json| Labels::parse(&json, report));
     let fps = labels.as_ref().map_or(FPS, |labels| labels.fps);
-    report.takes = vec![Take { name: "motion".into(), seconds: (tracks.frames - 1) as f64 / fps }; tracks.samples];
+    report.takes = vec![
+        Take {
+            name: "motion".into(),
+            seconds: (tracks.frames - 1) as f64 / fps
+        };
+        tracks.samples
+    ];
     if tracks.samples > 1 {
-        (1..).zip(&mut report.takes).for_each(|(number, take)| take.name = format!("sample {number}"));
+        (1..)
+            .zip(&mut report.takes)
+            .for_each(|(number, take)| take.name = format!("sample {number}"));
     }
     let first = report.choose_take(request.options.take)?.unwrap_or(0) * tracks.frames;
 
-    let (mut locals, rest_world) = (limits::pose_buffer(tracks.frames, tracks.joints)?, skeleton.rest_world());
+    let mut locals = limits::pose_buffer(tracks.frames, tracks.joints)?;
+    let rest_world = skeleton.rest_world();
     for frame in first..first + tracks.frames {
         let with_own_axes = |(&column, rest): (&usize, &Transform)| {
             tracks.at(frame, column) * Transform::new(Vec3::ZERO, rest.rotation)
         };
         locals.extend(skeleton.to_local(&columns.iter().zip(&rest_world).map(with_own_axes).collect::<Vec<_>>()));
     }
-    let contacts = archive.array(CONTACTS)?.map(|array| contacts(&array, &tracks)).transpose()?;
+    let contacts = archive
+        .array(CONTACTS)?
+        .map(|array| contacts(&array, &tracks))
+        .transpose()?;
     let contacts = contacts.map(|all| all[first..][..tracks.frames].to_vec());
     Ok(Raw {
         skeleton,
         rest_pose: Finding::new("zero pose", "every rotation at the identity"),
         space: Some(Space::OURS),
-        motion: Some(Motion { fps, locals, contacts, labels }),
+        motion: Some(Motion {
+            fps,
+            locals,
+            contacts,
+            labels,
+        }),
         ..Raw::default()
     })
 }
@@ -64,19 +83,24 @@ impl Tracks {
     fn read(archive: &mut Archive) -> Result<Self> {
         let missing = |name| error!("it has no `{name}`, so is not in Kimodo's layout");
         let mut shape_of = |name| archive.shape(name)?.ok_or_else(|| missing(name));
-        let (shape, rotations_shape) = (shape_of(POSITIONS)?, shape_of(ROTATIONS)?);
+        let shape = shape_of(POSITIONS)?;
+        let rotations_shape = shape_of(ROTATIONS)?;
         let (samples, frames, joints) = match shape[..] {
             [frames @ (1..), joints @ (1..), 3] => (1, frames, joints),
             [samples @ (1..), frames @ (1..), joints @ (1..), 3] => (samples, frames, joints),
             _ => return Err(error!("`{POSITIONS}` has the shape {shape:?}, not [frames, joints, 3]")),
         };
         let needed = [&shape[..], &[3]].concat();
-        ensure!(rotations_shape == needed, "`{ROTATIONS}` has the shape {rotations_shape:?}, not {needed:?}");
+        ensure!(
+            rotations_shape == needed,
+            "`{ROTATIONS}` has the shape {rotations_shape:?}, not {needed:?}"
+        );
         limits::check_joints(joints)?;
         limits::check_frames(samples * frames, joints)?;
         // The larger first, so that a file which unpacks too far is refused before any work.
         let mut required = |name| archive.array(name)?.ok_or_else(|| missing(name));
-        let (rotations, positions) = (required(ROTATIONS)?, required(POSITIONS)?);
+        let rotations = required(ROTATIONS)?;
+        let positions = required(POSITIONS)?;
         for (name, values, width) in [(POSITIONS, &positions.values, 3), (ROTATIONS, &rotations.values, 9)] {
             if let Some(at) = values.iter().position(|value| !value.is_finite()).map(|at| at / width) {
                 return Err(error!(
@@ -86,7 +110,13 @@ impl Tracks {
                 ));
             }
         }
-        Ok(Self { samples, frames, joints, positions: positions.values, rotations: rotations.values })
+        Ok(Self {
+            samples,
+            frames,
+            joints,
+            positions: positions.values,
+            rotations: rotations.values,
+        })
     }
 
     fn at(&self, frame: usize, column: usize) -> Transform {
@@ -100,7 +130,10 @@ fn stored_skeleton(json: &Value, joints: usize) -> Result<(Skeleton, Vec<usize>)
     let stored = Vec::<StoredJoint>::deserialize(json).unwrap_or_default();
     let fits =
         |(index, joint): (usize, &StoredJoint)| joint.column < joints && joint.parent.is_none_or(|it| it < index);
-    ensure!(stored.len() == joints && stored.iter().enumerate().all(fits), "its rig does not match its arrays");
+    ensure!(
+        stored.len() == joints && stored.iter().enumerate().all(fits),
+        "its rig does not match its arrays"
+    );
     let mut names = UniqueNames::default();
     let joint = |stored: &StoredJoint| {
         let rotation = Quat::from_vec4(Vec4::from(stored.rotation).normalize_or(Vec4::W));
@@ -110,11 +143,21 @@ fn stored_skeleton(json: &Value, joints: usize) -> Result<(Skeleton, Vec<usize>)
             rest: Transform::new(stored.translation.into(), rotation),
         }
     };
-    Ok((Skeleton { joints: stored.iter().map(joint).collect() }, stored.iter().map(|joint| joint.column).collect()))
+    Ok((
+        Skeleton {
+            joints: stored.iter().map(joint).collect(),
+        },
+        stored.iter().map(|joint| joint.column).collect(),
+    ))
 }
 
 fn soma_skeleton(tracks: &Tracks) -> Result<Skeleton> {
-    let foreign = || error!("its {} joints are not Kimodo's SOMA skeleton of 30 or 77", tracks.joints);
+    let foreign = || {
+        error!(
+            "its {} joints are not Kimodo's SOMA skeleton of 30 or 77",
+            tracks.joints
+        )
+    };
     let mut skeleton = soma::skeleton(tracks.joints).ok_or_else(foreign)?;
     for (index, joint) in skeleton.joints.iter_mut().enumerate() {
         let Some(parent) = joint.parent else { continue };
@@ -126,15 +169,25 @@ fn soma_skeleton(tracks: &Tracks) -> Result<Skeleton> {
         }
     }
     // Kimodo rests its toe joints 2 cm above the floor.
-    let lowest = skeleton.rest_world().iter().map(|joint| joint.translation.y).fold(0.0, f32::min);
+    let lowest = skeleton
+        .rest_world()
+        .iter()
+        .map(|joint| joint.translation.y)
+        .fold(0.0, f32::min);
     skeleton.joints[0].rest.translation.y = 0.02 - lowest;
     Ok(skeleton)
 }
 
 fn contacts(array: &Array, tracks: &Tracks) -> Result<Vec<Contacts>> {
-    let (width, rows) = (array.shape.last().copied().unwrap_or(0), tracks.samples * tracks.frames);
+    let width = array.shape.last().copied().unwrap_or(0);
+    let rows = tracks.samples * tracks.frames;
     let fits = matches!(width, 4 | 6) && array.values.len() == rows * width;
-    ensure!(fits, "`{CONTACTS}` has the shape {:?}, not [{}, 4]", array.shape, tracks.frames);
+    ensure!(
+        fits,
+        "`{CONTACTS}` has the shape {:?}, not [{}, 4]",
+        array.shape,
+        tracks.frames
+    );
     // Six columns add the tips of the toes.
     let row = |row: &[f32]| contacts_from_flags([0, 1, width / 2, width / 2 + 1].map(|column| row[column] > 0.5));
     Ok(array.values.chunks(width).map(row).collect())

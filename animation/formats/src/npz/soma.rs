@@ -10,12 +10,20 @@ pub(super) fn skeleton(joints: usize) -> Option<Skeleton> {
     let mut chain = |parent: &str, prefix: &str, names: &[&str]| {
         let mut parent = skeleton.find(parent);
         for name in names {
-            skeleton.joints.push(Joint { name: format!("{prefix}{name}"), parent, rest: Transform::IDENTITY });
+            skeleton.joints.push(Joint {
+                name: format!("{prefix}{name}"),
+                parent,
+                rest: Transform::IDENTITY,
+            });
             parent = Some(skeleton.joints.len() - 1);
         }
     };
     let tip = usize::from(has_fingers);
-    chain("", "", &["Hips", "Spine1", "Spine2", "Chest", "Neck1", "Neck2", "Head", "HeadEnd"][..7 + tip]);
+    chain(
+        "",
+        "",
+        &["Hips", "Spine1", "Spine2", "Chest", "Neck1", "Neck2", "Head", "HeadEnd"][..7 + tip],
+    );
     for name in ["Jaw", "LeftEye", "RightEye"] {
         chain("Head", "", &[name]);
     }

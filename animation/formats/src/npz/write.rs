@@ -10,10 +10,16 @@ use crate::labels::{self, Labels, contact_flags};
 
 pub(crate) fn write(clip: &Clip, warnings: &mut Vec<String>) -> Result<Vec<u8>> {
     if clip.fps != FPS {
-        warnings.push(format!("it runs at {} fps, but Kimodo will play it at 30; set `fps = 30` for Kimodo", clip.fps));
+        warnings.push(format!(
+            "it runs at {} fps, but Kimodo will play it at 30; set `fps = 30` for Kimodo",
+            clip.fps
+        ));
     }
-    let (skeleton, frames, joints) = (&clip.character.skeleton, clip.frame_count(), clip.joint_count());
-    let (order, rest_world) = (hips_first(clip), skeleton.rest_world());
+    let skeleton = &clip.character.skeleton;
+    let frames = clip.frame_count();
+    let joints = clip.joint_count();
+    let order = hips_first(clip);
+    let rest_world = skeleton.rest_world();
     let [mut positions, mut globals, mut locals, mut roots] =
         [3 * joints, 9 * joints, 9 * joints, 3].map(|width| Vec::<f32>::with_capacity(frames * width));
     let rows = |rotation: Quat| Mat3::from_quat(rotation.normalize()).transpose().to_cols_array();
@@ -49,7 +55,8 @@ fn floats<'a>(name: &'static str, shape: Vec<usize>, values: &'a [f32]) -> Entry
 
 /// The hips and all below them, then any root bone and its other children.
 fn hips_first(clip: &Clip) -> Vec<usize> {
-    let (skeleton, hips) = (&clip.character.skeleton, clip.character.humanoid.as_ref().map_or(0, |it| it.hips));
+    let skeleton = &clip.character.skeleton;
+    let hips = clip.character.humanoid.as_ref().map_or(0, |it| it.hips);
     let mut order: Vec<_> = (0..clip.joint_count()).collect();
     order.sort_by_cached_key(|&joint| joint != hips && !skeleton.ancestors(joint).any(|above| above == hips));
     order
@@ -57,7 +64,10 @@ fn hips_first(clip: &Clip) -> Vec<usize> {
 
 fn columns(order: &[usize]) -> Vec<usize> {
     let mut columns = vec![0; order.len()];
-    order.iter().enumerate().for_each(|(column, &joint)| columns[joint] = column);
+    order
+        .iter()
+        .enumerate()
+        .for_each(|(column, &joint)| columns[joint] = column);
     columns
 }
 
@@ -70,12 +80,25 @@ fn contact_bytes(clip: &Clip) -> Vec<u8> {
 
 /// For scripts. The hips have no parent here, as their local rotation is their world rotation.
 fn names_and_parents(clip: &Clip, order: &[usize]) -> [Entry<'static>; 2] {
-    let (joints, columns) = (&clip.character.skeleton.joints, columns(order));
-    let width = joints.iter().map(|joint| joint.name.chars().count()).max().unwrap_or(0).max(1);
+    let joints = &clip.character.skeleton.joints;
+    let columns = columns(order);
+    let width = joints
+        .iter()
+        .map(|joint| joint.name.chars().count())
+        .max()
+        .unwrap_or(0)
+        .max(1);
     let padded = |&joint: &usize| joints[joint].name.chars().chain(std::iter::repeat('\0')).take(width);
-    let names = order.iter().flat_map(padded).flat_map(|letter| u32::from(letter).to_le_bytes());
-    let parent =
-        |&joint: &usize| joints[joint].parent.filter(|_| joint != order[0]).map_or(-1, |it| columns[it] as i32);
+    let names = order
+        .iter()
+        .flat_map(padded)
+        .flat_map(|letter| u32::from(letter).to_le_bytes());
+    let parent = |&joint: &usize| {
+        joints[joint]
+            .parent
+            .filter(|_| joint != order[0])
+            .map_or(-1, |it| columns[it] as i32)
+    };
     [
         Entry("joint_names", format!("<U{width}"), vec![order.len()], names.collect()),
         Entry(
@@ -88,13 +111,19 @@ fn names_and_parents(clip: &Clip, order: &[usize]) -> [Entry<'static>; 2] {
 }
 
 fn describe(clip: &Clip, order: &[usize]) -> String {
-    let joints = clip.character.skeleton.joints.iter().zip(columns(order)).map(|(joint, column)| StoredJoint {
-        name: joint.name.clone(),
-        parent: joint.parent,
-        column,
-        translation: joint.rest.translation.into(),
-        rotation: joint.rest.rotation.into(),
-    });
+    let joints = clip
+        .character
+        .skeleton
+        .joints
+        .iter()
+        .zip(columns(order))
+        .map(|(joint, column)| StoredJoint {
+            name: joint.name.clone(),
+            parent: joint.parent,
+            column,
+            translation: joint.rest.translation.into(),
+            rotation: joint.rest.rotation.into(),
+        });
     let mut json = Labels::json_of(clip);
     json["skeleton"] = serde_json::json!(joints.collect::<Vec<_>>());
     json.to_string()

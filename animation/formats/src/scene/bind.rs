@@ -48,28 +48,41 @@ impl Scene {
         let mut has_weight = vec![parts.is_empty(); skin.nodes.len()];
         for mesh in parts.iter().map(|part| &part.mesh) {
             let influences = mesh.joints.as_flattened().iter().zip(mesh.weights.as_flattened());
-            influences.filter(|(_, weight)| **weight > 0.0).for_each(|(&slot, _)| has_weight[usize::from(slot)] = true);
+            influences
+                .filter(|(_, weight)| **weight > 0.0)
+                .for_each(|(&slot, _)| has_weight[usize::from(slot)] = true);
         }
         let mut slot_of_node = vec![None; self.nodes.len()];
-        skin.nodes.iter().enumerate().for_each(|(slot, &node)| slot_of_node[node] = Some(slot));
+        skin.nodes
+            .iter()
+            .enumerate()
+            .for_each(|(slot, &node)| slot_of_node[node] = Some(slot));
         let binding = |slot: usize| Binding {
             node: skin.nodes[slot],
             inverse_bind: skin.inverse_binds[slot],
             has_weight: has_weight[slot],
         };
         let bindings = self.order.iter().filter_map(|&node| slot_of_node[node]).map(binding);
-        bindings.filter(|binding| binding.inverse_bind.inverse().is_finite()).collect()
+        bindings
+            .filter(|binding| binding.inverse_bind.inverse().is_finite())
+            .collect()
     }
 
     /// glTF does not say where the mesh was when it was bound. It was in the space of some node near it, and the
     /// top joint, however it is posed, shows which by its scale.
     fn guess_bind_space(&self, skin: usize, top: &Binding, worlds: &[DAffine3]) -> DAffine3 {
         let posed = worlds[top.node] * top.inverse_bind;
-        let holders = self.parts.iter().filter(|part| part.skin == Some(skin)).map(|part| part.node);
+        let holders = self
+            .parts
+            .iter()
+            .filter(|part| part.skin == Some(skin))
+            .map(|part| part.node);
         let ancestors = std::iter::successors(self.nodes[top.node].parent, |&node| self.nodes[node].parent);
         let joints: HashSet<_> = self.skins[skin].nodes.iter().collect();
         let outside = ancestors.filter(|node| !joints.contains(node));
-        let spaces = [DAffine3::IDENTITY].into_iter().chain(holders.chain(outside).map(|node| worlds[node]));
+        let spaces = [DAffine3::IDENTITY]
+            .into_iter()
+            .chain(holders.chain(outside).map(|node| worlds[node]));
         let size = |space: &DAffine3| scale_of(space.matrix3).length();
         let tilt = |space: &DAffine3| {
             let up_in_mesh = rotation_of(posed.matrix3).conjugate() * DVec3::Y;
@@ -93,7 +106,8 @@ impl Scene {
             let parent = node.parent.map_or(DAffine3::IDENTITY, |parent| worlds[parent]);
             if let Some((world, has_weight)) = bound[index] {
                 let local = parent.inverse() * world;
-                let (length, was) = (local.translation.length(), node.local.translation.length());
+                let length = local.translation.length();
+                let was = node.local.translation.length();
                 let keeps_size = (length - was).abs() <= 0.25 * was + 1e-5
                     && (local.matrix3.determinant() / node.local.matrix3.determinant() - 1.0).abs() < 0.1;
                 if local.is_finite() && (has_weight || keeps_size) {
@@ -108,11 +122,18 @@ impl Scene {
 /// In the bind pose every joint leaves the mesh in the same place.
 fn is_at_bind(bindings: &[Binding], worlds: &[DAffine3]) -> bool {
     let weighted = bindings.iter().filter(|binding| binding.has_weight);
-    let Some(top) = weighted.clone().next() else { return true };
-    let (origin, space) = (worlds[top.node].translation, worlds[top.node] * top.inverse_bind);
-    let reach = weighted.clone().map(|binding| worlds[binding.node].translation.distance(origin)).fold(0.0, f64::max);
+    let Some(top) = weighted.clone().next() else {
+        return true;
+    };
+    let origin = worlds[top.node].translation;
+    let space = worlds[top.node] * top.inverse_bind;
+    let reach = weighted
+        .clone()
+        .map(|binding| worlds[binding.node].translation.distance(origin))
+        .fold(0.0, f64::max);
     weighted.into_iter().all(|binding| {
-        let (bound, world) = (space * binding.inverse_bind.inverse(), worlds[binding.node]);
+        let bound = space * binding.inverse_bind.inverse();
+        let world = worlds[binding.node];
         bound.translation.distance(world.translation) <= 0.002 * reach + 1e-6
             && rotation_of(bound.matrix3).angle_between(rotation_of(world.matrix3)) < 0.01
     })

@@ -18,10 +18,16 @@ impl Scene {
         let mut below_joint = vec![false; self.nodes.len()];
         for &index in &self.order {
             let node = &self.nodes[index];
-            below_joint[index] = node.parent.is_some_and(|parent| is_joint[parent] || below_joint[parent]);
+            below_joint[index] = node
+                .parent
+                .is_some_and(|parent| is_joint[parent] || below_joint[parent]);
             is_joint[index] |= node.kind == Kind::Plain && holds_bone[index] && below_joint[index];
         }
-        for &node in self.order.iter().filter(|&&node| !below_joint[node] && self.nodes[node].kind == Kind::Bone) {
+        for &node in self
+            .order
+            .iter()
+            .filter(|&&node| !below_joint[node] && self.nodes[node].kind == Kind::Bone)
+        {
             if let Some(parent) = self.nodes[node].parent.filter(|&parent| self.is_called_root(parent)) {
                 is_joint[parent] = true;
             }
@@ -32,7 +38,8 @@ impl Scene {
     /// A file with no skin is an animation or a figure of rigid parts. Every node is a joint but those that only
     /// wrap the figure or only hold their parent's mesh.
     fn boneless_joint_flags(&self) -> Vec<bool> {
-        let (mut has_mesh, mut joint_children) = (vec![false; self.nodes.len()], vec![0; self.nodes.len()]);
+        let mut has_mesh = vec![false; self.nodes.len()];
+        let mut joint_children = vec![0; self.nodes.len()];
         self.parts.iter().for_each(|part| has_mesh[part.node] = true);
         let mut is_joint = vec![false; self.nodes.len()];
         for &index in self.order.iter().rev() {
@@ -50,7 +57,9 @@ impl Scene {
             let node = &self.nodes[index];
             let is_top = node.parent.is_none_or(|parent| !is_joint[parent]);
             let name = node.name.to_lowercase();
-            let is_wrapper = ["armature", "rig", "scene", "rootnode", "skeleton"].iter().any(|it| name.contains(it));
+            let is_wrapper = ["armature", "rig", "scene", "rootnode", "skeleton"]
+                .iter()
+                .any(|it| name.contains(it));
             is_joint[index] &= !(is_top && is_wrapper && !has_mesh[index] && joint_children[index] == 1);
         }
         is_joint

@@ -71,11 +71,17 @@ pub(crate) struct Rig {
 
 /// The nodes under `roots`, depth first.
 pub(crate) fn depth_first(roots: &[usize], children: &[Vec<usize>]) -> Result<Vec<usize>> {
-    let (mut order, mut seen) = (Vec::new(), vec![false; children.len()]);
+    let mut order = Vec::new();
+    let mut seen = vec![false; children.len()];
     let mut pending: Vec<_> = roots.iter().rev().copied().collect();
     while let Some(node) = pending.pop() {
-        let seen = seen.get_mut(node).ok_or_else(|| error!("it refers to node {node}, which does not exist"))?;
-        ensure!(!std::mem::replace(seen, true), "node {node} appears twice in the hierarchy");
+        let seen = seen
+            .get_mut(node)
+            .ok_or_else(|| error!("it refers to node {node}, which does not exist"))?;
+        ensure!(
+            !std::mem::replace(seen, true),
+            "node {node} appears twice in the hierarchy"
+        );
         order.push(node);
         pending.extend(children[node].iter().rev());
     }
@@ -87,12 +93,19 @@ pub(crate) fn rotation_of(matrix: DMat3) -> DQuat {
     let matrix = if matrix.determinant() < 0.0 { -matrix } else { matrix };
     // Y goes first because most bones point along it.
     let y = matrix.y_axis.normalize_or(DVec3::Y);
-    let z = matrix.x_axis.cross(y).try_normalize().unwrap_or_else(|| y.any_orthonormal_vector());
+    let z = matrix
+        .x_axis
+        .cross(y)
+        .try_normalize()
+        .unwrap_or_else(|| y.any_orthonormal_vector());
     DQuat::from_mat3(&DMat3::from_cols(y.cross(z), y, z)).normalize()
 }
 
 pub(crate) fn affine(transform: Transform) -> DAffine3 {
-    DAffine3::from_rotation_translation(transform.rotation.as_dquat().normalize(), transform.translation.as_dvec3())
+    DAffine3::from_rotation_translation(
+        transform.rotation.as_dquat().normalize(),
+        transform.translation.as_dvec3(),
+    )
 }
 
 fn scale_of(matrix: DMat3) -> DVec3 {
@@ -128,7 +141,11 @@ impl Scene {
 
     /// Each skin costs a pass over the nodes and parts, and each skinned part one over its skin's joints.
     pub(crate) fn spend_on_skins(&self, budget: &Budget) -> Result<()> {
-        let slots: usize = self.parts.iter().filter_map(|part| Some(self.skins[part.skin?].nodes.len())).sum();
+        let slots: usize = self
+            .parts
+            .iter()
+            .filter_map(|part| Some(self.skins[part.skin?].nodes.len()))
+            .sum();
         let visits = self.skins.len() * (self.nodes.len() + self.parts.len());
         budget.spend(slots * size_of::<DAffine3>() + visits * size_of::<usize>())
     }
@@ -140,24 +157,43 @@ impl Scene {
     pub(crate) fn rig(&self, report: &mut Report) -> Result<Rig> {
         let is_joint = self.joint_flags();
         let joint_of_node = vec![None; self.nodes.len()];
-        let mut rig = Rig { skeleton: Skeleton::default(), node_of_joint: Vec::new(), joint_of_node };
+        let mut rig = Rig {
+            skeleton: Skeleton::default(),
+            node_of_joint: Vec::new(),
+            joint_of_node,
+        };
         let mut names = UniqueNames::default();
         for &node in &self.order {
             let parent = self.nodes[node].parent.and_then(|parent| rig.joint_of_node[parent]);
-            rig.joint_of_node[node] = if is_joint[node] { Some(rig.node_of_joint.len()) } else { parent };
+            rig.joint_of_node[node] = if is_joint[node] {
+                Some(rig.node_of_joint.len())
+            } else {
+                parent
+            };
             if is_joint[node] {
                 let name = names.claim(&self.nodes[node].name);
-                rig.skeleton.joints.push(Joint { name, parent, rest: Transform::IDENTITY });
+                rig.skeleton.joints.push(Joint {
+                    name,
+                    parent,
+                    rest: Transform::IDENTITY,
+                });
                 rig.node_of_joint.push(node);
             }
         }
-        ensure!(!rig.node_of_joint.is_empty(), "it has no skeleton; export it with its armature");
+        ensure!(
+            !rig.node_of_joint.is_empty(),
+            "it has no skeleton; export it with its armature"
+        );
         limits::check_joints(rig.node_of_joint.len())?;
         let worlds = self.rest_worlds();
         let rest = rig.pose(&worlds);
         for ((joint, rest), &node) in rig.skeleton.joints.iter_mut().zip(rest).zip(&rig.node_of_joint) {
             joint.rest = rest;
-            ensure!(worlds[node].is_finite(), "the transform of joint `{}` is not a usable number", joint.name);
+            ensure!(
+                worlds[node].is_finite(),
+                "the transform of joint `{}` is not a usable number",
+                joint.name
+            );
         }
         let is_distorted = |&node: &usize| {
             let scale = scale_of(worlds[node].matrix3);
@@ -165,8 +201,9 @@ impl Scene {
         };
         if let Some(joint) = rig.node_of_joint.iter().position(is_distorted) {
             let name = &rig.skeleton.joints[joint].name;
-            report
-                .warn(format!("joint `{name}` has non-uniform or negative scale, so its skin may deform differently"));
+            report.warn(format!(
+                "joint `{name}` has non-uniform or negative scale, so its skin may deform differently"
+            ));
         }
         Ok(rig)
     }
@@ -184,7 +221,8 @@ impl Scene {
         budget.spend_poses(times.len(), carriers.len())?;
         let mut locals = limits::pose_buffer(times.len(), rig.node_of_joint.len())?;
         let rest_worlds = self.rest_worlds();
-        let (mut worlds, mut rescaled) = (rest_worlds.clone(), None);
+        let mut worlds = rest_worlds.clone();
+        let mut rescaled = None;
         for &time in times {
             self.place(&carriers, |node| local(node, time), &mut worlds);
             locals.extend(rig.pose(&worlds));
@@ -196,7 +234,9 @@ impl Scene {
         }
         if let Some(joint) = rescaled {
             let name = &rig.skeleton.joints[joint].name;
-            report.warn(format!("the take scales joint `{name}`: joint positions follow it, but the skin does not"));
+            report.warn(format!(
+                "the take scales joint `{name}`: joint positions follow it, but the skin does not"
+            ));
         }
         Ok(locals)
     }
@@ -209,7 +249,10 @@ impl Rig {
         let worlds: Vec<_> = self.node_of_joint.iter().map(rigid).collect();
         let local = |(joint, &(position, rotation)): (&Joint, &(DVec3, DQuat))| {
             let (origin, axes) = joint.parent.map(|parent| worlds[parent]).unwrap_or_default();
-            Transform::new((axes.conjugate() * (position - origin)).as_vec3(), (axes.conjugate() * rotation).as_quat())
+            Transform::new(
+                (axes.conjugate() * (position - origin)).as_vec3(),
+                (axes.conjugate() * rotation).as_quat(),
+            )
         };
         self.skeleton.joints.iter().zip(&worlds).map(local).collect()
     }

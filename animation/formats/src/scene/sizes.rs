@@ -16,7 +16,11 @@ pub(crate) struct MeshSizes<'a> {
 
 impl<'a> MeshSizes<'a> {
     pub(crate) fn new(budget: &'a Budget) -> Self {
-        Self { budget, vertices: 0, bytes: 0 }
+        Self {
+            budget,
+            vertices: 0,
+            bytes: 0,
+        }
     }
 
     /// One instance of a mesh, with the vertices and triangle corners of all its parts.
@@ -39,7 +43,9 @@ impl<'a> MeshSizes<'a> {
     }
 
     fn spend(&mut self, bytes: usize) -> Result<()> {
-        self.budget.spend(bytes).map_err(|cause| cause.within("with every instance of its meshes"))?;
+        self.budget
+            .spend(bytes)
+            .map_err(|cause| cause.within("with every instance of its meshes"))?;
         self.bytes += bytes;
         Ok(())
     }

@@ -13,14 +13,22 @@ impl Scene {
         let mut meshes = Vec::new();
         for Part { node, skin, mut mesh } in std::mem::take(&mut self.parts) {
             let slots = self.slots(node, skin, &mut mesh);
-            let joints: Option<Vec<_>> = slots.iter().map(|&(node, _)| Some(rig.joint_of_node[node]? as u16)).collect();
+            let joints: Option<Vec<_>> = slots
+                .iter()
+                .map(|&(node, _)| Some(rig.joint_of_node[node]? as u16))
+                .collect();
             let Some(joints) = joints else {
-                report
-                    .warn(format!("mesh `{}` is not attached to the skeleton, so it does not move with it", mesh.name));
+                report.warn(format!(
+                    "mesh `{}` is not attached to the skeleton, so it does not move with it",
+                    mesh.name
+                ));
                 continue;
             };
             skin_vertices(&mut mesh, &slots, &worlds);
-            mesh.joints.as_flattened_mut().iter_mut().for_each(|slot| *slot = joints[usize::from(*slot)]);
+            mesh.joints
+                .as_flattened_mut()
+                .iter_mut()
+                .for_each(|slot| *slot = joints[usize::from(*slot)]);
             meshes.push(mesh);
         }
         meshes
@@ -28,11 +36,17 @@ impl Scene {
 
     /// The meshes as they stand in the file, without skin or blend shapes.
     pub(crate) fn into_static_meshes(mut self) -> Vec<Mesh> {
-        let (worlds, parts) = (self.rest_worlds(), std::mem::take(&mut self.parts));
+        let worlds = self.rest_worlds();
+        let parts = std::mem::take(&mut self.parts);
         let still = |Part { node, skin, mut mesh }| {
             let slots = self.slots(node, skin, &mut mesh);
             skin_vertices(&mut mesh, &slots, &worlds);
-            Mesh { joints: Vec::new(), weights: Vec::new(), morphs: Vec::new(), ..mesh }
+            Mesh {
+                joints: Vec::new(),
+                weights: Vec::new(),
+                morphs: Vec::new(),
+                ..mesh
+            }
         };
         parts.into_iter().map(still).collect()
     }
@@ -40,7 +54,12 @@ impl Scene {
     /// The node and the inverse bind matrix of each joint number of a mesh. A rigid part is given one.
     fn slots(&self, node: usize, skin: Option<usize>, mesh: &mut Mesh) -> Vec<(usize, DAffine3)> {
         match skin.map(|skin| &self.skins[skin]) {
-            Some(skin) => skin.nodes.iter().copied().zip(skin.inverse_binds.iter().copied()).collect(),
+            Some(skin) => skin
+                .nodes
+                .iter()
+                .copied()
+                .zip(skin.inverse_binds.iter().copied())
+                .collect(),
             None => {
                 mesh.joints = vec![[0; 4]; mesh.positions.len()];
                 mesh.weights = vec![[1.0, 0.0, 0.0, 0.0]; mesh.positions.len()];
@@ -51,10 +70,18 @@ impl Scene {
 }
 
 fn skin_vertices(mesh: &mut Mesh, slots: &[(usize, DAffine3)], worlds: &[DAffine3]) {
-    let matrices: Vec<Affine3A> = slots.iter().map(|&(node, bind)| (worlds[node] * bind).as_affine3a()).collect();
+    let matrices: Vec<Affine3A> = slots
+        .iter()
+        .map(|&(node, bind)| (worlds[node] * bind).as_affine3a())
+        .collect();
     let matrix = |vertex: usize| -> Mat4 {
-        let influences = mesh.joints[vertex].iter().zip(mesh.weights[vertex]).filter(|(_, weight)| *weight > 0.0);
-        influences.map(|(&slot, weight)| Mat4::from(matrices[usize::from(slot)]) * weight).sum()
+        let influences = mesh.joints[vertex]
+            .iter()
+            .zip(mesh.weights[vertex])
+            .filter(|(_, weight)| *weight > 0.0);
+        influences
+            .map(|(&slot, weight)| Mat4::from(matrices[usize::from(slot)]) * weight)
+            .sum()
     };
     for (vertex, position) in mesh.positions.iter_mut().enumerate() {
         *position = matrix(vertex).transform_point3(*position);
@@ -78,7 +105,9 @@ fn smooth_normals(mesh: &Mesh) -> Vec<Vec3> {
     let mut normals = vec![Vec3::ZERO; mesh.positions.len()];
     for triangle in &mesh.triangles {
         let [a, b, c] = triangle.map(|vertex| mesh.positions[vertex as usize]);
-        triangle.iter().for_each(|&vertex| normals[vertex as usize] += (b - a).cross(c - a));
+        triangle
+            .iter()
+            .for_each(|&vertex| normals[vertex as usize] += (b - a).cross(c - a));
     }
     normals.into_iter().map(|normal| normal.normalize_or(Vec3::Y)).collect()
 }
@@ -95,7 +124,10 @@ pub(crate) fn strongest_four(influences: &mut Vec<(u16, f32)>) -> ([u16; 4], [f3
     influences.resize(4, (0, 0.0));
     let total: f32 = influences.iter().map(|(_, weight)| weight).sum();
     match total.is_normal() {
-        true => (std::array::from_fn(|at| influences[at].0), std::array::from_fn(|at| influences[at].1 / total)),
+        true => (
+            std::array::from_fn(|at| influences[at].0),
+            std::array::from_fn(|at| influences[at].1 / total),
+        ),
         false => ([0; 4], [1.0, 0.0, 0.0, 0.0]),
     }
 }

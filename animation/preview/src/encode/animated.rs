@@ -19,13 +19,22 @@ struct Palette {
 impl Palette {
     /// Runs of one colour count once, which leaves the entries to the character instead of the backdrop.
     fn learn(samples: &[RgbaImage]) -> Self {
-        let mut pixels: Vec<[u8; 4]> = samples.iter().flat_map(RgbaImage::pixels).map(|pixel| pixel.0).collect();
+        let mut pixels: Vec<[u8; 4]> = samples
+            .iter()
+            .flat_map(RgbaImage::pixels)
+            .map(|pixel| pixel.0)
+            .collect();
         pixels.dedup();
-        Self { colors: NeuQuant::new(3, UNCHANGED.into(), pixels.as_flattened()), known: vec![None; 1 << 18] }
+        Self {
+            colors: NeuQuant::new(3, UNCHANGED.into(), pixels.as_flattened()),
+            known: vec![None; 1 << 18],
+        }
     }
 
     fn index(&mut self, pixel: &Rgba<u8>) -> u8 {
-        let key = pixel.0[..3].iter().fold(0, |key, &channel| key << 6 | usize::from(channel >> 2));
+        let key = pixel.0[..3]
+            .iter()
+            .fold(0, |key, &channel| key << 6 | usize::from(channel >> 2));
         *self.known[key].get_or_insert_with(|| self.colors.index_of(&pixel.0.map(|channel| channel & !3 | 2)) as u8)
     }
 }
@@ -41,7 +50,11 @@ pub(crate) fn gif(samples: &[RgbaImage], pictures: impl Pictures, size: [u32; 2]
     for picture in pictures {
         let change = |(pixel, shown): (&Rgba<u8>, &mut u8)| {
             let index = palette.index(pixel);
-            if std::mem::replace(shown, index) == index { UNCHANGED } else { index }
+            if std::mem::replace(shown, index) == index {
+                UNCHANGED
+            } else {
+                index
+            }
         };
         let changes: Vec<u8> = picture?.pixels().zip(&mut shown).map(change).collect();
         let mut frame = Frame::from_indexed_pixels(width, height, changes, Some(UNCHANGED));

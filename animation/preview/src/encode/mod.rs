@@ -22,12 +22,21 @@ pub(crate) fn sheet(pictures: impl Pictures, [width, height]: [u32; 2]) -> Resul
     let count = pictures.len() as u32;
     let rows = count.div_ceil((count.isqrt() + 1).max(6));
     let columns = count.div_ceil(rows);
-    let (across, down) = (width + GAP, height + GAP);
+    let across = width + GAP;
+    let down = height + GAP;
     let mut sheet = RgbaImage::from_pixel(columns * across - GAP, rows * down - GAP, Rgba([16, 18, 22, 255]));
     for (index, picture) in (0..).zip(pictures) {
-        imageops::replace(&mut sheet, &picture?, (index % columns * across).into(), (index / columns * down).into());
+        imageops::replace(
+            &mut sheet,
+            &picture?,
+            (index % columns * across).into(),
+            (index / columns * down).into(),
+        );
     }
     let mut bytes = Cursor::new(Vec::new());
-    DynamicImage::from(sheet).to_rgb8().write_to(&mut bytes, ImageFormat::Png).map_err(Error::encoding)?;
+    DynamicImage::from(sheet)
+        .to_rgb8()
+        .write_to(&mut bytes, ImageFormat::Png)
+        .map_err(Error::encoding)?;
     Ok(bytes.into_inner())
 }

@@ -39,7 +39,10 @@ impl Stage {
         let gpu = Gpu::shared()?;
         let target = |size, format, samples, usage| {
             let descriptor = texture_descriptor(size, format, samples);
-            let descriptor = wgpu::TextureDescriptor { usage: descriptor.usage | usage, ..descriptor };
+            let descriptor = wgpu::TextureDescriptor {
+                usage: descriptor.usage | usage,
+                ..descriptor
+            };
             gpu.device.create_texture(&descriptor).create_view(&Default::default())
         };
         catching(&gpu.device, || {
@@ -51,7 +54,10 @@ impl Stage {
                 compare: Some(wgpu::CompareFunction::LessEqual),
                 ..Default::default()
             });
-            let shadow_resources = [BindingResource::TextureView(&shadow_map), BindingResource::Sampler(&comparer)];
+            let shadow_resources = [
+                BindingResource::TextureView(&shadow_map),
+                BindingResource::Sampler(&comparer),
+            ];
             Ok(Self {
                 gpu,
                 character: Model::new(gpu, character, warnings),
@@ -79,7 +85,10 @@ impl Stage {
     ) -> Result<RgbaImage, Error> {
         let gpu = self.gpu;
         catching(&gpu.device, || {
-            let uniforms = gpu.buffer(BufferUsages::UNIFORM, &view_uniforms(view, self.shadow_map.texture().width()));
+            let uniforms = gpu.buffer(
+                BufferUsages::UNIFORM,
+                &view_uniforms(view, self.shadow_map.texture().width()),
+            );
             let view_group = gpu.bind(&gpu.view_layout, [uniforms.as_entire_binding()]);
             let character = gpu.buffer(BufferUsages::VERTEX, character);
             let moved = |vertices: &Option<Vec<Vertex>>| Some(gpu.buffer(BufferUsages::VERTEX, vertices.as_deref()?));
@@ -126,7 +135,8 @@ impl Stage {
 
     /// Runs the commands, and waits for the picture.
     fn read_picture(&self, mut encoder: wgpu::CommandEncoder) -> Result<RgbaImage, Error> {
-        let (Gpu { device, queue, .. }, [width, height]) = (self.gpu, self.size);
+        let Gpu { device, queue, .. } = self.gpu;
+        let [width, height] = self.size;
         let row_bytes = (4 * width).next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT);
         let buffer = device.create_buffer(&wgpu::BufferDescriptor {
             label: None,
@@ -134,19 +144,31 @@ impl Stage {
             usage: BufferUsages::COPY_DST | BufferUsages::MAP_READ,
             mapped_at_creation: false,
         });
-        let layout = wgpu::TexelCopyBufferLayout { bytes_per_row: Some(row_bytes), ..Default::default() };
-        let (source, destination) = (self.picture.texture(), wgpu::TexelCopyBufferInfo { buffer: &buffer, layout });
+        let layout = wgpu::TexelCopyBufferLayout {
+            bytes_per_row: Some(row_bytes),
+            ..Default::default()
+        };
+        let source = self.picture.texture();
+        let destination = wgpu::TexelCopyBufferInfo {
+            buffer: &buffer,
+            layout,
+        };
         encoder.copy_texture_to_buffer(source.as_image_copy(), destination, source.size());
         queue.submit([encoder.finish()]);
 
         // Previews share the device, so another thread's poll may be the one that finishes this mapping.
         let (sender, mapped) = std::sync::mpsc::channel();
         buffer.map_async(wgpu::MapMode::Read, .., move |result| _ = sender.send(result));
-        device.poll(wgpu::PollType::wait_indefinitely()).map_err(Error::graphics)?;
+        device
+            .poll(wgpu::PollType::wait_indefinitely())
+            .map_err(Error::graphics)?;
         mapped.recv().map_err(Error::graphics)?.map_err(Error::graphics)?;
         let rows = buffer.get_mapped_range(..).map_err(Error::graphics)?;
         let mut picture = RgbaImage::new(width, height);
-        for (row, padded) in picture.chunks_exact_mut(4 * width as usize).zip(rows.chunks_exact(row_bytes as usize)) {
+        for (row, padded) in picture
+            .chunks_exact_mut(4 * width as usize)
+            .zip(rows.chunks_exact(row_bytes as usize))
+        {
             row.copy_from_slice(&padded[..row.len()]);
         }
         Ok(picture)
@@ -160,7 +182,11 @@ fn texture_descriptor(
 ) -> wgpu::TextureDescriptor<'static> {
     wgpu::TextureDescriptor {
         label: None,
-        size: wgpu::Extent3d { width, height, depth_or_array_layers: 1 },
+        size: wgpu::Extent3d {
+            width,
+            height,
+            depth_or_array_layers: 1,
+        },
         mip_level_count: 1,
         sample_count: samples,
         dimension: wgpu::TextureDimension::D2,
@@ -179,10 +205,16 @@ fn static_vertices(gpu: &Gpu, prop: &Prop) -> wgpu::Buffer {
 fn view_uniforms(view: &View, shadow_texels: u32) -> Vec<Vec4> {
     let grid_metres = 10f32.powf((view.size / 1.5).log10().round());
     let matrices = [view.world_to_clip, view.world_to_clip.inverse(), view.world_to_shadow];
-    let columns = matrices.into_iter().flat_map(|matrix| [0, 1, 2, 3].map(|index| matrix.col(index)));
+    let columns = matrices
+        .into_iter()
+        .flat_map(|matrix| [0, 1, 2, 3].map(|index| matrix.col(index)));
     let texel = 1.0 / shadow_texels as f32;
     columns
-        .chain([view.eye.extend(view.size), view.target.extend(grid_metres), view.towards_light.extend(texel)])
+        .chain([
+            view.eye.extend(view.size),
+            view.target.extend(grid_metres),
+            view.towards_light.extend(texel),
+        ])
         .collect()
 }
 
@@ -192,10 +224,20 @@ fn begin<'a>(
     depth: &wgpu::TextureView,
     view_group: &wgpu::BindGroup,
 ) -> wgpu::RenderPass<'a> {
-    let depth_ops = Some(wgpu::Operations { load: wgpu::LoadOp::Clear(1.0), store: wgpu::StoreOp::Store });
-    let depth = wgpu::RenderPassDepthStencilAttachment { view: depth, depth_ops, stencil_ops: None };
-    let descriptor =
-        wgpu::RenderPassDescriptor { color_attachments, depth_stencil_attachment: Some(depth), ..Default::default() };
+    let depth_ops = Some(wgpu::Operations {
+        load: wgpu::LoadOp::Clear(1.0),
+        store: wgpu::StoreOp::Store,
+    });
+    let depth = wgpu::RenderPassDepthStencilAttachment {
+        view: depth,
+        depth_ops,
+        stencil_ops: None,
+    };
+    let descriptor = wgpu::RenderPassDescriptor {
+        color_attachments,
+        depth_stencil_attachment: Some(depth),
+        ..Default::default()
+    };
     let mut pass = encoder.begin_render_pass(&descriptor);
     pass.set_bind_group(0, view_group, &[]);
     pass

@@ -30,13 +30,17 @@ impl Model {
             min_filter: wgpu::FilterMode::Linear,
             ..Default::default()
         });
-        let (mut indices, mut parts, mut first_vertex) = (Vec::new(), Vec::new(), 0);
+        let mut indices = Vec::new();
+        let mut parts = Vec::new();
+        let mut first_vertex = 0;
         for mesh in &appearance.meshes {
             let material = mesh.material.and_then(|index| appearance.materials.get(index));
-            let texture = material.and_then(|material| material.base_color_texture).and_then(|index| {
-                let load = || decode(&appearance.textures[index], warnings).map(|image| upload(gpu, image));
-                textures.get_mut(index)?.get_or_insert_with(load).clone()
-            });
+            let texture = material
+                .and_then(|material| material.base_color_texture)
+                .and_then(|index| {
+                    let load = || decode(&appearance.textures[index], warnings).map(|image| upload(gpu, image));
+                    textures.get_mut(index)?.get_or_insert_with(load).clone()
+                });
             let factors = gpu.buffer(BufferUsages::UNIFORM, &factors(material));
             let texture = BindingResource::TextureView(texture.as_ref().unwrap_or(&white));
             let resources = [factors.as_entire_binding(), texture, BindingResource::Sampler(&sampler)];
@@ -45,7 +49,10 @@ impl Model {
             parts.push((start..indices.len() as u32, gpu.bind(&gpu.material_layout, resources)));
             first_vertex += mesh.positions.len() as u32;
         }
-        Self { indices: gpu.buffer(BufferUsages::INDEX, &indices), parts }
+        Self {
+            indices: gpu.buffer(BufferUsages::INDEX, &indices),
+            parts,
+        }
     }
 
     /// Draws every mesh. `vertices` holds those of each in turn.
@@ -61,8 +68,16 @@ impl Model {
 
 /// The shader's `Material`.
 fn factors(material: Option<&Material>) -> [[f32; 4]; 2] {
-    let plain = Material { base_color: PLAIN_COLOR, ..Material::default() };
-    let &Material { base_color, roughness, transparent, .. } = material.unwrap_or(&plain);
+    let plain = Material {
+        base_color: PLAIN_COLOR,
+        ..Material::default()
+    };
+    let &Material {
+        base_color,
+        roughness,
+        transparent,
+        ..
+    } = material.unwrap_or(&plain);
     [base_color, [roughness, if transparent { 0.35 } else { -1.0 }, 0.0, 0.0]]
 }
 
@@ -87,6 +102,8 @@ fn upload(gpu: &Gpu, mut image: RgbaImage) -> wgpu::TextureView {
         levels.extend_from_slice(&image);
         descriptor.mip_level_count += 1;
     }
-    let texture = gpu.device.create_texture_with_data(&gpu.queue, &descriptor, TextureDataOrder::LayerMajor, &levels);
+    let texture = gpu
+        .device
+        .create_texture_with_data(&gpu.queue, &descriptor, TextureDataOrder::LayerMajor, &levels);
     texture.create_view(&Default::default())
 }

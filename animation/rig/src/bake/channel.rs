@@ -34,16 +34,30 @@ pub(super) fn channels(bound: &Bound, clip: &Clip) -> Vec<Channel> {
         let pivot = bound.controls[index].rest.translation;
         // A control that drives nothing here does in the user's own rig, so it is held to its joint's reach.
         let driver = bound.controls[index].joint.and_then(|joint| bound.drivers[joint]);
-        let reached = driver.filter(|_| !influence.contains(&true)).map_or(influence.clone(), |it| bound.influence(it));
+        let reached = driver
+            .filter(|_| !influence.contains(&true))
+            .map_or(influence.clone(), |it| bound.influence(it));
         let moved = bound.rest.iter().zip(reached).filter(|(_, is_moved)| *is_moved);
         let leeway = if influence.contains(&true) { 3.0 } else { FIRST_SHARE };
-        let reach = moved.map(|(joint, _)| joint.translation.distance(pivot)).fold(SKIN, f32::max);
+        let reach = moved
+            .map(|(joint, _)| joint.translation.distance(pivot))
+            .fold(SKIN, f32::max);
         let foot = bound.limbs.iter().find(|limb| limb.is_leg && limb.goal == index);
         let fixed = foot.map_or(Vec::new(), |limb| contact_ends(clip, limb.side));
         for (kind, lever) in [(LOCATION, 1.0), (ROTATION, reach)] {
             if [control.moves, control.turns()][kind] {
-                let (keys, fixed, influence) = (Vec::new(), fixed.clone(), influence.clone());
-                channels.push(Channel { control: index, kind, keys, fixed, lever, leeway, influence });
+                let keys = Vec::new();
+                let fixed = fixed.clone();
+                let influence = influence.clone();
+                channels.push(Channel {
+                    control: index,
+                    kind,
+                    keys,
+                    fixed,
+                    lever,
+                    leeway,
+                    influence,
+                });
             }
         }
     }
@@ -52,7 +66,9 @@ pub(super) fn channels(bound: &Bound, clip: &Clip) -> Vec<Channel> {
 
 /// The first and last frame of each of a foot's contacts. Without keys there, a planted foot would creep.
 fn contact_ends(clip: &Clip, side: usize) -> Vec<usize> {
-    let Some(labels) = &clip.contacts else { return Vec::new() };
+    let Some(labels) = &clip.contacts else {
+        return Vec::new();
+    };
     let planted = |frame: usize| labels.get(frame).map_or([false; 2], |it| [it.heel[side], it.toe[side]]);
     let is_end = |&frame: &usize| {
         (0..2).any(|part| planted(frame)[part] && !(planted(frame.wrapping_sub(1))[part] && planted(frame + 1)[part]))

@@ -16,7 +16,11 @@ const LEAST_MISS: f32 = 2e-4;
 
 /// Metres between two placings of a joint, or of the skin around it if that is more.
 pub(super) fn gap(a: Transform, b: Transform) -> f32 {
-    let b_rotation = if a.rotation.dot(b.rotation) < 0.0 { -b.rotation } else { b.rotation };
+    let b_rotation = if a.rotation.dot(b.rotation) < 0.0 {
+        -b.rotation
+    } else {
+        b.rotation
+    };
     let turn = (a.rotation - b_rotation).length_squared() * (2.0 * SKIN).powi(2);
     a.translation.distance_squared(b.translation).max(turn).sqrt()
 }
@@ -32,14 +36,20 @@ pub(super) struct Dense {
 
 impl Dense {
     pub fn solve(bound: &Bound, clip: &Clip, options: &BakeOptions) -> Result<Self> {
-        let (mut values, mut solved) = (bound.rest_values(), bound.at_rest());
-        let mut dense = Self { values: Vec::new(), joints: Vec::new(), misses: vec![(0.0, 0); bound.rest.len()] };
+        let mut values = bound.rest_values();
+        let mut solved = bound.at_rest();
+        let mut dense = Self {
+            values: Vec::new(),
+            joints: Vec::new(),
+            misses: vec![(0.0, 0); bound.rest.len()],
+        };
         let whole = bound.section(&vec![true; bound.rest.len()]);
         for frame in 0..clip.frame_count() {
             if (options.is_cancelled)() {
                 return Err(Error::Cancelled);
             }
-            let (wanted, mut joints) = (clip.pose_world(frame), Vec::with_capacity(2 * bound.rest.len()));
+            let wanted = clip.pose_world(frame);
+            let mut joints = Vec::with_capacity(2 * bound.rest.len());
             bound.backward(&wanted, &mut values, &mut solved);
             let channels: Vec<Transform> = (0..values.len()).map(|it| bound.channels(it, values[it])).collect();
             bound.both_ways(&whole, &channels, &mut solved, &mut joints);
@@ -60,7 +70,12 @@ impl Dense {
 
     /// What is left of `tolerance` for dropping keys. A rig that misses by more anyway still gets half of it.
     pub fn allowance(&self, tolerance: f32) -> f32 {
-        let used = self.misses.iter().map(|miss| miss.0).filter(|&miss| miss < tolerance).fold(0.0, f32::max);
+        let used = self
+            .misses
+            .iter()
+            .map(|miss| miss.0)
+            .filter(|&miss| miss < tolerance)
+            .fold(0.0, f32::max);
         0.98 * (tolerance - used.min(0.5 * tolerance))
     }
 
@@ -74,8 +89,9 @@ impl Dense {
         };
         let is_lost =
             |joint: usize| self.misses[joint].0.is_nan() || self.misses[joint].0 > MOST_MISS * bound.anatomy.size;
-        if let Some((joint, control)) =
-            missed.iter().find_map(|&it| Some((it, bound.drivers[it].filter(|_| is_lost(it))?)))
+        if let Some((joint, control)) = missed
+            .iter()
+            .find_map(|&it| Some((it, bound.drivers[it].filter(|_| is_lost(it))?)))
         {
             return Err(Error::Unsolvable(format!(
                 "control `{}` misses {}. It needs `moves = true`, another parent, or a control for each moving joint \
@@ -86,9 +102,21 @@ impl Dense {
         }
         let (driven, free): (Vec<usize>, Vec<usize>) = missed.iter().partition(|&&it| bound.drivers[it].is_some());
         let warning = |joints: Vec<usize>, kind: &str| {
-            let worst = *joints.iter().max_by(|&&a, &&b| self.misses[a].0.total_cmp(&self.misses[b].0))?;
-            Some(format!("the rig misses {} of the joints {kind}, and most of all {}", joints.len(), describe(worst)))
+            let worst = *joints
+                .iter()
+                .max_by(|&&a, &&b| self.misses[a].0.total_cmp(&self.misses[b].0))?;
+            Some(format!(
+                "the rig misses {} of the joints {kind}, and most of all {}",
+                joints.len(),
+                describe(worst)
+            ))
         };
-        Ok([warning(driven, "that it controls"), warning(free, "that have no control")].into_iter().flatten().collect())
+        Ok([
+            warning(driven, "that it controls"),
+            warning(free, "that have no control"),
+        ]
+        .into_iter()
+        .flatten()
+        .collect())
     }
 }

@@ -39,7 +39,13 @@ pub struct BakeOptions<'a> {
 
 impl Default for BakeOptions<'_> {
     fn default() -> Self {
-        Self { rig: None, tolerance: DEFAULT_TOLERANCE, name: None, start: 0, is_cancelled: &|| false }
+        Self {
+            rig: None,
+            tolerance: DEFAULT_TOLERANCE,
+            name: None,
+            start: 0,
+            is_cancelled: &|| false,
+        }
     }
 }
 
@@ -55,7 +61,10 @@ pub struct Baked {
 /// Keys the FK controls, IK controls and poles so that either set plays the clip.
 pub fn bake(clip: &Clip, options: &BakeOptions) -> Result<Baked> {
     if !(0.0..=1.0).contains(&options.tolerance) {
-        return Err(Error::Invalid(format!("the tolerance is {} m, and must be from 0 to 1", options.tolerance)));
+        return Err(Error::Invalid(format!(
+            "the tolerance is {} m, and must be from 0 to 1",
+            options.tolerance
+        )));
     }
     let rig = options.rig.cloned().map_or_else(|| Rig::for_clip(clip), Ok)?;
     // The keys must be solved for the very rig that the file will hold.
@@ -68,7 +77,11 @@ pub fn bake(clip: &Clip, options: &BakeOptions) -> Result<Baked> {
         tracks[limb.goal].ik.keys = vec![(0.0, Vec4::X * f32::from(limb.is_leg || !limb.has_fk))];
     }
     let source = source_hash(clip, options);
-    let only_beat = clip.beats.first().filter(|_| clip.beats.len() == 1).map(|beat| beat.name.as_str());
+    let only_beat = clip
+        .beats
+        .first()
+        .filter(|_| clip.beats.len() == 1)
+        .map(|beat| beat.name.as_str());
     let take = Take {
         id: source[..16].into(),
         name: options.name.or(only_beat).unwrap_or("shot").into(),
@@ -99,18 +112,28 @@ pub fn bake_into(folder: &Path, clip: &Clip, options: &BakeOptions) -> Result<(E
 
 fn controlled_joints(bound: &Bound) -> Vec<(String, glam::Vec3)> {
     let is_controlled = |joint: &usize| bound.controls.iter().any(|control| control.joint == Some(*joint));
-    let entry = |joint: usize| (bound.labels[joint].clone(), bound.rest[joint].translation.map(|it| rounded(it, 4)));
+    let entry = |joint: usize| {
+        (
+            bound.labels[joint].clone(),
+            bound.rest[joint].translation.map(|it| rounded(it, 4)),
+        )
+    };
     (0..bound.rest.len()).filter(is_controlled).map(entry).collect()
 }
 
 /// Takes on users' disks hold this hash, so what goes into it cannot change. Names and meshes are left out.
 fn source_hash(clip: &Clip, options: &BakeOptions) -> String {
-    let (skeleton, mut hasher) = (&clip.character.skeleton, blake3::Hasher::new());
+    let skeleton = &clip.character.skeleton;
+    let mut hasher = blake3::Hasher::new();
     let rig = options.rig.map(Rig::write).unwrap_or_default();
     for text in [rig].into_iter().chain(joint_labels(skeleton)) {
-        hasher.update(&(text.len() as u64).to_le_bytes()).update(text.as_bytes());
+        hasher
+            .update(&(text.len() as u64).to_le_bytes())
+            .update(text.as_bytes());
     }
-    hasher.update(&clip.fps.to_le_bytes()).update(&options.tolerance.to_le_bytes());
+    hasher
+        .update(&clip.fps.to_le_bytes())
+        .update(&options.tolerance.to_le_bytes());
     for &transform in skeleton.rest_local().iter().chain(&clip.locals) {
         hasher.update(to_seven(transform).map(f32::to_le_bytes).as_flattened());
     }

@@ -35,14 +35,32 @@ struct Reducer<'a> {
 
 pub(super) fn reduce(bound: &Bound, clip: &Clip, dense: &Dense, options: &BakeOptions) -> Result<Vec<Track>> {
     let sampled = vec![vec![Transform::IDENTITY; bound.controls.len()]; clip.frame_count()];
-    let (allowance, channels) = (dense.allowance(options.tolerance), channels(bound, clip));
-    let (everything, whole) = (vec![true; bound.rest.len()], channels.len());
+    let allowance = dense.allowance(options.tolerance);
+    let channels = channels(bound, clip);
+    let everything = vec![true; bound.rest.len()];
+    let whole = channels.len();
     let moved = channels.iter().map(|channel| &channel.influence).chain([&everything]);
     let sections = moved.map(|joints| bound.section(joints)).collect();
-    let (is_stale, solved) = (vec![vec![true; clip.frame_count()]; channels.len()], bound.at_rest());
-    let mut reducer =
-        Reducer { bound, dense, allowance, channels, sections, is_stale, sampled, solved, in_fk: Vec::new() };
-    let go_on = || if (options.is_cancelled)() { Err(Error::Cancelled) } else { Ok(()) };
+    let is_stale = vec![vec![true; clip.frame_count()]; channels.len()];
+    let solved = bound.at_rest();
+    let mut reducer = Reducer {
+        bound,
+        dense,
+        allowance,
+        channels,
+        sections,
+        is_stale,
+        sampled,
+        solved,
+        in_fk: Vec::new(),
+    };
+    let go_on = || {
+        if (options.is_cancelled)() {
+            Err(Error::Cancelled)
+        } else {
+            Ok(())
+        }
+    };
     for channel in 0..reducer.channels.len() {
         go_on()?;
         reducer.simplify(channel);
@@ -63,9 +81,19 @@ pub(super) fn reduce(bound: &Bound, clip: &Clip, dense: &Dense, options: &BakeOp
         }
     }
     let mut tracks = vec![Track::default(); bound.controls.len()];
-    for Channel { control, kind, keys, .. } in reducer.channels {
-        let curve = if kind == LOCATION { &mut tracks[control].location } else { &mut tracks[control].rotation };
-        curve.keys = keys.into_iter().map(|frame| (frame as f32, dense.values[frame][control][kind])).collect();
+    for Channel {
+        control, kind, keys, ..
+    } in reducer.channels
+    {
+        let curve = if kind == LOCATION {
+            &mut tracks[control].location
+        } else {
+            &mut tracks[control].rotation
+        };
+        curve.keys = keys
+            .into_iter()
+            .map(|frame| (frame as f32, dense.values[frame][control][kind]))
+            .collect();
     }
     Ok(tracks)
 }
@@ -94,7 +122,10 @@ impl Reducer<'_> {
     fn deviation(&self, channel: &Channel, frame: usize, value: Vec4) -> f32 {
         let exact = self.exact(channel, frame);
         channel.lever
-            * match (channel.kind, self.bound.rig.controls[channel.control].rotation_mode.width()) {
+            * match (
+                channel.kind,
+                self.bound.rig.controls[channel.control].rotation_mode.width(),
+            ) {
                 (LOCATION, _) => value.distance(exact),
                 (_, 3) => value.distance(exact).to_radians(),
                 _ if value == exact => 0.0,
@@ -118,21 +149,31 @@ impl Reducer<'_> {
     /// The joint of a section that is farthest beyond the allowance: in FK, in IK, or from the one to the other.
     fn worst(&mut self, frame: usize, section: usize) -> Option<usize> {
         let section = &self.sections[section];
-        self.bound.both_ways(section, &self.sampled[frame], &mut self.solved, &mut self.in_fk);
+        self.bound
+            .both_ways(section, &self.sampled[frame], &mut self.solved, &mut self.in_fk);
         let (wanted_fk, wanted_ik) = self.dense.joints[frame].split_at(self.bound.rest.len());
         let error = |(&joint, &fk): (&usize, &Transform)| {
             let ik = self.solved.joints[joint];
             let apart =
                 (fk.translation - wanted_fk[joint].translation).distance(ik.translation - wanted_ik[joint].translation);
-            (gap(fk, wanted_fk[joint]).max(gap(ik, wanted_ik[joint])).max(apart), joint)
+            (
+                gap(fk, wanted_fk[joint]).max(gap(ik, wanted_ik[joint])).max(apart),
+                joint,
+            )
         };
-        let beyond = section.joints.iter().zip(&self.in_fk).map(error).filter(|error| error.0 > self.allowance);
+        let beyond = section
+            .joints
+            .iter()
+            .zip(&self.in_fk)
+            .map(error)
+            .filter(|error| error.0 > self.allowance);
         beyond.max_by(|a, b| a.0.total_cmp(&b.0)).map(|worst| worst.1)
     }
 
     /// Splits the curve at its worst frame until every frame is near enough.
     fn simplify(&mut self, index: usize) {
-        let (channel, last) = (&self.channels[index], self.sampled.len() - 1);
+        let channel = &self.channels[index];
+        let last = self.sampled.len() - 1;
         let mut keys = [&[0], &channel.fixed[..], &[last]].concat();
         keys.dedup();
         let mut spans: Vec<(usize, usize)> = keys.windows(2).map(|pair| (pair[0], pair[1])).collect();
@@ -146,7 +187,11 @@ impl Reducer<'_> {
             if let Some((_, frame)) = worst.filter(|worst| is_wide || worst.0 > FIRST_SHARE * self.allowance) {
                 let middle = start + (end - start) / 4..end - (end - start) / 4;
                 let is_lopsided = end - start > LONG_SPAN && !middle.contains(&frame);
-                let frame = if is_lopsided { worst_in(middle).map_or(frame, |worst| worst.1) } else { frame };
+                let frame = if is_lopsided {
+                    worst_in(middle).map_or(frame, |worst| worst.1)
+                } else {
+                    frame
+                };
                 keys.push(frame);
                 spans.extend([(start, frame), (frame, end)]);
             }
@@ -163,7 +208,12 @@ impl Reducer<'_> {
             let place = channel.influence[joint].then(|| channel.keys.binary_search(&frame).err())??;
             Some((self.deviation(channel, frame, self.value(channel, frame)), index, place))
         };
-        let culprit = self.channels.iter().enumerate().filter_map(blame).max_by(|a, b| a.0.total_cmp(&b.0));
+        let culprit = self
+            .channels
+            .iter()
+            .enumerate()
+            .filter_map(blame)
+            .max_by(|a, b| a.0.total_cmp(&b.0));
         let (_, index, place) = culprit.filter(|culprit| culprit.0 > 0.0)?;
         let keys = &mut self.channels[index].keys;
         let changed = keys[place - 1] + 1..keys[place];
@@ -176,21 +226,30 @@ impl Reducer<'_> {
     fn prune(&mut self, index: usize) -> bool {
         let was_stale = std::mem::replace(&mut self.is_stale[index], vec![false; self.sampled.len()]);
         let shares_joints = |other: &Channel| self.sections[index].joints.iter().any(|&joint| other.influence[joint]);
-        let related: Vec<usize> =
-            (0..self.channels.len()).filter(|&other| other == index || shares_joints(&self.channels[other])).collect();
-        let (count, mut kept, mut follows_removal) = (self.channels[index].keys.len(), Vec::new(), false);
+        let related: Vec<usize> = (0..self.channels.len())
+            .filter(|&other| other == index || shares_joints(&self.channels[other]))
+            .collect();
+        let count = self.channels[index].keys.len();
+        let mut kept = Vec::new();
+        let mut follows_removal = false;
         while let Some(key) = self.channels[index].keys.pop() {
-            let (channel, after) = (&self.channels[index], kept.last().copied());
+            let channel = &self.channels[index];
+            let after = kept.last().copied();
             let around = [channel.keys.last().copied(), after];
             let frames = around[0].map_or(0, |before| before + 1)..after.unwrap_or(self.sampled.len());
-            let is_due =
-                if follows_removal { frames.len() <= LONG_SPAN } else { was_stale[frames.clone()].contains(&true) };
+            let is_due = if follows_removal {
+                frames.len() <= LONG_SPAN
+            } else {
+                was_stale[frames.clone()].contains(&true)
+            };
             let may_go = is_due && around != [None; 2] && channel.fixed.binary_search(&key).is_err();
             // The key's own frame is the likeliest to fail.
             let mut tried = [key].into_iter().chain(frames.clone());
             follows_removal = may_go && tried.all(|frame| self.holds_without(index, key, around, frame));
             if follows_removal {
-                related.iter().for_each(|&other| self.is_stale[other][frames.clone()].fill(true));
+                related
+                    .iter()
+                    .for_each(|&other| self.is_stale[other][frames.clone()].fill(true));
                 frames.for_each(|at| self.set(index, at, self.interpolated(&self.channels[index], around, at)));
             } else {
                 kept.push(key);
@@ -202,8 +261,13 @@ impl Reducer<'_> {
     }
 
     fn holds_without(&mut self, index: usize, key: usize, around: [Option<usize>; 2], frame: usize) -> bool {
-        let (channel, value) = (&self.channels[index], self.interpolated(&self.channels[index], around, frame));
-        let with_key = if frame < key { [around[0], Some(key)] } else { [Some(key), around[1]] };
+        let channel = &self.channels[index];
+        let value = self.interpolated(&self.channels[index], around, frame);
+        let with_key = if frame < key {
+            [around[0], Some(key)]
+        } else {
+            [Some(key), around[1]]
+        };
         if value == self.interpolated(channel, with_key, frame) {
             return true;
         }

@@ -61,11 +61,25 @@ impl Bound {
     pub fn new(rig: Rig, character: &Character) -> Result<Self, String> {
         let anatomy = Anatomy::new(character).map_err(|error| error.about("the character").to_string())?;
         let humanoid = character.require_humanoid().map_err(|error| error.to_string())?;
-        let (labels, rest) = (joint_labels(&character.skeleton), character.skeleton.rest_world());
+        let labels = joint_labels(&character.skeleton);
+        let rest = character.skeleton.rest_world();
         let carried = |joint: usize| anatomy.carriers[joint].map_or(rest[joint], |up| rest[up].inverse() * rest[joint]);
         let rest_carried = (0..rest.len()).map(carried).collect();
-        let (controls, limbs, steps, drivers) = (Vec::new(), Vec::new(), Vec::new(), vec![None; rest.len()]);
-        let mut bound = Self { rig, controls, limbs, drivers, labels, rest, anatomy, rest_carried, steps };
+        let controls = Vec::new();
+        let limbs = Vec::new();
+        let steps = Vec::new();
+        let drivers = vec![None; rest.len()];
+        let mut bound = Self {
+            rig,
+            controls,
+            limbs,
+            drivers,
+            labels,
+            rest,
+            anatomy,
+            rest_carried,
+            steps,
+        };
         bound.resolve(humanoid)?;
         bound.find_limbs(humanoid)?;
         bound.check_coverage(humanoid)?;
@@ -76,8 +90,11 @@ impl Bound {
 
     fn resolve(&mut self, humanoid: &Humanoid) -> Result<(), String> {
         // A joint's own name comes later, and so wins over a body part's.
-        let joints: HashMap<String, usize> =
-            humanoid.roles().into_iter().chain(self.labels.iter().cloned().zip(0..)).collect();
+        let joints: HashMap<String, usize> = humanoid
+            .roles()
+            .into_iter()
+            .chain(self.labels.iter().cloned().zip(0..))
+            .collect();
         let controls: HashMap<String, usize> = self.rig.controls.iter().map(|it| it.name.clone()).zip(0..).collect();
         for (index, control) in self.rig.controls.iter().enumerate() {
             let name = &control.name;
@@ -97,7 +114,9 @@ impl Bound {
             let control_named = |wanted: &str| find(&controls, wanted, "the rig has no such control");
             let joint = control.joint.as_deref().map(joint_named).transpose()?;
             if joint.is_none() != (control.role == Role::Root) {
-                return Err(format!("control `{name}` must have a `joint`, or the role `root`, and not both"));
+                return Err(format!(
+                    "control `{name}` must have a `joint`, or the role `root`, and not both"
+                ));
             }
             let parent = match &control.parent {
                 Parent::World => None,
@@ -106,10 +125,21 @@ impl Bound {
             };
             let orient = control.orient.as_deref().map(control_named).transpose()?;
             let aim = control.aim.as_deref().map(joint_named).transpose()?;
-            let position = control.rest_position.or(joint.map(|joint| self.rest[joint].translation));
+            let position = control
+                .rest_position
+                .or(joint.map(|joint| self.rest[joint].translation));
             let rest = Transform::new(position.unwrap_or_default(), control.rest_rotation.normalize());
-            let (from_parent, to_joint) = (Transform::IDENTITY, Transform::IDENTITY);
-            self.controls.push(BoundControl { joint, rest, parent, from_parent, to_joint, orient, aim });
+            let from_parent = Transform::IDENTITY;
+            let to_joint = Transform::IDENTITY;
+            self.controls.push(BoundControl {
+                joint,
+                rest,
+                parent,
+                from_parent,
+                to_joint,
+                orient,
+                aim,
+            });
             if let (Role::Fk, Some(joint), None) = (control.role, joint, aim) {
                 self.drivers[joint] = Some(index);
             }
@@ -118,7 +148,11 @@ impl Bound {
     }
 
     fn with_role(&self, role: Role) -> impl Iterator<Item = (usize, &Control)> {
-        self.rig.controls.iter().enumerate().filter(move |(_, control)| control.role == role)
+        self.rig
+            .controls
+            .iter()
+            .enumerate()
+            .filter(move |(_, control)| control.role == role)
     }
 
     fn find_limbs(&mut self, humanoid: &Humanoid) -> Result<(), String> {
@@ -127,11 +161,19 @@ impl Bound {
                 true => (humanoid.legs[side].joints(), self.anatomy.knee_hinges[side]),
                 false => (humanoid.arms[side].joints(), self.anatomy.elbow_hinges[side]),
             };
-            let on = |role, joint| self.with_role(role).find(|(index, _)| self.controls[*index].joint == Some(joint));
-            let Some((goal, _)) = on(Role::Ik, joints[2]) else { continue };
+            let on = |role, joint| {
+                self.with_role(role)
+                    .find(|(index, _)| self.controls[*index].joint == Some(joint))
+            };
+            let Some((goal, _)) = on(Role::Ik, joints[2]) else {
+                continue;
+            };
             let pole = on(Role::Pole, joints[1]).map(|(index, control)| (index, control.pole_angle.to_radians()));
             if let Some((index, angle)) = pole {
-                let chain = Chain { joints: joints.map(|joint| self.rest[joint].translation), hinge };
+                let chain = Chain {
+                    joints: joints.map(|joint| self.rest[joint].translation),
+                    hinge,
+                };
                 match self.rig.controls[index].rest_position {
                     // The rigger's pole knows better than a guess which way the limb bends.
                     Some(position) => {
@@ -143,44 +185,80 @@ impl Bound {
             }
             let carrier = |joint: usize| {
                 let mut upwards = std::iter::successors(Some(joint), |&joint| self.anatomy.carriers[joint]);
-                Some((joint, upwards.find_map(|above| joints.iter().position(|&own| own == above))?))
+                Some((
+                    joint,
+                    upwards.find_map(|above| joints.iter().position(|&own| own == above))?,
+                ))
             };
             let carried = (0..self.rest.len()).filter_map(carrier).collect();
             let has_fk = joints.iter().all(|&joint| self.drivers[joint].is_some());
             let hinge = self.rest[joints[0]].rotation.conjugate() * hinge;
-            self.limbs.push(Limb { joints, goal, pole, is_leg, side, has_fk, hinge, carried });
+            self.limbs.push(Limb {
+                joints,
+                goal,
+                pole,
+                is_leg,
+                side,
+                has_fk,
+                hinge,
+                carried,
+            });
             if !has_fk && self.drivers[joints[2]].is_none() {
                 self.drivers[joints[2]] = Some(goal);
             }
         }
-        let is_used =
-            |index: usize| self.limbs.iter().any(|it| it.goal == index || it.pole.is_some_and(|it| it.0 == index));
-        let stray = |role| self.with_role(role).find(|(index, _)| !is_used(*index)).map(|(_, control)| &control.name);
+        let is_used = |index: usize| {
+            self.limbs
+                .iter()
+                .any(|it| it.goal == index || it.pole.is_some_and(|it| it.0 == index))
+        };
+        let stray = |role| {
+            self.with_role(role)
+                .find(|(index, _)| !is_used(*index))
+                .map(|(_, control)| &control.name)
+        };
         match (stray(Role::Ik), stray(Role::Pole)) {
             (Some(name), _) => Err(format!("`{name}` must be the only IK control of a hand or a foot")),
-            (_, Some(name)) => Err(format!("`{name}` must be the only pole of a forearm or a shin whose limb has IK")),
+            (_, Some(name)) => Err(format!(
+                "`{name}` must be the only pole of a forearm or a shin whose limb has IK"
+            )),
             _ => Ok(()),
         }
     }
 
     fn check_coverage(&self, humanoid: &Humanoid) -> Result<(), String> {
-        let limbs = humanoid.arms.iter().map(|arm| arm.joints()).chain(humanoid.legs.iter().map(|leg| leg.joints()));
+        let limbs = humanoid
+            .arms
+            .iter()
+            .map(|arm| arm.joints())
+            .chain(humanoid.legs.iter().map(|leg| leg.joints()));
         let without_ik = limbs.filter(|joints| self.limbs.iter().all(|limb| limb.joints != *joints));
         let needed = without_ik.flat_map(|[upper, lower, _]| [upper, lower]);
-        let missing = [humanoid.hips].into_iter().chain(needed).filter(|&joint| self.drivers[joint].is_none());
+        let missing = [humanoid.hips]
+            .into_iter()
+            .chain(needed)
+            .filter(|&joint| self.drivers[joint].is_none());
         let names: Vec<String> = missing.map(|joint| format!("`{}`", self.labels[joint])).collect();
-        if names.is_empty() { Ok(()) } else { Err(format!("no control moves {}", names.join(", "))) }
+        if names.is_empty() {
+            Ok(())
+        } else {
+            Err(format!("no control moves {}", names.join(", ")))
+        }
     }
 
     fn relate(&mut self) {
         for index in 0..self.controls.len() {
-            let parent = self.controls[index].parent.map_or(Transform::IDENTITY, |parent| match parent {
-                Step::Control(control) => self.controls[control].rest,
-                Step::Joint(joint) => self.rest[joint],
-            });
+            let parent = self.controls[index]
+                .parent
+                .map_or(Transform::IDENTITY, |parent| match parent {
+                    Step::Control(control) => self.controls[control].rest,
+                    Step::Joint(joint) => self.rest[joint],
+                });
             let control = &mut self.controls[index];
             control.from_parent = parent.inverse() * control.rest;
-            control.to_joint = control.joint.map_or(Transform::IDENTITY, |it| control.rest.inverse() * self.rest[it]);
+            control.to_joint = control
+                .joint
+                .map_or(Transform::IDENTITY, |it| control.rest.inverse() * self.rest[it]);
         }
     }
 }

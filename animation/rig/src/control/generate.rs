@@ -24,7 +24,11 @@ struct Activity {
 impl Rig {
     /// A root, the hips, an FK control for each body joint, and an IK control and a pole for each limb.
     pub fn generate(character: &Character) -> Result<Self> {
-        build(character, &Anatomy::new(character)?, &vec![Activity::default(); character.skeleton.joints.len()])
+        build(
+            character,
+            &Anatomy::new(character)?,
+            &vec![Activity::default(); character.skeleton.joints.len()],
+        )
     }
 
     /// The generated rig, with a control for whatever else the clip moves, and Euler orders that avoid gimbal lock.
@@ -32,7 +36,8 @@ impl Rig {
         let anatomy = Anatomy::new(&clip.character)?;
         let mut rig = build(&clip.character, &anatomy, &activity(clip, &anatomy))?;
         let bound = rig.bind(&clip.character)?;
-        let (mut values, mut solved) = (bound.rest_values(), bound.at_rest());
+        let mut values = bound.rest_values();
+        let mut solved = bound.at_rest();
         let mut clearances = vec![[1.0_f32; 6]; rig.controls.len()];
         for frame in 0..clip.frame_count() {
             bound.backward(&clip.pose_world(frame), &mut values, &mut solved);
@@ -42,10 +47,18 @@ impl Rig {
                 }
             }
         }
-        for (control, least) in rig.controls.iter_mut().zip(clearances).filter(|(control, _)| control.turns()) {
+        for (control, least) in rig
+            .controls
+            .iter_mut()
+            .zip(clearances)
+            .filter(|(control, _)| control.turns())
+        {
             // XYZ is what people expect, so it is kept while it is safe.
-            let best =
-                if least[0] > 0.7 { 0 } else { (0..6).max_by(|&a, &b| least[a].total_cmp(&least[b])).unwrap_or(0) };
+            let best = if least[0] > 0.7 {
+                0
+            } else {
+                (0..6).max_by(|&a, &b| least[a].total_cmp(&least[b])).unwrap_or(0)
+            };
             if least[best] >= LEAST_CLEARANCE {
                 control.rotation_mode = RotationMode::EULERS[best];
             }
@@ -76,8 +89,14 @@ fn activity(clip: &Clip, anatomy: &Anatomy) -> Vec<Activity> {
 }
 
 fn build(character: &Character, anatomy: &Anatomy, activity: &[Activity]) -> Result<Rig> {
-    let (humanoid, labels) = (character.require_humanoid()?, joint_labels(&character.skeleton));
-    let is_limb = |joint: usize| humanoid.segments().iter().any(|&(start, end)| joint == start || joint == end);
+    let humanoid = character.require_humanoid()?;
+    let labels = joint_labels(&character.skeleton);
+    let is_limb = |joint: usize| {
+        humanoid
+            .segments()
+            .iter()
+            .any(|&(start, end)| joint == start || joint == end)
+    };
     let is_body = |joint: usize| joint == humanoid.hips || humanoid.links().iter().any(|link| link.0 == joint);
     let mut names: Vec<Option<String>> = vec![None; labels.len()];
     for (part, joint) in humanoid.roles().into_iter().filter(|role| is_body(role.1)) {
@@ -86,12 +105,27 @@ fn build(character: &Character, anatomy: &Anatomy, activity: &[Activity]) -> Res
     if let Some(root) = humanoid.root {
         names[root] = Some("root_motion".into());
     }
-    let under_root = |control: Control| Control { parent: Parent::Control(ROOT.into()), ..control };
+    let under_root = |control: Control| Control {
+        parent: Parent::Control(ROOT.into()),
+        ..control
+    };
     let mut controls = vec![Control::new(ROOT, Role::Root, None)];
-    for (side, (arm, leg)) in ["left", "right"].into_iter().zip(humanoid.arms.iter().zip(&humanoid.legs)) {
-        let parts = [("hand_ik", arm.hand), ("elbow_pole", arm.lower), ("foot_ik", leg.foot), ("knee_pole", leg.lower)];
+    for (side, (arm, leg)) in ["left", "right"]
+        .into_iter()
+        .zip(humanoid.arms.iter().zip(&humanoid.legs))
+    {
+        let parts = [
+            ("hand_ik", arm.hand),
+            ("elbow_pole", arm.lower),
+            ("foot_ik", leg.foot),
+            ("knee_pole", leg.lower),
+        ];
         for ((part, joint), role) in parts.into_iter().zip([Role::Ik, Role::Pole, Role::Ik, Role::Pole]) {
-            controls.push(under_root(Control::new(&format!("{side}_{part}"), role, Some(&labels[joint]))));
+            controls.push(under_root(Control::new(
+                &format!("{side}_{part}"),
+                role,
+                Some(&labels[joint]),
+            )));
         }
     }
     for &joint in &anatomy.order {

@@ -23,7 +23,10 @@ impl Chain {
     }
 
     fn lengths(&self) -> (f32, f32) {
-        (self.joints[0].distance(self.joints[1]), self.joints[1].distance(self.joints[2]))
+        (
+            self.joints[0].distance(self.joints[1]),
+            self.joints[1].distance(self.joints[2]),
+        )
     }
 
     /// From the line between the ends to the middle joint.
@@ -33,7 +36,9 @@ impl Chain {
 
     /// Where the knee or elbow points. As the limb straightens, its own bend becomes noise and the hinge decides.
     fn pointing(&self) -> Vec3 {
-        let (axis, offset, (upper, lower)) = (self.axis(), self.offset(), self.lengths());
+        let axis = self.axis();
+        let offset = self.offset();
+        let (upper, lower) = self.lengths();
         let usual = axis.cross(self.hinge).normalize_or(axis.any_orthonormal_vector());
         let own = offset.normalize_or(usual);
         // A limb that is locked a little backwards must not send its pole round behind it.
@@ -51,7 +56,8 @@ impl Chain {
 
     /// Where the pole belongs, turned about the limb by `angle` radians.
     pub fn pole(&self, angle: f32) -> Vec3 {
-        let (offset, (upper, lower)) = (self.offset(), self.lengths());
+        let offset = self.offset();
+        let (upper, lower) = self.lengths();
         let direction = Quat::from_axis_angle(self.axis(), angle) * self.pointing();
         self.joints[1] - offset + direction * (offset.length() + 0.5 * (upper + lower))
     }
@@ -62,7 +68,10 @@ impl Chain {
         let [root, middle, end] = self.joints;
         let [upper, lower] = self.bend(root.distance(target));
         let knee = upper * (middle - root);
-        let bent = Self { joints: [Vec3::ZERO, knee, knee + lower * (end - middle)], hinge: upper * self.hinge };
+        let bent = Self {
+            joints: [Vec3::ZERO, knee, knee + lower * (end - middle)],
+            hinge: upper * self.hinge,
+        };
         let swing = arc(bent.axis(), target - root);
         let axis = swing * bent.axis();
         let swivel = pole.map_or(0.0, |(pole, angle)| {
@@ -75,15 +84,21 @@ impl Chain {
 
     /// The turns that make the limb span `distance` along its present axis.
     fn bend(&self, distance: f32) -> [Quat; 2] {
-        let ([root, middle, end], (upper, lower)) = (self.joints, self.lengths());
-        let (now, slack) = (root.distance(end), SLACK + 4e-7 * root.length());
+        let [root, middle, end] = self.joints;
+        let (upper, lower) = self.lengths();
+        let now = root.distance(end);
+        let slack = SLACK + 4e-7 * root.length();
         if (distance - now).abs() <= slack {
             return [Quat::IDENTITY; 2];
         }
-        let span = (distance - slack.copysign(distance - now)).min(upper + lower).max((upper - lower).abs() + 1e-4);
+        let span = (distance - slack.copysign(distance - now))
+            .min(upper + lower)
+            .max((upper - lower).abs() + 1e-4);
         let along = (upper * upper - lower * lower + span * span) / (2.0 * span);
         let height = ((upper - along) * (upper + along)).max(0.0).sqrt();
-        let (axis, offset, pointing) = (self.axis(), self.offset(), self.pointing());
+        let axis = self.axis();
+        let offset = self.offset();
+        let pointing = self.pointing();
         // Any further bend goes where the limb points, so a straight or locked knee bends forwards.
         let direction = (offset + pointing * 3.0 * (height - offset.length()).max(0.0)).normalize_or(pointing);
         let knee = axis * along + direction * height;

@@ -23,12 +23,17 @@ impl RotationMode {
 
     /// The mode of this [`RotationMode::name`], in any letter case.
     pub fn named(name: &str) -> Option<Self> {
-        Self::EULERS.into_iter().chain([Self::QUATERNION]).find(|mode| mode.name().eq_ignore_ascii_case(name.trim()))
+        Self::EULERS
+            .into_iter()
+            .chain([Self::QUATERNION])
+            .find(|mode| mode.name().eq_ignore_ascii_case(name.trim()))
     }
 
     /// `quaternion`, or an order such as `XYZ`.
     pub fn name(self) -> String {
-        self.0.map_or("quaternion".into(), |order| order.iter().map(|&axis| ['X', 'Y', 'Z'][axis]).collect())
+        self.0.map_or("quaternion".into(), |order| {
+            order.iter().map(|&axis| ['X', 'Y', 'Z'][axis]).collect()
+        })
     }
 
     /// How many numbers a key has.
@@ -43,7 +48,9 @@ impl RotationMode {
 
     /// The rotation that a value stands for.
     pub fn rotation(self, value: Vec4) -> Quat {
-        let Some(order) = self.0 else { return Quat::from_vec4(value.normalize_or(Vec4::W)) };
+        let Some(order) = self.0 else {
+            return Quat::from_vec4(value.normalize_or(Vec4::W));
+        };
         let [first, second, third] =
             order.map(|axis| Quat::from_axis_angle(Vec3::AXES[axis], value[axis].to_radians()));
         third * second * first
@@ -56,17 +63,25 @@ impl RotationMode {
             return if value.dot(previous) < 0.0 { -value } else { value };
         };
         let previous = DVec3::from_array(order.map(|axis| f64::from(previous[axis]).to_radians()));
-        let (rotation, handedness) = (rotation.as_dquat().normalize(), if (i + 1) % 3 == j { 1.0 } else { -1.0 });
+        let rotation = rotation.as_dquat().normalize();
+        let handedness = if (i + 1) % 3 == j { 1.0 } else { -1.0 };
         let turned = rotation * DVec3::AXES[i];
         let clearance = turned[i].hypot(turned[j]);
         let second = (-handedness * turned[k]).atan2(clearance);
         // In gimbal lock the first and the third angle do the same, so the third is held.
-        let third = if clearance < 1e-5 { previous.z } else { (handedness * turned[j]).atan2(turned[i]) };
+        let third = if clearance < 1e-5 {
+            previous.z
+        } else {
+            (handedness * turned[j]).atan2(turned[i])
+        };
         let about = |axis: usize, angle: f64| DQuat::from_axis_angle(DVec3::AXES[axis], angle);
         let rest = about(j, -second) * about(k, -third) * rotation;
         let first = 2.0 * rest.xyz()[i].atan2(rest.w);
-        let candidates = [DVec3::new(first, second, third), DVec3::new(first + PI, PI - second, third + PI)]
-            .map(|angles| angles - ((angles - previous) / TAU).round() * TAU);
+        let candidates = [
+            DVec3::new(first, second, third),
+            DVec3::new(first + PI, PI - second, third + PI),
+        ]
+        .map(|angles| angles - ((angles - previous) / TAU).round() * TAU);
         let nearest = candidates[usize::from(candidates[1].distance(previous) < candidates[0].distance(previous))];
         let mut value = Vec4::ZERO;
         (0..3).for_each(|place| value[order[place]] = nearest[place].to_degrees() as f32);
@@ -75,7 +90,9 @@ impl RotationMode {
 
     /// The cosine of the middle angle: 1 far from gimbal lock, and 0 in it.
     pub(crate) fn clearance(self, rotation: Quat) -> f32 {
-        self.0.map_or(1.0, |[i, _, k]| (1.0 - (rotation * Vec3::AXES[i])[k].powi(2)).max(0.0).sqrt())
+        self.0.map_or(1.0, |[i, _, k]| {
+            (1.0 - (rotation * Vec3::AXES[i])[k].powi(2)).max(0.0).sqrt()
+        })
     }
 
     /// Enough decimals for about a micrometre at arm's length.

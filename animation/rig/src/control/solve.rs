@@ -20,7 +20,10 @@ pub(crate) struct Solved {
 
 impl Bound {
     pub fn at_rest(&self) -> Solved {
-        Solved { controls: self.controls.iter().map(|control| control.rest).collect(), joints: self.rest.clone() }
+        Solved {
+            controls: self.controls.iter().map(|control| control.rest).collect(),
+            joints: self.rest.clone(),
+        }
     }
 
     /// Places the steps in FK. `channels` is given a control and where it would be at rest on its parent.
@@ -43,7 +46,8 @@ impl Bound {
 
     /// Where a control would be with its channels at rest.
     fn space(&self, index: usize, solved: &Solved) -> Transform {
-        let (control, weight) = (&self.controls[index], self.rig.controls[index].orient_weight);
+        let control = &self.controls[index];
+        let weight = self.rig.controls[index].orient_weight;
         let mut space = match control.parent {
             Some(Step::Control(parent)) => solved.controls[parent] * control.from_parent,
             Some(Step::Joint(parent)) => solved.joints[parent] * control.from_parent,
@@ -56,7 +60,10 @@ impl Bound {
         }
         if let Some(joint) = control.aim {
             let at_rest = control.rest.inverse().transform_point(self.rest[joint].translation);
-            let swing = arc(space.rotation * at_rest, solved.joints[joint].translation - space.translation);
+            let swing = arc(
+                space.rotation * at_rest,
+                solved.joints[joint].translation - space.translation,
+            );
             space.rotation = swing * space.rotation;
         }
         space
@@ -71,7 +78,10 @@ impl Bound {
     /// Places everything by its channels, with each limb in FK if it can be.
     pub fn forward(&self, channels: &[Transform], solved: &mut Solved) {
         self.walk(&self.steps, solved, |index, _| channels[index]);
-        self.limbs.iter().filter(|limb| !limb.has_fk).for_each(|limb| self.reach(limb, 1.0, solved));
+        self.limbs
+            .iter()
+            .filter(|limb| !limb.has_fk)
+            .for_each(|limb| self.reach(limb, 1.0, solved));
     }
 
     /// Leaves a section's joints in `solved` as IK has them, and lists them in `in_fk` as [`Bound::forward`] has them.
@@ -82,8 +92,13 @@ impl Bound {
         solved: &mut Solved,
         in_fk: &mut Vec<Transform>,
     ) {
-        let limbs =
-            |has_fk: bool| section.limbs.iter().map(|&it| &self.limbs[it]).filter(move |it| it.has_fk == has_fk);
+        let limbs = |has_fk: bool| {
+            section
+                .limbs
+                .iter()
+                .map(|&it| &self.limbs[it])
+                .filter(move |it| it.has_fk == has_fk)
+        };
         self.walk(&section.steps, solved, |index, _| channels[index]);
         limbs(false).for_each(|limb| self.reach(limb, 1.0, solved));
         in_fk.clear();
@@ -104,15 +119,22 @@ impl Bound {
             chain.joints[2] = self.carried(&solved.joints, limb.joints[2]).translation;
         }
         let target = self.target(limb, solved);
-        let target = if weight < 1.0 { before[2].lerp(target, weight) } else { target };
-        let pole = limb.pole.map(|(pole, angle)| (solved.controls[pole].translation, angle));
+        let target = if weight < 1.0 {
+            before[2].lerp(target, weight)
+        } else {
+            target
+        };
+        let pole = limb
+            .pole
+            .map(|(pole, angle)| (solved.controls[pole].translation, angle));
         let [upper, lower] = chain.solve(target.translation, pole, weight);
         let [root, middle, end] = chain.joints;
         let knee = root + upper * (middle - root);
         let end_turn = target.rotation * before[2].rotation.conjugate();
         let after = [(root, upper), (knee, lower), (knee + lower * (end - middle), end_turn)];
         for &(joint, carrier) in &limb.carried {
-            let ((pivot, turn), world) = (after[carrier], &mut solved.joints[joint]);
+            let (pivot, turn) = after[carrier];
+            let world = &mut solved.joints[joint];
             let position = pivot + turn * (world.translation - before[carrier].translation);
             *world = Transform::new(position, turn * world.rotation);
         }
@@ -121,12 +143,21 @@ impl Bound {
     /// Where a control must be for the joints to have this pose.
     fn wanted(&self, index: usize, pose_world: &[Transform]) -> Option<Transform> {
         let control = &self.controls[index];
-        let pole = self.limbs.iter().find_map(|limb| limb.pole.filter(|it| it.0 == index).map(|it| (limb, it.1)));
+        let pole = self
+            .limbs
+            .iter()
+            .find_map(|limb| limb.pole.filter(|it| it.0 == index).map(|it| (limb, it.1)));
         match pole {
-            Some((limb, angle)) => Some(Transform::new(chain(limb, pose_world).pole(angle), control.rest.rotation)),
+            Some((limb, angle)) => Some(Transform::new(
+                chain(limb, pose_world).pole(angle),
+                control.rest.rotation,
+            )),
             None => control.joint.map(|joint| {
                 // An aiming control steers a host's IK, whose knee is a pure hinge.
-                let steered = self.limbs.iter().find(|limb| control.aim.is_some() && limb.joints[0] == joint);
+                let steered = self
+                    .limbs
+                    .iter()
+                    .find(|limb| control.aim.is_some() && limb.joints[0] == joint);
                 let roll = steered.map_or(Quat::IDENTITY, |limb| chain(limb, pose_world).roll());
                 let world = pose_world[joint];
                 Transform::new(world.translation, roll * world.rotation) * control.to_joint.inverse()
@@ -136,24 +167,34 @@ impl Bound {
 
     /// Each control's location and rotation at rest, as they are keyed.
     pub fn rest_values(&self) -> Vec<[Vec4; 2]> {
-        self.rig.controls.iter().map(|control| [Vec4::ZERO, control.rotation_mode.rest()]).collect()
+        self.rig
+            .controls
+            .iter()
+            .map(|control| [Vec4::ZERO, control.rotation_mode.rest()])
+            .collect()
     }
 
     pub fn channels(&self, index: usize, [location, rotation]: [Vec4; 2]) -> Transform {
-        Transform::new(location.truncate(), self.rig.controls[index].rotation_mode.rotation(rotation))
+        Transform::new(
+            location.truncate(),
+            self.rig.controls[index].rotation_mode.rotation(rotation),
+        )
     }
 
     /// Replaces the `values` of the frame before with those that give this pose, rounded as a file holds them.
     pub fn backward(&self, pose_world: &[Transform], values: &mut [[Vec4; 2]], solved: &mut Solved) {
         self.walk(&self.steps, solved, |index, space| {
-            let (control, [location, rotation]) = (&self.rig.controls[index], &mut values[index]);
+            let control = &self.rig.controls[index];
+            let [location, rotation] = &mut values[index];
             if let Some(relative) = self.wanted(index, pose_world).map(|wanted| space.inverse() * wanted) {
                 let mode = control.rotation_mode;
                 if control.moves {
                     *location = relative.translation.extend(0.0).map(|metres| rounded(metres, 6));
                 }
                 if control.turns() {
-                    *rotation = mode.value(relative.rotation, *rotation).map(|it| rounded(it, mode.decimals()));
+                    *rotation = mode
+                        .value(relative.rotation, *rotation)
+                        .map(|it| rounded(it, mode.decimals()));
                 }
             }
             self.channels(index, values[index])
@@ -179,7 +220,10 @@ impl Bound {
 
 fn chain(limb: &Limb, pose_world: &[Transform]) -> Chain {
     let joints: [Vec3; 3] = limb.joints.map(|joint| pose_world[joint].translation);
-    Chain { joints, hinge: pose_world[limb.joints[0]].rotation * limb.hinge }
+    Chain {
+        joints,
+        hinge: pose_world[limb.joints[0]].rotation * limb.hinge,
+    }
 }
 
 impl Rig {
@@ -187,7 +231,8 @@ impl Rig {
     pub fn place(&self, clip: &Clip) -> Result<Vec<Transform>> {
         let bound = self.bind(&clip.character)?;
         let frame = |frame: usize| {
-            let (bound, pose_world) = (&bound, clip.pose_world(frame));
+            let bound = &bound;
+            let pose_world = clip.pose_world(frame);
             (0..self.controls.len()).map(move |it| bound.wanted(it, &pose_world).unwrap_or(bound.controls[it].rest))
         };
         Ok((0..clip.frame_count()).flat_map(frame).collect())
@@ -197,7 +242,10 @@ impl Rig {
         character.require_humanoid()?;
         let is_sound = |rotation: Quat| rotation.length().is_normal();
         match self.controls.iter().find(|control| !is_sound(control.rest_rotation)) {
-            Some(control) => Err(Error::Unsolvable(format!("control `{}` has no valid rest rotation", control.name))),
+            Some(control) => Err(Error::Unsolvable(format!(
+                "control `{}` has no valid rest rotation",
+                control.name
+            ))),
             None => Bound::new(self.clone(), character).map_err(Error::Unsolvable),
         }
     }

@@ -33,12 +33,20 @@ pub(super) struct Goal {
 
 impl Goal {
     pub fn firm(target: Target, force: f64) -> Self {
-        Self { target, stiffness: f64::INFINITY, force, fade: f64::INFINITY }
+        Self {
+            target,
+            stiffness: f64::INFINITY,
+            force,
+            fade: f64::INFINITY,
+        }
     }
 
     /// A preference, with this stiffness for each radian.
     pub fn habit(target: Target, stiffness: f64) -> Self {
-        Self { stiffness: stiffness / LEVER.powi(2), ..Self::firm(target, f64::INFINITY) }
+        Self {
+            stiffness: stiffness / LEVER.powi(2),
+            ..Self::firm(target, f64::INFINITY)
+        }
     }
 
     pub fn error(&self, placed: &Placed) -> DVec3 {
@@ -52,13 +60,19 @@ impl Goal {
 
     pub fn weight(&self, placed: &Placed, firmness: f64) -> f64 {
         let distance = self.error(placed).length().max(1e-12);
-        firmness.min(self.stiffness).min(self.force / (distance * (1.0 + distance / self.fade)))
+        firmness
+            .min(self.stiffness)
+            .min(self.force / (distance * (1.0 + distance / self.fade)))
     }
 
     /// Appends each variable that matters, in order, with how fast it reduces the error.
     pub fn jacobian(&self, model: &Model, placed: &Placed, columns: &mut Vec<(usize, DVec3)>) {
-        let movers =
-            |link: usize| model.links[link].movers.iter().map(|&(index, pivot)| (index, placed.axes[index], pivot));
+        let movers = |link: usize| {
+            model.links[link]
+                .movers
+                .iter()
+                .map(|&(index, pivot)| (index, placed.axes[index], pivot))
+        };
         match self.target {
             Target::Position(link, _) => {
                 let arm = |pivot: usize| placed.positions[link] - placed.positions[pivot];
@@ -89,5 +103,9 @@ impl Goal {
 }
 
 pub(super) fn weighted_sum(shares: &[f64], placed: &Placed) -> DVec3 {
-    shares.iter().zip(&placed.positions).map(|(share, position)| share * position).sum()
+    shares
+        .iter()
+        .zip(&placed.positions)
+        .map(|(share, position)| share * position)
+        .sum()
 }

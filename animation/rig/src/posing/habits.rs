@@ -41,7 +41,9 @@ impl Habits {
     pub fn new(model: &Model, humanoid: &Humanoid, start: Placed, led: Vec<usize>) -> Self {
         let [hips, chest, head] = [humanoid.hips, humanoid.chest(), humanoid.head].map(|joint| model.link(joint));
         let mut masses = vec![0.0; model.links.len()];
-        [(hips, 0.17), (chest, 0.25), (head, 0.12)].into_iter().for_each(|(link, mass)| masses[link] += mass);
+        [(hips, 0.17), (chest, 0.25), (head, 0.12)]
+            .into_iter()
+            .for_each(|(link, mass)| masses[link] += mass);
         let keep = |link: usize, own: DVec3, stiffness| {
             Goal::habit(Target::Direction(link, own, start.turns[link] * own), stiffness)
         };
@@ -51,14 +53,20 @@ impl Habits {
         let bone = |from: usize, to: usize| start.positions[to] - start.positions[from];
         let hang = |link: usize, end: usize| {
             let direction = bone(link, end).normalize_or_zero();
-            keep(link, start.turns[link].conjugate() * direction, HANGING * (-direction.y).max(0.2))
+            keep(
+                link,
+                start.turns[link].conjugate() * direction,
+                HANGING * (-direction.y).max(0.2),
+            )
         };
         let mut lowest = start.positions[led[0]].y;
         for (arm, leg) in humanoid.arms.iter().zip(&humanoid.legs) {
             let [shoulder, elbow, hand] = arm.joints().map(|joint| model.link(joint));
             let [hip, knee, ankle] = leg.joints().map(|joint| model.link(joint));
             // A free limb with weight at its end would be swung out to balance the body.
-            [(shoulder, 0.08), (hip, 0.1), (knee, 0.05)].into_iter().for_each(|(link, mass)| masses[link] += mass);
+            [(shoulder, 0.08), (hip, 0.1), (knee, 0.05)]
+                .into_iter()
+                .for_each(|(link, mass)| masses[link] += mass);
             if !led.contains(&elbow) && !led.contains(&hand) {
                 constant.push(hang(shoulder, elbow));
             }
@@ -71,8 +79,18 @@ impl Habits {
                 lowest = f64::MIN;
             }
         }
-        let legs = humanoid.legs.each_ref().map(|leg| [leg.lower, leg.foot].map(|joint| model.link(joint)));
-        Self { start, constant, masses, legs, led, lowest }
+        let legs = humanoid
+            .legs
+            .each_ref()
+            .map(|leg| [leg.lower, leg.foot].map(|joint| model.link(joint)));
+        Self {
+            start,
+            constant,
+            masses,
+            legs,
+            led,
+            lowest,
+        }
     }
 
     /// The radians of knee bend that go with taking the dragged link down to `goal`. Without them a straight leg
@@ -83,18 +101,25 @@ impl Habits {
 
     /// The habits when the dragged link is asked to be at `goal`. Pins or the drag decide the rotation of `turned`.
     pub fn goals(&self, goal: DVec3, turned: &[usize]) -> Vec<Goal> {
-        let (mut goals, start) = (self.constant.clone(), &self.start);
+        let mut goals = self.constant.clone();
+        let start = &self.start;
         let standing = self.standing(goal.y - start.positions[self.led[0]].y);
         for (&[_, ankle], share) in self.legs.iter().zip(standing).filter(|(_, share)| *share > 0.0) {
             let position = (!self.led.contains(&ankle)).then(|| Target::Position(ankle, start.positions[ankle]));
             let turn = (!turned.contains(&ankle)).then(|| Target::Turn(ankle, start.turns[ankle]));
             // Cubed, because the force that a lifted foot should ignore is a tiny part of the whole.
-            let friction = |target| Goal { fade: FRICTION_FADE, ..Goal::firm(target, FRICTION * share.powi(3)) };
+            let friction = |target| Goal {
+                fade: FRICTION_FADE,
+                ..Goal::firm(target, FRICTION * share.powi(3))
+            };
             goals.extend(position.into_iter().chain(turn).map(friction));
         }
         let at_first = weighted_sum(&self.over_feet(self.standing(0.0)), start);
         let balance = Goal::firm(Target::Balance(self.over_feet(standing), at_first), BALANCE_FORCE);
-        goals.push(Goal { stiffness: BALANCE_STIFFNESS, ..balance });
+        goals.push(Goal {
+            stiffness: BALANCE_STIFFNESS,
+            ..balance
+        });
         goals
     }
 
@@ -103,19 +128,24 @@ impl Habits {
         let height = |leg: [usize; 2]| self.start.positions[leg[1]].y;
         let floor = height(self.legs[0]).min(height(self.legs[1]));
         let easing = |above: f64| f64::from(1.0 - ease((above as f32 - 0.02) / 0.15));
-        self.legs.map(|leg| match leg.iter().position(|&link| link == self.led[0]) {
-            // A knee rises little at first, as it swings forwards.
-            Some(0) => easing(height(leg) - floor + KNEE_LIFT * lift),
-            Some(_) => easing(height(leg) - floor + lift),
-            // A foot that was only lightly held would stick, and then snap free.
-            None => easing(height(leg) - floor).round(),
-        })
+        self.legs
+            .map(|leg| match leg.iter().position(|&link| link == self.led[0]) {
+                // A knee rises little at first, as it swings forwards.
+                Some(0) => easing(height(leg) - floor + KNEE_LIFT * lift),
+                Some(_) => easing(height(leg) - floor + lift),
+                // A foot that was only lightly held would stick, and then snap free.
+                None => easing(height(leg) - floor).round(),
+            })
     }
 
     /// The shares that measure the centre of mass from between the standing feet.
     fn over_feet(&self, standing: [f64; 2]) -> Vec<f64> {
-        let (mut shares, loads) = (self.masses.clone(), standing.map(|share| share + 1e-6));
-        self.legs.iter().zip(loads).for_each(|(leg, load)| shares[leg[1]] -= load / (loads[0] + loads[1]));
+        let mut shares = self.masses.clone();
+        let loads = standing.map(|share| share + 1e-6);
+        self.legs
+            .iter()
+            .zip(loads)
+            .for_each(|(leg, load)| shares[leg[1]] -= load / (loads[0] + loads[1]));
         shares
     }
 }

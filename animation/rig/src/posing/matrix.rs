@@ -9,17 +9,20 @@ pub(super) struct Matrix {
 
 pub(super) fn dot(a: &[f64], b: &[f64]) -> f64 {
     // Four sums, so that the compiler may use vector instructions.
-    let ((a_fours, a_rest), (b_fours, b_rest)) = (a.as_chunks::<4>(), b[..a.len()].as_chunks::<4>());
-    let sums = a_fours
-        .iter()
-        .zip(b_fours)
-        .fold(glam::DVec4::ZERO, |sums, (a, b)| sums + glam::DVec4::from_array(*a) * glam::DVec4::from_array(*b));
+    let (a_fours, a_rest) = a.as_chunks::<4>();
+    let (b_fours, b_rest) = b[..a.len()].as_chunks::<4>();
+    let sums = a_fours.iter().zip(b_fours).fold(glam::DVec4::ZERO, |sums, (a, b)| {
+        sums + glam::DVec4::from_array(*a) * glam::DVec4::from_array(*b)
+    });
     sums.element_sum() + a_rest.iter().zip(b_rest).map(|(a, b)| a * b).sum::<f64>()
 }
 
 impl Matrix {
     pub fn from_fn(size: usize, cell: impl Fn(usize, usize) -> f64) -> Self {
-        Self { size, cells: (0..size * size).map(|index| cell(index / size, index % size)).collect() }
+        Self {
+            size,
+            cells: (0..size * size).map(|index| cell(index / size, index % size)).collect(),
+        }
     }
 
     pub fn row(&self, row: usize) -> &[f64] {
@@ -36,14 +39,21 @@ impl Matrix {
 
     /// Becomes `self + factor * other`.
     pub fn plus(mut self, factor: f64, other: &Self) -> Self {
-        self.cells.iter_mut().zip(&other.cells).for_each(|(cell, other)| *cell += factor * other);
+        self.cells
+            .iter_mut()
+            .zip(&other.cells)
+            .for_each(|(cell, other)| *cell += factor * other);
         self
     }
 
     /// The inverse of a positive definite matrix.
     pub fn inverse(self) -> Self {
-        let (size, factor) = (self.size, self.cholesky());
-        Self { size, cells: (0..size).flat_map(|column| factor.inverse_column(column)).collect() }
+        let size = self.size;
+        let factor = self.cholesky();
+        Self {
+            size,
+            cells: (0..size).flat_map(|column| factor.inverse_column(column)).collect(),
+        }
     }
 
     /// Factors a positive definite matrix, of which only the lower triangle is read.
@@ -73,7 +83,10 @@ impl Cholesky {
             let row = self.0.row(index);
             vector[index] *= row[index];
             let solved = vector[index];
-            vector[..index].iter_mut().zip(row).for_each(|(earlier, factor)| *earlier -= factor * solved);
+            vector[..index]
+                .iter_mut()
+                .zip(row)
+                .for_each(|(earlier, factor)| *earlier -= factor * solved);
         }
         vector
     }

@@ -54,10 +54,16 @@ impl Poser {
     /// Starts with the rest pose visible and as the checkpoint. `name` tells apart characters that share a skeleton.
     pub fn new(character: Arc<Character>, rig: Option<&Rig>, name: &str) -> Result<Self> {
         let humanoid = character.require_humanoid()?.clone();
-        let bound = rig.cloned().map_or_else(|| Rig::generate(&character), Ok)?.bind(&character)?;
+        let bound = rig
+            .cloned()
+            .map_or_else(|| Rig::generate(&character), Ok)?
+            .bind(&character)?;
         let model = Model::new(&humanoid, &bound.anatomy, &bound.rest);
         let [pose, before, checkpoint] = [(); 3].map(|()| character.skeleton.rest_local());
-        let (pins, drag, state, recorder) = (Vec::new(), None, State::Posing, None);
+        let pins = Vec::new();
+        let drag = None;
+        let state = State::Posing;
+        let recorder = None;
         Ok(Self {
             character,
             humanoid,
@@ -97,7 +103,12 @@ impl Poser {
 
     /// Each joint that the last action changed, and whether its location changed too. A drag counts from its start.
     pub fn moved(&self) -> Vec<(usize, bool)> {
-        let changes = self.before.iter().zip(&self.pose).map(|(&old, &new)| apply::changes(old, new)).enumerate();
+        let changes = self
+            .before
+            .iter()
+            .zip(&self.pose)
+            .map(|(&old, &new)| apply::changes(old, new))
+            .enumerate();
         changes
             .filter(|(_, change)| *change != (None, None))
             .map(|(joint, change)| (joint, change.0.is_some()))
@@ -106,7 +117,10 @@ impl Poser {
 
     /// The rig's controls in the visible pose, and which of them the last action changed.
     pub fn controls(&self) -> Vec<ControlPose> {
-        apply::controls(&self.bound, [&self.before, &self.pose].map(|pose| self.character.skeleton.to_world(pose)))
+        apply::controls(
+            &self.bound,
+            [&self.before, &self.pose].map(|pose| self.character.skeleton.to_world(pose)),
+        )
     }
 
     /// Tells the poser what is visible, after the user scrubbed or posed by hand. Pins move with their joints.
@@ -118,7 +132,17 @@ impl Poser {
         let follow = |&(handle, pin): &(Handle, Pin)| {
             let there = pin.at(self.handle(handle).1);
             let is_near = there.position.distance(pin.position) < 2e-4;
-            (handle, if is_near { Pin { position: pin.position, ..there } } else { there })
+            (
+                handle,
+                if is_near {
+                    Pin {
+                        position: pin.position,
+                        ..there
+                    }
+                } else {
+                    there
+                },
+            )
         };
         self.pins = self.pins.iter().map(follow).collect();
         Ok(())
@@ -130,7 +154,12 @@ impl Poser {
         let pose_world = self.character.skeleton.to_world(&self.pose);
         let stance = Stance::new(&self.model, &pose_world, heading(&self.character, &pose_world));
         let joint = handle.joint(&self.humanoid);
-        let others: Vec<_> = self.pins.iter().copied().filter(|pin| pin.0.joint(&self.humanoid) != joint).collect();
+        let others: Vec<_> = self
+            .pins
+            .iter()
+            .copied()
+            .filter(|pin| pin.0.joint(&self.humanoid) != joint)
+            .collect();
         self.drag = Some((Drag::new(&self.model, &self.humanoid, stance, handle, &others), None));
         self.before.clone_from(&self.pose);
         Ok(())
@@ -141,7 +170,9 @@ impl Poser {
         let (drag, last) = self.drag.as_mut().ok_or_else(no_drag)?;
         let is_sound = position.length() <= LARGEST_NUMBER as f32 && rotation.is_none_or(|it| it.length().is_normal());
         if !is_sound {
-            return Err(Error::Invalid("a handle needs a finite position, and a rotation that is not zero".into()));
+            return Err(Error::Invalid(
+                "a handle needs a finite position, and a rotation that is not zero".into(),
+            ));
         }
         let goal = Pin { position, rotation };
         if last.replace(goal) != Some(goal) {
@@ -157,10 +188,21 @@ impl Poser {
     pub fn end_drag(&mut self) -> Result<()> {
         let (Drag { handle, .. }, goal) = self.drag.take().ok_or_else(no_drag)?;
         let old = self.pins.iter().find(|pin| pin.0 == handle).map(|pin| pin.1);
-        let pin = goal.or(old).unwrap_or(Pin { position: Vec3::ZERO, rotation: None }).at(self.handle(handle).1);
-        self.pins.retain(|pin| pin.0.joint(&self.humanoid) != handle.joint(&self.humanoid));
+        let pin = goal
+            .or(old)
+            .unwrap_or(Pin {
+                position: Vec3::ZERO,
+                rotation: None,
+            })
+            .at(self.handle(handle).1);
+        self.pins
+            .retain(|pin| pin.0.joint(&self.humanoid) != handle.joint(&self.humanoid));
         self.pins.push((handle, pin));
-        if goal.is_some() && self.state == State::Recording { self.record_pose() } else { Ok(()) }
+        if goal.is_some() && self.state == State::Recording {
+            self.record_pose()
+        } else {
+            Ok(())
+        }
     }
 
     /// Abandons any drag in progress, and shows the pose from before it.

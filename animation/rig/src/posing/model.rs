@@ -75,17 +75,30 @@ struct Part {
 impl Part {
     fn upright(joint: usize, limits: Limits, share: f64, mix: Mix) -> Self {
         let limits = limits.map(|range| range.map(|degrees| degrees * share));
-        Self { joint, kind: Kind::Ball(1), to_rest: Quat::IDENTITY, limits, mix }
+        Self {
+            joint,
+            kind: Kind::Ball(1),
+            to_rest: Quat::IDENTITY,
+            limits,
+            mix,
+        }
     }
 }
 
 impl Model {
     pub fn new(humanoid: &Humanoid, anatomy: &Anatomy, rest: &[Transform]) -> Self {
         let mut parts = trunk(humanoid);
-        Side::BOTH.into_iter().for_each(|side| parts.extend(limbs(humanoid, anatomy, rest, side)));
+        Side::BOTH
+            .into_iter()
+            .for_each(|side| parts.extend(limbs(humanoid, anatomy, rest, side)));
         let mut mixes: Vec<Mix> = (0..3).map(|axis| vec![(prior::TRAVEL + axis, 1.0)]).collect();
-        let (mut links, mut limits) = (Vec::<Link>::new(), FREE.to_vec());
-        for part in anatomy.order.iter().filter_map(|&joint| parts.iter().find(|part| part.joint == joint)) {
+        let mut links = Vec::<Link>::new();
+        let mut limits = FREE.to_vec();
+        for part in anatomy
+            .order
+            .iter()
+            .filter_map(|&joint| parts.iter().find(|part| part.joint == joint))
+        {
             let Part { joint, kind, .. } = *part;
             let mut above = std::iter::successors(anatomy.carriers[joint], |&joint| anatomy.carriers[joint]);
             let parent = above.find_map(|joint| links.iter().position(|link| link.joint == joint));
@@ -94,22 +107,45 @@ impl Model {
             for axis in 0..if matches!(kind, Kind::Ball(_)) { 3 } else { 1 } {
                 movers.push((first + axis, links.len()));
                 limits.push(part.limits[axis].map(f64::to_radians));
-                mixes.push(part.mix.iter().map(|&(learned, share)| (learned + axis, share)).collect());
+                mixes.push(
+                    part.mix
+                        .iter()
+                        .map(|&(learned, share)| (learned + axis, share))
+                        .collect(),
+                );
             }
             let to_turn = (rest[joint].rotation.conjugate() * part.to_rest).as_dquat().normalize();
-            links.push(Link { joint, parent, kind, first, to_turn, movers });
+            links.push(Link {
+                joint,
+                parent,
+                kind,
+                first,
+                to_turn,
+                movers,
+            });
         }
         let covariance = prior::covariance(&mixes);
         let is_knee = |link: &&Link| humanoid.legs.iter().any(|leg| leg.lower == link.joint);
         let knees: Vec<usize> = links.iter().filter(is_knee).map(|link| link.first).collect();
         let with_knees = |variable: usize| knees.iter().map(|&knee| covariance.row(knee)[variable]).sum::<f64>();
-        let squat = (0..mixes.len()).map(|variable| with_knees(variable) / with_knees(knees[0])).collect();
-        Self { links, limits, squat, stiffness: covariance.inverse(), size: anatomy.size.into() }
+        let squat = (0..mixes.len())
+            .map(|variable| with_knees(variable) / with_knees(knees[0]))
+            .collect();
+        Self {
+            links,
+            limits,
+            squat,
+            stiffness: covariance.inverse(),
+            size: anatomy.size.into(),
+        }
     }
 
     /// The link of a joint that has one.
     pub fn link(&self, joint: usize) -> usize {
-        self.links.iter().position(|link| link.joint == joint).expect("handles are on links")
+        self.links
+            .iter()
+            .position(|link| link.joint == joint)
+            .expect("handles are on links")
     }
 }
 
@@ -123,28 +159,63 @@ fn trunk(humanoid: &Humanoid) -> Vec<Part> {
         parts.push(Part::upright(joint, SPINE, share, mix));
     }
     let share = 1.0 / humanoid.neck.len() as f64;
-    parts.extend(humanoid.neck.iter().map(|&joint| Part::upright(joint, NECK, share, vec![(prior::NECK, share)])));
+    parts.extend(
+        humanoid
+            .neck
+            .iter()
+            .map(|&joint| Part::upright(joint, NECK, share, vec![(prior::NECK, share)])),
+    );
     let neck = f64::from(humanoid.neck.is_empty());
-    parts.push(Part::upright(humanoid.head, HEAD, 1.0 + 0.5 * neck, vec![(prior::HEAD, 1.0), (prior::NECK, neck)]));
+    parts.push(Part::upright(
+        humanoid.head,
+        HEAD,
+        1.0 + 0.5 * neck,
+        vec![(prior::HEAD, 1.0), (prior::NECK, neck)],
+    ));
     parts
 }
 
 fn limbs(humanoid: &Humanoid, anatomy: &Anatomy, rest: &[Transform], side: Side) -> Vec<Part> {
     let index = side as usize;
-    let (arm, leg, [collar, shoulder, elbow, wrist]) =
-        (&humanoid.arms[index], &humanoid.legs[index], prior::ARMS[index]);
+    let arm = &humanoid.arms[index];
+    let leg = &humanoid.legs[index];
+    let [collar, shoulder, elbow, wrist] = prior::ARMS[index];
     let part = |joint, kind, to_rest, [x, y, z]: Limits, learned| {
-        let sided = |[least, most]: [f64; 2]| if side == Side::Left { [least, most] } else { [-most, -least] };
-        Part { joint, kind, to_rest, limits: [x, sided(y), sided(z)], mix: vec![(learned, 1.0)] }
+        let sided = |[least, most]: [f64; 2]| {
+            if side == Side::Left {
+                [least, most]
+            } else {
+                [-most, -least]
+            }
+        };
+        Part {
+            joint,
+            kind,
+            to_rest,
+            limits: [x, sided(y), sided(z)],
+            mix: vec![(learned, 1.0)],
+        }
     };
     let bones = |[upper, lower, end]: [usize; 3], along: Vec3, about: Vec3, rest_hinge: Vec3| {
         let to_rest = |from: usize, to: usize| {
             basis(rest[to].translation - rest[from].translation, rest_hinge) * basis(along, about).conjugate()
         };
-        (to_rest(upper, lower), to_rest(lower, end), Kind::Hinge { along: along.as_dvec3(), about: about.as_dvec3() })
+        (
+            to_rest(upper, lower),
+            to_rest(lower, end),
+            Kind::Hinge {
+                along: along.as_dvec3(),
+                about: about.as_dvec3(),
+            },
+        )
     };
     let sign = side.sign();
-    let (upper, forearm, flex) = bones(arm.joints(), Vec3::X * sign, Vec3::NEG_Y * sign, anatomy.elbow_hinges[index]);
+    let (upper, forearm, flex) = bones(
+        arm.joints(),
+        Vec3::X * sign,
+        Vec3::NEG_Y * sign,
+        anatomy.elbow_hinges[index],
+    );
     let (thigh, shin, bend) = bones(leg.joints(), Vec3::NEG_Y, Vec3::X, anatomy.knee_hinges[index]);
     let [hip, knee, ankle] = prior::LEGS[index];
     let mut parts = vec![
@@ -155,6 +226,9 @@ fn limbs(humanoid: &Humanoid, anatomy: &Anatomy, rest: &[Transform], side: Side)
         part(leg.lower, bend, shin, [KNEE; 3], knee),
         part(leg.foot, Kind::Ball(1), Quat::IDENTITY, ANKLE, ankle),
     ];
-    parts.extend(arm.collar.map(|joint| part(joint, Kind::Ball(0), Quat::IDENTITY, COLLAR, collar)));
+    parts.extend(
+        arm.collar
+            .map(|joint| part(joint, Kind::Ball(0), Quat::IDENTITY, COLLAR, collar)),
+    );
     parts
 }

@@ -22,11 +22,21 @@ pub(super) type Mix = Vec<(usize, f64)>;
 
 /// The covariance of a body's own angles.
 pub(super) fn covariance(mixes: &[Mix]) -> Matrix {
-    let row = |line: &str| line.split_whitespace().map(|it| it.parse().expect("the prior holds numbers")).collect();
-    let learned: Vec<Vec<f64>> = COVARIANCE.lines().filter(|line| !line.starts_with('#')).map(row).collect();
+    let row = |line: &str| {
+        line.split_whitespace()
+            .map(|it| it.parse().expect("the prior holds numbers"))
+            .collect()
+    };
+    let learned: Vec<Vec<f64>> = COVARIANCE
+        .lines()
+        .filter(|line| !line.starts_with('#'))
+        .map(row)
+        .collect();
     Matrix::from_fn(mixes.len(), |a, b| {
         let learned = &learned;
-        let terms = mixes[a].iter().flat_map(|&(i, x)| mixes[b].iter().map(move |&(j, y)| x * y * learned[i][j]));
+        let terms = mixes[a]
+            .iter()
+            .flat_map(|&(i, x)| mixes[b].iter().map(move |&(j, y)| x * y * learned[i][j]));
         terms.sum::<f64>() + if a == b { INDEPENDENCE.powi(2) } else { 0.0 }
     })
 }

@@ -50,12 +50,23 @@ impl Action {
 
     /// Such as `set_base`.
     pub fn name(self) -> &'static str {
-        ["show", "drag", "copy", "paste", "clear", "restore", "set_base", "manual", "record"][self as usize]
+        [
+            "show", "drag", "copy", "paste", "clear", "restore", "set_base", "manual", "record",
+        ][self as usize]
     }
 
     fn title(self) -> &'static str {
-        ["Showing a pose", "Dragging", "Copy", "Paste", "Clear", "Restore", "Set Base", "Manual posing", "Record"]
-            [self as usize]
+        [
+            "Showing a pose",
+            "Dragging",
+            "Copy",
+            "Paste",
+            "Clear",
+            "Restore",
+            "Set Base",
+            "Manual posing",
+            "Record",
+        ][self as usize]
     }
 }
 

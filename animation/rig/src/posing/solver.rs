@@ -32,10 +32,14 @@ impl Problem<'_> {
             let weights: Vec<f64> = self.goals.iter().map(|it| it.weight(&placed, self.firmness)).collect();
             let step = self.step(variables, &placed, &weights, damping);
             let longest = step.iter().fold(0.0, |most: f64, change| most.max(change.abs()));
-            let (cost, whole) = (self.cost(variables, &placed, &weights), (LONGEST_STEP / longest).min(1.0));
+            let cost = self.cost(variables, &placed, &weights);
+            let whole = (LONGEST_STEP / longest).min(1.0);
             let better = [1.0, 0.4, 0.1].into_iter().find_map(|fraction| {
-                let trial: Vec<f64> =
-                    variables.iter().zip(&step).map(|(now, it)| now + whole * fraction * it).collect();
+                let trial: Vec<f64> = variables
+                    .iter()
+                    .zip(&step)
+                    .map(|(now, it)| now + whole * fraction * it)
+                    .collect();
                 let there = self.stance.place(self.model, &trial);
                 (self.cost(&trial, &there, &weights) <= cost).then_some((fraction, trial, there))
             });
@@ -55,33 +59,50 @@ impl Problem<'_> {
 
     /// How far the farthest goal that can slip is.
     fn shortfall(&self, placed: &Placed) -> f64 {
-        let slipping = self.goals.iter().filter(|it| it.force.is_finite() && it.stiffness.is_infinite());
+        let slipping = self
+            .goals
+            .iter()
+            .filter(|it| it.force.is_finite() && it.stiffness.is_infinite());
         slipping.map(|goal| goal.error(placed).length()).fold(0.0, f64::max)
     }
 
     fn away(&self, variables: &[f64]) -> Vec<f64> {
-        variables.iter().zip(self.centre).map(|(now, centre)| now - centre).collect()
+        variables
+            .iter()
+            .zip(self.centre)
+            .map(|(now, centre)| now - centre)
+            .collect()
     }
 
     fn cost(&self, variables: &[f64], placed: &Placed, weights: &[f64]) -> f64 {
-        let (away, goals) = (self.away(variables), self.goals.iter().zip(weights));
+        let away = self.away(variables);
+        let goals = self.goals.iter().zip(weights);
         dot(&away, &self.model.stiffness.times(&away))
-            + goals.map(|(goal, weight)| weight * goal.error(placed).length_squared()).sum::<f64>()
+            + goals
+                .map(|(goal, weight)| weight * goal.error(placed).length_squared())
+                .sum::<f64>()
     }
 
     fn step(&self, variables: &[f64], placed: &Placed, weights: &[f64], damping: f64) -> Vec<f64> {
         let stiffness = &self.model.stiffness;
         let mut normal = stiffness.clone().plus(damping, stiffness);
-        let mut pull: Vec<f64> = stiffness.times(&self.away(variables)).iter().map(|force| -force).collect();
+        let mut pull: Vec<f64> = stiffness
+            .times(&self.away(variables))
+            .iter()
+            .map(|force| -force)
+            .collect();
         let mut columns: Vec<(usize, DVec3)> = Vec::new();
         for (goal, &weight) in self.goals.iter().zip(weights) {
             let error = goal.error(placed);
             columns.clear();
             goal.jacobian(self.model, placed, &mut columns);
             for (count, &(index, column)) in columns.iter().enumerate() {
-                let (row, column) = (normal.row_mut(index), weight * column);
+                let row = normal.row_mut(index);
+                let column = weight * column;
                 pull[index] += column.dot(error);
-                columns[..=count].iter().for_each(|&(other, earlier)| row[other] += column.dot(earlier));
+                columns[..=count]
+                    .iter()
+                    .for_each(|&(other, earlier)| row[other] += column.dot(earlier));
             }
         }
         let factor = normal.cholesky();
@@ -92,20 +113,30 @@ impl Problem<'_> {
     fn within_limits(&self, variables: &[f64], mut step: Vec<f64>, factor: &Cholesky) -> Vec<f64> {
         let mut held: Vec<(usize, Vec<f64>)> = Vec::new();
         let excess = |step: &[f64], index: usize| {
-            let (wanted, [least, most]) = (variables[index] + step[index], self.stance.limits[index]);
+            let wanted = variables[index] + step[index];
+            let [least, most] = self.stance.limits[index];
             wanted - wanted.clamp(least, most)
         };
         loop {
             let free = (0..step.len()).filter(|&index| held.iter().all(|(other, _)| *other != index));
-            let worst = free.map(|index| (index, excess(&step, index))).max_by(|a, b| a.1.abs().total_cmp(&b.1.abs()));
-            let Some((index, over)) = worst.filter(|worst| worst.1.abs() > 1e-9) else { return step };
+            let worst = free
+                .map(|index| (index, excess(&step, index)))
+                .max_by(|a, b| a.1.abs().total_cmp(&b.1.abs()));
+            let Some((index, over)) = worst.filter(|worst| worst.1.abs() > 1e-9) else {
+                return step;
+            };
             let mut response = factor.inverse_column(index);
             for (other, earlier) in &held {
                 let share = response[*other] / earlier[*other];
-                response.iter_mut().zip(earlier).for_each(|(cell, earlier)| *cell -= share * earlier);
+                response
+                    .iter_mut()
+                    .zip(earlier)
+                    .for_each(|(cell, earlier)| *cell -= share * earlier);
             }
             let share = over / response[index];
-            step.iter_mut().zip(&response).for_each(|(change, response)| *change -= share * response);
+            step.iter_mut()
+                .zip(&response)
+                .for_each(|(change, response)| *change -= share * response);
             held.push((index, response));
         }
     }

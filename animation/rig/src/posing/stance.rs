@@ -41,16 +41,22 @@ pub(super) struct Placed {
 
 impl Stance {
     pub fn new(model: &Model, pose_world: &[Transform], heading: f32) -> Self {
-        let (heading, size) = (DQuat::from_rotation_y(heading.into()), model.size);
+        let heading = DQuat::from_rotation_y(heading.into());
+        let size = model.size;
         let position = |link: usize| pose_world[model.links[link].joint].translation.as_dvec3();
         let turn = |link: usize| {
             (pose_world[model.links[link].joint].rotation.as_dquat() * model.links[link].to_turn).normalize()
         };
-        let (mut start, mut fixed) = (vec![0.0; 3], Vec::new());
+        let mut start = vec![0.0; 3];
+        let mut fixed = Vec::new();
         for (index, link) in model.links.iter().enumerate() {
             let Some(parent) = link.parent else {
                 start.extend([0.0; 3]);
-                fixed.push(Fixed { kind: link.kind, offset: DVec3::ZERO, residue: heading.conjugate() * turn(index) });
+                fixed.push(Fixed {
+                    kind: link.kind,
+                    offset: DVec3::ZERO,
+                    residue: heading.conjugate() * turn(index),
+                });
                 continue;
             };
             let local = turn(parent).conjugate() * turn(index);
@@ -60,7 +66,8 @@ impl Stance {
                     link.kind
                 }
                 Kind::Hinge { along, about } => {
-                    let (own, cosine) = (along.cross(local * along), along.dot(local * along));
+                    let own = along.cross(local * along);
+                    let cosine = along.dot(local * along);
                     let shows = own.length() > CLEARLY_BENT && own.dot(about) > -0.2 * own.length();
                     let about = if shows { own.normalize() } else { about };
                     start.push(own.dot(about).atan2(cosine));
@@ -73,11 +80,19 @@ impl Stance {
         }
         let widened = |(&[least, most], &start): (&[f64; 2], &f64)| [least.min(start), most.max(start)];
         let limits = model.limits.iter().zip(&start).map(widened).collect();
-        Self { start, limits, fixed, origin: position(0), heading, size }
+        Self {
+            start,
+            limits,
+            fixed,
+            origin: position(0),
+            heading,
+            size,
+        }
     }
 
     pub fn place(&self, model: &Model, variables: &[f64]) -> Placed {
-        let (mut positions, mut turns) = (Vec::with_capacity(self.fixed.len()), Vec::with_capacity(self.fixed.len()));
+        let mut positions = Vec::with_capacity(self.fixed.len());
+        let mut turns = Vec::with_capacity(self.fixed.len());
         let mut axes = Vec::with_capacity(variables.len());
         axes.extend(DVec3::AXES.map(|axis| self.heading * axis));
         for (link, fixed) in model.links.iter().zip(&self.fixed) {
@@ -101,7 +116,10 @@ impl Stance {
     /// A link's joint in world space.
     pub fn world(&self, model: &Model, placed: &Placed, link: usize) -> Transform {
         let rotation: Quat = (placed.turns[link] * model.links[link].to_turn.conjugate()).as_quat();
-        Transform::new((self.origin + placed.positions[link] * self.size).as_vec3(), rotation.normalize())
+        Transform::new(
+            (self.origin + placed.positions[link] * self.size).as_vec3(),
+            rotation.normalize(),
+        )
     }
 }
 
@@ -133,9 +151,14 @@ fn ball_axes(angles: DVec3, twist: usize) -> [DVec3; 3] {
     let swing = angles - DVec3::AXES[twist] * angles[twist];
     let angle = swing.length().max(1e-4);
     let (sine, cosine) = angle.sin_cos();
-    let series = [sine / angle, (1.0 - cosine) / angle.powi(2), (angle - sine) / angle.powi(3)];
+    let series = [
+        sine / angle,
+        (1.0 - cosine) / angle.powi(2),
+        (angle - sine) / angle.powi(3),
+    ];
     std::array::from_fn(|index| {
-        let (axis, terms) = (DVec3::AXES[index], &series[usize::from(index != twist)..]);
+        let axis = DVec3::AXES[index];
+        let terms = &series[usize::from(index != twist)..];
         axis + terms[0] * swing.cross(axis) + terms[1] * swing.cross(swing.cross(axis))
     })
 }

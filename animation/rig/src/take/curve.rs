@@ -14,7 +14,9 @@ impl Curve {
     pub(crate) fn at(&self, frame: f32, is_quaternion: bool) -> Option<Vec4> {
         let next = self.keys.partition_point(|key| key.0 <= frame);
         let (start, from) = *self.keys.get(next.saturating_sub(1))?;
-        let Some(&(end, to)) = self.keys.get(next).filter(|_| next > 0) else { return Some(from) };
+        let Some(&(end, to)) = self.keys.get(next).filter(|_| next > 0) else {
+            return Some(from);
+        };
         let to = if is_quaternion && from.dot(to) < 0.0 { -to } else { to };
         Some(between((start, from), (end, to), frame))
     }

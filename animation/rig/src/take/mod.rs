@@ -74,23 +74,33 @@ pub struct Played {
 impl Take {
     /// The number of keys in all its curves.
     pub fn key_count(&self) -> usize {
-        self.tracks.iter().map(|track| track.location.keys.len() + track.rotation.keys.len()).sum()
+        self.tracks
+            .iter()
+            .map(|track| track.location.keys.len() + track.rotation.keys.len())
+            .sum()
     }
 
     /// Runs the rig forwards on the character that the take was baked for.
     pub fn play(&self, character: &Arc<Character>, limbs: Limbs) -> Result<Played> {
         let bound = self.bind(character)?;
-        let (mut solved, mut locals) = (bound.at_rest(), fields::reserve(self.frames * bound.rest.len())?);
+        let mut solved = bound.at_rest();
+        let mut locals = fields::reserve(self.frames * bound.rest.len())?;
         let mut gaps = vec![(0.0, 0, 0.0); bound.limbs.len()];
         for frame in 0..self.frames {
             bound.forward(&self.channels(&bound, frame as f32), &mut solved);
             for (limb, gap) in bound.limbs.iter().zip(&mut gaps).filter(|(limb, _)| limb.has_fk) {
                 let weight = match limbs {
-                    Limbs::AsKeyed => self.tracks[limb.goal].ik.at(frame as f32, false).map_or(0.0, |value| value.x),
+                    Limbs::AsKeyed => self.tracks[limb.goal]
+                        .ik
+                        .at(frame as f32, false)
+                        .map_or(0.0, |value| value.x),
                     Limbs::Fk => 0.0,
                     Limbs::Ik => 1.0,
                 };
-                let apart = bound.target(limb, &solved).translation.distance(solved.joints[limb.joints[2]].translation);
+                let apart = bound
+                    .target(limb, &solved)
+                    .translation
+                    .distance(solved.joints[limb.joints[2]].translation);
                 if apart > gap.0 {
                     *gap = (apart, frame, weight);
                 }
@@ -101,7 +111,8 @@ impl Take {
             locals.extend(local_pose(character, &solved));
         }
         let note = |(limb, (apart, frame, weight)): (&crate::control::Limb, (f32, usize, f32))| {
-            let (name, played) = (&self.rig.controls[limb.goal].name, if weight < 0.5 { "FK" } else { "IK" });
+            let name = &self.rig.controls[limb.goal].name;
+            let played = if weight < 0.5 { "FK" } else { "IK" };
             (apart > AGREEMENT * bound.anatomy.size).then(|| {
                 format!(
                     "at frame {frame}, `{name}` is {:.0} cm from where the FK controls put it. The {played} keys are \
@@ -112,7 +123,11 @@ impl Take {
         };
         let clip = Clip::new(character.clone(), self.fps, locals);
         Ok(Played {
-            clip: Clip { contacts: self.contacts.clone(), beats: self.beats.clone(), ..clip },
+            clip: Clip {
+                contacts: self.contacts.clone(),
+                beats: self.beats.clone(),
+                ..clip
+            },
             notes: bound.limbs.iter().zip(gaps).filter_map(note).collect(),
         })
     }
@@ -127,9 +142,14 @@ impl Take {
     }
 
     fn bind(&self, character: &Character) -> Result<Bound> {
-        let (skeleton, rest) = (&character.skeleton, character.skeleton.rest_world());
+        let skeleton = &character.skeleton;
+        let rest = character.skeleton.rest_world();
         if self.frames.saturating_mul(rest.len()) > MOST_TRANSFORMS {
-            let message = format!("{} frames of {} joints are past the limit for one clip", self.frames, rest.len());
+            let message = format!(
+                "{} frames of {} joints are past the limit for one clip",
+                self.frames,
+                rest.len()
+            );
             return Err(Error::Invalid(message));
         }
         let labels = kinegraph_motion::humanoid::joint_labels(skeleton);
@@ -155,5 +175,9 @@ impl Take {
 fn local_pose(character: &Character, solved: &Solved) -> impl Iterator<Item = Transform> + use<> {
     let unit = |world: &Transform| Transform::new(world.translation, world.rotation.normalize());
     let world: Vec<Transform> = solved.joints.iter().map(unit).collect();
-    character.skeleton.to_local(&world).into_iter().map(move |local| unit(&local))
+    character
+        .skeleton
+        .to_local(&world)
+        .into_iter()
+        .map(move |local| unit(&local))
 }

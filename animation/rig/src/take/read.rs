@@ -23,14 +23,18 @@ impl Take {
         let document = fields::parse(&text)?;
         let top = Fields::top(&document);
         if top.text("kind").ok().flatten().as_deref() != Some(KIND) {
-            return Err(top.error("kind", format!("this is not a take, which begins with `kind = \"{KIND}\"`")));
+            return Err(top.error(
+                "kind",
+                format!("this is not a take, which begins with `kind = \"{KIND}\"`"),
+            ));
         }
         top.check_format("take")?;
         top.allow(&KEYS)?;
         let length = |value| count(value).filter(|frames| (1..=MOST_FRAMES).contains(frames));
         let frames = top.require("frames", &format!("a whole number from 1 to {MOST_FRAMES}"), length)?;
         let rate = |value| fields::number(value).filter(|fps| (0.001..=10_000.0).contains(fps));
-        let (mut controls, mut tracks) = (Vec::new(), Vec::new());
+        let mut controls = Vec::new();
+        let mut tracks = Vec::new();
         for (control, table) in read_controls(&top, &["location", "rotation", "ik"])? {
             tracks.push(read_track(&control, &table)?);
             controls.push(control);
@@ -41,10 +45,15 @@ impl Take {
             active: top.flag("active")?.unwrap_or(false),
             source: top.text("source")?.unwrap_or_default(),
             fps: top.require("fps", "a positive number of frames a second, at most 10000", rate)?,
-            start: top.get("start", "a whole number of frames", Value::as_integer)?.unwrap_or(0),
+            start: top
+                .get("start", "a whole number of frames", Value::as_integer)?
+                .unwrap_or(0),
             frames,
             beats: read_beats(&top, frames)?,
-            contacts: top.table("contacts")?.map(|table| read_contacts(&table, frames)).transpose()?,
+            contacts: top
+                .table("contacts")?
+                .map(|table| read_contacts(&table, frames))
+                .transpose()?,
             joints: read_joints(&top)?,
             rig: Rig { controls },
             tracks,
@@ -54,14 +63,21 @@ impl Take {
 
 fn read_track(control: &Control, table: &Fields) -> Result<Track> {
     let name = &control.name;
-    let rotation: &[&str] = if control.rotation_mode.width() == 4 { &["x", "y", "z", "w"] } else { &["x", "y", "z"] };
+    let rotation: &[&str] = if control.rotation_mode.width() == 4 {
+        &["x", "y", "z", "w"]
+    } else {
+        &["x", "y", "z"]
+    };
     let track = Track {
         location: read_curve(table, "location", &["x", "y", "z"])?,
         rotation: read_curve(table, "rotation", rotation)?,
         ik: read_curve(table, "ik", &["weight"])?,
     };
     if control.role != Role::Ik && !track.ik.keys.is_empty() {
-        return Err(table.error("ik", format!("`{name}` is not an IK control; key `ik` on its limb's hand or foot")));
+        return Err(table.error(
+            "ik",
+            format!("`{name}` is not an IK control; key `ik` on its limb's hand or foot"),
+        ));
     }
     if track.ik.keys.iter().any(|key| !(0.0..=1.0).contains(&key.1.x)) {
         return Err(table.error("ik", format!("the `ik` weights of `{name}` must be from 0 to 1")));
@@ -73,8 +89,14 @@ fn read_curve(table: &Fields, channel: &str, columns: &[&str]) -> Result<Curve> 
     let mut keys = Vec::new();
     for row in table.list(channel)? {
         let numbers = fields::numbers(row).filter(|numbers| numbers.len() == 1 + columns.len());
-        let wrong = || table.error_in(row, format!("each `{channel}` key must be [frame, {}]", columns.join(", ")));
-        let (numbers, mut value) = (numbers.ok_or_else(wrong)?, Vec4::ZERO);
+        let wrong = || {
+            table.error_in(
+                row,
+                format!("each `{channel}` key must be [frame, {}]", columns.join(", ")),
+            )
+        };
+        let numbers = numbers.ok_or_else(wrong)?;
+        let mut value = Vec4::ZERO;
         value.as_mut()[..columns.len()].copy_from_slice(&numbers[1..]);
         if columns.len() == 4 && value.length() < 1e-3 {
             return Err(table.error_in(row, "a quaternion cannot be all zeros; no rotation is 0, 0, 0, 1"));
@@ -84,24 +106,34 @@ fn read_curve(table: &Fields, channel: &str, columns: &[&str]) -> Result<Curve> 
     keys.sort_by(|a, b| a.0.total_cmp(&b.0));
     match keys.windows(2).find(|pair| pair[0].0 == pair[1].0) {
         Some(pair) => Err(table.error_in(pair[1].2, format!("frame {} has two keys; remove one", pair[1].0))),
-        None => Ok(Curve { keys: keys.into_iter().map(|(frame, value, _)| (frame, value)).collect() }),
+        None => Ok(Curve {
+            keys: keys.into_iter().map(|(frame, value, _)| (frame, value)).collect(),
+        }),
     }
 }
 
 /// The first two numbers of a row, cut to the take's length, since a user may have shortened it.
 fn span(row: &Value, frames: usize) -> Option<(usize, usize)> {
     let row = row.as_array()?;
-    let (start, end) = (count(row.get(0)?)?, count(row.get(1)?)?);
+    let start = count(row.get(0)?)?;
+    let end = count(row.get(1)?)?;
     (start <= end).then_some((start.min(frames), end.min(frames)))
 }
 
 fn read_beats(top: &Fields, frames: usize) -> Result<Vec<Beat>> {
     let beat = |row: &Value| {
         let (start, end) = span(row, frames)?;
-        Some(Beat { name: row.as_array()?.get(2)?.as_str()?.into(), start, end })
+        Some(Beat {
+            name: row.as_array()?.get(2)?.as_str()?.into(),
+            start,
+            end,
+        })
     };
     let wrong = |row| top.error_in(row, "a beat must be [first frame, one past the last, \"name\"]");
-    top.list("beats")?.into_iter().map(|row| beat(row).ok_or_else(|| wrong(row))).collect()
+    top.list("beats")?
+        .into_iter()
+        .map(|row| beat(row).ok_or_else(|| wrong(row)))
+        .collect()
 }
 
 fn read_contacts(table: &Fields, frames: usize) -> Result<Vec<Contacts>> {
@@ -109,8 +141,12 @@ fn read_contacts(table: &Fields, frames: usize) -> Result<Vec<Contacts>> {
     let mut labels = vec![Contacts::default(); frames];
     for (index, name) in CONTACT_NAMES.iter().enumerate() {
         let wrong = |row| table.error_in(row, "a contact must be [first frame, one past the last]");
-        let rows = table.list(name)?.into_iter().map(|row| span(row, frames).ok_or_else(|| wrong(row)));
-        let (mut spans, mut done) = (rows.collect::<Result<Vec<_>>>()?, 0);
+        let rows = table
+            .list(name)?
+            .into_iter()
+            .map(|row| span(row, frames).ok_or_else(|| wrong(row)));
+        let mut spans = rows.collect::<Result<Vec<_>>>()?;
+        let mut done = 0;
         spans.sort_unstable();
         for (start, end) in spans {
             (start.max(done)..end).for_each(|frame| *contact(&mut labels[frame], index) = true);
@@ -122,7 +158,13 @@ fn read_contacts(table: &Fields, frames: usize) -> Result<Vec<Contacts>> {
 
 fn read_joints(top: &Fields) -> Result<Vec<(String, Vec3)>> {
     let Some(table) = top.table("joints")? else {
-        return Err(top.error("joints", "the table `[joints]` that ends a take is missing; was the file cut short?"));
+        return Err(top.error(
+            "joints",
+            "the table `[joints]` that ends a take is missing; was the file cut short?",
+        ));
     };
-    table.keys().map(|name| Ok((name.into(), table.require(name, "[x, y, z]", fields::array)?.into()))).collect()
+    table
+        .keys()
+        .map(|name| Ok((name.into(), table.require(name, "[x, y, z]", fields::array)?.into())))
+        .collect()
 }

@@ -15,19 +15,32 @@ const LEGEND: &str = "\
 
 /// The label that has this place in [`CONTACT_NAMES`].
 pub(super) fn contact(contacts: &mut Contacts, index: usize) -> &mut bool {
-    if index.is_multiple_of(2) { &mut contacts.heel[index / 2] } else { &mut contacts.toe[index / 2] }
+    if index.is_multiple_of(2) {
+        &mut contacts.heel[index / 2]
+    } else {
+        &mut contacts.toe[index / 2]
+    }
 }
 
 impl Take {
     /// The text of its file.
     pub fn write(&self) -> String {
-        let Self { active, fps, start, frames, .. } = self;
+        let Self {
+            active,
+            fps,
+            start,
+            frames,
+            ..
+        } = self;
         let [kind, id, name, source] = [KIND, &self.id, &self.name, &self.source].map(quoted);
         let mut text = format!(
             "{LEGEND}kind = {kind}\nformat = {FORMAT}\nid = {id}\nname = {name}\nactive = {active}\n\
              source = {source}\nfps = {fps:?}\nstart = {start}\nframes = {frames}\n"
         );
-        let beats = self.beats.iter().map(|beat| format!("[{}, {}, {}]", beat.start, beat.end, quoted(&beat.name)));
+        let beats = self
+            .beats
+            .iter()
+            .map(|beat| format!("[{}, {}, {}]", beat.start, beat.end, quoted(&beat.name)));
         text += &list("beats", beats.collect());
         for (control, track) in self.rig.controls.iter().zip(&self.tracks) {
             text += &write_control(control);
@@ -38,12 +51,20 @@ impl Take {
         if let Some(labels) = &self.contacts {
             text += "\n[contacts]\n";
             for (index, name) in CONTACT_NAMES.iter().enumerate() {
-                let planted: Vec<bool> = labels.iter().copied().map(|mut frame| *contact(&mut frame, index)).collect();
+                let planted: Vec<bool> = labels
+                    .iter()
+                    .copied()
+                    .map(|mut frame| *contact(&mut frame, index))
+                    .collect();
                 text += &format!("{name} = [{}]\n", spans(&planted).join(", "));
             }
         }
         text += "\n[joints]\n";
-        text.extend(self.joints.iter().map(|(name, rest)| format!("{} = {}\n", key(name), row(rest.to_array()))));
+        text.extend(
+            self.joints
+                .iter()
+                .map(|(name, rest)| format!("{} = {}\n", key(name), row(rest.to_array()))),
+        );
         text
     }
 }

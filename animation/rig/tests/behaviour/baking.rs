@@ -12,7 +12,14 @@ fn a_take_plays_its_clip_within_the_tolerance_in_fk_and_in_ik() {
     for clip in [dance(), retarget(&dance(), &awkward()).unwrap()] {
         let mut counts = Vec::new();
         for tolerance in [0.0, MILLIMETRE, 0.01] {
-            let baked = bake(&clip, &BakeOptions { tolerance, ..BakeOptions::default() }).unwrap();
+            let baked = bake(
+                &clip,
+                &BakeOptions {
+                    tolerance,
+                    ..BakeOptions::default()
+                },
+            )
+            .unwrap();
             let take = Take::read(baked.take.write().as_bytes()).unwrap();
             assert!(take == baked.take && baked.warnings.is_empty(), "{:?}", baked.warnings);
             for limbs in [Limbs::AsKeyed, Limbs::Fk, Limbs::Ik] {
@@ -29,12 +36,17 @@ fn a_take_plays_its_clip_within_the_tolerance_in_fk_and_in_ik() {
 fn a_long_take_of_a_repeated_move_and_a_slow_drift_stays_within_the_tolerance_on_few_keys() {
     let character = dance().character;
     let pose = |frame: usize| {
-        let (wave, drift) = (0.7 * (frame as f32 * 0.03).sin(), frame as f32 * 1e-4);
+        let wave = 0.7 * (frame as f32 * 0.03).sin();
+        let drift = frame as f32 * 1e-4;
         turned(&character, &[("upperarm_l", Vec3::Z * wave), ("head", Vec3::X * drift)])
     };
     let clip = Clip::new(character.clone(), 120.0, (0..3000).flat_map(pose).collect());
     let take = baked(&clip, None);
-    assert!([Limbs::Fk, Limbs::Ik].iter().all(|&limbs| gap(&clip, &played(&take, &clip, limbs)) <= MILLIMETRE));
+    assert!(
+        [Limbs::Fk, Limbs::Ik]
+            .iter()
+            .all(|&limbs| gap(&clip, &played(&take, &clip, limbs)) <= MILLIMETRE)
+    );
     let keys = |name: &str| take.tracks[control(&take, name)].rotation.keys.len();
     let counts = ["head", "left_thigh_fk", "left_upper_arm_fk"].map(keys);
     assert!(counts[..2] == [2, 1] && counts[2] < 750, "{counts:?}");
@@ -43,13 +55,15 @@ fn a_long_take_of_a_repeated_move_and_a_slow_drift_stays_within_the_tolerance_on
 #[test]
 fn a_clip_far_from_the_origin_is_as_exact() {
     let mut clip = dance();
-    clip.poses_mut().for_each(|pose| pose[0].translation += Vec3::new(150.0, 0.0, -200.0));
+    clip.poses_mut()
+        .for_each(|pose| pose[0].translation += Vec3::new(150.0, 0.0, -200.0));
     assert!(gap(&clip, &played(&baked(&clip, None), &clip, Limbs::Ik)) <= MILLIMETRE);
 }
 
 #[test]
 fn no_key_of_a_limb_can_go_and_still_curves_have_one() {
-    let (clip, take) = (dance(), baked(&dance(), None));
+    let clip = dance();
+    let take = baked(&dance(), None);
     for name in ["left_upper_arm_fk", "left_thigh_fk"] {
         let index = control(&take, name);
         for key in 0..take.tracks[index].rotation.keys.len() {
@@ -75,7 +89,10 @@ fn curves_never_flip_in_any_rotation_mode() {
             let keys = &take.tracks[control(&take, name)].rotation.keys;
             for pair in keys.windows(2) {
                 let step = pair[0].1.distance(pair[1].1) / (pair[1].0 - pair[0].0);
-                assert!(step < if mode.width() == 3 { 13.0 } else { 0.12 }, "{mode:?} {name} {pair:?}");
+                assert!(
+                    step < if mode.width() == 3 { 13.0 } else { 0.12 },
+                    "{mode:?} {name} {pair:?}"
+                );
             }
         }
     }
@@ -92,17 +109,27 @@ fn every_mode_gives_back_its_rotation_even_in_gimbal_lock() {
             degrees[round % 3] = [90.0, -90.0, degrees.x][round / 100];
             let rotation = mode.rotation(degrees.extend(0.0));
             let again = mode.rotation(mode.value(rotation, (500.0 * random()).extend(0.0)));
-            assert!(again.abs_diff_eq(rotation, 2e-5) || again.abs_diff_eq(-rotation, 2e-5), "{mode:?} {degrees}");
+            assert!(
+                again.abs_diff_eq(rotation, 2e-5) || again.abs_diff_eq(-rotation, 2e-5),
+                "{mode:?} {degrees}"
+            );
         }
     }
-    let x_then_z = RotationMode::named("xyz").unwrap().rotation(Vec4::new(90.0, 0.0, 90.0, 0.0));
+    let x_then_z = RotationMode::named("xyz")
+        .unwrap()
+        .rotation(Vec4::new(90.0, 0.0, 90.0, 0.0));
     assert!((x_then_z * Vec3::Z).abs_diff_eq(Vec3::X, 1e-6));
 }
 
 #[test]
 fn poles_stay_in_front_of_straight_and_locked_knees_and_in_the_plane_of_bent_ones() {
-    let (clip, rig) = (dance(), Rig::generate(&dance().character).unwrap());
-    let index = rig.controls.iter().position(|control| control.name == "left_knee_pole").unwrap();
+    let clip = dance();
+    let rig = Rig::generate(&dance().character).unwrap();
+    let index = rig
+        .controls
+        .iter()
+        .position(|control| control.name == "left_knee_pole")
+        .unwrap();
     let placed = rig.place(&clip).unwrap();
     let thigh = joint(&clip.character, "thigh_l");
     for (frame, controls) in placed.chunks(rig.controls.len()).enumerate() {
@@ -111,18 +138,30 @@ fn poles_stay_in_front_of_straight_and_locked_knees_and_in_the_plane_of_bent_one
         let turn: Quat =
             clip.pose_world(frame)[thigh].rotation * clip.character.skeleton.rest_world()[thigh].rotation.inverse();
         // The dance leans its knee up to 6° out of the thigh's plane.
-        assert!((turn * Vec3::X).dot(pole.normalize()).abs() < 0.1 && pole.dot(turn * Vec3::Z) > 0.3, "{frame}");
+        assert!(
+            (turn * Vec3::X).dot(pole.normalize()).abs() < 0.1 && pole.dot(turn * Vec3::Z) > 0.3,
+            "{frame}"
+        );
         assert!(bend.length() < 0.06 || angle_between(pole, bend) < 1e-3, "{frame}");
     }
 }
 
 #[test]
 fn edits_to_each_kind_of_control_move_what_they_should() {
-    let (clip, take) = (dance(), baked(&dance(), None));
+    let clip = dance();
+    let take = baked(&dance(), None);
     let edited = |name: &str, location: Vec3, degrees: Vec3| {
         let (mut take, index) = (take.clone(), control(&take, name));
-        take.tracks[index].location.keys.iter_mut().for_each(|key| key.1 += location.extend(0.0));
-        take.tracks[index].rotation.keys.iter_mut().for_each(|key| key.1 += degrees.extend(0.0));
+        take.tracks[index]
+            .location
+            .keys
+            .iter_mut()
+            .for_each(|key| key.1 += location.extend(0.0));
+        take.tracks[index]
+            .rotation
+            .keys
+            .iter_mut()
+            .for_each(|key| key.1 += degrees.extend(0.0));
         take.play(&clip.character, Limbs::AsKeyed).unwrap()
     };
     let shift = |edited: &Clip, name: &str| at(edited, 0, name) - at(&clip, 0, name);
@@ -130,14 +169,22 @@ fn edits_to_each_kind_of_control_move_what_they_should() {
 
     let lifted = edited("right_foot_ik", Vec3::Y * 0.2, Vec3::ZERO);
     assert!(near(shift(&lifted.clip, "ball_r"), Vec3::Y * 0.2) && shift(&lifted.clip, "calf_r").z > 0.2);
-    assert!(lifted.notes.len() == 1 && lifted.notes[0].contains("The IK keys are played"), "{:?}", lifted.notes);
+    assert!(
+        lifted.notes.len() == 1 && lifted.notes[0].contains("The IK keys are played"),
+        "{:?}",
+        lifted.notes
+    );
     let crouched = edited("hips", Vec3::Y * -0.2, Vec3::ZERO).clip;
     assert!(near(shift(&crouched, "foot_r"), Vec3::ZERO) && near(shift(&crouched, "hand_l"), Vec3::Y * -0.2));
     let pointed = edited("left_knee_pole", Vec3::X * 0.4, Vec3::ZERO).clip;
     assert!(shift(&pointed, "calf_l").x > 0.04 && near(shift(&pointed, "foot_l"), Vec3::ZERO));
     assert!(shift(&edited("left_collar", Vec3::ZERO, Vec3::Z * 20.0).clip, "hand_l").y > 0.2);
     let moved = edited("root", Vec3::X, Vec3::ZERO).clip;
-    assert!(["root", "foot_l", "head"].iter().all(|name| near(shift(&moved, name), Vec3::X)));
+    assert!(
+        ["root", "foot_l", "head"]
+            .iter()
+            .all(|name| near(shift(&moved, name), Vec3::X))
+    );
     let unheard = edited("left_hand_ik", Vec3::Y * 0.2, Vec3::ZERO);
     assert!(gap(&clip, &unheard.clip) <= MILLIMETRE && unheard.notes[0].contains("The FK keys are played"));
 }
@@ -146,31 +193,77 @@ fn edits_to_each_kind_of_control_move_what_they_should() {
 fn contacts_and_beats_survive_and_a_planted_foot_is_keyed_at_both_ends() {
     let mut clip = dance();
     clip.locals = clip.pose(0).repeat(30);
-    clip.contacts =
-        Some((0..30).map(|it| Contacts { heel: [(7..19).contains(&it), false], toe: [false, true] }).collect());
-    clip.beats = vec![Beat { name: "a \"b\"\n".into(), start: 0, end: 30 }];
+    clip.contacts = Some(
+        (0..30)
+            .map(|it| Contacts {
+                heel: [(7..19).contains(&it), false],
+                toe: [false, true],
+            })
+            .collect(),
+    );
+    clip.beats = vec![Beat {
+        name: "a \"b\"\n".into(),
+        start: 0,
+        end: 30,
+    }];
     let take = Take::read(baked(&clip, None).write().as_bytes()).unwrap();
-    let frames: Vec<f32> = take.tracks[control(&take, "left_foot_ik")].location.keys.iter().map(|key| key.0).collect();
+    let frames: Vec<f32> = take.tracks[control(&take, "left_foot_ik")]
+        .location
+        .keys
+        .iter()
+        .map(|key| key.0)
+        .collect();
     let again = played(&take, &clip, Limbs::AsKeyed);
-    assert_eq!((frames, again.contacts, again.beats), (vec![7.0, 18.0], clip.contacts, clip.beats));
+    assert_eq!(
+        (frames, again.contacts, again.beats),
+        (vec![7.0, 18.0], clip.contacts, clip.beats)
+    );
 }
 
 #[test]
 fn one_frame_bakes_and_a_bake_can_be_cancelled() {
     let clip = Clip::new(dance().character, 24.0, dance().pose(9).to_vec());
     assert!(gap(&clip, &played(&baked(&clip, None), &clip, Limbs::Ik)) <= MILLIMETRE);
-    let cancelled = bake(&clip, &BakeOptions { is_cancelled: &|| true, ..BakeOptions::default() });
+    let cancelled = bake(
+        &clip,
+        &BakeOptions {
+            is_cancelled: &|| true,
+            ..BakeOptions::default()
+        },
+    );
     assert_eq!(cancelled.err(), Some(Error::Cancelled));
-    assert_says(bake(&clip, &BakeOptions { tolerance: f32::NAN, ..BakeOptions::default() }), "tolerance");
+    assert_says(
+        bake(
+            &clip,
+            &BakeOptions {
+                tolerance: f32::NAN,
+                ..BakeOptions::default()
+            },
+        ),
+        "tolerance",
+    );
 }
 
 #[test]
 fn a_repeated_beat_is_baked_once_and_a_namesake_is_not_a_repeat() {
-    let (mut clip, joints) = (dance(), dance().joint_count());
+    let mut clip = dance();
+    let joints = dance().joint_count();
     clip.locals.extend_from_within(..30 * joints);
     clip.poses_mut().skip(60).for_each(|pose| pose[0].translation.x += 3.0);
-    clip.beats = [0, 30, 60].map(|start| Beat { name: "dance".into(), start, end: start + 30 }).to_vec();
+    clip.beats = [0, 30, 60]
+        .map(|start| Beat {
+            name: "dance".into(),
+            start,
+            end: start + 30,
+        })
+        .to_vec();
     let beats = unique_beats(&clip, None);
-    assert_eq!(beats.iter().map(|(start, beat)| (*start, beat.frame_count())).collect::<Vec<_>>(), [(0, 30), (30, 30)]);
+    assert_eq!(
+        beats
+            .iter()
+            .map(|(start, beat)| (*start, beat.frame_count()))
+            .collect::<Vec<_>>(),
+        [(0, 30), (30, 30)]
+    );
     assert!(unique_beats(&clip, Some("walk")).is_empty());
 }

@@ -22,7 +22,8 @@ pub fn joint(character: &Character, name: &str) -> usize {
 
 /// Turns joints of the rest pose about the character's axes, by rotation vectors.
 pub fn turned(character: &Character, turns: &[(&str, Vec3)]) -> Vec<Transform> {
-    let (rest, mut pose) = (character.skeleton.rest_world(), character.skeleton.rest_local());
+    let rest = character.skeleton.rest_world();
+    let mut pose = character.skeleton.rest_local();
     for &(name, turn) in turns {
         let joint = joint(character, name);
         pose[joint].rotation *= Quat::from_scaled_axis(rest[joint].rotation.conjugate() * turn);
@@ -32,16 +33,32 @@ pub fn turned(character: &Character, turns: &[(&str, Vec3)]) -> Vec<Transform> {
 
 /// The mannequin in an A-pose at 60% size, with random bone axes, and feet that hang from the root.
 pub fn awkward() -> Arc<Character> {
-    let (plain, mut random) = (mannequin(), random(5));
-    let turns = [("upperarm_l", Vec3::Z * -0.8), ("upperarm_r", Vec3::Z * 0.8), ("lowerarm_l", Vec3::Y * -0.5)];
+    let plain = mannequin();
+    let mut random = random(5);
+    let turns = [
+        ("upperarm_l", Vec3::Z * -0.8),
+        ("upperarm_r", Vec3::Z * 0.8),
+        ("lowerarm_l", Vec3::Y * -0.5),
+    ];
     let world = plain.skeleton.to_world(&turned(&plain, &turns)).into_iter();
-    let world: Vec<_> =
-        world.map(|it| Transform::new(it.translation * 0.6, Quat::from_scaled_axis(2.0 * random()))).collect();
+    let world: Vec<_> = world
+        .map(|it| Transform::new(it.translation * 0.6, Quat::from_scaled_axis(2.0 * random())))
+        .collect();
     let mut skeleton: Skeleton = plain.skeleton.clone();
-    ["foot_l", "foot_r"].into_iter().for_each(|foot| skeleton.joints[joint(&plain, foot)].parent = Some(0));
+    ["foot_l", "foot_r"]
+        .into_iter()
+        .for_each(|foot| skeleton.joints[joint(&plain, foot)].parent = Some(0));
     let locals = skeleton.to_local(&world);
-    skeleton.joints.iter_mut().zip(locals).for_each(|(joint, local)| joint.rest = local);
-    Arc::new(Character { skeleton, humanoid: plain.humanoid.clone(), ..Character::default() })
+    skeleton
+        .joints
+        .iter_mut()
+        .zip(locals)
+        .for_each(|(joint, local)| joint.rest = local);
+    Arc::new(Character {
+        skeleton,
+        humanoid: plain.humanoid.clone(),
+        ..Character::default()
+    })
 }
 
 /// Two seconds of travel and two whole spins, with limbs that pass through straight and lock a little backwards.
@@ -55,7 +72,10 @@ pub fn dance() -> Clip {
             &[
                 ("pelvis", Vec3::Y * time * 6.5),
                 ("spine_02", Vec3::new(0.3 * wave(3.0), 0.2 * wave(2.0), 0.0)),
-                ("upperarm_l", Vec3::new(0.5 * wave(2.0), -1.2 * wave(1.5), -0.9 * wave(4.0))),
+                (
+                    "upperarm_l",
+                    Vec3::new(0.5 * wave(2.0), -1.2 * wave(1.5), -0.9 * wave(4.0)),
+                ),
                 ("lowerarm_l", Vec3::Y * -(1.4 * wave(5.0)).max(0.0)),
                 ("upperarm_r", Vec3::X * time * 5.0),
                 ("lowerarm_r", Vec3::Y * 0.8),
@@ -72,7 +92,15 @@ pub fn dance() -> Clip {
 }
 
 pub fn baked(clip: &Clip, rig: Option<&Rig>) -> Take {
-    bake(clip, &BakeOptions { rig, ..BakeOptions::default() }).unwrap().take
+    bake(
+        clip,
+        &BakeOptions {
+            rig,
+            ..BakeOptions::default()
+        },
+    )
+    .unwrap()
+    .take
 }
 
 pub fn played(take: &Take, clip: &Clip, limbs: Limbs) -> Clip {
@@ -80,7 +108,11 @@ pub fn played(take: &Take, clip: &Clip, limbs: Limbs) -> Clip {
 }
 
 pub fn control(take: &Take, name: &str) -> usize {
-    take.rig.controls.iter().position(|control| control.name == name).unwrap()
+    take.rig
+        .controls
+        .iter()
+        .position(|control| control.name == name)
+        .unwrap()
 }
 
 pub fn at(clip: &Clip, frame: usize, name: &str) -> Vec3 {
@@ -88,14 +120,25 @@ pub fn at(clip: &Clip, frame: usize, name: &str) -> Vec3 {
 }
 
 pub fn pose_gap(a_world: &[Transform], b_world: &[Transform]) -> f32 {
-    assert!(a_world.iter().chain(b_world).all(|it| it.translation.is_finite() && it.rotation.is_finite()));
-    a_world.iter().zip(b_world).map(|(a, b)| a.translation.distance(b.translation)).fold(0.0, f32::max)
+    assert!(
+        a_world
+            .iter()
+            .chain(b_world)
+            .all(|it| it.translation.is_finite() && it.rotation.is_finite())
+    );
+    a_world
+        .iter()
+        .zip(b_world)
+        .map(|(a, b)| a.translation.distance(b.translation))
+        .fold(0.0, f32::max)
 }
 
 /// The most metres by which any joint differs in any frame.
 pub fn gap(a: &Clip, b: &Clip) -> f32 {
     assert_eq!(a.frame_count(), b.frame_count());
-    (0..a.frame_count()).map(|frame| pose_gap(&a.pose_world(frame), &b.pose_world(frame))).fold(0.0, f32::max)
+    (0..a.frame_count())
+        .map(|frame| pose_gap(&a.pose_world(frame), &b.pose_world(frame)))
+        .fold(0.0, f32::max)
 }
 
 pub fn poser() -> Poser {
@@ -130,7 +173,10 @@ pub fn pin(poser: &mut Poser, handles: &[Handle]) {
 }
 
 pub fn pinned(poser: &Poser) -> Vec<Handle> {
-    Handle::ALL.into_iter().filter(|&handle| poser.is_pinned(handle)).collect()
+    Handle::ALL
+        .into_iter()
+        .filter(|&handle| poser.is_pinned(handle))
+        .collect()
 }
 
 #[track_caller]

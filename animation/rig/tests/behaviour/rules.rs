@@ -52,9 +52,13 @@ fn restore_returns_to_the_checkpoint_and_deactivates_every_constraint() {
 #[test]
 fn clear_deactivates_every_constraint_and_keeps_the_pose_and_the_checkpoint() {
     let (mut poser, checkpoint) = reaching();
-    let (visible, hand) = (poser.pose().to_vec(), place(&poser, LeftHand));
+    let visible = poser.pose().to_vec();
+    let hand = place(&poser, LeftHand);
     poser.clear().unwrap();
-    assert_eq!((poser.pose(), pinned(&poser), poser.moved()), (&visible[..], vec![], vec![]));
+    assert_eq!(
+        (poser.pose(), pinned(&poser), poser.moved()),
+        (&visible[..], vec![], vec![])
+    );
     drag(&mut poser, Hips, [0.0, -0.2, 0.0]);
     assert!(place(&poser, LeftHand).distance(hand) > 0.05);
     poser.restore().unwrap();
@@ -63,7 +67,8 @@ fn clear_deactivates_every_constraint_and_keeps_the_pose_and_the_checkpoint() {
 
 #[test]
 fn paste_applies_the_whole_pose_and_makes_it_the_checkpoint() {
-    let (mut source, (mut poser, _)) = (poser(), reaching());
+    let mut source = poser();
+    let (mut poser, _) = reaching();
     source.show(dance().pose(20)).unwrap();
     poser.paste(&source.copy().unwrap()).unwrap();
     assert_eq!((poser.pose(), pinned(&poser)), (source.pose(), vec![]));
@@ -85,17 +90,20 @@ fn pasting_onto_a_different_character_is_refused() {
 
 #[test]
 fn only_mapped_joints_change_and_only_the_hips_change_location() {
-    let (mut poser, before) = (poser(), dance().pose(20).to_vec());
+    let mut poser = poser();
+    let before = dance().pose(20).to_vec();
     poser.show(&before).unwrap();
     drag(&mut poser, RightHand, [0.1, -0.6, 0.4]);
-    let (character, moved) = (mannequin(), poser.moved());
+    let character = mannequin();
+    let moved = poser.moved();
     let humanoid = character.humanoid.as_ref().unwrap();
     for (joint, (old, new)) in before.iter().zip(poser.pose()).enumerate() {
         let name = &character.skeleton.joints[joint].name;
-        let is_body =
-            ["pelvis", "spine", "neck", "head", "clav", "upperarm", "lowerarm", "hand", "thigh", "calf", "foot"]
-                .iter()
-                .any(|part| name.starts_with(part) && !name.contains("twist"));
+        let is_body = [
+            "pelvis", "spine", "neck", "head", "clav", "upperarm", "lowerarm", "hand", "thigh", "calf", "foot",
+        ]
+        .iter()
+        .any(|part| name.starts_with(part) && !name.contains("twist"));
         assert!(is_body || old == new, "{name}");
         assert_eq!(old.translation != new.translation, joint == humanoid.hips, "{name}");
         assert_eq!(old != new, moved.contains(&(joint, joint == humanoid.hips)), "{name}");

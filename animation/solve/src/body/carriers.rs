@@ -31,11 +31,18 @@ impl Branch {
         joints: impl IntoIterator<Item = usize>,
     ) -> Self {
         let mut is_needed = vec![false; above.len()];
-        joints.into_iter().for_each(|joint| newly_marked(joint, above, &mut is_needed).for_each(drop));
-        let mut links: Vec<_> = order.filter(|&joint| is_needed[joint]).map(|joint| (joint, above[joint])).collect();
+        joints
+            .into_iter()
+            .for_each(|joint| newly_marked(joint, above, &mut is_needed).for_each(drop));
+        let mut links: Vec<_> = order
+            .filter(|&joint| is_needed[joint])
+            .map(|joint| (joint, above[joint]))
+            .collect();
         // Level by level, a joint seldom waits for the one just before it, so the processor works on several at once.
         let mut depths = vec![0_usize; above.len()];
-        links.iter().for_each(|&(joint, above)| depths[joint] = above.map_or(0, |above| depths[above] + 1));
+        links
+            .iter()
+            .for_each(|&(joint, above)| depths[joint] = above.map_or(0, |above| depths[above] + 1));
         links.sort_by_key(|link| depths[link.0]);
         Self(links)
     }
@@ -92,23 +99,47 @@ impl<'a> Carriers<'a> {
         let parents: Vec<Option<usize>> = skeleton.joints.iter().map(|joint| joint.parent).collect();
         let mut of = parents.clone();
         if let Some(humanoid) = &character.humanoid {
-            let strays =
-                humanoid.links().into_iter().filter(|&(joint, parent)| skeleton.ancestors(joint).all(|j| j != parent));
-            let followers = humanoid.ik.iter().chain(&humanoid.attached).map(|one| (one.joint, one.leader));
-            strays.chain(followers).for_each(|(joint, carrier)| of[joint] = Some(carrier));
+            let strays = humanoid
+                .links()
+                .into_iter()
+                .filter(|&(joint, parent)| skeleton.ancestors(joint).all(|j| j != parent));
+            let followers = humanoid
+                .ik
+                .iter()
+                .chain(&humanoid.attached)
+                .map(|one| (one.joint, one.leader));
+            strays
+                .chain(followers)
+                .for_each(|(joint, carrier)| of[joint] = Some(carrier));
             of[humanoid.hips] = None;
         }
-        let (mut order, mut placed) = (Vec::new(), vec![false; of.len()]);
+        let mut order = Vec::new();
+        let mut placed = vec![false; of.len()];
         for joint in 0..of.len() {
             let start = order.len();
             order.extend(newly_marked(joint, &of, &mut placed));
             order[start..].reverse();
         }
         let rehung: Vec<usize> = (0..of.len()).filter(|&joint| of[joint] != parents[joint]).collect();
-        let ends = || rehung.iter().flat_map(|&joint| [Some(joint), of[joint], parents[joint]]).flatten();
-        let around_rehung = [Branch::local(skeleton, ends()), Branch::new(order.iter().copied(), &of, ends())];
+        let ends = || {
+            rehung
+                .iter()
+                .flat_map(|&joint| [Some(joint), of[joint], parents[joint]])
+                .flatten()
+        };
+        let around_rehung = [
+            Branch::local(skeleton, ends()),
+            Branch::new(order.iter().copied(), &of, ends()),
+        ];
         let whole = Branch::new(order.iter().copied(), &of, 0..of.len());
-        Self { skeleton, of, order, whole, rehung, around_rehung }
+        Self {
+            skeleton,
+            of,
+            order,
+            whole,
+            rehung,
+            around_rehung,
+        }
     }
 
     /// What places these joints in a carried pose.
@@ -134,8 +165,9 @@ impl<'a> Carriers<'a> {
         }
         let world = self.around_rehung[1].to_world(pose);
         for &joint in &self.rehung {
-            let local =
-                self.skeleton.joints[joint].parent.map_or(world[joint], |up| world[up].inverse() * world[joint]);
+            let local = self.skeleton.joints[joint]
+                .parent
+                .map_or(world[joint], |up| world[up].inverse() * world[joint]);
             pose[joint] = Transform::new(local.translation, local.rotation.normalize());
         }
     }

@@ -17,7 +17,10 @@ pub(super) struct Probe {
 
 impl Probe {
     pub fn position(&self, pose_world: &[Transform]) -> Vec3 {
-        self.influences.iter().map(|&(joint, local, weight)| weight * pose_world[joint].transform_point(local)).sum()
+        self.influences
+            .iter()
+            .map(|&(joint, local, weight)| weight * pose_world[joint].transform_point(local))
+            .sum()
     }
 }
 
@@ -42,12 +45,17 @@ impl Cloud {
         for mut probe in probes.iter().filter(|probe| !probe.influences.is_empty()).cloned() {
             probe.influences.sort_by_key(|influence| influence.0);
             let joints: Vec<usize> = probe.influences.iter().map(|influence| influence.0).collect();
-            groups.entry((probe.part, probe.radius.to_bits(), joints)).or_default().push(probe);
+            groups
+                .entry((probe.part, probe.radius.to_bits(), joints))
+                .or_default()
+                .push(probe);
         }
         let patches = groups.values().map(|probes| Patch::new(probes));
         let mut patches: Vec<_> = patches.map(|patch| (patch.lowest(rest_world), patch)).collect();
         patches.sort_by(|a, b| a.0.total_cmp(&b.0));
-        Self { patches: patches.into_iter().map(|(_, patch)| patch).collect() }
+        Self {
+            patches: patches.into_iter().map(|(_, patch)| patch).collect(),
+        }
     }
 
     /// The joints that move it, with repeats.
@@ -84,8 +92,17 @@ impl Cloud {
 
 impl Patch {
     fn new(probes: &[Probe]) -> Self {
-        let Probe { influences, radius, part } = &probes[0];
-        let reach = |at: usize| probes.iter().map(|probe| probe.influences[at].1.length()).fold(0.0, f32::max);
+        let Probe {
+            influences,
+            radius,
+            part,
+        } = &probes[0];
+        let reach = |at: usize| {
+            probes
+                .iter()
+                .map(|probe| probe.influences[at].1.length())
+                .fold(0.0, f32::max)
+        };
         let block = |four: &[Probe], at: usize| {
             let weighted = [0, 1, 2, 3].map(|lane: usize| {
                 let (_, local, weight) = four[lane.min(four.len() - 1)].influences[at];
@@ -96,8 +113,15 @@ impl Patch {
         Self {
             part: *part,
             radius: *radius,
-            joints: influences.iter().enumerate().map(|(at, influence)| (influence.0, reach(at))).collect(),
-            blocks: probes.chunks(4).flat_map(|four| (0..influences.len()).map(move |at| block(four, at))).collect(),
+            joints: influences
+                .iter()
+                .enumerate()
+                .map(|(at, influence)| (influence.0, reach(at)))
+                .collect(),
+            blocks: probes
+                .chunks(4)
+                .flat_map(|four| (0..influences.len()).map(move |at| block(four, at)))
+                .collect(),
         }
     }
 
@@ -116,9 +140,19 @@ impl Patch {
         // The row of each joint's matrix that gives height.
         let mut rows = [[Vec4::ZERO; 4]; JOINTS];
         for (row, &(joint, _)) in rows.iter_mut().zip(&self.joints) {
-            let ([x, y, z, w], height) = (pose_world[joint].rotation.to_array(), pose_world[joint].translation.y);
-            let up = [2.0 * (x * y + w * z), 1.0 - 2.0 * (x * x + z * z), 2.0 * (y * z - w * x)];
-            *row = [Vec4::splat(up[0]), Vec4::splat(up[1]), Vec4::splat(up[2]), Vec4::splat(height)];
+            let [x, y, z, w] = pose_world[joint].rotation.to_array();
+            let height = pose_world[joint].translation.y;
+            let up = [
+                2.0 * (x * y + w * z),
+                1.0 - 2.0 * (x * x + z * z),
+                2.0 * (y * z - w * x),
+            ];
+            *row = [
+                Vec4::splat(up[0]),
+                Vec4::splat(up[1]),
+                Vec4::splat(up[2]),
+                Vec4::splat(height),
+            ];
         }
         let mut lowest = Vec4::MAX;
         for block in self.blocks.as_chunks::<JOINTS>().0 {
@@ -149,14 +183,23 @@ mod tests {
         let random = &mut ChaCha8Rng::seed_from_u64(1);
         let probe = |index: usize| {
             let count = 1 + index % 4;
-            let influences = (0..count).map(|at| ((index + at) % 7, near(random, 0.2), 1.0 / count as f32)).collect();
-            Probe { influences, radius: 0.05 * (index % 2) as f32, part: index % 7 }
+            let influences = (0..count)
+                .map(|at| ((index + at) % 7, near(random, 0.2), 1.0 / count as f32))
+                .collect();
+            Probe {
+                influences,
+                radius: 0.05 * (index % 2) as f32,
+                part: index % 7,
+            }
         };
         let probes: Vec<Probe> = (0..150).map(probe).collect();
         let cloud = Cloud::new(&probes, &[Transform::IDENTITY; 7]);
         for _ in 0..200 {
             let pose = [(); 7].map(|()| Transform::new(near(random, 1.0), Quat::from_scaled_axis(near(random, 3.0))));
-            let lowest = probes.iter().map(|probe| probe.position(&pose).y - probe.radius).fold(f32::MAX, f32::min);
+            let lowest = probes
+                .iter()
+                .map(|probe| probe.position(&pose).y - probe.radius)
+                .fold(f32::MAX, f32::min);
             assert!((cloud.lowest(&pose) - lowest).abs() < 1e-5);
             assert!((cloud.depth(&pose) - (-lowest).max(0.0)).abs() < 1e-5);
         }

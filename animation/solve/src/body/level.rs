@@ -16,15 +16,21 @@ pub(super) fn flat_feet(clip: &Clip, humanoid: &Humanoid) -> [Quat; 2] {
     let skeleton = &clip.character.skeleton;
     let rest = skeleton.rest_world();
     let leg_length = humanoid.leg_length(&rest);
-    let track = |joint| clip.poses().map(|pose| skeleton.joint_world(pose, joint)).collect::<Vec<Transform>>();
+    let track = |joint| {
+        clip.poses()
+            .map(|pose| skeleton.joint_world(pose, joint))
+            .collect::<Vec<Transform>>()
+    };
     let feet = humanoid.legs.each_ref().map(|leg| track(leg.foot));
     let step = (clip.fps / 30.0).round().max(1.0) as usize;
     [0, 1].map(|side| {
-        let (foot, knees) = (&feet[side], track(humanoid.legs[side].lower));
+        let foot = &feet[side];
+        let knees = track(humanoid.legs[side].lower);
         // Where up lies on the foot as it is at rest.
         let up = |frame: usize| rest[humanoid.legs[side].foot].rotation * (foot[frame].rotation.conjugate() * Vec3::Y);
         let stands = |&frame: &usize| {
-            let (before, after) = (frame.saturating_sub(step), (frame + step).min(foot.len() - 1));
+            let before = frame.saturating_sub(step);
+            let after = (frame + step).min(foot.len() - 1);
             let turn = log(foot[after].rotation * foot[before].rotation.conjugate()).length();
             turn * clip.fps as f32 <= STEADY_TURN_RATE * (after - before) as f32
                 && clip.contacts.as_ref().is_none_or(|labels| labels[frame].heel[side])

@@ -49,13 +49,19 @@ impl<'a> Body<'a> {
         let about = |error: NotHumanoid| error.about("the clip's rig");
         let humanoid = clip.character.require_humanoid().map_err(about)?;
         let is_bare = clip.character.appearance.meshes.is_empty();
-        let levels = if is_bare { level::flat_feet(clip, humanoid) } else { [Quat::IDENTITY; 2] };
+        let levels = if is_bare {
+            level::flat_feet(clip, humanoid)
+        } else {
+            [Quat::IDENTITY; 2]
+        };
         Self::levelled(&clip.character, levels).map_err(about)
     }
 
     pub fn levelled(character: &'a Character, levels: [Quat; 2]) -> Result<Self, NotHumanoid> {
-        let (skeleton, humanoid) = (&character.skeleton, character.require_humanoid()?);
-        let (carriers, mut rest) = (Carriers::new(character), skeleton.rest_world());
+        let skeleton = &character.skeleton;
+        let humanoid = character.require_humanoid()?;
+        let carriers = Carriers::new(character);
+        let mut rest = skeleton.rest_world();
         let leg_length = humanoid.leg_length(&rest);
         if !leg_length.is_normal() {
             return Err(NotHumanoid::new("its legs have no length"));
@@ -65,13 +71,32 @@ impl<'a> Body<'a> {
         let shape = Shape::new(&skin, humanoid, &rest, leg_length);
         let mut carried = skeleton.rest_local();
         carriers.carry(&mut carried);
-        let feet =
-            [0, 1].map(|side| (humanoid.legs[side].foot, levels[side] * rest[humanoid.legs[side].foot].rotation));
+        let feet = [0, 1].map(|side| {
+            (
+                humanoid.legs[side].foot,
+                levels[side] * rest[humanoid.legs[side].foot].rotation,
+            )
+        });
         carriers.set_rotations(&mut carried, &mut rest, &feet);
-        let limbs = humanoid.legs.iter().flat_map(|leg| leg.joints().into_iter().chain(leg.toes));
+        let limbs = humanoid
+            .legs
+            .iter()
+            .flat_map(|leg| leg.joints().into_iter().chain(leg.toes));
         let low = limbs.chain([humanoid.hips]).chain(humanoid.spine.first().copied());
-        let (legs, trunk) = (carriers.branch(low.clone()), carriers.branch(low.chain(shape.trunk.joints())));
-        Ok(Self { skeleton, humanoid, carriers, legs, trunk, rest, leg_length, soles, shape, levels })
+        let legs = carriers.branch(low.clone());
+        let trunk = carriers.branch(low.chain(shape.trunk.joints()));
+        Ok(Self {
+            skeleton,
+            humanoid,
+            carriers,
+            legs,
+            trunk,
+            rest,
+            leg_length,
+            soles,
+            shape,
+            levels,
+        })
     }
 
     /// How much larger this body is than an adult's. Thresholds in metres are multiplied by it.
@@ -101,15 +126,21 @@ impl<'a> Body<'a> {
         let leg = &self.humanoid.legs[side as usize];
         // Toes that point out do so partly from the hip and partly from the ankle.
         let outwards = Quat::from_rotation_y(0.5 * self.soles[side as usize].yaw);
-        self.hinge(leg.joints(), arc(Vec3::NEG_Y, self.bone(leg.upper, leg.lower)) * outwards * Vec3::X)
+        self.hinge(
+            leg.joints(),
+            arc(Vec3::NEG_Y, self.bone(leg.upper, leg.lower)) * outwards * Vec3::X,
+        )
     }
 
     /// A clearly bent limb shows its own hinge. A nearly straight one has the usual hinge.
     fn hinge(&self, [upper, lower, end]: [usize; 3], usual: Vec3) -> Vec3 {
-        let (upper, lower) = (self.bone(upper, lower), self.bone(lower, end));
+        let upper = self.bone(upper, lower);
+        let lower = self.bone(lower, end);
         let own = upper.cross(lower).normalize_or(usual);
         let trust = ease((angle_between(upper, lower).to_degrees() - 15.0) / 20.0);
-        usual.lerp(if own.dot(usual) < -0.5 { usual } else { own }, trust).normalize_or(usual)
+        usual
+            .lerp(if own.dot(usual) < -0.5 { usual } else { own }, trust)
+            .normalize_or(usual)
     }
 
     pub fn foot_pose(&self, pose_world: &[Transform], side: usize) -> FootPose {
@@ -126,11 +157,16 @@ impl<'a> Body<'a> {
     /// For each foot, the height of its heel or its ball, whichever is lower.
     pub fn tread_heights(&self, pose_world: &[Transform]) -> [f32; 2] {
         [0, 1].map(|side| {
-            let (sole, foot) = (&self.soles[side], self.foot_pose(pose_world, side));
+            let sole = &self.soles[side];
+            let foot = self.foot_pose(pose_world, side);
             // A foot that is not sole down rests on whatever is lowest.
             let upright = ease(((foot.turn * Vec3::Y).y - 0.1) / 0.4);
             let tread = sole.heel_world(&foot).y.min(sole.ball_height(&foot));
-            if upright < 1.0 { upright * tread + (1.0 - upright) * sole.lowest(&foot) } else { tread }
+            if upright < 1.0 {
+                upright * tread + (1.0 - upright) * sole.lowest(&foot)
+            } else {
+                tread
+            }
         })
     }
 
@@ -150,31 +186,47 @@ impl<'a> Body<'a> {
         let root = self.humanoid.root.filter(|_| has_root_motion(clip)).map(top);
         self.edit(clip, |frame, pose, _| {
             let by = by(frame);
-            root.into_iter().chain([self.humanoid.hips]).for_each(|joint| pose[joint] = by * pose[joint]);
+            root.into_iter()
+                .chain([self.humanoid.hips])
+                .for_each(|joint| pose[joint] = by * pose[joint]);
         });
     }
 
     /// The hips joint in every frame.
     pub fn hips_track(&self, clip: &Clip) -> Vec<Vec3> {
-        clip.poses().map(|pose| self.skeleton.joint_world(pose, self.humanoid.hips).translation).collect()
+        clip.poses()
+            .map(|pose| self.skeleton.joint_world(pose, self.humanoid.hips).translation)
+            .collect()
     }
 
     /// The height of the lowest point of the whole body.
     pub fn lowest(&self, pose_world: &[Transform]) -> f32 {
         let feet = (0..2).map(|side| self.soles[side].lowest(&self.foot_pose(pose_world, side)));
-        feet.fold(self.shape.trunk.lowest(pose_world).min(self.shape.lowest_arm(pose_world)), f32::min)
+        feet.fold(
+            self.shape
+                .trunk
+                .lowest(pose_world)
+                .min(self.shape.lowest_arm(pose_world)),
+            f32::min,
+        )
     }
 
     /// Half way between the two hip joints, which rigs place more alike than they do the pelvis bone.
     pub fn hip_centre(&self, pose_world: &[Transform]) -> Vec3 {
-        let [left, right] = self.humanoid.legs.each_ref().map(|leg| pose_world[leg.upper].translation);
+        let [left, right] = self
+            .humanoid
+            .legs
+            .each_ref()
+            .map(|leg| pose_world[leg.upper].translation);
         left.midpoint(right)
     }
 }
 
 /// Whether the clip's root bone moves or turns.
 pub(crate) fn has_root_motion(clip: &Clip) -> bool {
-    let Some(root) = clip.character.humanoid.as_ref().and_then(|humanoid| humanoid.root) else { return false };
+    let Some(root) = clip.character.humanoid.as_ref().and_then(|humanoid| humanoid.root) else {
+        return false;
+    };
     let at = |pose| clip.character.skeleton.joint_world(pose, root);
     let first = at(clip.pose(0));
     clip.poses().map(at).any(|now| {

@@ -19,15 +19,21 @@ impl Palm {
     pub fn new(body: &Body, side: Side) -> Self {
         let arm = &body.humanoid.arms[side as usize];
         let forearm = body.bone(arm.lower, arm.hand).normalize_or_zero();
-        let knuckles: Vec<Vec3> =
-            arm.fingers[1..].iter().filter_map(|finger| Some(body.bone(arm.hand, *finger.first()?))).collect();
+        let knuckles: Vec<Vec3> = arm.fingers[1..]
+            .iter()
+            .filter_map(|finger| Some(body.bone(arm.hand, *finger.first()?)))
+            .collect();
         let neutral = body.elbow_hinge(side).cross(forearm);
         let (along, thumbward) = match knuckles[..] {
             [first, .., last] => (knuckles.iter().sum::<Vec3>().normalize_or(forearm), first - last),
             _ => (forearm, neutral),
         };
         let thumbward = thumbward.reject_from_normalized(along).normalize_or(neutral);
-        Self { along, thumbward, normal: along.cross(thumbward) * side.sign() }
+        Self {
+            along,
+            thumbward,
+            normal: along.cross(thumbward) * side.sign(),
+        }
     }
 
     pub fn rotation(&self) -> Quat {

@@ -16,17 +16,23 @@ const SHALLOW: f32 = 0.002;
 pub(super) fn clear_floor(body: &Body, carried: &mut Clip) {
     let branch = body.carriers.branch(body.shape.arms().flat_map(Cloud::joints));
     let sunk = carried.map_poses(|_, pose| {
-        let (world, Shape { hands, elbows, .. }) = (branch.to_world(pose), &body.shape);
+        let world = branch.to_world(pose);
+        let Shape { hands, elbows, .. } = &body.shape;
         [0, 1].map(|side| hands[side].depth(&world).max(elbows[side].depth(&world)) >= SHALLOW)
     });
-    for side in Side::BOTH.into_iter().filter(|&side| sunk.iter().any(|sides| sides[side as usize])) {
-        let (index, hinge) = (side as usize, body.elbow_hinge(side));
+    for side in Side::BOTH
+        .into_iter()
+        .filter(|&side| sunk.iter().any(|sides| sides[side as usize]))
+    {
+        let index = side as usize;
+        let hinge = body.elbow_hinge(side);
         let arm = &body.humanoid.arms[index];
         for _ in 0..4 {
             let hand = |world: &[Transform], lift| raise_hand(arm, world, lift, body.turn(world, arm.upper) * hinge);
             let hand_moved = raise(body, carried, &body.shape.hands[index], hand);
-            let elbow_moved =
-                raise(body, carried, &body.shape.elbows[index], |world, lift| raise_elbow(arm, world, lift));
+            let elbow_moved = raise(body, carried, &body.shape.elbows[index], |world, lift| {
+                raise_elbow(arm, world, lift)
+            });
             if !hand_moved && !elbow_moved {
                 break;
             }
@@ -60,8 +66,12 @@ fn raise(
 fn raise_hand(arm: &Arm, world: &[Transform], lift: f32, hinge_world: Vec3) -> [(usize, Quat); 3] {
     let joints = arm.joints().map(|joint| world[joint].translation);
     let turns = two_bone(joints, joints[2] + Vec3::Y * lift, hinge_world);
-    [(arm.upper, turns.upper), (arm.lower, turns.lower), (arm.hand, Quat::IDENTITY)]
-        .map(|(joint, turn)| (joint, turn * world[joint].rotation))
+    [
+        (arm.upper, turns.upper),
+        (arm.lower, turns.lower),
+        (arm.hand, Quat::IDENTITY),
+    ]
+    .map(|(joint, turn)| (joint, turn * world[joint].rotation))
 }
 
 /// Swings the upper arm up and out, and keeps the forearm aimed at where the hand was.
@@ -72,6 +82,10 @@ fn raise_elbow(arm: &Arm, world: &[Transform], lift: f32) -> [(usize, Quat); 3] 
     let outwards = bone.with_y(0.0).normalize_or(Vec3::X) * (bone.length_squared() - height * height).max(0.0).sqrt();
     let raised = outwards.with_y(height);
     let forearm = arc(wrist - elbow, wrist - shoulder - raised);
-    [(arm.upper, arc(bone, raised)), (arm.lower, forearm), (arm.hand, Quat::IDENTITY)]
-        .map(|(joint, turn)| (joint, turn * world[joint].rotation))
+    [
+        (arm.upper, arc(bone, raised)),
+        (arm.lower, forearm),
+        (arm.hand, Quat::IDENTITY),
+    ]
+    .map(|(joint, turn)| (joint, turn * world[joint].rotation))
 }

@@ -15,7 +15,10 @@ fn is_sustained(body: &Body, distance: f32, speed: f32) -> bool {
 }
 
 fn stays_in_place(body: &Body, tracks: &Tracks) -> bool {
-    tracks.hips.iter().all(|&hips| (hips - tracks.hips[0]).with_y(0.0).length() < 0.6 * body.leg_length)
+    tracks
+        .hips
+        .iter()
+        .all(|&hips| (hips - tracks.hips[0]).with_y(0.0).length() < 0.6 * body.leg_length)
 }
 
 /// Whether the feet move past each other, as they do in any gait but a hop.
@@ -30,7 +33,9 @@ pub(super) fn steady(body: &Body, tracks: &Tracks, velocities: &[Vec3]) -> Vec3 
     let belt = Vec3::new(median(0), 0.0, median(2));
     let net_speed = tracks.hips[0].distance(tracks.hips[tracks.len() - 1]) * tracks.fps / tracks.len() as f32;
     let share_within = |tolerance: f32| {
-        let agreeing = velocities.iter().filter(|velocity| velocity.distance(belt) < tolerance * belt.length());
+        let agreeing = velocities
+            .iter()
+            .filter(|velocity| velocity.distance(belt) < tolerance * belt.length());
         agreeing.count() as f32 / velocities.len() as f32
     };
     let is_exact = velocities.len() >= 3 && share_within(0.02) > 0.9;

@@ -19,8 +19,14 @@ pub(super) fn repeated(clip: &Clip, contacts: Option<&[Contacts]>, body: &Body) 
         return None;
     }
     let mut thrice = Clip::new(clip.character.clone(), clip.fps, Vec::new());
-    let frames =
-        || [(round.inverse(), 0..period), (Transform::IDENTITY, 0..period), (round, 0..period + 1)].into_iter();
+    let frames = || {
+        [
+            (round.inverse(), 0..period),
+            (Transform::IDENTITY, 0..period),
+            (round, 0..period + 1),
+        ]
+        .into_iter()
+    };
     for (index, (shift, range)) in frames().enumerate() {
         for frame in range {
             // The middle round's last frame is its own, so that bones outside the body keep their motion.
@@ -40,16 +46,31 @@ pub(super) fn repeated(clip: &Clip, contacts: Option<&[Contacts]>, body: &Body) 
             heel: either(labels[0].heel, labels[period].heel),
             toe: either(labels[0].toe, labels[period].toe),
         };
-        (0..=3 * period).map(|frame| if frame % period == 0 { seam } else { labels[frame % period] }).collect()
+        (0..=3 * period)
+            .map(|frame| {
+                if frame % period == 0 {
+                    seam
+                } else {
+                    labels[frame % period]
+                }
+            })
+            .collect()
     };
-    Some(Clip { contacts: contacts.map(labels), ..thrice })
+    Some(Clip {
+        contacts: contacts.map(labels),
+        ..thrice
+    })
 }
 
 /// The middle round of `thrice`, with the beats and guides of the clip that it was made from.
 pub(super) fn middle(thrice: &Clip, original: &Clip) -> Clip {
-    let (period, joints) = (original.frame_count() - 1, original.joint_count());
+    let period = original.frame_count() - 1;
+    let joints = original.joint_count();
     Clip {
-        contacts: thrice.contacts.as_ref().map(|labels| labels[period..=2 * period].to_vec()),
+        contacts: thrice
+            .contacts
+            .as_ref()
+            .map(|labels| labels[period..=2 * period].to_vec()),
         ..original.with_locals(thrice.locals[period * joints..(2 * period + 1) * joints].to_vec())
     }
 }

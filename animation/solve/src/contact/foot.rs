@@ -19,8 +19,15 @@ const GIVE: f32 = 0.001;
 const UPRIGHT: f32 = 0.15;
 
 pub(super) fn goals(body: &Body, tracks: &Tracks, labels: &Labels, side: usize) -> Vec<FootPose> {
-    let (heel, toe) = (labels.of(Point::heel(side)), labels.of(Point::toe(side)));
-    let mut foot = Foot { sole: &body.soles[side], heel, toe, fps: tracks.fps, poses: tracks.feet[side].clone() };
+    let heel = labels.of(Point::heel(side));
+    let toe = labels.of(Point::toe(side));
+    let mut foot = Foot {
+        sole: &body.soles[side],
+        heel,
+        toe,
+        fps: tracks.fps,
+        poses: tracks.feet[side].clone(),
+    };
     foot.hold_flat();
     foot.level_rolls();
     foot.lay_toes();
@@ -52,9 +59,18 @@ fn faded(pins: &[Option<Vec3>], fade_frames: f32) -> Vec<Vec3> {
             .zip(average(&values, (0.45 * fade_frames).floor()))
             .for_each(|(pin, trend)| *pin = Some(trend));
     }
-    let jitter: Vec<Option<Vec3>> = pins.iter().zip(&trends).map(|(pin, trend)| Some((*pin)? - (*trend)?)).collect();
-    let parts = through_pins(&trends, fade_frames).into_iter().zip(through_pins(&jitter, 0.15 * fade_frames));
-    parts.zip(pins).map(|((trend, jitter), pin)| pin.unwrap_or(trend + jitter)).collect()
+    let jitter: Vec<Option<Vec3>> = pins
+        .iter()
+        .zip(&trends)
+        .map(|(pin, trend)| Some((*pin)? - (*trend)?))
+        .collect();
+    let parts = through_pins(&trends, fade_frames)
+        .into_iter()
+        .zip(through_pins(&jitter, 0.15 * fade_frames));
+    parts
+        .zip(pins)
+        .map(|((trend, jitter), pin)| pin.unwrap_or(trend + jitter))
+        .collect()
 }
 
 impl Foot<'_> {
@@ -67,7 +83,10 @@ impl Foot<'_> {
         let pin =
             |(wanted, pose): (&Option<Quat>, &FootPose)| wanted.map(|wanted| log(wanted * actual(pose).conjugate()));
         let pins: Vec<Option<Vec3>> = wanted.iter().zip(&self.poses).map(pin).collect();
-        faded(&pins, TURN_FADE_SECONDS * self.fps).into_iter().map(Quat::from_scaled_axis).collect()
+        faded(&pins, TURN_FADE_SECONDS * self.fps)
+            .into_iter()
+            .map(Quat::from_scaled_axis)
+            .collect()
     }
 
     fn turn_to(&mut self, wanted: &[Option<Quat>]) {
@@ -101,20 +120,38 @@ impl Foot<'_> {
             .for_each(|frame| wanted[frame] = Some(self.poses[frame].turn));
         for run in [self.runs(|heel, toe| heel && !toe), self.runs(|heel, toe| toe && !heel)].concat() {
             // A foot that rests steeply on its heel for long keeps its pitch, and the ankle rises instead.
-            let is_shallow = self.poses[run.clone()].iter().all(|pose| (pose.turn * Vec3::Y).y > 0.94);
-            let toes_up = self.poses[run.clone()].iter().any(|pose| (pose.turn * Vec3::Z).y > 0.25);
-            let may_flatten =
-                if self.toe[run.start] { !toes_up } else { is_shallow || run.len() as f32 <= 0.2 * self.fps };
+            let is_shallow = self.poses[run.clone()]
+                .iter()
+                .all(|pose| (pose.turn * Vec3::Y).y > 0.94);
+            let toes_up = self.poses[run.clone()]
+                .iter()
+                .any(|pose| (pose.turn * Vec3::Z).y > 0.25);
+            let may_flatten = if self.toe[run.start] {
+                !toes_up
+            } else {
+                is_shallow || run.len() as f32 <= 0.2 * self.fps
+            };
             // A foot held on pointe trembles, and must not be flattened and released with each tremble.
-            let ups: Vec<f32> = self.poses[run.clone()].iter().map(|pose| (pose.turn * Vec3::Y).y).collect();
-            let steadying = if run.len() as f32 > 0.4 * self.fps { 0.25 * self.fps } else { 0.0 };
+            let ups: Vec<f32> = self.poses[run.clone()]
+                .iter()
+                .map(|pose| (pose.turn * Vec3::Y).y)
+                .collect();
+            let steadying = if run.len() as f32 > 0.4 * self.fps {
+                0.25 * self.fps
+            } else {
+                0.0
+            };
             for (frame, up) in run.clone().zip(average(&ups, steadying)) {
                 let turn = self.poses[frame].turn;
                 let sideways = turn * Quat::from_rotation_y(self.sole.yaw) * Vec3::X;
                 let trust = ease((up - UPRIGHT) / 0.45) * ease((0.7 - sideways.y.abs()) / 0.4);
                 let level = Quat::IDENTITY.slerp(arc(sideways, sideways.with_y(0.0)), trust) * turn;
                 let share = f32::from(may_flatten) * ease((up - UPRIGHT) / 0.35);
-                let level = if share > 0.0 { level.slerp(self.unsunk(level, frame), share) } else { level };
+                let level = if share > 0.0 {
+                    level.slerp(self.unsunk(level, frame), share)
+                } else {
+                    level
+                };
                 let edged = self.edged(&run, frame);
                 wanted[frame] = Some(if edged > 0.0 { level.slerp(turn, edged) } else { level });
             }
@@ -129,16 +166,26 @@ impl Foot<'_> {
             let sideways = self.poses[next].turn * Quat::from_rotation_y(self.sole.yaw) * Vec3::X;
             ease((sideways.y.abs() - 0.25) / 0.2) * (1.0 - ease(frame.abs_diff(next) as f32 / (0.25 * self.fps)))
         };
-        [roll.start.wrapping_sub(1), roll.end].into_iter().filter(is_held).map(share).fold(0.0, f32::max)
+        [roll.start.wrapping_sub(1), roll.end]
+            .into_iter()
+            .filter(is_held)
+            .map(share)
+            .fold(0.0, f32::max)
     }
 
     /// As much of the tilt of `turn` as leaves the sole above the floor, pivoting about the ball or the ankle.
     fn unsunk(&self, turn: Quat, frame: usize) -> Quat {
-        let (flat, on_toe) = (flattened(turn), self.toe[frame]);
+        let flat = flattened(turn);
+        let on_toe = self.toe[frame];
         let clears = |turn: Quat| {
             let toe_turn = if on_toe && self.sole.bends { flat } else { turn };
             // The shin's pull on the skin is left to the height of the whole stance.
-            let pose = FootPose { ankle: Vec3::Y * self.sole.depth, turn, toe_turn, shin_turn: turn };
+            let pose = FootPose {
+                ankle: Vec3::Y * self.sole.depth,
+                turn,
+                toe_turn,
+                shin_turn: turn,
+            };
             self.sole.lowest(&pose) - if on_toe { self.sole.ball_height(&pose) } else { 0.0 } >= -GIVE
         };
         if clears(turn) {
@@ -159,7 +206,11 @@ impl Foot<'_> {
             ((self.toe[frame] || digs) && self.sole.bends).then(|| pose.turn.slerp(flattened(pose.turn), upright))
         };
         let wanted: Vec<Option<Quat>> = self.poses.iter().enumerate().map(wanted).collect();
-        for (turn, pose) in self.spread(&wanted, |pose| pose.toe_turn).into_iter().zip(&mut self.poses) {
+        for (turn, pose) in self
+            .spread(&wanted, |pose| pose.toe_turn)
+            .into_iter()
+            .zip(&mut self.poses)
+        {
             pose.toe_turn = turn * pose.toe_turn;
         }
     }
@@ -173,7 +224,10 @@ impl Foot<'_> {
         let mut pins = vec![None; self.poses.len()];
         for stance in self.runs(|heel, toe| heel || toe) {
             let shifts = self.stance_shifts(stance.clone(), lowest);
-            pins[stance].iter_mut().zip(shifts).for_each(|(pin, shift)| *pin = Some(shift));
+            pins[stance]
+                .iter_mut()
+                .zip(shifts)
+                .for_each(|(pin, shift)| *pin = Some(shift));
         }
         pins
     }
@@ -184,10 +238,16 @@ impl Foot<'_> {
         let pins = self.stance_pins(&lowest);
         let shifts = faded(&pins, SHIFT_FADE_SECONDS * self.fps);
         let depth = |frame: usize| -(lowest[frame] + shifts[frame].y) - allowed;
-        let mut wanted: Vec<Option<Quat>> =
-            pins.iter().zip(&self.poses).map(|(pin, pose)| pin.map(|_| pose.turn)).collect();
+        let mut wanted: Vec<Option<Quat>> = pins
+            .iter()
+            .zip(&self.poses)
+            .map(|(pin, pose)| pin.map(|_| pose.turn))
+            .collect();
         for dip in runs(pins.len(), |frame| pins[frame].is_none() && depth(frame) > 0.0) {
-            let deepest = dip.clone().max_by(|&a, &b| depth(a).total_cmp(&depth(b))).unwrap_or(dip.start);
+            let deepest = dip
+                .clone()
+                .max_by(|&a, &b| depth(a).total_cmp(&depth(b)))
+                .unwrap_or(dip.start);
             let pose = self.poses[deepest];
             let from_tilt = pose.ankle.y - self.sole.depth - lowest[deepest];
             // Right after toe-off there is no time to turn the foot.
@@ -196,7 +256,10 @@ impl Foot<'_> {
                 .iter()
                 .all(Option::is_none);
             if has_time && from_tilt > 0.0 && (pose.turn * Vec3::Y).y > UPRIGHT {
-                wanted[deepest] = Some(pose.turn.slerp(flattened(pose.turn), (depth(deepest) / from_tilt).min(0.7)));
+                wanted[deepest] = Some(
+                    pose.turn
+                        .slerp(flattened(pose.turn), (depth(deepest) / from_tilt).min(0.7)),
+                );
             }
         }
         self.turn_to(&wanted);
@@ -204,7 +267,8 @@ impl Foot<'_> {
 
     /// Pins every stance, carries the correction through the swings, and lifts whatever is left below the floor.
     fn place(&mut self) {
-        let (lowest, fade) = (self.lowest(), SHIFT_FADE_SECONDS * self.fps);
+        let lowest = self.lowest();
+        let fade = SHIFT_FADE_SECONDS * self.fps;
         let mut pins = self.stance_pins(&lowest);
         let mut shifts = faded(&pins, fade);
         // Pinning only the deepest frame of each dip, a few times over, lifts a swing in an arc and not along the floor.
@@ -215,7 +279,10 @@ impl Foot<'_> {
                 break;
             }
             for dip in dips {
-                let deepest = dip.clone().max_by(|&a, &b| depth(a).total_cmp(&depth(b))).unwrap_or(dip.start);
+                let deepest = dip
+                    .clone()
+                    .max_by(|&a, &b| depth(a).total_cmp(&depth(b)))
+                    .unwrap_or(dip.start);
                 pins[deepest] = Some(shifts[deepest].with_y(-lowest[deepest]));
             }
             shifts = faded(&pins, fade);
@@ -229,7 +296,8 @@ impl Foot<'_> {
     fn stance_shifts(&self, stance: Range<usize>, lowest: &[f32]) -> Vec<Vec3> {
         let mut shifts = vec![Vec3::ZERO];
         for frame in stance.start + 1..stance.end {
-            let (before, now) = (&self.poses[frame - 1], &self.poses[frame]);
+            let before = &self.poses[frame - 1];
+            let now = &self.poses[frame];
             let holds = |track: &[bool]| track[frame - 1] && track[frame];
             let slip = match holds(self.heel) || !holds(self.toe) {
                 true => now.ankle - before.ankle,
@@ -241,11 +309,21 @@ impl Foot<'_> {
             let pose = &self.poses[frame];
             // A foot that is coming down on its heel already has its ankle at standing height.
             let landing = self.heel[frame] && (pose.turn * Vec3::Y).y > 0.9;
-            let standing = if landing { pose.ankle.y - self.sole.depth } else { f32::MAX };
+            let standing = if landing {
+                pose.ankle.y - self.sole.depth
+            } else {
+                f32::MAX
+            };
             lowest[frame].min(standing) + shifts[frame - stance.start].y
         };
         // A flat foot sets the height. A rolling one may press in a little, and raises the whole stance a little if not.
-        let flat = quantile(stance.clone().filter(|&frame| self.heel[frame] && self.toe[frame]).map(clearance), 0.0);
+        let flat = quantile(
+            stance
+                .clone()
+                .filter(|&frame| self.heel[frame] && self.toe[frame])
+                .map(clearance),
+            0.0,
+        );
         let lowest = stance.clone().map(clearance).fold(f32::MAX, f32::min);
         let is_brief = stance.len() as f32 <= 0.2 * self.fps;
         let most_raised = if is_brief { 0.032 } else { 0.014 };

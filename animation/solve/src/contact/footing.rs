@@ -53,10 +53,17 @@ pub(crate) struct Footing<'a> {
 
 impl<'a> Footing<'a> {
     pub fn new(body: &'a Body<'a>, planted: &Clip) -> Self {
-        let (labels, planted) =
-            (Labels::new(planted.contacts.as_deref().unwrap_or_default()), Tracks::new(planted, body));
+        let labels = Labels::new(planted.contacts.as_deref().unwrap_or_default());
+        let planted = Tracks::new(planted, body);
         let locked = [0, 1].map(|_| vec![false; planted.len()]);
-        Self { body, fps: planted.fps, goals: planted.feet.clone(), locked, labels, planted }
+        Self {
+            body,
+            fps: planted.fps,
+            goals: planted.feet.clone(),
+            locked,
+            labels,
+            planted,
+        }
     }
 
     pub fn stands(&self, side: usize, frame: usize) -> bool {
@@ -74,14 +81,17 @@ impl<'a> Footing<'a> {
 
     /// Up to `most` frames before `frames` and after them, each from the edge outwards, the edge itself first.
     fn outwards(&self, frames: &Range<usize>, most: usize) -> [Vec<usize>; 2] {
-        let (before, after) = ((0..=frames.start).rev(), frames.end - 1..self.goals[0].len());
+        let before = (0..=frames.start).rev();
+        let after = frames.end - 1..self.goals[0].len();
         [before.take(most).collect(), after.take(most).collect()]
     }
 
     /// Moves a whole stance rigidly, and bends the swings on either side to meet it.
     pub fn move_stance(&mut self, side: usize, stance: Range<usize>, by: Transform) {
         let edges = [stance.start, stance.end - 1].map(|frame| self.goals[side][frame]);
-        self.goals[side][stance.clone()].iter_mut().for_each(|foot| *foot = foot.moved(by));
+        self.goals[side][stance.clone()]
+            .iter_mut()
+            .for_each(|foot| *foot = foot.moved(by));
         // No fade lasts a second, and looking further for every stance would take quadratic time.
         for (frames, edge) in self.outwards(&stance, self.fps as usize + 2).iter().zip(edges) {
             self.fade(side, |_| edge, frames, None, (0.4, false));
@@ -90,15 +100,19 @@ impl<'a> Footing<'a> {
 
     /// Places a foot. If it stands near by, its stance moves with it, and otherwise it steps there and back.
     pub fn pin(&mut self, pin: &FootPin) {
-        let (side, before) = (pin.side, self.goals[pin.side].clone());
+        let side = pin.side;
+        let before = self.goals[pin.side].clone();
         let outwards = self.outwards(&pin.frames, usize::MAX);
-        let stood = outwards.each_ref().map(|frames| frames.iter().take_while(|&&at| self.stands(side, at)).count());
+        let stood = outwards
+            .each_ref()
+            .map(|frames| frames.iter().take_while(|&&at| self.stands(side, at)).count());
         for frame in pin.frames.clone() {
             (self.goals[side][frame], self.locked[side][frame]) = (pin.foot, true);
             self.label(side, frame, pin.planted);
         }
         for (frames, stood) in outwards.iter().zip(stood) {
-            let (own, stance) = (before[frames[0]], &frames[1..stood.max(1)]);
+            let own = before[frames[0]];
+            let stance = &frames[1..stood.max(1)];
             let is_near = own.ankle.distance(pin.foot.ankle) < UNNOTICED.0 * self.body.size()
                 && log(flattened(pin.foot.turn * own.turn.conjugate())).length() < UNNOTICED.1;
             let is_free = pin.planted.contains(&true) && stance.iter().all(|&frame| !self.locked[side][frame]);
@@ -109,13 +123,20 @@ impl<'a> Footing<'a> {
             let carried = if moves { stance.len() } else { 0 };
             let inner = (2 * frames[0]).checked_sub(frames[frames.len().min(2) - 1]);
             let inner = inner.filter(|inner| carried == 0 && pin.frames.contains(inner));
-            self.fade(side, |frame| before[frame], &frames[carried..], inner, (pin.fade_seconds, pin.flies));
+            self.fade(
+                side,
+                |frame| before[frame],
+                &frames[carried..],
+                inner,
+                (pin.fade_seconds, pin.flies),
+            );
         }
     }
 
     /// Takes the rest of a stance along with a foot that was at `own`.
     fn carry(&mut self, pin: &FootPin, own: FootPose, stance: &[usize]) {
-        let (side, on_toe) = (pin.side, pin.planted[1]);
+        let side = pin.side;
+        let on_toe = pin.planted[1];
         let pivot = if on_toe { self.body.soles[side].ball } else { Vec3::ZERO };
         let turn = pin.foot.turn * own.turn.conjugate();
         let rolls = log(turn * flattened(turn).conjugate()).length() > SLIGHT_TILT;
@@ -153,29 +174,63 @@ impl<'a> Footing<'a> {
         (seconds, flies): (f32, bool),
     ) {
         let change = |frame: usize| {
-            let (old, new) = (before(frame), &self.goals[side][frame]);
-            [new.ankle - old.ankle, log(new.turn * old.turn.conjugate()), log(new.toe_turn * old.toe_turn.conjugate())]
+            let old = before(frame);
+            let new = &self.goals[side][frame];
+            [
+                new.ankle - old.ankle,
+                log(new.turn * old.turn.conjugate()),
+                log(new.toe_turn * old.toe_turn.conjugate()),
+            ]
         };
-        let (edge, inner) = (change(frames[0]), change(inner.unwrap_or(frames[0])));
+        let edge = change(frames[0]);
+        let inner = change(inner.unwrap_or(frames[0]));
         let distance = edge[0].length() + 0.1 * edge[1].length();
-        let free = frames[1..].iter().take_while(|&&frame| !self.locked[side][frame]).count();
-        let swing = frames[1..=free].iter().take_while(|&&frame| !self.stands(side, frame)).count();
+        let free = frames[1..]
+            .iter()
+            .take_while(|&&frame| !self.locked[side][frame])
+            .count();
+        let swing = frames[1..=free]
+            .iter()
+            .take_while(|&&frame| !self.stands(side, frame))
+            .count();
         let shortest = (6.0 * distance / HURRY).sqrt() * self.fps;
         let must_step = swing == 0 && free > 0 && shortest > 1.0 && !flies;
-        let longest = if must_step { (0.3 + 0.8 * distance).min(0.7) } else { seconds } * self.fps;
+        let longest = if must_step {
+            (0.3 + 0.8 * distance).min(0.7)
+        } else {
+            seconds
+        } * self.fps;
         let takes_off = flies && edge[0].y > 0.05 * self.body.size();
-        let room = if must_step || takes_off { free } else { swing.max(shortest as usize).min(free) };
-        let length = if room + 1 == frames.len() { longest } else { longest.min(room as f32 + 1.0) };
+        let room = if must_step || takes_off {
+            free
+        } else {
+            swing.max(shortest as usize).min(free)
+        };
+        let length = if room + 1 == frames.len() {
+            longest
+        } else {
+            longest.min(room as f32 + 1.0)
+        };
         let steep =
             f32::from(must_step && edge[0].distance(inner[0]) < 1e-3) * (edge[0].y / self.body.size()).clamp(-0.2, 0.2);
         let arc = f32::from(must_step) * (0.5 * edge[0].with_y(0.0).length()).min(0.06 * self.body.size());
-        for (step, &frame) in frames.iter().enumerate().skip(1).take_while(|(step, _)| (*step as f32) < length) {
+        for (step, &frame) in frames
+            .iter()
+            .enumerate()
+            .skip(1)
+            .take_while(|(step, _)| (*step as f32) < length)
+        {
             let left = |part: usize| dying(edge[part], edge[part] - inner[part], step as f32, length);
             let foot = &mut self.goals[side][frame];
             // A step up rises before it goes forwards, and a step down goes forwards first.
             let [level, upright] = [steep, -steep].map(|steep: f32| {
                 let wait = (-steep).max(0.0) * length;
-                dying(edge[0], edge[0] - inner[0], (step as f32 - wait).max(0.0), length * (1.0 - steep.abs()))
+                dying(
+                    edge[0],
+                    edge[0] - inner[0],
+                    (step as f32 - wait).max(0.0),
+                    length * (1.0 - steep.abs()),
+                )
             });
             foot.ankle += level.with_y(upright.y) + Vec3::Y * arc * (PI * step as f32 / length).sin().powi(2);
             foot.turn = Quat::from_scaled_axis(left(1)) * foot.turn;
@@ -189,7 +244,8 @@ impl<'a> Footing<'a> {
     ///
     /// Returns a warning if a planted foot is dragged.
     pub fn pose_legs(&self, clip: &mut Clip, freedom: &[f32]) -> Option<String> {
-        let (body, tracks) = (self.body, Tracks::new(clip, self.body));
+        let body = self.body;
+        let tracks = Tracks::new(clip, self.body);
         let give: Vec<f32> = freedom.iter().map(|share| share * 1.5 * legs::DEEPEST_DIP).collect();
         clip.poses_mut().for_each(|pose| body.carriers.carry(pose));
         let misses = legs::reach(body, clip, &tracks, &self.goals, &self.labels, &give);
@@ -197,27 +253,40 @@ impl<'a> Footing<'a> {
         let mut labels = Labels::from_fn(|point| self.labels.of(point).to_vec());
         let missed = release_misses(body, &misses, &mut labels);
         clip.contacts = Some(labels.to_contacts());
-        let (name, frame) = (&body.skeleton.joints[missed.joint].name, missed.frame);
-        let warning =
-            || format!("the guides drag \"{name}\" off its place at frame {frame}, by {:.1} cm", missed.value * 100.0);
+        let name = &body.skeleton.joints[missed.joint].name;
+        let frame = missed.frame;
+        let warning = || {
+            format!(
+                "the guides drag \"{name}\" off its place at frame {frame}, by {:.1} cm",
+                missed.value * 100.0
+            )
+        };
         (missed.value > DRAGGED).then(warning)
     }
 
     /// Calms the knees, by `freedom` in each frame. Unpinned goals follow.
     pub fn calm_knees(&mut self, clip: &mut Clip, freedom: &[f32]) {
-        let (body, mut calmed) = (self.body, clip.clone());
+        let body = self.body;
+        let mut calmed = clip.clone();
         calmed.poses_mut().for_each(|pose| body.carriers.carry(pose));
         let allowed = CALM_KNEE.map(|acceleration| acceleration / (self.fps * self.fps));
         knees::calm(body, &mut calmed, &self.planted, &self.labels, freedom.len(), allowed);
         body.edit(clip, |frame, pose, _| {
-            pose.iter_mut().zip(calmed.pose(frame)).for_each(|(own, &calm)| *own = own.lerp(calm, freedom[frame]));
+            pose.iter_mut()
+                .zip(calmed.pose(frame))
+                .for_each(|(own, &calm)| *own = own.lerp(calm, freedom[frame]));
             let world = body.carriers.to_world(pose);
             for (side, sole) in body.soles.iter().enumerate() {
-                let (foot, goal) = (body.foot_pose(&world, side), &mut self.goals[side][frame]);
+                let foot = body.foot_pose(&world, side);
+                let goal = &mut self.goals[side][frame];
                 let stays = sole.ball_world(&foot).distance(sole.ball_world(goal)) < 1e-5;
                 if !self.locked[side][frame] && (stays || !self.labels.stands(side, frame)) {
                     *goal = foot;
-                    goal.ankle.y -= if self.labels.stands(side, frame) { 0.0 } else { sole.lowest(&foot).min(0.0) };
+                    goal.ankle.y -= if self.labels.stands(side, frame) {
+                        0.0
+                    } else {
+                        sole.lowest(&foot).min(0.0)
+                    };
                 }
             }
         });

@@ -19,10 +19,16 @@ impl Plane {
     /// The plane through the lowest cluster of these points. Without any it is y = 0.
     pub fn fit(points: &[Vec3], size: f32) -> Self {
         let low = quantile(points.iter().map(|point| point.y), 0.25).unwrap_or_default();
-        let mut plane = Self { centre: Vec3::Y * low, slope: Vec2::ZERO };
+        let mut plane = Self {
+            centre: Vec3::Y * low,
+            slope: Vec2::ZERO,
+        };
         for window in [0.1, 0.07, 0.05, 0.04, 0.04] {
-            let near: Vec<Vec3> =
-                points.iter().copied().filter(|&p| (p.y - plane.height(p)).abs() < window * size).collect();
+            let near: Vec<Vec3> = points
+                .iter()
+                .copied()
+                .filter(|&p| (p.y - plane.height(p)).abs() < window * size)
+                .collect();
             if near.is_empty() {
                 break;
             }
@@ -35,7 +41,10 @@ impl Plane {
                 spread += Mat2::from_cols(offset.xz() * offset.x, offset.xz() * offset.z);
                 rise += offset.xz() * offset.y;
             }
-            plane = Self { centre, slope: (spread.inverse() * rise).clamp_length_max(STEEPEST_SLOPE) };
+            plane = Self {
+                centre,
+                slope: (spread.inverse() * rise).clamp_length_max(STEEPEST_SLOPE),
+            };
         }
         plane
     }
@@ -60,19 +69,24 @@ pub(super) fn under_contacts(body: &Body, tracks: &Tracks, labels: &Labels) -> V
             _ => heel.into_iter().chain(toe).reduce(f32::min),
         }
     };
-    let mut samples: Vec<Option<f32>> =
-        (0..tracks.len()).map(|frame| (0..2).filter_map(|side| under_foot(side, frame)).reduce(f32::min)).collect();
+    let mut samples: Vec<Option<f32>> = (0..tracks.len())
+        .map(|frame| (0..2).filter_map(|side| under_foot(side, frame)).reduce(f32::min))
+        .collect();
     let lies = |frame: usize| {
         let below_feet = |side: usize| tracks.trunk[frame] < body.soles[side].lowest(&tracks.feet[side][frame]);
         samples[frame].is_none() && tracks.rate(frame, |at| tracks.hips[at]).y.abs() < 0.15 && (0..2).all(below_feet)
     };
     // Long enough not to be the top of a somersault.
-    let lying =
-        runs(tracks.len(), lies).into_iter().filter(|run| run.len() > tracks.frames(0.4) && body.shape.is_measured);
+    let lying = runs(tracks.len(), lies)
+        .into_iter()
+        .filter(|run| run.len() > tracks.frames(0.4) && body.shape.is_measured);
     let held = bridged(&samples);
     for frame in lying.flatten() {
-        let lowest =
-            if tracks.trunk[frame] - tracks.arms[frame] > 0.1 * body.size() { &tracks.arms } else { &tracks.trunk };
+        let lowest = if tracks.trunk[frame] - tracks.arms[frame] > 0.1 * body.size() {
+            &tracks.arms
+        } else {
+            &tracks.trunk
+        };
         samples[frame] = Some(lowest[frame]).filter(|height| (height - held[frame]).abs() < 0.15 * body.size());
     }
     average(&bridged(&samples), 0.6 * tracks.fps)

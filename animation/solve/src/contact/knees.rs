@@ -55,7 +55,10 @@ fn bend([hip, knee, ankle]: [Vec3; 3]) -> f32 {
 
 /// The second differences of the knee's position and of its angle.
 fn jerk([before, now, after]: [[Vec3; 3]; 3]) -> (Vec3, f32) {
-    ((after[1] - now[1]) - (now[1] - before[1]), bend(after) - 2.0 * bend(now) + bend(before))
+    (
+        (after[1] - now[1]) - (now[1] - before[1]),
+        bend(after) - 2.0 * bend(now) + bend(before),
+    )
 }
 
 /// The largest [`jerk`] allowed in each frame. A jolt at a loop's seam is kept, but excuses no other.
@@ -69,13 +72,16 @@ fn limits(input: &[LegTrack; 2], period: usize, allowed: [f32; 2]) -> Vec<[f32; 
         }
     }
     let peaks = own.iter().take(period).copied().fold(allowed, larger);
-    own.into_iter().map(|own| larger(own, peaks).map(|peak| ALLOWANCE * peak)).collect()
+    own.into_iter()
+        .map(|own| larger(own, peaks).map(|peak| ALLOWANCE * peak))
+        .collect()
 }
 
 /// Sweeps over the frames that are still unsettled. Returns which frames moved.
 fn relax(frames: &mut [Frame], limits: &[[f32; 2]], tolerance: f32) -> Vec<bool> {
     let count = frames.len();
-    let (mut moved, mut open) = (vec![false; count], Vec::from_iter(0..count));
+    let mut moved = vec![false; count];
+    let mut open = Vec::from_iter(0..count);
     for sweep in 0..MOST_SWEEPS {
         let mut next = Vec::new();
         for &frame in &open {
@@ -107,7 +113,10 @@ fn ease(frames: &mut [Frame], side: usize, [most_position, most_angle]: [f32; 2]
     }
     if pops[1] {
         let excess = angle - (EASED * most_angle).copysign(angle);
-        frames.iter_mut().zip(STENCIL).for_each(|(frame, weight)| frame.legs[side].flex(-excess * weight / 6.0));
+        frames
+            .iter_mut()
+            .zip(STENCIL)
+            .for_each(|(frame, weight)| frame.legs[side].flex(-excess * weight / 6.0));
     }
     pops.contains(&true)
 }
@@ -130,17 +139,25 @@ impl Leg {
     /// The distance from hip to ankle that true bones would have at this bend.
     fn span(&self) -> f32 {
         let [thigh, shin] = self.bones;
-        (thigh * thigh + shin * shin + 2.0 * thigh * shin * bend(self.joints).cos()).max(0.0).sqrt()
+        (thigh * thigh + shin * shin + 2.0 * thigh * shin * bend(self.joints).cos())
+            .max(0.0)
+            .sqrt()
     }
 
     /// Bends the knee further by a small angle.
     fn flex(&mut self, angle: f32) {
         let [hip, knee, ankle] = self.joints;
-        let (thigh, shin) = ((knee - hip).normalize_or_zero(), (ankle - knee).normalize_or_zero());
+        let thigh = (knee - hip).normalize_or_zero();
+        let shin = (ankle - knee).normalize_or_zero();
         let hinge = (thigh.cross(shin) + 0.01 * self.hinge).normalize_or_zero();
-        let (at_hip, at_ankle) = (hinge.cross(thigh) / self.bones[0], hinge.cross(shin) / self.bones[1]);
+        let at_hip = hinge.cross(thigh) / self.bones[0];
+        let at_ankle = hinge.cross(shin) / self.bones[1];
         let gradients = [at_hip, -at_hip - at_ankle, at_ankle];
-        let total: f32 = gradients.iter().zip(self.mobility).map(|(slope, free)| free * slope.length_squared()).sum();
+        let total: f32 = gradients
+            .iter()
+            .zip(self.mobility)
+            .map(|(slope, free)| free * slope.length_squared())
+            .sum();
         if total.is_normal() {
             for ((joint, slope), free) in self.joints.iter_mut().zip(gradients).zip(self.mobility) {
                 *joint += slope * (free * angle / total);
@@ -171,8 +188,15 @@ impl Leg {
             self.joints[2] = ankle;
         }
         let [thigh, shin] = self.bones;
-        let spans = [([1, 2], shin, shin), ([0, 1], thigh, thigh), ([0, 2], 0.0, self.longest)];
-        spans.into_iter().map(|(ends, least, most)| self.hold(ends, least, most)).fold(error, f32::max)
+        let spans = [
+            ([1, 2], shin, shin),
+            ([0, 1], thigh, thigh),
+            ([0, 2], 0.0, self.longest),
+        ];
+        spans
+            .into_iter()
+            .map(|(ends, least, most)| self.hold(ends, least, most))
+            .fold(error, f32::max)
     }
 }
 
@@ -190,8 +214,10 @@ impl Frame {
             let leg = &body.humanoid.legs[side];
             let joints @ [hip, knee, ankle] = leg.joints().map(|joint| world[joint].translation);
             let bones = [hip.distance(knee), knee.distance(ankle)];
-            let (sole, foot) = (&body.soles[side], body.foot_pose(&world, side));
-            let (on_heel, ball) = (is_planted(Point::heel(side)), sole.ball_world(&foot));
+            let sole = &body.soles[side];
+            let foot = body.foot_pose(&world, side);
+            let on_heel = is_planted(Point::heel(side));
+            let ball = sole.ball_world(&foot);
             let pivot = (is_planted(Point::toe(side)) && !on_heel).then(|| (ball, ball.distance(ankle)));
             let (ankle_mobility, sole_room) = match pivot {
                 // A raised heel may come down a little of the way.
@@ -212,7 +238,10 @@ impl Frame {
                 hinge: body.turn(&world, leg.upper) * body.knee_hinge(which),
             }
         });
-        Self { hip_width: legs[0].joints[0].distance(legs[1].joints[0]), legs }
+        Self {
+            hip_width: legs[0].joints[0].distance(legs[1].joints[0]),
+            legs,
+        }
     }
 
     /// Draws the joints towards their bones' lengths and out of the floor. Returns whether any was off.
@@ -230,7 +259,8 @@ impl Frame {
 
     /// Moves the pelvis and legs onto the points. The spine and the toes keep their rotations in the world.
     fn pose(&self, body: &Body, pose_carried: &mut [Transform]) {
-        let (humanoid, before) = (body.humanoid, body.legs.to_world(pose_carried));
+        let humanoid = body.humanoid;
+        let before = body.legs.to_world(pose_carried);
         let [old_left, old_right] = humanoid.legs.each_ref().map(|leg| before[leg.upper].translation);
         let [left, right] = self.legs.each_ref().map(|leg| leg.joints[0]);
         let roll = arc(old_left - old_right, left - right);
@@ -242,7 +272,8 @@ impl Frame {
         let mut rotations = Vec::from_iter(humanoid.spine.first().copied().map(kept));
         for ((leg, sole), points) in humanoid.legs.iter().zip(&body.soles).zip(&self.legs) {
             let joints @ [hip, knee, _] = leg.joints().map(|joint| world[joint].translation);
-            let (mut ankle, mut rock) = (points.joints[2], Quat::IDENTITY);
+            let mut ankle = points.joints[2];
+            let mut rock = Quat::IDENTITY;
             if let Some((ball, _)) = points.pivot {
                 let from_ball = before[leg.foot].translation - ball;
                 rock = arc(from_ball, ankle - ball);

@@ -22,24 +22,45 @@ const HYSTERESIS: [f32; 2] = [1.1, 1.5];
 /// Labels from speed and height, after taking out the slide that every support shares.
 pub(super) fn detect(body: &Body, tracks: &Tracks) -> Labels {
     let size = body.size();
-    let sole_point =
-        |point: Point, frame: usize| tracks.position(body, point, frame).with_y(tracks.height(body, point, frame));
-    let supports: Vec<(Point, usize)> =
-        (0..tracks.len()).filter_map(|frame| Some((support(body, tracks, frame)?, frame))).collect();
-    let plane = Plane::fit(&supports.iter().map(|&(point, frame)| sole_point(point, frame)).collect::<Vec<_>>(), size);
+    let sole_point = |point: Point, frame: usize| {
+        tracks
+            .position(body, point, frame)
+            .with_y(tracks.height(body, point, frame))
+    };
+    let supports: Vec<(Point, usize)> = (0..tracks.len())
+        .filter_map(|frame| Some((support(body, tracks, frame)?, frame)))
+        .collect();
+    let plane = Plane::fit(
+        &supports
+            .iter()
+            .map(|&(point, frame)| sole_point(point, frame))
+            .collect::<Vec<_>>(),
+        size,
+    );
     let height = |point: Point, frame: usize| {
         let at = sole_point(point, frame);
         at.y - plane.height(at)
     };
-    let grounded: Vec<(Point, usize)> =
-        supports.into_iter().filter(|&(point, frame)| height(point, frame) < 0.03 * size).collect();
-    let slides: Vec<Vec3> = grounded.iter().map(|&(point, frame)| tracks.velocity(body, point, frame)).collect();
+    let grounded: Vec<(Point, usize)> = supports
+        .into_iter()
+        .filter(|&(point, frame)| height(point, frame) < 0.03 * size)
+        .collect();
+    let slides: Vec<Vec3> = grounded
+        .iter()
+        .map(|&(point, frame)| tracks.velocity(body, point, frame))
+        .collect();
     let belt = belt::steady(body, tracks, &slides);
 
     let hip_velocity = |frame: usize| tracks.rate(frame, |at| tracks.hips[at]).with_y(0.0);
-    let travel = average(&(0..tracks.len()).map(hip_velocity).collect::<Vec<_>>(), 0.1 * tracks.fps);
+    let travel = average(
+        &(0..tracks.len()).map(hip_velocity).collect::<Vec<_>>(),
+        0.1 * tracks.fps,
+    );
     // Travel that was scaled drags every planted point along by one share of it.
-    let moving = grounded.iter().zip(&slides).filter(|((_, frame), _)| travel[*frame].length() > 0.4 * size);
+    let moving = grounded
+        .iter()
+        .zip(&slides)
+        .filter(|((_, frame), _)| travel[*frame].length() > 0.4 * size);
     let shares = moving.map(|((_, frame), slide)| (slide - belt).dot(travel[*frame]) / travel[*frame].length_squared());
     let stretch = quantile(shares, 0.5).unwrap_or_default().clamp(-0.3, 0.3);
 
@@ -49,11 +70,15 @@ pub(super) fn detect(body: &Body, tracks: &Tracks) -> Labels {
         let limit =
             |frame: usize| PLANTING_SPEED * size.sqrt() + SPEED_SHARE * (travel[frame].length() + 2.5 * belt.length());
         let velocities: Vec<Vec3> = (0..tracks.len()).map(own_velocity).collect();
-        let pace: Vec<f32> = (0..tracks.len()).map(|frame| velocities[frame].length() / limit(frame)).collect();
+        let pace: Vec<f32> = (0..tracks.len())
+            .map(|frame| velocities[frame].length() / limit(frame))
+            .collect();
         let is_low =
             |frame: usize| height(point, frame) < HIGHEST * size + height(Point::toe(point.side), frame).min(0.0);
         let mut planted = vec![false; tracks.len()];
-        for run in runs(tracks.len(), |frame| pace[frame] < HYSTERESIS[usize::from(point.is_toe)] && is_low(frame)) {
+        for run in runs(tracks.len(), |frame| {
+            pace[frame] < HYSTERESIS[usize::from(point.is_toe)] && is_low(frame)
+        }) {
             let start = run.clone().find(|&frame| pace[frame] < 1.0).unwrap_or(run.end);
             planted[start..run.end].fill(true);
         }
@@ -72,7 +97,8 @@ pub(super) fn detect(body: &Body, tracks: &Tracks) -> Labels {
 
 /// The labels as a style's grip in each frame would have them. A grip of 1 keeps them.
 pub(super) fn gripped(body: &Body, tracks: &Tracks, labels: &Labels, grips: &[f32]) -> Labels {
-    let (floor, size) = (under_contacts(body, tracks, labels), body.size());
+    let floor = under_contacts(body, tracks, labels);
+    let size = body.size();
     Labels::from_fn(|point| {
         let pace = |frame: usize| tracks.velocity(body, point, frame).length() / (PLANTING_SPEED * size.sqrt());
         let is_low = |frame: usize| tracks.height(body, point, frame) - floor[frame] < 0.6 * HIGHEST * size;
@@ -102,7 +128,9 @@ fn support(body: &Body, tracks: &Tracks, frame: usize) -> Option<Point> {
 pub(super) fn tidy(body: &Body, tracks: &Tracks, labels: &mut Labels, farthest: f32) -> Vec<usize> {
     let mut breaks = Vec::new();
     for point in Point::ALL {
-        let path: Vec<Vec3> = (0..tracks.len()).map(|frame| tracks.position(body, point, frame)).collect();
+        let path: Vec<Vec3> = (0..tracks.len())
+            .map(|frame| tracks.position(body, point, frame))
+            .collect();
         close_gaps(labels.of_mut(point), &path, tracks, body.size());
         breaks.extend(release_drifts(labels.of_mut(point), &path, tracks, farthest));
     }
@@ -114,7 +142,8 @@ pub(super) fn release_lifted(body: &Body, tracks: &Tracks, labels: &mut Labels) 
     let mut first = None;
     for frame in 0..tracks.len() {
         for point in Point::ALL {
-            let (foot, trunk) = (&tracks.feet[point.side][frame], tracks.trunk[frame]);
+            let foot = &tracks.feet[point.side][frame];
+            let trunk = tracks.trunk[frame];
             let is_lying = trunk > -0.1 * body.leg_length && trunk < foot.ankle.y;
             let gap = || body.soles[point.side].lowest(foot) - trunk;
             if labels.of(point)[frame] && is_lying && gap() > 0.25 * body.leg_length {
@@ -142,9 +171,13 @@ fn release_drifts(planted: &mut [bool], path: &[Vec3], tracks: &Tracks, limit: f
     let mut open: Vec<Range<usize>> = runs(planted.len(), |frame| planted[frame]);
     let mut breaks = Vec::new();
     while let Some(run) = open.pop() {
-        let Some(far) = run.clone().find(|&frame| path[frame].distance(path[run.start]) > limit) else { continue };
+        let Some(far) = run.clone().find(|&frame| path[frame].distance(path[run.start]) > limit) else {
+            continue;
+        };
         let step = |frame: usize| path[frame].distance(path[frame - 1]);
-        let fastest = (run.start + 1..=far).max_by(|&a, &b| step(a).total_cmp(&step(b))).unwrap_or(far);
+        let fastest = (run.start + 1..=far)
+            .max_by(|&a, &b| step(a).total_cmp(&step(b)))
+            .unwrap_or(far);
         let margin = tracks.frames(0.12);
         let freed = fastest.saturating_sub(margin).max(run.start)..(fastest + margin).min(run.end);
         planted[freed.clone()].fill(false);

@@ -52,7 +52,10 @@ pub fn measure_in_place(clip: &Clip) -> Result<Measures, NotHumanoid> {
 fn measure_on(clip: &Clip, is_in_place: bool) -> Result<Measures, NotHumanoid> {
     let body = Body::of_clip(clip)?;
     let tracks = Tracks::new(clip, &body);
-    let labels = clip.contacts.as_deref().map_or_else(|| label::detect(&body, &tracks), Labels::new);
+    let labels = clip
+        .contacts
+        .as_deref()
+        .map_or_else(|| label::detect(&body, &tracks), Labels::new);
     // One round of a loop may be too short to show its belt, and planting judges three.
     let travel = match cycle::repeated(clip, Some(&labels.to_contacts()), &body) {
         Some(thrice) => belt::travel(
@@ -64,22 +67,37 @@ fn measure_on(clip: &Clip, is_in_place: bool) -> Result<Measures, NotHumanoid> {
     };
     let belt_speed =
         travel.windows(2).map(|step| step[0].distance(step[1])).sum::<f32>() * tracks.fps / travel.len() as f32;
-    let (mut worst_slide, mut total, mut count) = (Worst::default(), 0.0, 0_u32);
+    let mut worst_slide = Worst::default();
+    let mut total = 0.0;
+    let mut count = 0_u32;
     for point in Point::ALL {
         let leg = &body.humanoid.legs[point.side];
         let joint = leg.toes.filter(|_| point.is_toe).unwrap_or(leg.foot);
         for frame in (1..tracks.len()).filter(|&frame| labels.holds(point, frame)) {
             let slip = match is_in_place || belt_speed > 0.0 {
                 true => slip_on_belt(&body, &tracks, &labels, point, frame),
-                false => tracks.position(&body, point, frame).distance(tracks.position(&body, point, frame - 1)),
+                false => tracks
+                    .position(&body, point, frame)
+                    .distance(tracks.position(&body, point, frame - 1)),
             };
-            worst_slide = worst_slide.max(Worst { value: slip * tracks.fps, frame, joint });
+            worst_slide = worst_slide.max(Worst {
+                value: slip * tracks.fps,
+                frame,
+                joint,
+            });
             (total, count) = (total + f64::from(slip * tracks.fps), count + 1);
         }
     }
     let mean_slide = (total / f64::from(count.max(1))) as f32;
-    let (penetration, knee_acceleration) = (penetration(clip, &body), knee_acceleration(clip, &body));
-    Ok(Measures { mean_slide, belt_speed, worst_slide, penetration, knee_acceleration })
+    let penetration = penetration(clip, &body);
+    let knee_acceleration = knee_acceleration(clip, &body);
+    Ok(Measures {
+        mean_slide,
+        belt_speed,
+        worst_slide,
+        penetration,
+        knee_acceleration,
+    })
 }
 
 /// A belt may speed up and turn, so only what no moving floor could explain counts on one: a change of height, of
@@ -90,10 +108,15 @@ fn slip_on_belt(body: &Body, tracks: &Tracks, labels: &Labels, point: Point, fra
     let strain = |other: Point| {
         (at(point, frame).distance(at(other, frame)) - at(point, frame - 1).distance(at(other, frame - 1))).abs() / 2.0
     };
-    let strain = Point::ALL.into_iter().filter(|&other| labels.holds(other, frame)).map(strain).fold(0.0, f32::max);
+    let strain = Point::ALL
+        .into_iter()
+        .filter(|&other| labels.holds(other, frame))
+        .map(strain)
+        .fold(0.0, f32::max);
     let mut jolt = 0.0;
     if frame + 1 < tracks.len() && labels.holds(point, frame - 1) && labels.holds(point, frame + 1) {
-        let (before, after) = (step(frame - 1), step(frame + 1));
+        let before = step(frame - 1);
+        let after = step(frame + 1);
         jolt = step(frame).distance(step(frame).clamp(before.min(after), before.max(after)));
     }
     strain.max(jolt).hypot(step(frame).y)
@@ -101,24 +124,40 @@ fn slip_on_belt(body: &Body, tracks: &Tracks, labels: &Labels, point: Point, fra
 
 fn penetration(clip: &Clip, body: &Body) -> Worst {
     let deepest = |frame: usize, pose: &[Transform]| {
-        let (world, shape) = (body.skeleton.to_world(pose), &body.shape);
+        let world = body.skeleton.to_world(pose);
+        let shape = &body.shape;
         let limbs = (0..2).flat_map(|side| {
-            let (arm, leg) = (&body.humanoid.arms[side], &body.humanoid.legs[side]);
+            let arm = &body.humanoid.arms[side];
+            let leg = &body.humanoid.legs[side];
             let sole = body.soles[side].lowest(&body.foot_pose(&world, side));
             let [elbow, hand] = [&shape.elbows, &shape.hands].map(|pair| -pair[side].depth(&world));
             [(sole, leg.foot), (elbow, arm.lower), (hand, arm.hand)]
         });
         let parts = limbs.chain([shape.trunk.lowest_under(0.0, &world)]);
-        parts.map(|(height, joint)| Worst { value: -height, frame, joint }).fold(Worst::default(), Worst::max)
+        parts
+            .map(|(height, joint)| Worst {
+                value: -height,
+                frame,
+                joint,
+            })
+            .fold(Worst::default(), Worst::max)
     };
     clip.map_poses(deepest).into_iter().fold(Worst::default(), Worst::max)
 }
 
 fn knee_acceleration(clip: &Clip, body: &Body) -> Worst {
     let of_knee = |joint: usize| {
-        let path: Vec<Vec3> = clip.poses().map(|pose| body.skeleton.joint_world(pose, joint).translation).collect();
-        let values = path.windows(3).map(|at| (at[2] - at[1]).distance(at[1] - at[0]) * (clip.fps * clip.fps) as f32);
-        (1..).zip(values).map(|(frame, value)| Worst { value, frame, joint }).fold(Worst::default(), Worst::max)
+        let path: Vec<Vec3> = clip
+            .poses()
+            .map(|pose| body.skeleton.joint_world(pose, joint).translation)
+            .collect();
+        let values = path
+            .windows(3)
+            .map(|at| (at[2] - at[1]).distance(at[1] - at[0]) * (clip.fps * clip.fps) as f32);
+        (1..)
+            .zip(values)
+            .map(|(frame, value)| Worst { value, frame, joint })
+            .fold(Worst::default(), Worst::max)
     };
     of_knee(body.humanoid.legs[0].lower).max(of_knee(body.humanoid.legs[1].lower))
 }

@@ -60,16 +60,25 @@ pub fn plant(clip: &Clip) -> Result<Planted, NotHumanoid> {
 /// The clip with the labels to plant: its own or detected ones, as its style would have them.
 pub(crate) fn labelled(clip: &Clip, body: &Body) -> Clip {
     let mut contacts = clip.contacts.clone().unwrap_or_else(|| detect(clip, body));
-    let grips: Vec<f32> = (0..contacts.len()).map(|frame| clip.style.at(frame as f64 / clip.fps).grip).collect();
+    let grips: Vec<f32> = (0..contacts.len())
+        .map(|frame| clip.style.at(frame as f64 / clip.fps).grip)
+        .collect();
     if grips.iter().any(|&grip| grip != 1.0) {
         contacts = label::gripped(body, &Tracks::new(clip, body), &Labels::new(&contacts), &grips).to_contacts();
     }
-    Clip { contacts: Some(contacts), ..clip.clone() }
+    Clip {
+        contacts: Some(contacts),
+        ..clip.clone()
+    }
 }
 
 /// How far an in-place clip would have travelled by each frame. All zero for a clip that travels.
 pub(crate) fn belt_travel(labelled: &Clip, body: &Body) -> Vec<Vec3> {
-    belt::travel(body, &Tracks::new(labelled, body), &Labels::new(labelled.contacts.as_deref().unwrap_or_default()))
+    belt::travel(
+        body,
+        &Tracks::new(labelled, body),
+        &Labels::new(labelled.contacts.as_deref().unwrap_or_default()),
+    )
 }
 
 /// Lifts the arms out of the floor, by `freedom` in each frame.
@@ -78,7 +87,9 @@ pub(crate) fn lift_arms(body: &Body, clip: &mut Clip, freedom: &[f32]) {
     lifted.poses_mut().for_each(|pose| body.carriers.carry(pose));
     arms::clear_floor(body, &mut lifted);
     body.edit(clip, |frame, pose, _| {
-        pose.iter_mut().zip(lifted.pose(frame)).for_each(|(own, &lifted)| *own = own.lerp(lifted, freedom[frame]));
+        pose.iter_mut()
+            .zip(lifted.pose(frame))
+            .for_each(|(own, &lifted)| *own = own.lerp(lifted, freedom[frame]));
     });
 }
 
@@ -87,8 +98,13 @@ pub(crate) type Levels = [Vec<f32>; 2];
 
 /// Plants a labelled clip on these levels, or on y = 0.
 pub(crate) fn plant_on(clip: Clip, body: &Body, levels: Option<&Levels>) -> Planted {
-    let (mut warnings, frames) = (Vec::new(), clip.frame_count());
-    let clip = match levels.is_none().then(|| cycle::repeated(&clip, clip.contacts.as_deref(), body)).flatten() {
+    let mut warnings = Vec::new();
+    let frames = clip.frame_count();
+    let clip = match levels
+        .is_none()
+        .then(|| cycle::repeated(&clip, clip.contacts.as_deref(), body))
+        .flatten()
+    {
         Some(thrice) => cycle::middle(&plant_labelled(thrice, body, None, frames - 1, &mut warnings), &clip),
         None => plant_labelled(clip, body, levels, frames, &mut warnings),
     };
@@ -117,15 +133,20 @@ fn plant_labelled(
         ));
     }
     if let Some(frame) = label::release_lifted(body, &tracks, &mut labels) {
-        warnings
-            .push(format!("from frame {} the body lies on the ground and holds a planted foot off it", frame % period));
+        warnings.push(format!(
+            "from frame {} the body lies on the ground and holds a planted foot off it",
+            frame % period
+        ));
     }
     if labels.is_empty() {
         warnings.push("no planted foot was found, so the body was only kept above y = 0".into());
     }
     let level = |side: usize, frame: usize| levels.map_or(0.0, |levels| levels[side][frame]);
     for (side, track) in tracks.feet.iter_mut().enumerate() {
-        track.iter_mut().enumerate().for_each(|(frame, foot)| foot.ankle.y -= level(side, frame));
+        track
+            .iter_mut()
+            .enumerate()
+            .for_each(|(frame, foot)| foot.ankle.y -= level(side, frame));
     }
     // With its feet on two levels the body stays with the lower one.
     let is_higher =
@@ -138,7 +159,9 @@ fn plant_labelled(
     let mut sway = legs::sway(&tracks, &goals, &labels);
     // On a path it is the feet that must follow the hips.
     let on_path = envelope(&guide::on_paths(&clip), 0.3 * tracks.fps);
-    sway.iter_mut().zip(on_path).for_each(|(sway, share)| *sway -= sway.with_y(0.0) * share);
+    sway.iter_mut()
+        .zip(on_path)
+        .for_each(|(sway, share)| *sway -= sway.with_y(0.0) * share);
     for (side, track) in goals.iter_mut().enumerate() {
         track
             .iter_mut()
@@ -152,14 +175,21 @@ fn plant_labelled(
     clip.edit_poses(|frame, pose| {
         body.carriers.carry(pose);
         pose[body.humanoid.hips].translation += sway[frame] + Vec3::Y * (hops[frame] - floor[frame]);
-        body.humanoid.ik.iter().for_each(|follower| pose[follower.joint] = Transform::IDENTITY);
+        body.humanoid
+            .ik
+            .iter()
+            .for_each(|follower| pose[follower.joint] = Transform::IDENTITY);
     });
     let deepest = legs::DEEPEST_DIP * if is_guided { 2.0 } else { 1.0 };
-    let give: Vec<f32> = hops.iter().map(|hop| (deepest - 3.0 * hop / body.leg_length).max(0.0)).collect();
+    let give: Vec<f32> = hops
+        .iter()
+        .map(|hop| (deepest - 3.0 * hop / body.leg_length).max(0.0))
+        .collect();
     let misses = legs::reach(body, &mut clip, &tracks, &goals, &labels, &give);
     let missed = release_misses(body, &misses, &mut labels);
     if missed.value > 0.0 {
-        let (name, frame) = (&body.skeleton.joints[missed.joint].name, missed.frame % period);
+        let name = &body.skeleton.joints[missed.joint].name;
+        let frame = missed.frame % period;
         warnings.push(format!(
             "\"{name}\" cannot reach its place on the ground at frame {frame}, by {:.1} cm",
             missed.value * 100.0
@@ -168,7 +198,10 @@ fn plant_labelled(
     knees::calm(body, &mut clip, &tracks, &labels, period, knees::NOISE);
     arms::clear_floor(body, &mut clip);
     clip.edit_poses(|_, pose| body.carriers.release(pose));
-    Clip { contacts: Some(labels.to_contacts()), ..clip }
+    Clip {
+        contacts: Some(labels.to_contacts()),
+        ..clip
+    }
 }
 
 /// Takes the labels off feet that could not reach their place, so that labels stay true. Returns the worst miss.
@@ -177,7 +210,11 @@ fn release_misses(body: &Body, misses: &[[f32; 2]], labels: &mut Labels) -> Wors
     for (frame, misses) in misses.iter().enumerate() {
         for point in Point::ALL.into_iter().filter(|point| misses[point.side] > 0.001) {
             labels.of_mut(point)[frame] = false;
-            worst = worst.max(Worst { value: misses[point.side], frame, joint: body.humanoid.legs[point.side].foot });
+            worst = worst.max(Worst {
+                value: misses[point.side],
+                frame,
+                joint: body.humanoid.legs[point.side].foot,
+            });
         }
     }
     worst
@@ -199,7 +236,8 @@ impl<'a> Soles<'a> {
 
     /// The sole below the ball of the foot.
     pub fn toe(&self, side: Side, pose_world: &[Transform]) -> Vec3 {
-        let (sole, foot) = (&self.0.soles[side as usize], self.0.foot_pose(pose_world, side as usize));
+        let sole = &self.0.soles[side as usize];
+        let foot = self.0.foot_pose(pose_world, side as usize);
         sole.ball_world(&foot).with_y(sole.ball_height(&foot))
     }
 }

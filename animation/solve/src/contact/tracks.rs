@@ -33,7 +33,10 @@ pub(super) struct Labels([[Vec<bool>; 2]; 2]);
 impl Labels {
     pub fn new(contacts: &[Contacts]) -> Self {
         Self::from_fn(|point| {
-            contacts.iter().map(|frame| if point.is_toe { frame.toe } else { frame.heel }[point.side]).collect()
+            contacts
+                .iter()
+                .map(|frame| if point.is_toe { frame.toe } else { frame.heel }[point.side])
+                .collect()
         })
     }
 
@@ -65,7 +68,12 @@ impl Labels {
 
     pub fn to_contacts(&self) -> Vec<Contacts> {
         let pair = |end: usize, frame: usize| [0, 1].map(|side| self.0[side][end][frame]);
-        (0..self.0[0][0].len()).map(|frame| Contacts { heel: pair(0, frame), toe: pair(1, frame) }).collect()
+        (0..self.0[0][0].len())
+            .map(|frame| Contacts {
+                heel: pair(0, frame),
+                toe: pair(1, frame),
+            })
+            .collect()
     }
 }
 
@@ -88,15 +96,31 @@ impl Tracks {
         let branch = Branch::local(body.skeleton, body.trunk.links().iter().map(|link| link.0).chain(arms));
         let frames = clip.map_poses(|_, pose| {
             let world = branch.to_world(pose);
-            let legs = body.humanoid.legs.each_ref().map(|leg| leg.joints().map(|joint| world[joint].translation));
+            let legs = body
+                .humanoid
+                .legs
+                .each_ref()
+                .map(|leg| leg.joints().map(|joint| world[joint].translation));
             let heights = [body.shape.trunk.lowest(&world), body.shape.lowest_arm(&world)];
-            ([body.foot_pose(&world, 0), body.foot_pose(&world, 1)], legs, body.hip_centre(&world), heights)
+            (
+                [body.foot_pose(&world, 0), body.foot_pose(&world, 1)],
+                legs,
+                body.hip_centre(&world),
+                heights,
+            )
         });
         let feet = [0, 1].map(|side| frames.iter().map(|(feet, ..)| feet[side]).collect());
         let legs = [0, 1].map(|side| frames.iter().map(|(_, legs, ..)| legs[side]).collect());
         let hips = frames.iter().map(|&(.., hips, _)| hips).collect();
         let [trunk, arms] = [0, 1].map(|part| frames.iter().map(|(.., heights)| heights[part]).collect());
-        Self { fps: clip.fps as f32, feet, hips, trunk, arms, legs }
+        Self {
+            fps: clip.fps as f32,
+            feet,
+            hips,
+            trunk,
+            arms,
+            legs,
+        }
     }
 
     pub fn len(&self) -> usize {
@@ -122,13 +146,22 @@ impl Tracks {
     /// The joint that is still while the point is planted: the ankle or the ball.
     pub fn position(&self, body: &Body, point: Point, frame: usize) -> Vec3 {
         let foot = &self.feet[point.side][frame];
-        if point.is_toe { body.soles[point.side].ball_world(foot) } else { foot.ankle }
+        if point.is_toe {
+            body.soles[point.side].ball_world(foot)
+        } else {
+            foot.ankle
+        }
     }
 
     /// The height of the sole at the point.
     pub fn height(&self, body: &Body, point: Point, frame: usize) -> f32 {
-        let (sole, foot) = (&body.soles[point.side], &self.feet[point.side][frame]);
-        if point.is_toe { sole.ball_height(foot) } else { sole.heel_world(foot).y }
+        let sole = &body.soles[point.side];
+        let foot = &self.feet[point.side][frame];
+        if point.is_toe {
+            sole.ball_height(foot)
+        } else {
+            sole.heel_world(foot).y
+        }
     }
 
     /// The rate of change of a track, over about a twentieth of a second to see past capture noise.

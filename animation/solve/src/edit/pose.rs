@@ -37,7 +37,10 @@ pub(super) fn main_joints(humanoid: &Humanoid) -> Vec<usize> {
 
 /// Metres and radians between two transforms.
 pub(super) fn gap(a: Transform, b: Transform) -> (f32, f32) {
-    (a.translation.distance(b.translation), log(a.rotation * b.rotation.conjugate()).length())
+    (
+        a.translation.distance(b.translation),
+        log(a.rotation * b.rotation.conjugate()).length(),
+    )
 }
 
 /// Thigh plus shin at rest, the unit of every distance threshold.
@@ -50,12 +53,16 @@ pub(super) struct Followers(pub Vec<Follower>);
 
 impl Followers {
     pub fn of(clip: &Clip) -> Self {
-        let Some(humanoid) = &clip.character.humanoid else { return Self(Vec::new()) };
+        let Some(humanoid) = &clip.character.humanoid else {
+            return Self(Vec::new());
+        };
         let tolerance = 0.03 * leg_length(clip, humanoid);
         let follows = |follower: &Follower| {
             let offset = |pose| offset(&clip.character.skeleton, pose, follower).translation;
             let first = offset(clip.pose(0));
-            clip.poses().step_by(clip.frame_count().div_ceil(200)).all(|pose| offset(pose).distance(first) < tolerance)
+            clip.poses()
+                .step_by(clip.frame_count().div_ceil(200))
+                .all(|pose| offset(pose).distance(first) < tolerance)
         };
         Self(humanoid.ik.iter().copied().filter(follows).collect())
     }
@@ -68,7 +75,9 @@ impl Followers {
         };
         let targets: Vec<_> = self.0.iter().map(target).collect();
         if !targets.is_empty() {
-            place(skeleton, pose_local, |joint| targets.iter().find(|target| target.0 == joint).map(|target| target.1));
+            place(skeleton, pose_local, |joint| {
+                targets.iter().find(|target| target.0 == joint).map(|target| target.1)
+            });
         }
     }
 }

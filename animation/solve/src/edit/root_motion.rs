@@ -35,7 +35,11 @@ pub struct RootOptions {
 
 impl Default for RootOptions {
     fn default() -> Self {
-        Self { mode: RootMode::World, vertical: false, smoothing_seconds: 0.3 }
+        Self {
+            mode: RootMode::World,
+            vertical: false,
+            smoothing_seconds: 0.3,
+        }
     }
 }
 
@@ -48,7 +52,8 @@ pub fn root_motion(clip: &Clip, options: &RootOptions) -> Result<Clip, NotHumano
         None => (with_new_root(clip), 0),
     };
     let character = clip.character.clone();
-    let (skeleton, humanoid) = (&character.skeleton, character.require_humanoid()?);
+    let skeleton = &character.skeleton;
+    let humanoid = character.require_humanoid()?;
     let track = track(&clip, humanoid, options)?;
     let keeps_place = keeps_place(&clip, humanoid);
     let above_hips: Vec<usize> = skeleton.ancestors(humanoid.hips).collect();
@@ -61,9 +66,16 @@ pub fn root_motion(clip: &Clip, options: &RootOptions) -> Result<Clip, NotHumano
             RootMode::World => (Some(ground * home.inverse() * root_rest), Transform::IDENTITY),
             RootMode::InPlace => (None, home * ground.inverse()),
         };
-        above_hips.iter().for_each(|&joint| pose[joint] = skeleton.joints[joint].rest);
-        let world_of =
-            |joint: usize| if joint == root { root_world } else { keeps_place[joint].then(|| shift * world[joint]) };
+        above_hips
+            .iter()
+            .for_each(|&joint| pose[joint] = skeleton.joints[joint].rest);
+        let world_of = |joint: usize| {
+            if joint == root {
+                root_world
+            } else {
+                keeps_place[joint].then(|| shift * world[joint])
+            }
+        };
         place(skeleton, pose, world_of);
     }
     clip.guides.retain(|guide| {
@@ -75,19 +87,42 @@ pub fn root_motion(clip: &Clip, options: &RootOptions) -> Result<Clip, NotHumano
 /// The same clip with a joint at the origin above all others.
 fn with_new_root(clip: &Clip) -> Clip {
     let mut character = Character::clone(&clip.character);
-    let is_free = |name: &String| character.skeleton.joints.iter().all(|joint| !joint.name.eq_ignore_ascii_case(name));
+    let is_free = |name: &String| {
+        character
+            .skeleton
+            .joints
+            .iter()
+            .all(|joint| !joint.name.eq_ignore_ascii_case(name))
+    };
     let names = std::iter::once("root".to_owned()).chain((1..).map(|number| format!("root_{number}")));
     let name = names.into_iter().find(is_free).unwrap_or_default();
     for joint in &mut character.skeleton.joints {
         joint.parent = Some(joint.parent.map_or(0, |parent| parent + 1));
     }
-    character.skeleton.joints.insert(0, Joint { name, parent: None, rest: Transform::IDENTITY });
-    character.humanoid = character.humanoid.map(|old| Humanoid { root: Some(0), ..old.reindexed(|joint| joint + 1) });
+    character.skeleton.joints.insert(
+        0,
+        Joint {
+            name,
+            parent: None,
+            rest: Transform::IDENTITY,
+        },
+    );
+    character.humanoid = character.humanoid.map(|old| Humanoid {
+        root: Some(0),
+        ..old.reindexed(|joint| joint + 1)
+    });
     for vertex in character.appearance.meshes.iter_mut().flat_map(|mesh| &mut mesh.joints) {
         *vertex = vertex.map(|joint| joint.saturating_add(1));
     }
-    let locals = clip.poses().flat_map(|pose| [Transform::IDENTITY].iter().chain(pose)).copied().collect();
-    Clip { character: Arc::new(character), ..clip.with_locals(locals) }
+    let locals = clip
+        .poses()
+        .flat_map(|pose| [Transform::IDENTITY].iter().chain(pose))
+        .copied()
+        .collect();
+    Clip {
+        character: Arc::new(character),
+        ..clip.with_locals(locals)
+    }
 }
 
 /// For each joint, whether its local transform must change to keep it where it is relative to the hips.
@@ -97,48 +132,90 @@ fn keeps_place(clip: &Clip, humanoid: &Humanoid) -> Vec<bool> {
     let skeleton = &clip.character.skeleton;
     let is_animated = |joint: usize| {
         let strays = |pose: &[Transform]| gap(pose[joint], skeleton.joints[joint].rest);
-        clip.poses().map(strays).any(|(metres, radians)| metres.max(radians) > 1e-5)
+        clip.poses()
+            .map(strays)
+            .any(|(metres, radians)| metres.max(radians) > 1e-5)
     };
-    let followers = Followers::of(clip).0.into_iter().chain(humanoid.attached.iter().copied());
-    let bound: Vec<usize> = followers.map(|follower| follower.joint).chain(main_joints(humanoid)).collect();
+    let followers = Followers::of(clip)
+        .0
+        .into_iter()
+        .chain(humanoid.attached.iter().copied());
+    let bound: Vec<usize> = followers
+        .map(|follower| follower.joint)
+        .chain(main_joints(humanoid))
+        .collect();
     let in_body = below(skeleton, humanoid.hips);
     let is_outside = |joint: usize| !in_body[joint] && skeleton.ancestors(humanoid.hips).all(|above| above != joint);
-    (0..in_body.len()).map(|joint| is_outside(joint) && (bound.contains(&joint) || is_animated(joint))).collect()
+    (0..in_body.len())
+        .map(|joint| is_outside(joint) && (bound.contains(&joint) || is_animated(joint)))
+        .collect()
 }
 
 /// The ground frame of each pose.
 fn track(clip: &Clip, humanoid: &Humanoid, options: &RootOptions) -> Result<Vec<Transform>, NotHumanoid> {
     let sigma = (options.smoothing_seconds * clip.fps) as f32;
-    let hips = |pose| clip.character.skeleton.joint_world(pose, humanoid.hips).translation.with_y(0.0);
-    let (places, angles) = (clip.poses().map(hips).collect::<Vec<_>>(), headings(clip));
-    let lowest = if options.vertical { lowest_points(clip, humanoid)? } else { vec![0.0; places.len()] };
+    let hips = |pose| {
+        clip.character
+            .skeleton
+            .joint_world(pose, humanoid.hips)
+            .translation
+            .with_y(0.0)
+    };
+    let places = clip.poses().map(hips).collect::<Vec<_>>();
+    let angles = headings(clip);
+    let lowest = if options.vertical {
+        lowest_points(clip, humanoid)?
+    } else {
+        vec![0.0; places.len()]
+    };
     if stands_on_the_spot(clip, humanoid, &places, &angles) {
         let facing = Quat::from_rotation_y(angles.iter().sum::<f32>() / angles.len() as f32);
-        return Ok(lowest.iter().map(|&height| Transform::new(places[0].with_y(height), facing)).collect());
+        return Ok(lowest
+            .iter()
+            .map(|&height| Transform::new(places[0].with_y(height), facing))
+            .collect());
     }
     // A jump is short, so heights are blurred less. The heading at an open end is as much sway as direction.
     let (places, angles, heights) = if is_loop(clip) {
-        let (stride, turn) = (stride(clip), angles[angles.len() - 1] - angles[0]);
+        let stride = stride(clip);
+        let turn = angles[angles.len() - 1] - angles[0];
         let rise = lowest[lowest.len() - 1] - lowest[0];
         (
-            blur_cyclic(&places, sigma, |place, cycles| repeated(stride, cycles).transform_point(place)),
+            blur_cyclic(&places, sigma, |place, cycles| {
+                repeated(stride, cycles).transform_point(place)
+            }),
             blur_cyclic(&angles, sigma, |angle, cycles| angle + cycles as f32 * turn),
             blur_cyclic(&lowest, sigma / 4.0, |height, cycles| height + cycles as f32 * rise),
         )
     } else {
-        (gaussian(&places, sigma), average(&angles, 3.0 * sigma), gaussian(&lowest, sigma / 4.0))
+        (
+            gaussian(&places, sigma),
+            average(&angles, 3.0 * sigma),
+            gaussian(&lowest, sigma / 4.0),
+        )
     };
     // The blur must not lift the root above the feet at a take-off or a landing.
-    let frame =
-        |at: usize| Transform::new(places[at].with_y(heights[at].min(lowest[at])), Quat::from_rotation_y(angles[at]));
+    let frame = |at: usize| {
+        Transform::new(
+            places[at].with_y(heights[at].min(lowest[at])),
+            Quat::from_rotation_y(angles[at]),
+        )
+    };
     Ok((0..places.len()).map(frame).collect())
 }
 
 /// Whether the body only shifts its weight, or jumps or kicks where it stands. Following that would slide its feet.
 fn stands_on_the_spot(clip: &Clip, humanoid: &Humanoid, places: &[Vec3], angles: &[f32]) -> bool {
-    let (near, last) = (0.25 * leg_length(clip, humanoid), places.len() - 1);
+    let near = 0.25 * leg_length(clip, humanoid);
+    let last = places.len() - 1;
     let stays = |leg: &Leg| {
-        let ankle = |pose| clip.character.skeleton.joint_world(pose, leg.foot).translation.with_y(0.0);
+        let ankle = |pose| {
+            clip.character
+                .skeleton
+                .joint_world(pose, leg.foot)
+                .translation
+                .with_y(0.0)
+        };
         let start = ankle(clip.pose(0));
         clip.poses().all(|pose| ankle(pose).distance(start) < near)
     };
@@ -147,20 +224,30 @@ fn stands_on_the_spot(clip: &Clip, humanoid: &Humanoid, places: &[Vec3], angles:
 
 /// The height of the lowest sole, or of the lowest joint's underside when that is lower, in each frame.
 fn lowest_points(clip: &Clip, humanoid: &Humanoid) -> Result<Vec<f32>, NotHumanoid> {
-    let (soles, flesh) = (Soles::of(&clip.character)?, 0.08 * leg_length(clip, humanoid));
+    let soles = Soles::of(&clip.character)?;
+    let flesh = 0.08 * leg_length(clip, humanoid);
     let mut joints = main_joints(humanoid);
-    joints.retain(|&joint| humanoid.legs.iter().all(|leg| joint != leg.foot && Some(joint) != leg.toes));
+    joints.retain(|&joint| {
+        humanoid
+            .legs
+            .iter()
+            .all(|leg| joint != leg.foot && Some(joint) != leg.toes)
+    });
     let lowest = |frame| {
         let world = clip.pose_world(frame);
-        let feet = Side::BOTH.into_iter().flat_map(|side| [soles.heel(side, &world).y, soles.toe(side, &world).y]);
-        feet.chain(joints.iter().map(|&joint| world[joint].translation.y - flesh)).fold(f32::MAX, f32::min)
+        let feet = Side::BOTH
+            .into_iter()
+            .flat_map(|side| [soles.heel(side, &world).y, soles.toe(side, &world).y]);
+        feet.chain(joints.iter().map(|&joint| world[joint].translation.y - flesh))
+            .fold(f32::MAX, f32::min)
     };
     Ok((0..clip.frame_count()).map(lowest).collect())
 }
 
 /// Blurs one period of a loop. `later` gives a value as it is some cycles on.
 fn blur_cyclic<T: Sample>(track: &[T], sigma: f32, later: impl Fn(T, isize) -> T) -> Vec<T> {
-    let (period, margin) = (track.len() as isize - 1, (3.0 * sigma).ceil() as isize);
+    let period = track.len() as isize - 1;
+    let margin = (3.0 * sigma).ceil() as isize;
     let at = |frame: isize| later(track[frame.rem_euclid(period) as usize], frame.div_euclid(period));
     let continued: Vec<T> = (-margin..=period + margin).map(at).collect();
     gaussian(&continued, sigma)[margin as usize..][..track.len()].to_vec()

@@ -18,16 +18,25 @@ pub(super) fn stride(clip: &Clip) -> Transform {
 ///
 /// Distances count as the angle that they make at the end of a leg.
 pub(super) fn pose_gap(clip: &Clip, humanoid: &Humanoid) -> (f32, usize) {
-    let (first, last) = (clip.pose(0), clip.pose(clip.frame_count() - 1));
-    let (skeleton, leg) = (&clip.character.skeleton, leg_length(clip, humanoid));
+    let first = clip.pose(0);
+    let last = clip.pose(clip.frame_count() - 1);
+    let skeleton = &clip.character.skeleton;
+    let leg = leg_length(clip, humanoid);
     let degrees = |joint: usize| {
         let (metres, radians) = match joint == humanoid.hips {
-            true => gap(stride(clip) * skeleton.joint_world(first, joint), skeleton.joint_world(last, joint)),
+            true => gap(
+                stride(clip) * skeleton.joint_world(first, joint),
+                skeleton.joint_world(last, joint),
+            ),
             false => gap(first[joint], last[joint]),
         };
         (radians.max(metres / leg).to_degrees(), joint)
     };
-    main_joints(humanoid).into_iter().map(degrees).max_by(|a, b| a.0.total_cmp(&b.0)).unwrap_or_default()
+    main_joints(humanoid)
+        .into_iter()
+        .map(degrees)
+        .max_by(|a, b| a.0.total_cmp(&b.0))
+        .unwrap_or_default()
 }
 
 /// Whether a humanoid's clip ends in the pose that it starts in, wherever it has travelled to.
@@ -38,7 +47,8 @@ pub fn is_loop(clip: &Clip) -> bool {
 
 /// `stride` taken this many times, backwards if negative.
 pub(super) fn repeated(stride: Transform, times: isize) -> Transform {
-    let (mut step, mut total) = (if times < 0 { stride.inverse() } else { stride }, Transform::IDENTITY);
+    let mut step = if times < 0 { stride.inverse() } else { stride };
+    let mut total = Transform::IDENTITY;
     for bit in 0..usize::BITS - times.unsigned_abs().leading_zeros() {
         if times.unsigned_abs() >> bit & 1 == 1 {
             total = step * total;

@@ -15,13 +15,26 @@ pub fn trim(clip: &Clip, start_seconds: f64, end_seconds: Option<f64>) -> Result
 pub(super) fn frames_between(clip: &Clip, start: f64, end: Option<f64>) -> Result<RangeInclusive<usize>, EditError> {
     let frame = |seconds: f64| (seconds * clip.fps).round() as usize;
     let frames = frame(start)..=end.map_or(usize::MAX, frame).min(clip.frame_count() - 1);
-    if frames.is_empty() { Err(EditError::OutsideClip { start, last: clip.last_seconds() }) } else { Ok(frames) }
+    if frames.is_empty() {
+        Err(EditError::OutsideClip {
+            start,
+            last: clip.last_seconds(),
+        })
+    } else {
+        Ok(frames)
+    }
 }
 
 pub(super) fn cut(clip: &Clip, frames: RangeInclusive<usize>) -> Clip {
-    let (start, end, joints) = (*frames.start(), *frames.end() + 1, clip.joint_count());
+    let start = *frames.start();
+    let end = *frames.end() + 1;
+    let joints = clip.joint_count();
     let shift = |frame: usize| frame.clamp(start, end) - start;
-    let beats = clip.beats.iter().map(|beat| Beat { start: shift(beat.start), end: shift(beat.end), ..beat.clone() });
+    let beats = clip.beats.iter().map(|beat| Beat {
+        start: shift(beat.start),
+        end: shift(beat.end),
+        ..beat.clone()
+    });
     // A cut made on a marker takes one frame of the next beat. That frame ends the beat before, and starts none.
     let mut beats: Vec<Beat> = beats.filter(|beat| beat.start < beat.end).collect();
     if let [.., before, last] = &mut beats[..]
@@ -36,6 +49,10 @@ pub(super) fn cut(clip: &Clip, frames: RangeInclusive<usize>) -> Clip {
         style: clip.style.since(start as f64 / clip.fps),
         contacts: clip.contacts.as_ref().map(|labels| labels[frames].to_vec()),
         beats,
-        ..Clip::new(clip.character.clone(), clip.fps, clip.locals[start * joints..end * joints].to_vec())
+        ..Clip::new(
+            clip.character.clone(),
+            clip.fps,
+            clip.locals[start * joints..end * joints].to_vec(),
+        )
     }
 }

@@ -31,28 +31,42 @@ pub struct Tweak<'a> {
 
 impl Tweak<'_> {
     fn weight(&self, seconds: f64) -> f32 {
-        let (start, end) = (self.start_seconds.unwrap_or(f64::NEG_INFINITY), self.end_seconds.unwrap_or(f64::INFINITY));
-        let (inside, ramp) = ((seconds - start).min(end - seconds), self.ease_seconds.min((end - start) / 2.0));
-        if ramp > 0.0 { ease((inside / ramp) as f32) } else { f32::from(inside > -1e-9) }
+        let start = self.start_seconds.unwrap_or(f64::NEG_INFINITY);
+        let end = self.end_seconds.unwrap_or(f64::INFINITY);
+        let inside = (seconds - start).min(end - seconds);
+        let ramp = self.ease_seconds.min((end - start) / 2.0);
+        if ramp > 0.0 {
+            ease((inside / ramp) as f32)
+        } else {
+            f32::from(inside > -1e-9)
+        }
     }
 }
 
 /// Turns a joint, and with it all that it carries. Frames outside the range are untouched.
 pub fn tweak(clip: &Clip, tweak: &Tweak) -> Result<Clip, EditError> {
-    let (character, skeleton) = (&clip.character, &clip.character.skeleton);
+    let character = &clip.character;
+    let skeleton = &clip.character.skeleton;
     let joint = find_joint(character, tweak.joint)?;
     let start = tweak.start_seconds.unwrap_or(0.0);
     let weighted = frames_between(clip, start, tweak.end_seconds)?.map(|at| (at, tweak.weight(at as f64 / clip.fps)));
     let weighted: Vec<_> = weighted.filter(|&(_, weight)| weight > 0.0).collect();
     if weighted.is_empty() {
-        return Err(EditError::OutsideClip { start, last: clip.last_seconds() });
+        return Err(EditError::OutsideClip {
+            start,
+            last: clip.last_seconds(),
+        });
     }
     let humanoid = character.humanoid.as_ref();
     let is_above_hips = humanoid.is_some_and(|it| skeleton.ancestors(it.hips).any(|above| above == joint));
     let carriers = (!is_above_hips).then(|| Carriers::new(character));
-    let carrier = carriers.as_ref().map_or(skeleton.joints[joint].parent, |carriers| carriers.of[joint]);
+    let carrier = carriers
+        .as_ref()
+        .map_or(skeleton.joints[joint].parent, |carriers| carriers.of[joint]);
     // Nothing in the body carries the hips, so their axes turn with its heading.
-    let headings = humanoid.filter(|it| is_above_hips || it.hips == joint).map(|_| headings(clip));
+    let headings = humanoid
+        .filter(|it| is_above_hips || it.hips == joint)
+        .map(|_| headings(clip));
     let rest_world = skeleton.rest_world();
 
     let mut edited = clip.clone();
@@ -75,23 +89,53 @@ pub fn tweak(clip: &Clip, tweak: &Tweak) -> Result<Clip, EditError> {
 
 /// The joint with this name, or failing that the one with this name or part in any case and without its namespace.
 fn find_joint(character: &Character, name: &str) -> Result<usize, EditError> {
-    let plain = |name: &str| name.rsplit(':').next().unwrap_or(name).trim().to_lowercase().replace([' ', '-'], "_");
-    let mut known: Vec<_> = character.skeleton.joints.iter().map(|joint| joint.name.clone()).zip(0..).collect();
+    let plain = |name: &str| {
+        name.rsplit(':')
+            .next()
+            .unwrap_or(name)
+            .trim()
+            .to_lowercase()
+            .replace([' ', '-'], "_")
+    };
+    let mut known: Vec<_> = character
+        .skeleton
+        .joints
+        .iter()
+        .map(|joint| joint.name.clone())
+        .zip(0..)
+        .collect();
     known.extend(character.humanoid.iter().flat_map(|humanoid| humanoid.roles()));
     let wanted = plain(name);
-    let nearest = known.into_iter().min_by_key(|(known, _)| strsim::damerau_levenshtein(&plain(known), &wanted));
+    let nearest = known
+        .into_iter()
+        .min_by_key(|(known, _)| strsim::damerau_levenshtein(&plain(known), &wanted));
     let (nearest, joint) = nearest.unwrap_or_default();
-    let found = character.skeleton.find(name).or((plain(&nearest) == wanted).then_some(joint));
-    found.ok_or_else(|| EditError::UnknownJoint { name: name.to_owned(), nearest })
+    let found = character
+        .skeleton
+        .find(name)
+        .or((plain(&nearest) == wanted).then_some(joint));
+    found.ok_or_else(|| EditError::UnknownJoint {
+        name: name.to_owned(),
+        nearest,
+    })
 }
 
 /// A foot that was only pushed along the floor keeps its label, so that it can be planted again.
 fn release_lifted_feet(clip: &Clip, edited: &mut Clip) {
-    let (Some(humanoid), Ok(soles)) = (&clip.character.humanoid, Soles::of(&clip.character)) else { return };
-    let Some(mut labels) = edited.contacts.take() else { return };
+    let (Some(humanoid), Ok(soles)) = (&clip.character.humanoid, Soles::of(&clip.character)) else {
+        return;
+    };
+    let Some(mut labels) = edited.contacts.take() else {
+        return;
+    };
     let limit = LIFTED * leg_length(clip, humanoid);
-    for (frame, label) in labels.iter_mut().enumerate().filter(|&(frame, _)| clip.pose(frame) != edited.pose(frame)) {
-        let (before, after) = (clip.pose_world(frame), edited.pose_world(frame));
+    for (frame, label) in labels
+        .iter_mut()
+        .enumerate()
+        .filter(|&(frame, _)| clip.pose(frame) != edited.pose(frame))
+    {
+        let before = clip.pose_world(frame);
+        let after = edited.pose_world(frame);
         for side in Side::BOTH {
             label.heel[side as usize] &= soles.heel(side, &after).y - soles.heel(side, &before).y < limit;
             label.toe[side as usize] &= soles.toe(side, &after).y - soles.toe(side, &before).y < limit;

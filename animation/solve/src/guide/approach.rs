@@ -22,7 +22,8 @@ pub(super) fn approach(parts: &Parts, clip: &mut Clip, plan: &Plan, keep_end: bo
     if plan.0.is_empty() {
         return;
     }
-    let (body, count) = (&parts.body, clip.frame_count());
+    let body = &parts.body;
+    let count = clip.frame_count();
     let travelled = travelled(&body.hips_track(clip), clip.fps as f32);
     let mut anchors: Vec<(Range<usize>, Anchor)> = plan
         .reaches()
@@ -31,19 +32,31 @@ pub(super) fn approach(parts: &Parts, clip: &mut Clip, plan: &Plan, keep_end: bo
         .collect();
     for pinned in plan.poses() {
         let own = ground_frame(&clip.character, &clip.pose_world(pinned.frame)).translation;
-        let shift = pinned.guide.place.map(|place| Anchor::Shift((place.translation - own).with_y(0.0)));
+        let shift = pinned
+            .guide
+            .place
+            .map(|place| Anchor::Shift((place.translation - own).with_y(0.0)));
         anchors.extend(shift.map(|shift| (pinned.frame..pinned.frame + 1, shift)));
     }
     anchors.retain(|(frames, _)| !plan.is_on_route(middle(frames)));
     anchors.extend(plan.routes().map(|route| (route.frames.clone(), Anchor::Stay)));
     anchors.extend(keep_end.then_some((count - 1..count, Anchor::Stay)));
     // Of two that begin together, the seat or a foot says more than a hand about where the body is.
-    let is_hand = |anchor: &Anchor| matches!(anchor, Anchor::Reach(Reach { part: Part::Hand(_), .. }));
+    let is_hand = |anchor: &Anchor| {
+        matches!(
+            anchor,
+            Anchor::Reach(Reach {
+                part: Part::Hand(_),
+                ..
+            })
+        )
+    };
     anchors.sort_by_key(|(frames, anchor)| (frames.start, is_hand(anchor)));
 
     let mut shifts = vec![Vec3::ZERO];
     for (frames, anchor) in anchors {
-        let (since, held) = (shifts.len() - 1, shifts[shifts.len() - 1]);
+        let since = shifts.len() - 1;
+        let held = shifts[shifts.len() - 1];
         let arrival = frames.start.max(since);
         let wanted = match anchor {
             Anchor::Reach(reach) => wanted_shift(parts, reach, &clip.pose_world(middle(&frames)), held),
@@ -78,11 +91,19 @@ enum Anchor<'a> {
 fn wanted_shift(parts: &Parts, reach: &Reach, world: &[Transform], held: Vec3) -> Vec3 {
     let miss = parts.miss(reach, world).with_y(0.0);
     let Part::Hand(side) = reach.part else { return miss };
-    let [shoulder, elbow, wrist] = parts.body.humanoid.arms[side as usize].joints().map(|at| world[at].translation);
+    let [shoulder, elbow, wrist] = parts.body.humanoid.arms[side as usize]
+        .joints()
+        .map(|at| world[at].translation);
     // A hand that the clip already holds out there needs the body no nearer.
-    let own = (parts.frame(reach.part, world).translation - shoulder).with_y(0.0).length();
+    let own = (parts.frame(reach.part, world).translation - shoulder)
+        .with_y(0.0)
+        .length();
     let length = EASY_REACH * (shoulder.distance(elbow) + elbow.distance(wrist));
     let out = reach.position - shoulder - held;
-    let easy = (length * length - out.y * out.y).max(0.0).sqrt().max(0.6 * length).max(own);
+    let easy = (length * length - out.y * out.y)
+        .max(0.0)
+        .sqrt()
+        .max(0.6 * length)
+        .max(own);
     held + out.with_y(0.0) - out.with_y(0.0).clamp_length_max(easy)
 }

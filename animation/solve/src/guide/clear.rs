@@ -20,7 +20,11 @@ const FARTHEST: f32 = 0.6;
 /// The points of a hull with some inside it, so that a thin rail does not pass between them.
 pub(super) fn filled(hull: Vec<Vec3>) -> Vec<Vec3> {
     let centre = hull.iter().sum::<Vec3>() / hull.len().max(1) as f32;
-    hull.iter().copied().chain(hull.iter().step_by(4).map(|point| point.midpoint(centre))).chain([centre]).collect()
+    hull.iter()
+        .copied()
+        .chain(hull.iter().step_by(4).map(|point| point.midpoint(centre)))
+        .chain([centre])
+        .collect()
 }
 
 /// How deep a cloud of points is in a solid: the least that it must move along an axis to be out, up to a limit.
@@ -47,18 +51,31 @@ pub(super) fn detours(
     let mut is_open: Vec<bool> = is_firm.iter().map(|firm| !firm).collect();
     // A shift right beside a firm frame is a jolt, so it costs more.
     let haste = |frame: usize| {
-        let is_near =
-            |&away: &usize| [frame.wrapping_sub(away), frame + away].iter().any(|&at| is_firm.get(at) == Some(&true));
-        (1..=(3.0 * fade_frames) as usize).find(is_near).map_or(1.0, |away| (3.0 * fade_frames / away as f32).powi(2))
+        let is_near = |&away: &usize| {
+            [frame.wrapping_sub(away), frame + away]
+                .iter()
+                .any(|&at| is_firm.get(at) == Some(&true))
+        };
+        (1..=(3.0 * fade_frames) as usize)
+            .find(is_near)
+            .map_or(1.0, |away| (3.0 * fade_frames / away as f32).powi(2))
     };
     for _ in 0..16 {
-        let cloud = |frame: usize| clouds[frame].iter().map(|&point| point + shifts[frame]).collect::<Vec<_>>();
-        let hits = runs(clouds.len(), |frame| is_open[frame] && depth(solid, &cloud(frame)) > 0.0);
+        let cloud = |frame: usize| {
+            clouds[frame]
+                .iter()
+                .map(|&point| point + shifts[frame])
+                .collect::<Vec<_>>()
+        };
+        let hits = runs(clouds.len(), |frame| {
+            is_open[frame] && depth(solid, &cloud(frame)) > 0.0
+        });
         if hits.is_empty() {
             break;
         }
         for hit in hits {
-            let (mut cheapest, mut pin) = (f32::MAX, None);
+            let mut cheapest = f32::MAX;
+            let mut pin = None;
             for way in WAYS {
                 let farthest = FARTHEST.min(cheapest / cost(&hit, way));
                 let dearer = |worst: (f32, f32, usize), frame: usize| {
@@ -106,7 +123,10 @@ pub(super) fn settle_stances(body: &Body, footing: &mut Footing, solid: &Solid) 
                 let far = solid.escape(&cloud, way, (0.5 * body.leg_length).max(0.3))?;
                 Some(way * if far > 0.0 { far + 2.0 * GIVE } else { 0.0 })
             };
-            let slide = WAYS[1..5].iter().filter_map(slide).min_by(|a, b| a.length().total_cmp(&b.length()));
+            let slide = WAYS[1..5]
+                .iter()
+                .filter_map(slide)
+                .min_by(|a, b| a.length().total_cmp(&b.length()));
             by = Transform::new(slide.unwrap_or_default(), Quat::IDENTITY) * by;
             if by != Transform::IDENTITY {
                 footing.move_stance(side, stance, by);
@@ -118,11 +138,17 @@ pub(super) fn settle_stances(body: &Body, footing: &mut Footing, solid: &Solid) 
 /// Takes swinging feet over or round the props in their way.
 pub(super) fn clear_swings(body: &Body, footing: &mut Footing, solid: &Solid, fps: f32) {
     for (side, sole) in body.soles.iter().enumerate() {
-        let clouds: Vec<Vec<Vec3>> = footing.goals[side].iter().map(|foot| filled(sole.points_world(foot))).collect();
+        let clouds: Vec<Vec<Vec3>> = footing.goals[side]
+            .iter()
+            .map(|foot| filled(sole.points_world(foot)))
+            .collect();
         let is_firm = |frame: usize| footing.stands(side, frame) || footing.locked[side][frame];
         let is_firm: Vec<bool> = (0..clouds.len()).map(is_firm).collect();
         let cost = |_: &Range<usize>, way: Vec3| if way.y < 0.0 { f32::INFINITY } else { 1.0 - 0.6 * way.y };
-        for (foot, shift) in footing.goals[side].iter_mut().zip(detours(solid, &clouds, &is_firm, cost, 0.06 * fps)) {
+        for (foot, shift) in footing.goals[side]
+            .iter_mut()
+            .zip(detours(solid, &clouds, &is_firm, cost, 0.06 * fps))
+        {
             foot.ankle += shift.with_y(shift.y.max(0.0));
         }
     }

@@ -26,17 +26,23 @@ fn slopes(points: &[Vec3], tangents: &[Vec3], piece: usize) -> [Vec3; 2] {
         let pace = |step: Vec3| level(step).length().sqrt();
         let own = match (before, after) {
             (Some(before), Some(after)) if pace(before).min(pace(after)) > 1e-3 => {
-                let (early, late) = (pace(before), pace(after));
+                let early = pace(before);
+                let late = pace(after);
                 let slope = (before * (late / early) + after * (early / late)) * (pace(chord) / (early + late));
                 // A landing between two flights of stairs stays level.
-                let steepest = if before.y * after.y > 0.0 { 3.0 * before.y.abs().min(after.y.abs()) } else { 0.0 };
+                let steepest = if before.y * after.y > 0.0 {
+                    3.0 * before.y.abs().min(after.y.abs())
+                } else {
+                    0.0
+                };
                 slope.with_y(slope.y.clamp(-steepest, steepest))
             }
             _ => chord,
         };
         let given = tangents.get(at).and_then(|tangent| tangent.try_normalize());
-        given
-            .map_or(own, |way| (way * chord.length()).with_y(if way.y == 0.0 { own.y } else { way.y * chord.length() }))
+        given.map_or(own, |way| {
+            (way * chord.length()).with_y(if way.y == 0.0 { own.y } else { way.y * chord.length() })
+        })
     };
     [slope(piece), slope(piece + 1)]
 }
@@ -45,9 +51,14 @@ impl Curve {
     /// The curve through `points`. Each of `tangents` gives the direction at its point, unless it is zero.
     pub fn new(points: &[Vec3], tangents: &[Vec3]) -> Self {
         let first = points.first().copied().unwrap_or_default();
-        let mut curve = Self { samples: vec![first], distances: vec![0.0], knots: vec![0.0] };
+        let mut curve = Self {
+            samples: vec![first],
+            distances: vec![0.0],
+            knots: vec![0.0],
+        };
         for (piece, ends) in points.windows(2).enumerate() {
-            let ([leaving, arriving], chord) = (slopes(points, tangents, piece), ends[1] - ends[0]);
+            let [leaving, arriving] = slopes(points, tangents, piece);
+            let chord = ends[1] - ends[0];
             let count = (chord.length() / SAMPLING.0).clamp(SAMPLING.1, SAMPLING.2) as usize;
             for along in (1..=count).map(|step| step as f32 / count as f32) {
                 let bulge = (leaving * (1.0 - along) - arriving * along) * along * (1.0 - along);
@@ -77,8 +88,11 @@ impl Curve {
     /// Where it is after `distance`, which is clamped to its length.
     pub fn point(&self, distance: f32) -> Vec3 {
         let after = self.distances.partition_point(|&passed| passed <= distance).max(1);
-        let Some(&next) = self.samples.get(after) else { return self.samples[after - 1] };
-        let (from, to) = (self.distances[after - 1], self.distances[after]);
+        let Some(&next) = self.samples.get(after) else {
+            return self.samples[after - 1];
+        };
+        let from = self.distances[after - 1];
+        let to = self.distances[after];
         self.samples[after - 1].lerp(next, ((distance - from) / (to - from).max(1e-9)).clamp(0.0, 1.0))
     }
 
@@ -92,12 +106,21 @@ impl Curve {
     pub fn nearest(&self, point: Vec3, from: f32, to: f32) -> f32 {
         let first = self.distances.partition_point(|&passed| passed < from).max(1);
         let on_piece = |after: usize| {
-            let (start, piece) = (self.samples[after - 1], level(self.samples[after] - self.samples[after - 1]));
+            let start = self.samples[after - 1];
+            let piece = level(self.samples[after] - self.samples[after - 1]);
             let along = (level(point - start).dot(piece) / piece.length_squared().max(1e-12)).clamp(0.0, 1.0);
-            (level(start + piece * along - point).length(), self.distances[after - 1] + along * piece.length())
+            (
+                level(start + piece * along - point).length(),
+                self.distances[after - 1] + along * piece.length(),
+            )
         };
         let pieces = (first..self.samples.len()).take_while(|&after| self.distances[after - 1] <= to);
-        pieces.map(on_piece).min_by(|a, b| a.0.total_cmp(&b.0)).map_or(from, |best| best.1).max(from).min(to)
+        pieces
+            .map(on_piece)
+            .min_by(|a, b| a.0.total_cmp(&b.0))
+            .map_or(from, |best| best.1)
+            .max(from)
+            .min(to)
     }
 }
 
@@ -107,12 +130,25 @@ mod tests {
 
     #[test]
     fn it_passes_its_points_at_an_even_pace() {
-        let points = [Vec3::ZERO, Vec3::new(0.1, 0.0, 0.2), Vec3::new(2.0, 0.5, 2.0), Vec3::new(4.0, 0.5, 0.0)];
+        let points = [
+            Vec3::ZERO,
+            Vec3::new(0.1, 0.0, 0.2),
+            Vec3::new(2.0, 0.5, 2.0),
+            Vec3::new(4.0, 0.5, 0.0),
+        ];
         let curve = Curve::new(&points, &[]);
-        assert!(points.iter().zip(curve.knots()).all(|(&point, &knot)| curve.point(knot).abs_diff_eq(point, 1e-4)));
+        assert!(
+            points
+                .iter()
+                .zip(curve.knots())
+                .all(|(&point, &knot)| curve.point(knot).abs_diff_eq(point, 1e-4))
+        );
         for distance in (0..50).map(|step| step as f32 * 0.1) {
             let step = level(curve.point(distance + 0.02) - curve.point(distance)).length();
-            assert!((step - 0.02).abs() < 2e-4 && curve.point(distance).y < 0.5001, "{distance}: {step}");
+            assert!(
+                (step - 0.02).abs() < 2e-4 && curve.point(distance).y < 0.5001,
+                "{distance}: {step}"
+            );
             assert!((curve.nearest(curve.point(distance), 0.0, curve.length()) - distance).abs() < 1e-3);
         }
     }
@@ -125,9 +161,18 @@ mod tests {
 
     #[test]
     fn repeated_points_and_none_stay_finite() {
-        for points in [&[][..], &[Vec3::X], &[Vec3::X, Vec3::X], &[Vec3::X, Vec3::X, Vec3::Z, Vec3::X]] {
+        for points in [
+            &[][..],
+            &[Vec3::X],
+            &[Vec3::X, Vec3::X],
+            &[Vec3::X, Vec3::X, Vec3::Z, Vec3::X],
+        ] {
             let curve = Curve::new(points, &[]);
-            assert!([-1.0, 0.0, 0.5, 9.0].iter().all(|&at| (curve.point(at) + curve.tangent(at)).is_finite()));
+            assert!(
+                [-1.0, 0.0, 0.5, 9.0]
+                    .iter()
+                    .all(|&at| (curve.point(at) + curve.tangent(at)).is_finite())
+            );
         }
     }
 }

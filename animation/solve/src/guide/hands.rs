@@ -26,36 +26,51 @@ fn move_hand(body: &Body, side: Side, [shift, turn]: [Vec3; 2], pose: &mut [Tran
     }
     let arm = &body.humanoid.arms[side as usize];
     let joints = |world: &[Transform]| arm.joints().map(|joint| world[joint].translation);
-    let ([shoulder, elbow, wrist], hand) = (joints(world), Quat::from_scaled_axis(turn) * world[arm.hand].rotation);
-    let (target, length) = (wrist + shift, shoulder.distance(elbow) + elbow.distance(wrist));
+    let [shoulder, elbow, wrist] = joints(world);
+    let hand = Quat::from_scaled_axis(turn) * world[arm.hand].rotation;
+    let target = wrist + shift;
+    let length = shoulder.distance(elbow) + elbow.distance(wrist);
     if let Some(collar) = arm.collar {
-        let (bone, pull) = (shoulder - world[collar].translation, shift.clamp_length_max(1.5 * length) / length);
+        let bone = shoulder - world[collar].translation;
+        let pull = shift.clamp_length_max(1.5 * length) / length;
         let shrug = arc(bone, bone + pull * (SHARES.0 * bone.length()));
-        body.carriers.set_rotations(pose, world, &[(collar, shrug * world[collar].rotation)]);
+        body.carriers
+            .set_rotations(pose, world, &[(collar, shrug * world[collar].rotation)]);
     }
     let [shoulder, elbow, wrist] = joints(world);
-    let turns = two_bone([shoulder, elbow, wrist], target, body.turn(world, arm.upper) * body.elbow_hinge(side));
+    let turns = two_bone(
+        [shoulder, elbow, wrist],
+        target,
+        body.turn(world, arm.upper) * body.elbow_hinge(side),
+    );
     let forearm = (turns.lower * (wrist - elbow)).normalize_or(Vec3::X);
     let roll = twist_angle(hand * (turns.lower * world[arm.hand].rotation).conjugate(), forearm);
     // The sine keeps the forearm's share continuous where the roll wraps round.
     let roll = Quat::from_axis_angle(forearm, SHARES.1 * roll.sin());
     let upper = (arm.upper, turns.upper * world[arm.upper].rotation);
     let lower = (arm.lower, roll * turns.lower * world[arm.lower].rotation);
-    body.carriers.set_rotations(pose, world, &[upper, lower, (arm.hand, hand)]);
+    body.carriers
+        .set_rotations(pose, world, &[upper, lower, (arm.hand, hand)]);
 }
 
 /// Uncurls by `share` each finger bone that points out of the palm.
 fn open_hand(parts: &Parts, side: Side, share: f32, pose: &mut [Transform], world: &mut [Transform]) {
-    let (body, arm) = (&parts.body, &parts.body.humanoid.arms[side as usize]);
+    let body = &parts.body;
+    let arm = &parts.body.humanoid.arms[side as usize];
     let back = parts.frame(Part::Hand(side), world).rotation * Vec3::Y;
     let mut rotations = Vec::new();
     for finger in &arm.fingers {
         for (bone, &joint) in finger.iter().enumerate() {
             let before = bone.checked_sub(1).map_or(arm.hand, |previous| finger[previous]);
-            let at_rest = finger.get(bone + 1).map_or(body.bone(before, joint), |&next| body.bone(joint, next));
+            let at_rest = finger
+                .get(bone + 1)
+                .map_or(body.bone(before, joint), |&next| body.bone(joint, next));
             let flat = body.turn(world, arm.hand) * at_rest;
             let opened = arc(flat, flat - back * flat.dot(back).min(0.0)) * body.turn(world, arm.hand);
-            rotations.push((joint, world[joint].rotation.slerp(opened * body.rest[joint].rotation, share)));
+            rotations.push((
+                joint,
+                world[joint].rotation.slerp(opened * body.rest[joint].rotation, share),
+            ));
         }
     }
     body.carriers.set_rotations(pose, world, &rotations);
@@ -66,14 +81,24 @@ pub(super) fn place(parts: &Parts, clip: &mut Clip, side: Side, holds: &[&Hold],
     if holds.is_empty() {
         return;
     }
-    let (body, fps) = (&parts.body, clip.fps as f32);
+    let body = &parts.body;
+    let fps = clip.fps as f32;
     let arm = &body.humanoid.arms[side as usize];
     let arm_length = body.bone(arm.upper, arm.lower).length() + body.bone(arm.lower, arm.hand).length();
-    let mut pins = [0, 1, 2].map(|_| is_firm.iter().map(|&firm| firm.then_some(Vec3::ZERO)).collect::<Vec<_>>());
+    let mut pins = [0, 1, 2].map(|_| {
+        is_firm
+            .iter()
+            .map(|&firm| firm.then_some(Vec3::ZERO))
+            .collect::<Vec<_>>()
+    });
     let mut farthest = 0.0_f32;
-    for (hold, frame) in holds.iter().flat_map(|hold| hold.frames.clone().map(move |frame| (hold, frame))) {
+    for (hold, frame) in holds
+        .iter()
+        .flat_map(|hold| hold.frames.clone().map(move |frame| (hold, frame)))
+    {
         let world = clip.pose_world(frame);
-        let (own, wanted) = (world[arm.hand], hold.wrist_world(parts, &world));
+        let own = world[arm.hand];
+        let wanted = hold.wrist_world(parts, &world);
         let shoulder = world[arm.upper].translation;
         let shift = shoulder + (wanted.translation - shoulder).clamp_length_max(1.1 * arm_length) - own.translation;
         let turn = log(wanted.rotation * own.rotation.conjugate());
@@ -85,11 +110,16 @@ pub(super) fn place(parts: &Parts, clip: &mut Clip, side: Side, holds: &[&Hold],
     let fade = (0.3 + 0.6 * farthest).min(0.9) * fps;
     let [mut shifts, turns, openings] = pins.each_ref().map(|pins| eased_out(pins, |_| fade));
     for hold in holds {
-        let (first, last) = (hold.frames.start, hold.frames.end - 1);
+        let first = hold.frames.start;
+        let last = hold.frames.end - 1;
         let sides: [Vec<usize>; 2] = [(0..first).rev().collect(), (last + 1..shifts.len()).collect()];
         for (frames, edge) in sides.iter().zip([first, last]) {
             let free = frames.iter().take_while(|&&frame| pins[0][frame].is_none()).count();
-            let length = if free < frames.len() { fade.min(free as f32 + 1.0) } else { fade };
+            let length = if free < frames.len() {
+                fade.min(free as f32 + 1.0)
+            } else {
+                fade
+            };
             let world = clip.pose_world(edge);
             let normal = parts.carrying(hold.carrier, &world).rotation * hold.normal.unwrap_or_default();
             let hover = normal * (0.3 * shifts[edge].length()).min(HOVER * body.size());
@@ -121,14 +151,24 @@ pub(super) fn clear(
     holds: &[&Hold],
     is_firm: &[bool],
 ) {
-    let (body, count, fps) = (&parts.body, clip.frame_count(), clip.fps as f32);
+    let body = &parts.body;
+    let count = clip.frame_count();
+    let fps = clip.fps as f32;
     let is_held = |frame: usize| holds.iter().any(|hold| hold.frames.contains(&frame));
     let is_firm: Vec<bool> = (0..count).map(|frame| is_firm[frame] || is_held(frame)).collect();
     // A hand that is about to lie on a surface must get to that side of it.
     let cost = |hit: &Range<usize>, way: Vec3| {
-        let is_next =
-            |hold: &&&Hold| hit.start.abs_diff(hold.frames.end).min(hit.end.abs_diff(hold.frames.start)) < fps as usize;
-        let normal = holds.iter().filter(|hold| hold.carrier == carrier).find(is_next).and_then(|hold| hold.normal);
+        let is_next = |hold: &&&Hold| {
+            hit.start
+                .abs_diff(hold.frames.end)
+                .min(hit.end.abs_diff(hold.frames.start))
+                < fps as usize
+        };
+        let normal = holds
+            .iter()
+            .filter(|hold| hold.carrier == carrier)
+            .find(is_next)
+            .and_then(|hold| hold.normal);
         match normal.map_or(0.3 * way.y, |normal| normal.dot(way)) {
             ..-0.5 => f32::INFINITY,
             along => 1.0 - 0.6 * along,
@@ -140,10 +180,20 @@ pub(super) fn clear(
             let world = clip.pose_world(frame);
             let into = parts.carrying(carrier, &world).inverse();
             filled(
-                body.shape.hand_points(&world, side as usize).into_iter().map(|it| into.transform_point(it)).collect(),
+                body.shape
+                    .hand_points(&world, side as usize)
+                    .into_iter()
+                    .map(|it| into.transform_point(it))
+                    .collect(),
             )
         };
-        let shifts = detours(solid, &(0..count).map(cloud).collect::<Vec<_>>(), &is_firm, cost, 0.08 * fps);
+        let shifts = detours(
+            solid,
+            &(0..count).map(cloud).collect::<Vec<_>>(),
+            &is_firm,
+            cost,
+            0.08 * fps,
+        );
         if shifts.iter().all(|&shift| shift == Vec3::ZERO) {
             return;
         }

@@ -36,7 +36,13 @@ pub(super) fn holds(parts: &Parts, clip: &Clip, plan: &Plan) -> Vec<Hold> {
         let Part::Hand(side) = reach.part else { return None };
         let turn = palm_turn(parts, reach, side, &clip.pose_world(middle(&frames)));
         let wrist = Transform::new(reach.position, turn) * parts.touch.palms[side as usize].inverse();
-        Some(Hold { side, frames, carrier: reach.carrier, wrist, normal: reach.normal })
+        Some(Hold {
+            side,
+            frames,
+            carrier: reach.carrier,
+            wrist,
+            normal: reach.normal,
+        })
     };
     let mut holds: Vec<Hold> = plan.reaches().filter_map(of_reach).collect();
     for side in Side::BOTH {
@@ -49,9 +55,12 @@ pub(super) fn holds(parts: &Parts, clip: &Clip, plan: &Plan) -> Vec<Hold> {
 
 /// The palm's axes in the carrier's space: flat on a surface, or else as the arm would bring it there.
 fn palm_turn(parts: &Parts, reach: &Reach, side: Side, world: &[Transform]) -> Quat {
-    let (body, arm) = (&parts.body, &parts.body.humanoid.arms[side as usize]);
-    let (space, own) = (parts.carrying(reach.carrier, world).rotation, parts.frame(reach.part, world));
-    let (joints, target) = (arm.joints().map(|joint| world[joint].translation), parts.target(reach, world));
+    let body = &parts.body;
+    let arm = &parts.body.humanoid.arms[side as usize];
+    let space = parts.carrying(reach.carrier, world).rotation;
+    let own = parts.frame(reach.part, world);
+    let joints = arm.joints().map(|joint| world[joint].translation);
+    let target = parts.target(reach, world);
     let Some(normal) = reach.normal.map(|normal| space * normal) else {
         let hinge = body.turn(world, arm.upper) * body.elbow_hinge(side);
         return space.conjugate() * two_bone(joints, joints[2] + target - own.translation, hinge).lower * own.rotation;
@@ -60,38 +69,60 @@ fn palm_turn(parts: &Parts, reach: &Reach, side: Side, world: &[Transform]) -> Q
     let forwards = body.turn(world, body.humanoid.chest()) * Vec3::Z;
     let usual = (target - joints[0]).normalize_or_zero() + 0.4 * forwards + 0.6 * Vec3::Y * normal.with_y(0.0).length();
     let lies_there = (own.rotation * Vec3::Y).dot(normal) > 0.9 && own.translation.distance(target) < 0.15;
-    let along = if lies_there { own.rotation * Vec3::X * side.sign() } else { usual };
-    let along = along.reject_from_normalized(normal).try_normalize().unwrap_or_else(|| normal.any_orthonormal_vector());
+    let along = if lies_there {
+        own.rotation * Vec3::X * side.sign()
+    } else {
+        usual
+    };
+    let along = along
+        .reject_from_normalized(normal)
+        .try_normalize()
+        .unwrap_or_else(|| normal.any_orthonormal_vector());
     space.conjugate() * basis(along * side.sign(), normal)
 }
 
 /// The stretches in which a hand rests on the floor, where the clip's style lets hands plant.
 fn planted(parts: &Parts, clip: &Clip, side: Side, others: &[Hold]) -> Vec<Hold> {
-    let (body, count, fps) = (&parts.body, clip.frame_count(), clip.fps as f32);
+    let body = &parts.body;
+    let count = clip.frame_count();
+    let fps = clip.fps as f32;
     let may_plant = |frame: usize| clip.style.at(frame as f64 / clip.fps).hands_plant;
     if !(0..count).any(may_plant) {
         return Vec::new();
     }
     let measure = |frame: usize| {
         let world = clip.pose_world(frame);
-        (world[body.humanoid.arms[side as usize].hand], body.shape.hands[side as usize].lowest(&world))
+        (
+            world[body.humanoid.arms[side as usize].hand],
+            body.shape.hands[side as usize].lowest(&world),
+        )
     };
     let (wrists, heights): (Vec<Transform>, Vec<f32>) = (0..count).map(measure).unzip();
     let rests = |frame: usize| {
         let [before, after] = [frame.saturating_sub(1), (frame + 1).min(count - 1)].map(|at| wrists[at].translation);
-        let is_free = others.iter().all(|hold| hold.side != side || !hold.frames.contains(&frame));
+        let is_free = others
+            .iter()
+            .all(|hold| hold.side != side || !hold.frames.contains(&frame));
         let is_slow = before.distance(after) * fps / 2.0 < RESTING.1 * body.size().sqrt();
         may_plant(frame) && is_free && is_slow && heights[frame] < RESTING.0 * body.size()
     };
     let stays = |frames: &Range<usize>| {
         let at = wrists[middle(frames)].translation;
         frames.len() as f32 >= 0.1 * fps
-            && frames.clone().all(|it| wrists[it].translation.distance(at) < 0.15 * body.size())
+            && frames
+                .clone()
+                .all(|it| wrists[it].translation.distance(at) < 0.15 * body.size())
     };
     let hold = |frames: Range<usize>| {
         let mut wrist = wrists[middle(&frames)];
         wrist.translation.y -= heights[middle(&frames)];
-        Hold { side, frames, carrier: None, wrist, normal: None }
+        Hold {
+            side,
+            frames,
+            carrier: None,
+            wrist,
+            normal: None,
+        }
     };
     runs(count, rests).into_iter().filter(stays).map(hold).collect()
 }

@@ -70,10 +70,23 @@ impl Guide {
                 format!("Path to [{:.2}, {:.2}]", end.x, end.z)
             }
             Kind::Pose(pose) => format!("Pose at {:.2} s", pose.at),
-            Kind::Reach(Reach { part, position: Vec3 { x, y, z }, start, end, .. }) => {
-                format!("Reach {} to [{x:.2}, {y:.2}, {z:.2}] at {start:.2}-{end:.2} s", part.name())
+            Kind::Reach(Reach {
+                part,
+                position: Vec3 { x, y, z },
+                start,
+                end,
+                ..
+            }) => {
+                format!(
+                    "Reach {} to [{x:.2}, {y:.2}, {z:.2}] at {start:.2}-{end:.2} s",
+                    part.name()
+                )
             }
         };
-        Self { name, kind, native: None }
+        Self {
+            name,
+            kind,
+            native: None,
+        }
     }
 }

@@ -15,19 +15,26 @@ pub struct Parts<'a> {
 impl<'a> Parts<'a> {
     /// The parts of a humanoid.
     pub fn of(character: &'a Character) -> Result<Self, NotHumanoid> {
-        Body::new(character).map(|body| Self { touch: Touch::new(&body, character), body })
+        Body::new(character).map(|body| Self {
+            touch: Touch::new(&body, character),
+            body,
+        })
     }
 
     /// The parts of a clip's own character. A bare skeleton's soles are read from the motion.
     pub fn of_clip(clip: &'a Clip) -> Result<Self, NotHumanoid> {
-        Body::of_clip(clip).map(|body| Self { touch: Touch::new(&body, &clip.character), body })
+        Body::of_clip(clip).map(|body| Self {
+            touch: Touch::new(&body, &clip.character),
+            body,
+        })
     }
 
     /// The middle of a palm or a sole, or the seat, which is straight below the hips.
     ///
     /// Its axes are the world's when the character stands in a T-pose with its palms down.
     pub fn frame(&self, part: Part, pose_world: &[Transform]) -> Transform {
-        let (body, hips) = (&self.body, self.body.humanoid.hips);
+        let body = &self.body;
+        let hips = self.body.humanoid.hips;
         match part {
             Part::Hand(side) => pose_world[body.humanoid.arms[side as usize].hand] * self.touch.palms[side as usize],
             Part::Foot(side) => {
@@ -45,9 +52,10 @@ impl<'a> Parts<'a> {
     pub fn carrying(&self, carrier: Option<Part>, pose_world: &[Transform]) -> Transform {
         match carrier {
             None => Transform::IDENTITY,
-            Some(Part::Hips) => {
-                Transform::new(self.body.hip_centre(pose_world), self.frame(Part::Hips, pose_world).rotation)
-            }
+            Some(Part::Hips) => Transform::new(
+                self.body.hip_centre(pose_world),
+                self.frame(Part::Hips, pose_world).rotation,
+            ),
             Some(part) => self.frame(part, pose_world),
         }
     }

@@ -43,8 +43,14 @@ impl Path {
 
     /// Waypoints, each passed at its time.
     pub fn timed(points: Vec<Vec3>, times: Vec<f64>) -> Self {
-        let (start, end) = (times.first().copied().unwrap_or_default(), times.last().copied());
-        Self { times, start, end, ..Self::new(points, Vec::new()) }
+        let start = times.first().copied().unwrap_or_default();
+        let end = times.last().copied();
+        Self {
+            times,
+            start,
+            end,
+            ..Self::new(points, Vec::new())
+        }
     }
 
     /// The spline.

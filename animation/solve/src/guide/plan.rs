@@ -33,7 +33,8 @@ pub(super) fn frame_at(clip: &Clip, seconds: f64) -> Option<usize> {
 
 /// The frames that hold a reach through all of its time, between frames too.
 pub(super) fn frames_of(clip: &Clip, reach: &Reach) -> Option<Range<usize>> {
-    let (nearest, last) = (frame_at(clip, reach.start)?, clip.frame_count() - 1);
+    let nearest = frame_at(clip, reach.start)?;
+    let last = clip.frame_count() - 1;
     if reach.end <= reach.start {
         return Some(nearest..nearest + 1);
     }
@@ -48,21 +49,39 @@ impl<'a> Plan<'a> {
                 Kind::Path(path) => Route::new(path, clip).map(Task::Route),
                 Kind::Reach(reach) => frames_of(clip, reach).map(|frames| Task::Reach(reach, frames)),
                 Kind::Pose(guide) => match frame_at(clip, guide.at) {
-                    Some(frame) => Some(Task::Pose(Pinned { guide, frame, pose: guide.on(&clip.character)? })),
+                    Some(frame) => Some(Task::Pose(Pinned {
+                        guide,
+                        frame,
+                        pose: guide.on(&clip.character)?,
+                    })),
                     None => None,
                 },
             })
         };
-        let tasks = guides.iter().map(|guide| task(&guide.kind).map(|task| task.unwrap_or(Task::Late)));
+        let tasks = guides
+            .iter()
+            .map(|guide| task(&guide.kind).map(|task| task.unwrap_or(Task::Late)));
         tasks.collect::<Result<_, _>>().map(Self)
     }
 
     pub fn routes(&self) -> impl Iterator<Item = &Route<'a>> {
-        self.0.iter().filter_map(|task| if let Task::Route(route) = task { Some(route) } else { None })
+        self.0.iter().filter_map(|task| {
+            if let Task::Route(route) = task {
+                Some(route)
+            } else {
+                None
+            }
+        })
     }
 
     pub fn poses(&self) -> impl Iterator<Item = &Pinned<'a>> {
-        self.0.iter().filter_map(|task| if let Task::Pose(pinned) = task { Some(pinned) } else { None })
+        self.0.iter().filter_map(|task| {
+            if let Task::Pose(pinned) = task {
+                Some(pinned)
+            } else {
+                None
+            }
+        })
     }
 
     pub fn reaches(&self) -> impl Iterator<Item = (&'a Reach, Range<usize>)> {
@@ -77,7 +96,8 @@ impl<'a> Plan<'a> {
     }
 
     pub fn is_seated(&self, frame: usize) -> bool {
-        self.reaches().any(|(reach, frames)| reach.part == Part::Hips && frames.contains(&frame))
+        self.reaches()
+            .any(|(reach, frames)| reach.part == Part::Hips && frames.contains(&frame))
     }
 }
 

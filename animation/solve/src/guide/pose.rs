@@ -34,16 +34,30 @@ impl Pose {
     pub fn new(clip: &Clip, from: f64, at: f64) -> Result<Self, NotHumanoid> {
         let body = Body::of_clip(clip)?;
         let frame = ((from * clip.fps).round() as usize).min(clip.frame_count() - 1);
-        let (labels, mut locals) = (contact::label(clip)?, clip.sample(from));
+        let labels = contact::label(clip)?;
+        let mut locals = clip.sample(from);
         let world = body.skeleton.to_world(&locals);
         let stands = labels[frame].heel.contains(&true) || labels[frame].toe.contains(&true);
-        let height = if stands { 0.0 } else { body.lowest(&world) - contact::ground(clip, &body, &labels)[frame] };
-        moved(&body.carriers, &mut locals, ground_frame(&clip.character, &world).inverse());
-        let (skeleton, humanoid) = (body.skeleton.clone(), Some(body.humanoid.clone()));
+        let height = if stands {
+            0.0
+        } else {
+            body.lowest(&world) - contact::ground(clip, &body, &labels)[frame]
+        };
+        moved(
+            &body.carriers,
+            &mut locals,
+            ground_frame(&clip.character, &world).inverse(),
+        );
+        let skeleton = body.skeleton.clone();
+        let humanoid = Some(body.humanoid.clone());
         Ok(Self {
             at,
             place: None,
-            character: Arc::new(Character { skeleton, humanoid, appearance: Appearance::default() }),
+            character: Arc::new(Character {
+                skeleton,
+                humanoid,
+                appearance: Appearance::default(),
+            }),
             locals,
             contacts: labels[frame],
             levels: body.levels,
@@ -59,10 +73,19 @@ impl Pose {
     /// The pose on `character` as a clip of one labelled frame, above the origin, facing +Z, with the ground on y = 0.
     pub fn on(&self, character: &Arc<Character>) -> Result<Clip, NotHumanoid> {
         let contacts = Some(vec![self.contacts]);
-        let own = Clip { contacts, ..Clip::new(self.character.clone(), 30.0, self.locals.clone()) };
+        let own = Clip {
+            contacts,
+            ..Clip::new(self.character.clone(), 30.0, self.locals.clone())
+        };
         let is_own = character.skeleton == self.character.skeleton && character.humanoid == self.character.humanoid;
         let (mut clip, body) = match is_own {
-            true => (Clip { character: character.clone(), ..own }, Body::levelled(character, self.levels)?),
+            true => (
+                Clip {
+                    character: character.clone(),
+                    ..own
+                },
+                Body::levelled(character, self.levels)?,
+            ),
             false => {
                 let source = Body::levelled(&self.character, self.levels)?;
                 (retarget_body(&own, &source, character)?, Body::new(character)?)
@@ -80,13 +103,20 @@ impl Pose {
         let locals = mirror(&Clip::new(self.character.clone(), 30.0, self.locals.clone()))?.locals;
         let [heel, toe] = [self.contacts.heel, self.contacts.toe].map(|[left, right]| [right, left]);
         let reflect = |it: Transform| Transform::new(it.translation.with_x(-it.translation.x), it.rotation.conjugate());
-        Ok(Self { place: self.place.map(reflect), locals, contacts: Contacts { heel, toe }, ..self.clone() })
+        Ok(Self {
+            place: self.place.map(reflect),
+            locals,
+            contacts: Contacts { heel, toe },
+            ..self.clone()
+        })
     }
 }
 
 /// Moves the whole body of a local pose.
 fn moved(carriers: &Carriers, pose: &mut [Transform], by: Transform) {
     carriers.carry(pose);
-    (0..pose.len()).filter(|&joint| carriers.of[joint].is_none()).for_each(|joint| pose[joint] = by * pose[joint]);
+    (0..pose.len())
+        .filter(|&joint| carriers.of[joint].is_none())
+        .for_each(|joint| pose[joint] = by * pose[joint]);
     carriers.release(pose);
 }

@@ -19,8 +19,13 @@ pub enum Part {
 
 impl Part {
     /// Every part.
-    pub const ALL: [Self; 5] =
-        [Self::Hand(Side::Left), Self::Hand(Side::Right), Self::Foot(Side::Left), Self::Foot(Side::Right), Self::Hips];
+    pub const ALL: [Self; 5] = [
+        Self::Hand(Side::Left),
+        Self::Hand(Side::Right),
+        Self::Foot(Side::Left),
+        Self::Foot(Side::Right),
+        Self::Hips,
+    ];
 
     /// What graph files call it.
     pub fn name(self) -> &'static str {
@@ -61,16 +66,34 @@ pub struct Prop {
 impl Prop {
     /// A plain, flat-shaded prop. `None` if there is no triangle, or a corner is missing or not finite.
     pub fn from_triangles(positions: &[Vec3], triangles: &[[u32; 3]], attach: Option<Part>) -> Option<Self> {
-        let corner = |&index: &u32| positions.get(index as usize).copied().filter(|corner| corner.is_finite());
+        let corner = |&index: &u32| {
+            positions
+                .get(index as usize)
+                .copied()
+                .filter(|corner| corner.is_finite())
+        };
         let positions: Vec<Vec3> = triangles.iter().flatten().map(corner).collect::<Option<_>>()?;
-        let normal = |corners: &[Vec3]| (corners[1] - corners[0]).cross(corners[2] - corners[0]).normalize_or(Vec3::Y);
+        let normal = |corners: &[Vec3]| {
+            (corners[1] - corners[0])
+                .cross(corners[2] - corners[0])
+                .normalize_or(Vec3::Y)
+        };
         let mesh = Mesh {
-            normals: positions.chunks_exact(3).flat_map(|corners| [normal(corners); 3]).collect(),
-            triangles: (0..positions.len() as u32).step_by(3).map(|first| [first, first + 1, first + 2]).collect(),
+            normals: positions
+                .chunks_exact(3)
+                .flat_map(|corners| [normal(corners); 3])
+                .collect(),
+            triangles: (0..positions.len() as u32)
+                .step_by(3)
+                .map(|first| [first, first + 1, first + 2])
+                .collect(),
             positions,
             ..Mesh::default()
         };
-        let appearance = Appearance { meshes: vec![mesh], ..Appearance::default() };
+        let appearance = Appearance {
+            meshes: vec![mesh],
+            ..Appearance::default()
+        };
         (!triangles.is_empty()).then_some(Self { appearance, attach })
     }
 
@@ -78,8 +101,12 @@ impl Prop {
     pub fn placed(mut self, scale: Vec3, place: Transform) -> Self {
         if scale != Vec3::ONE || place != Transform::IDENTITY {
             for mesh in &mut self.appearance.meshes {
-                mesh.positions.iter_mut().for_each(|point| *point = place.transform_point(*point * scale));
-                mesh.normals.iter_mut().for_each(|it| *it = place.rotation * (*it / scale).normalize_or(Vec3::Y));
+                mesh.positions
+                    .iter_mut()
+                    .for_each(|point| *point = place.transform_point(*point * scale));
+                mesh.normals
+                    .iter_mut()
+                    .for_each(|it| *it = place.rotation * (*it / scale).normalize_or(Vec3::Y));
             }
         }
         self

@@ -30,25 +30,50 @@ pub struct Reach {
 impl Reach {
     /// A point in shot space, on no prop.
     pub fn new(part: Part, position: Vec3, start: f64, end: f64) -> Self {
-        Self { part, position, normal: None, facing: None, carrier: None, start, end }
+        Self {
+            part,
+            position,
+            normal: None,
+            facing: None,
+            carrier: None,
+            start,
+            end,
+        }
     }
 
     /// The same reach on the nearest point of a prop. The seat and a sole prefer a top that is almost as near.
     pub fn snapped(self, prop: &Prop) -> Self {
-        let Some(solid) = Solid::new(&prop.appearance.meshes) else { return self };
+        let Some(solid) = Solid::new(&prop.appearance.meshes) else {
+            return self;
+        };
         let mut nearest = solid.nearest(self.position);
         if !matches!(self.part, Part::Hand(_)) && nearest.1.y < 0.5 {
             let farthest = nearest.0.distance(self.position) + 0.15;
-            let top = solid.top(self.position, farthest).filter(|top| (top - self.position.y).abs() < farthest);
+            let top = solid
+                .top(self.position, farthest)
+                .filter(|top| (top - self.position.y).abs() < farthest);
             nearest = top.map_or(nearest, |top| solid.nearest(self.position.with_y(top + 1e-3)));
         }
-        let facing = if self.part == Part::Hips { away_from_backrest(&solid, nearest.0) } else { None };
-        Self { position: nearest.0, normal: Some(nearest.1), facing, carrier: prop.attach, ..self }
+        let facing = if self.part == Part::Hips {
+            away_from_backrest(&solid, nearest.0)
+        } else {
+            None
+        };
+        Self {
+            position: nearest.0,
+            normal: Some(nearest.1),
+            facing,
+            carrier: prop.attach,
+            ..self
+        }
     }
 
     /// Whether a foot stands there. A moment's reach for a point in the air is a kick.
     pub(super) fn bears(&self) -> bool {
-        self.normal.map_or(self.end - self.start >= 0.2 || self.position.y < 0.03, |normal| normal.y > 0.5)
+        self.normal
+            .map_or(self.end - self.start >= 0.2 || self.position.y < 0.03, |normal| {
+                normal.y > 0.5
+            })
     }
 }
 
@@ -58,7 +83,11 @@ fn away_from_backrest(solid: &Solid, seat: Vec3) -> Option<Vec3> {
     let directions = (0..RAYS).map(|ray| Quat::from_rotation_y(TAU * f32::from(ray) / f32::from(RAYS)) * Vec3::Z);
     let rays = directions.flat_map(|direction| [0.12, 0.2, 0.28, 0.36].map(|height| (direction, height)));
     let push = |(direction, height): (Vec3, f32)| {
-        solid.distance_along(seat + Vec3::Y * height, direction, 0.7).map(|_| -direction)
+        solid
+            .distance_along(seat + Vec3::Y * height, direction, 0.7)
+            .map(|_| -direction)
     };
-    Some(rays.filter_map(push).sum::<Vec3>()).filter(|away| away.length() > 1.5).map(Vec3::normalize)
+    Some(rays.filter_map(push).sum::<Vec3>())
+        .filter(|away| away.length() > 1.5)
+        .map(Vec3::normalize)
 }

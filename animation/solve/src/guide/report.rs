@@ -45,7 +45,9 @@ fn measure(parts: &Parts, clip: &Clip, task: &Task) -> (f32, f32) {
         Task::Route(route) => (route.error(&parts.body.hips_track(clip)), TOLERANCES[0]),
         Task::Pose(pinned) => (pins::error(&parts.body, clip, pinned), TOLERANCES[1]),
         Task::Reach(reach, frames) => {
-            let misses = frames.clone().map(|frame| parts.miss(reach, &clip.pose_world(frame)).length());
+            let misses = frames
+                .clone()
+                .map(|frame| parts.miss(reach, &clip.pose_world(frame)).length());
             (misses.fold(0.0, f32::max), TOLERANCES[2])
         }
         Task::Late => (0.0, 0.0),
@@ -55,33 +57,54 @@ fn measure(parts: &Parts, clip: &Clip, task: &Task) -> (f32, f32) {
 /// The reports on a clip that has yet to be solved.
 pub(super) fn before(parts: &Parts, clip: &Clip, plan: &Plan) -> Vec<Report> {
     let problem = |task: &Task| match task {
-        Task::Late => Some(format!("it begins after the clip's last frame, at {:.2} s", clip.last_seconds())),
+        Task::Late => Some(format!(
+            "it begins after the clip's last frame, at {:.2} s",
+            clip.last_seconds()
+        )),
         Task::Route(route) => {
             let own = travelled(&parts.body.hips_track(clip)[route.frames.clone()], clip.fps as f32).pop()?;
             (route.length() > MOST_STRETCH * own + 0.3 || own > MOST_SQUEEZE * route.length() + 1.0).then(|| {
-                format!("it is {:.1} m long, but the clip's steps cover {own:.1} m, so the feet slide", route.length())
+                format!(
+                    "it is {:.1} m long, but the clip's steps cover {own:.1} m, so the feet slide",
+                    route.length()
+                )
             })
         }
         _ => None,
     };
     let report = |(task, guide): (&Task, &super::Guide)| {
         let (before, tolerance) = measure(parts, clip, task);
-        Report { name: guide.name.clone(), before, after: before, tolerance, problem: problem(task) }
+        Report {
+            name: guide.name.clone(),
+            before,
+            after: before,
+            tolerance,
+            problem: problem(task),
+        }
     };
     plan.0.iter().zip(&clip.guides).map(report).collect()
 }
 
 pub(super) fn after(parts: &Parts, clip: &Clip, plan: &Plan, reports: &mut [Report]) {
-    plan.0.iter().zip(reports).for_each(|(task, report)| report.after = measure(parts, clip, task).0);
+    plan.0
+        .iter()
+        .zip(reports)
+        .for_each(|(task, report)| report.after = measure(parts, clip, task).0);
 }
 
 /// A warning for each hand or foot that is still inside a standing prop, other than where a reach holds it.
 pub(super) fn intrusions(parts: &Parts, clip: &Clip, scenery: &Scenery, holds: &[Hold]) -> Vec<String> {
-    let (body, Some(solid)) = (&parts.body, scenery.standing()) else { return Vec::new() };
+    let (body, Some(solid)) = (&parts.body, scenery.standing()) else {
+        return Vec::new();
+    };
     let mut worst = [(INTRUSION, None); 4];
     for frame in 0..clip.frame_count() {
         let world = clip.pose_world(frame);
-        let is_held = |side: Side| holds.iter().any(|hold| hold.side == side && hold.frames.contains(&frame));
+        let is_held = |side: Side| {
+            holds
+                .iter()
+                .any(|hold| hold.side == side && hold.frames.contains(&frame))
+        };
         for (part, worst) in Part::ALL.into_iter().zip(&mut worst) {
             let points = match part {
                 Part::Hand(side) if !is_held(side) => body.shape.hand_points(&world, side as usize),
@@ -95,7 +118,12 @@ pub(super) fn intrusions(parts: &Parts, clip: &Clip, scenery: &Scenery, holds: &
         }
     }
     let warning = |(part, (depth, frame)): (Part, (f32, Option<usize>))| {
-        Some(format!("{} stays {:.1} cm inside a prop at frame {}", part.name(), depth * 100.0, frame?))
+        Some(format!(
+            "{} stays {:.1} cm inside a prop at frame {}",
+            part.name(),
+            depth * 100.0,
+            frame?
+        ))
     };
     Part::ALL.into_iter().zip(worst).filter_map(warning).collect()
 }

@@ -40,15 +40,30 @@ pub(super) fn share_of(travelled: &[f32], span: [usize; 2], at: usize) -> f32 {
 
 impl<'a> Route<'a> {
     pub fn new(path: &'a Path, clip: &Clip) -> Option<Self> {
-        let (first, curve) = (frame_at(clip, path.start)?, path.curve());
-        let last = path.end.and_then(|end| frame_at(clip, end)).unwrap_or(clip.frame_count() - 1).max(first);
-        let timed = path.times.iter().zip(curve.knots()).filter_map(|(&at, &knot)| Some((frame_at(clip, at)?, knot)));
+        let first = frame_at(clip, path.start)?;
+        let curve = path.curve();
+        let last = path
+            .end
+            .and_then(|end| frame_at(clip, end))
+            .unwrap_or(clip.frame_count() - 1)
+            .max(first);
+        let timed = path
+            .times
+            .iter()
+            .zip(curve.knots())
+            .filter_map(|(&at, &knot)| Some((frame_at(clip, at)?, knot)));
         let [from, to] = path.stretch.map(|share| share * curve.length());
         let mut stops = vec![(first, from)];
         stops.extend(timed.filter(|stop| first < stop.0 && stop.0 < last));
         stops.push((last, to));
         stops.dedup_by_key(|stop| stop.0);
-        Some(Self { path, curve, frames: first..last + 1, stops, fps: clip.fps as f32 })
+        Some(Self {
+            path,
+            curve,
+            frames: first..last + 1,
+            stops,
+            fps: clip.fps as f32,
+        })
     }
 
     /// The distance along the curve in each of its frames, if the hips keep their own starts, stops and changes of pace.
@@ -57,7 +72,8 @@ impl<'a> Route<'a> {
         let travelled = travelled(&hips[self.frames.clone()], self.fps);
         let mut distances = vec![self.stops[0].1];
         for pair in self.stops.windows(2) {
-            let (span, [from, to]) = ([pair[0].0 - first, pair[1].0 - first], [pair[0].1, pair[1].1]);
+            let span = [pair[0].0 - first, pair[1].0 - first];
+            let [from, to] = [pair[0].1, pair[1].1];
             distances.extend((span[0] + 1..=span[1]).map(|at| from + (to - from) * share_of(&travelled, span, at)));
         }
         distances
@@ -65,18 +81,25 @@ impl<'a> Route<'a> {
 
     /// The distance along the curve that the hips are nearest to in each of its frames.
     pub fn progress(&self, hips: &[Vec3]) -> Vec<f32> {
-        let (from, to) = (self.stops[0].1, self.stops[self.stops.len() - 1].1);
+        let from = self.stops[0].1;
+        let to = self.stops[self.stops.len() - 1].1;
         // A curve may cross itself, so only the part that the pace points to is searched.
         let doubt = (0.4 + 0.1 * (to - from)).min(2.0);
         let nearest =
             |(guess, &at): (f32, &Vec3)| self.curve.nearest(at, from.max(guess - doubt), to.min(guess + doubt));
-        self.paced(hips).into_iter().zip(&hips[self.frames.clone()]).map(nearest).collect()
+        self.paced(hips)
+            .into_iter()
+            .zip(&hips[self.frames.clone()])
+            .map(nearest)
+            .collect()
     }
 
     /// From the hips to the curve in each of its frames, as seen from above. At a stop it is to that stop's point.
     pub fn misses(&self, hips: &[Vec3]) -> Vec<Vec3> {
         let mut progress = self.progress(hips);
-        self.stops.iter().for_each(|&(frame, distance)| progress[frame - self.frames.start] = distance);
+        self.stops
+            .iter()
+            .for_each(|&(frame, distance)| progress[frame - self.frames.start] = distance);
         let miss = |(distance, &at): (f32, &Vec3)| (self.curve.point(distance) - at).with_y(0.0);
         progress.into_iter().zip(&hips[self.frames.clone()]).map(miss).collect()
     }

@@ -36,15 +36,33 @@ pub(super) fn shuffle(
         let way = (hold.wrist.translation - shoulder).with_y(0.0).normalize_or_zero();
         let mut steps = STEPS.into_iter().map(|step| way * step * body.leg_length);
         let step = steps.find(|&step| lean::reaches(body, &world, hold.side, hold.wrist.translation - step));
-        let Some(step) = step.filter(|&step| step != Vec3::ZERO) else { continue };
+        let Some(step) = step.filter(|&step| step != Vec3::ZERO) else {
+            continue;
+        };
         for side in 0..2 {
             let foot = footing.goals[side][middle(&hold.frames)].moved(Transform::new(step, Quat::IDENTITY));
             let frames = lower::in_turn(clip, footing, side, &hold.frames);
-            footing.pin(&FootPin { side, frames, foot, planted: [true; 2], fade_seconds: 0.6, flies: false });
+            footing.pin(&FootPin {
+                side,
+                frames,
+                foot,
+                planted: [true; 2],
+                fade_seconds: 0.6,
+                flies: false,
+            });
         }
-        let pin =
-            |frame: usize| if hold.frames.contains(&frame) { Some(step) } else { is_firm[frame].then_some(Vec3::ZERO) };
-        let shifts = eased_out(&(0..is_firm.len()).map(pin).collect::<Vec<_>>(), |_| STEP_SECONDS * clip.fps as f32);
-        body.edit(clip, |frame, pose, _| pose[body.humanoid.hips].translation += shifts[frame]);
+        let pin = |frame: usize| {
+            if hold.frames.contains(&frame) {
+                Some(step)
+            } else {
+                is_firm[frame].then_some(Vec3::ZERO)
+            }
+        };
+        let shifts = eased_out(&(0..is_firm.len()).map(pin).collect::<Vec<_>>(), |_| {
+            STEP_SECONDS * clip.fps as f32
+        });
+        body.edit(clip, |frame, pose, _| {
+            pose[body.humanoid.hips].translation += shifts[frame]
+        });
     }
 }

@@ -38,11 +38,20 @@ pub fn solve(clip: &mut Clip, options: &Options) -> Result<Vec<Report>, NotHuman
 /// As [`solve`], with the warnings about what could not be planted or kept out of a prop.
 pub fn plant_guided(given: &Clip, options: &Options) -> Result<(Planted, Vec<Report>), NotHumanoid> {
     let parts = Parts::of_clip(given)?;
-    let (body, scenery, guides) = (&parts.body, Scenery::new(options.props), travel::anchored(&parts.body, given));
+    let body = &parts.body;
+    let scenery = Scenery::new(options.props);
+    let guides = travel::anchored(&parts.body, given);
     let plan = Plan::new(&guides, given)?;
-    let mut clip = Clip { guides: guides.clone(), ..contact::labelled(given, body) };
+    let mut clip = Clip {
+        guides: guides.clone(),
+        ..contact::labelled(given, body)
+    };
     let ends = [(options.keep_start, 0), (options.keep_end, clip.frame_count() - 1)];
-    let ends: Vec<Key> = ends.iter().filter(|end| end.0).map(|end| Key::kept(body, &clip, end.1)).collect();
+    let ends: Vec<Key> = ends
+        .iter()
+        .filter(|end| end.0)
+        .map(|end| Key::kept(body, &clip, end.1))
+        .collect();
 
     if plan.routes().next().is_some() {
         restore_travel(&parts, &mut clip);
@@ -64,21 +73,34 @@ pub fn plant_guided(given: &Clip, options: &Options) -> Result<(Planted, Vec<Rep
         support::label_raised(body, &mut clip, solid);
     }
     let is_level = plan.0.is_empty() && scenery.standing().is_none() && !options.keep_start;
-    let levels =
-        if is_level { None } else { support::levels(body, &mut clip, &plan, scenery.standing(), options.keep_start) };
+    let levels = if is_level {
+        None
+    } else {
+        support::levels(body, &mut clip, &plan, scenery.standing(), options.keep_start)
+    };
     let mut planted = contact::plant_on(clip, body, levels.as_ref());
 
     let mut is_firm = vec![false; given.frame_count()];
-    ends.iter().map(|key| key.frame).chain(plan.poses().map(|it| it.frame)).for_each(|frame| is_firm[frame] = true);
+    ends.iter()
+        .map(|key| key.frame)
+        .chain(plan.poses().map(|it| it.frame))
+        .for_each(|frame| is_firm[frame] = true);
     let holds = match plan.0.is_empty() && scenery.0.is_empty() && ends.is_empty() && given.style == Default::default()
     {
         true => Vec::new(),
         false => {
-            let solver = Solver { parts: &parts, plan: &plan, scenery: &scenery, is_firm };
+            let solver = Solver {
+                parts: &parts,
+                plan: &plan,
+                scenery: &scenery,
+                is_firm,
+            };
             solver.run(&mut planted, ends, levels.as_ref())
         }
     };
-    planted.warnings.extend(report::intrusions(&parts, &planted.clip, &scenery, &holds));
+    planted
+        .warnings
+        .extend(report::intrusions(&parts, &planted.clip, &scenery, &holds));
     planted.clip.guides.clone_from(&steered);
     report::after(&parts, &planted.clip, &plan, &mut reports);
     Ok((planted, reports))
@@ -88,15 +110,29 @@ pub fn plant_guided(given: &Clip, options: &Options) -> Result<(Planted, Vec<Rep
 pub(super) fn restore_travel(parts: &Parts, labelled: &mut Clip) {
     let travel = contact::belt_travel(labelled, &parts.body);
     if travel.iter().any(|&ahead| ahead != Vec3::ZERO) {
-        let shift = |frame: usize| Transform { translation: travel[frame] - travel[0], ..Transform::IDENTITY };
+        let shift = |frame: usize| Transform {
+            translation: travel[frame] - travel[0],
+            ..Transform::IDENTITY
+        };
         parts.body.displace(labelled, shift);
     }
 }
 
 /// For each frame, 0 where it is held, rising smoothly to 1 away from those.
 fn freedom_around(count: usize, fps: f32, is_held: impl Fn(usize) -> bool) -> Vec<f32> {
-    let held = envelope(&(0..count).map(|frame| f32::from(is_held(frame))).collect::<Vec<_>>(), 0.12 * fps);
-    (0..count).map(|frame| if is_held(frame) { 0.0 } else { (1.0 - held[frame]).max(0.0) }).collect()
+    let held = envelope(
+        &(0..count).map(|frame| f32::from(is_held(frame))).collect::<Vec<_>>(),
+        0.12 * fps,
+    );
+    (0..count)
+        .map(|frame| {
+            if is_held(frame) {
+                0.0
+            } else {
+                (1.0 - held[frame]).max(0.0)
+            }
+        })
+        .collect()
 }
 
 /// The props as one solid for each carrier.
@@ -105,10 +141,19 @@ pub(super) struct Scenery(pub Vec<(Solid, Option<Part>)>);
 impl Scenery {
     fn new(props: &[&Prop]) -> Self {
         let carried_by = |carrier: Option<Part>| {
-            let meshes = props.iter().filter(|prop| prop.attach == carrier).flat_map(|prop| &prop.appearance.meshes);
+            let meshes = props
+                .iter()
+                .filter(|prop| prop.attach == carrier)
+                .flat_map(|prop| &prop.appearance.meshes);
             Some((Solid::new(meshes)?, carrier))
         };
-        Self([None].into_iter().chain(Part::ALL.map(Some)).filter_map(carried_by).collect())
+        Self(
+            [None]
+                .into_iter()
+                .chain(Part::ALL.map(Some))
+                .filter_map(carried_by)
+                .collect(),
+        )
     }
 
     /// What no one carries.
@@ -128,11 +173,23 @@ struct Solver<'a> {
 
 impl Solver<'_> {
     fn run(&self, planted: &mut Planted, ends: Vec<Key>, levels: Option<&Levels>) -> Vec<Hold> {
-        let (Self { parts, plan, scenery, is_firm }, Planted { clip, warnings }) = (self, planted);
-        let (body, count, fps) = (&parts.body, clip.frame_count(), clip.fps as f32);
-        let (mut footing, seats) = (Footing::new(body, clip), lower::seats(parts, clip, plan));
+        let Self {
+            parts,
+            plan,
+            scenery,
+            is_firm,
+        } = self;
+        let Planted { clip, warnings } = planted;
+        let body = &parts.body;
+        let count = clip.frame_count();
+        let fps = clip.fps as f32;
+        let mut footing = Footing::new(body, clip);
+        let seats = lower::seats(parts, clip, plan);
         let feet = footing.goals.clone();
-        scenery.standing().into_iter().for_each(|solid| clear::settle_stances(body, &mut footing, solid));
+        scenery
+            .standing()
+            .into_iter()
+            .for_each(|solid| clear::settle_stances(body, &mut footing, solid));
         let footholds = lower::place_feet(parts, clip, plan, &mut footing);
         lower::follow_seats(parts, clip, &seats, &mut footing);
         let place_pelvis = |clip: &mut Clip, is_firm: &[bool]| {
@@ -146,15 +203,28 @@ impl Solver<'_> {
 
         let level = |frame: usize| levels.map_or(0.0, |levels| levels[0][frame].min(levels[1][frame]));
         let mut keys = ends;
-        keys.extend(plan.poses().map(|pinned| Key::placed(body, clip, plan, pinned, level(pinned.frame))));
+        keys.extend(
+            plan.poses()
+                .map(|pinned| Key::placed(body, clip, plan, pinned, level(pinned.frame))),
+        );
         pins::pass_through(body, clip, &mut footing, &keys);
         let holds = holds(parts, clip, plan);
         shuffle::shuffle(parts, clip, plan, &holds, &mut footing, is_firm);
-        scenery.standing().into_iter().for_each(|solid| clear::clear_swings(body, &mut footing, solid, fps));
-        let stays = |side: usize| feet[side].iter().zip(&footing.goals[side]).all(|(old, new)| old.ankle == new.ankle);
+        scenery
+            .standing()
+            .into_iter()
+            .for_each(|solid| clear::clear_swings(body, &mut footing, solid, fps));
+        let stays = |side: usize| {
+            feet[side]
+                .iter()
+                .zip(&footing.goals[side])
+                .all(|(old, new)| old.ankle == new.ankle)
+        };
         is_moved |= !(keys.is_empty() && stays(0) && stays(1));
 
-        let freedom = freedom_around(count, fps, |at| is_firm[at] || seats.iter().any(|seat| seat.1.contains(&at)));
+        let freedom = freedom_around(count, fps, |at| {
+            is_firm[at] || seats.iter().any(|seat| seat.1.contains(&at))
+        });
         let mut is_bent = false;
         // Posing the legs may lower the pelvis, which may put a hand out of reach again.
         let mut missed = None;
@@ -179,9 +249,12 @@ impl Solver<'_> {
 
     /// Returns whether it moved at all.
     fn shift_pelvis(&self, clip: &mut Clip, shifts: &[Vec3]) -> bool {
-        let (body, moves) = (&self.parts.body, shifts.iter().any(|shift| shift.length() > 1e-5));
+        let body = &self.parts.body;
+        let moves = shifts.iter().any(|shift| shift.length() > 1e-5);
         if moves {
-            body.edit(clip, |frame, pose, _| pose[body.humanoid.hips].translation += shifts[frame]);
+            body.edit(clip, |frame, pose, _| {
+                pose[body.humanoid.hips].translation += shifts[frame]
+            });
         }
         moves
     }
@@ -192,7 +265,12 @@ impl Solver<'_> {
         for side in if follows { [Side::Right, Side::Left] } else { Side::BOTH } {
             let own: Vec<&Hold> = holds.iter().filter(|hold| hold.side == side).collect();
             hands::place(self.parts, clip, side, &own, &self.is_firm);
-            for (solid, carrier) in self.scenery.0.iter().filter(|solid| !matches!(solid.1, Some(Part::Hand(_)))) {
+            for (solid, carrier) in self
+                .scenery
+                .0
+                .iter()
+                .filter(|solid| !matches!(solid.1, Some(Part::Hand(_))))
+            {
                 hands::clear(self.parts, clip, side, (solid, *carrier), &own, &self.is_firm);
             }
         }

@@ -26,16 +26,37 @@ impl Guide {
 
     /// The hand that it holds still in the shot through all of these frames, if any.
     pub(crate) fn hand_held(&self, clip: &Clip, frames: Range<usize>) -> Option<Side> {
-        let Kind::Reach(reach @ Reach { part: Part::Hand(side), carrier: None, .. }) = &self.kind else { return None };
-        frames_of(clip, reach).filter(|own| own.start <= frames.start && frames.end <= own.end).map(|_| *side)
+        let Kind::Reach(
+            reach @ Reach {
+                part: Part::Hand(side),
+                carrier: None,
+                ..
+            },
+        ) = &self.kind
+        else {
+            return None;
+        };
+        frames_of(clip, reach)
+            .filter(|own| own.start <= frames.start && frames.end <= own.end)
+            .map(|_| *side)
     }
 
     /// The guide for a longer clip in which `own` begins at `seconds`. It does not outlast `own`.
     pub(crate) fn delayed(&self, seconds: f64, own: &Clip) -> Self {
-        let (mut guide, last) = (Self { native: None, ..self.clone() }, own.last_seconds());
+        let mut guide = Self {
+            native: None,
+            ..self.clone()
+        };
+        let last = own.last_seconds();
         let later = |time: f64| time.min(last) + seconds;
         // One that begins too late has been warned of, and must not act on the next clip.
-        let begins = |time: f64| if frame_at(own, time).is_some() { later(time) } else { f64::from(f32::MAX) };
+        let begins = |time: f64| {
+            if frame_at(own, time).is_some() {
+                later(time)
+            } else {
+                f64::from(f32::MAX)
+            }
+        };
         match &mut guide.kind {
             Kind::Path(path) => {
                 (path.start, path.end) = (begins(path.start), Some(later(path.end.unwrap_or(last))));
@@ -49,15 +70,30 @@ impl Guide {
 
     /// The guide for a clip that has been moved along the ground and turned about Y.
     pub(crate) fn moved(&self, by: Transform) -> Self {
-        let mut guide = Self { native: None, ..self.clone() };
+        let mut guide = Self {
+            native: None,
+            ..self.clone()
+        };
         match &mut guide.kind {
             Kind::Path(path) => {
-                path.points.iter_mut().for_each(|point| *point = by.transform_point(*point));
-                path.tangents.iter_mut().for_each(|tangent| *tangent = by.rotation * *tangent);
-                path.headings.iter_mut().for_each(|heading| *heading += twist_angle(by.rotation, Vec3::Y));
+                path.points
+                    .iter_mut()
+                    .for_each(|point| *point = by.transform_point(*point));
+                path.tangents
+                    .iter_mut()
+                    .for_each(|tangent| *tangent = by.rotation * *tangent);
+                path.headings
+                    .iter_mut()
+                    .for_each(|heading| *heading += twist_angle(by.rotation, Vec3::Y));
             }
             Kind::Pose(pose) => pose.place = pose.place.map(|place| by * place),
-            Kind::Reach(Reach { position, normal, facing, carrier: None, .. }) => {
+            Kind::Reach(Reach {
+                position,
+                normal,
+                facing,
+                carrier: None,
+                ..
+            }) => {
                 *facing = facing.map(|facing| by.rotation * facing);
                 (*position, *normal) = (by.transform_point(*position), normal.map(|normal| by.rotation * normal));
             }
@@ -83,12 +119,23 @@ pub(crate) fn on_paths(clip: &Clip) -> Vec<f32> {
 /// The clip's guides, with each floating path moved to begin below its hips.
 pub(super) fn anchored(body: &Body, clip: &Clip) -> Vec<Guide> {
     let anchored = |guide: &Guide| {
-        let Kind::Path(path @ Path { floating: true, .. }) = &guide.kind else { return None };
+        let Kind::Path(path @ Path { floating: true, .. }) = &guide.kind else {
+            return None;
+        };
         let route = Route::new(path, clip)?;
-        let hips = body.skeleton.joint_world(clip.pose(route.frames.start), body.humanoid.hips).translation;
-        Some(guide.moved(Transform::new((hips - route.curve.point(route.stops[0].1)).with_y(0.0), Quat::IDENTITY)))
+        let hips = body
+            .skeleton
+            .joint_world(clip.pose(route.frames.start), body.humanoid.hips)
+            .translation;
+        Some(guide.moved(Transform::new(
+            (hips - route.curve.point(route.stops[0].1)).with_y(0.0),
+            Quat::IDENTITY,
+        )))
     };
-    clip.guides.iter().map(|it| anchored(it).unwrap_or_else(|| it.clone())).collect()
+    clip.guides
+        .iter()
+        .map(|it| anchored(it).unwrap_or_else(|| it.clone()))
+        .collect()
 }
 
 /// The guide for the clip's mirror image.
@@ -102,28 +149,51 @@ pub(crate) fn mirrored(guide: &Guide) -> Result<Guide, NotHumanoid> {
         }
         Kind::Pose(pose) => *pose = pose.mirrored()?,
         Kind::Reach(reach) => {
-            reach.normal.iter_mut().chain(&mut reach.facing).chain([&mut reach.position]).for_each(reflect);
+            reach
+                .normal
+                .iter_mut()
+                .chain(&mut reach.facing)
+                .chain([&mut reach.position])
+                .for_each(reflect);
             (reach.part, reach.carrier) = (reach.part.mirrored(), reach.carrier.map(|part| part.mirrored()));
         }
     }
-    let name = guide.name.strip_suffix(MIRRORED).map_or_else(|| guide.name.clone() + MIRRORED, str::to_owned);
-    Ok(Guide { name, kind, native: None })
+    let name = guide
+        .name
+        .strip_suffix(MIRRORED)
+        .map_or_else(|| guide.name.clone() + MIRRORED, str::to_owned);
+    Ok(Guide {
+        name,
+        kind,
+        native: None,
+    })
 }
 
 /// The part of a path that the clip covers in `frames`, with its times as they were.
 fn narrowed(clip: &Clip, path: &Path, frames: &Range<usize>) -> Option<Path> {
-    let (route, hips) = (Route::new(path, clip)?, Body::new(&clip.character).ok()?.hips_track(clip));
-    let kept = [frames.start.max(route.frames.start), frames.end.min(route.frames.end).checked_sub(1)?];
+    let route = Route::new(path, clip)?;
+    let hips = Body::new(&clip.character).ok()?.hips_track(clip);
+    let kept = [
+        frames.start.max(route.frames.start),
+        frames.end.min(route.frames.end).checked_sub(1)?,
+    ];
     if kept[0] >= kept[1] {
         return None;
     }
-    let (progress, length) = (route.progress(&hips), route.curve.length().max(1e-6));
+    let progress = route.progress(&hips);
+    let length = route.curve.length().max(1e-6);
     let share = |frame: usize| {
         let stop = route.stops.iter().find(|stop| stop.0 == frame);
         stop.map_or(progress[frame - route.frames.start], |stop| stop.1) / length
     };
-    let ([start, end], [from, to]) = (kept.map(|frame| frame as f64 / clip.fps), kept.map(share));
-    Some(Path { start, end: Some(end), stretch: [from, to.max(from)], ..path.clone() })
+    let [start, end] = kept.map(|frame| frame as f64 / clip.fps);
+    let [from, to] = kept.map(share);
+    Some(Path {
+        start,
+        end: Some(end),
+        stretch: [from, to.max(from)],
+        ..path.clone()
+    })
 }
 
 /// The guides of a clip that is cut down to `frames`.
@@ -139,14 +209,20 @@ pub(crate) fn cut(clip: &Clip, frames: Range<usize>) -> Vec<Guide> {
                 path.times.iter_mut().for_each(|time| *time -= first);
             }
             Kind::Pose(pose) => {
-                pose.at = frame_at(clip, pose.at).filter(|frame| frames.contains(frame)).map(|_| earlier(pose.at))?;
+                pose.at = frame_at(clip, pose.at)
+                    .filter(|frame| frames.contains(frame))
+                    .map(|_| earlier(pose.at))?;
             }
             Kind::Reach(reach) => {
                 frames_of(clip, reach).filter(|own| own.start < frames.end && frames.start < own.end)?;
                 (reach.start, reach.end) = (earlier(reach.start), earlier(reach.end));
             }
         }
-        Some(Guide { name: guide.name.clone(), kind, native: None })
+        Some(Guide {
+            name: guide.name.clone(),
+            kind,
+            native: None,
+        })
     };
     clip.guides.iter().filter_map(kept).collect()
 }
@@ -170,7 +246,15 @@ pub(crate) fn hold_places(source: &Body, clip: &Clip, target: &Body, retargeted:
         Kind::Pose(pose) => frame_at(clip, pose.at),
         Kind::Reach(reach) => frames_of(clip, reach).map(|frames| frames.end - 1),
     };
-    let Some(last) = clip.guides.iter().filter(|guide| guide.is_in_shot()).filter_map(last_frame).max() else { return };
+    let Some(last) = clip
+        .guides
+        .iter()
+        .filter(|guide| guide.is_in_shot())
+        .filter_map(last_frame)
+        .max()
+    else {
+        return;
+    };
     let pairs = source.hips_track(clip).into_iter().zip(target.hips_track(retargeted));
     let mut shifts: Vec<Vec3> = pairs.map(|(from, to)| (from - to).with_y(0.0)).collect();
     // The pace changes over half a second, and not at once.

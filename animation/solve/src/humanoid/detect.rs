@@ -57,7 +57,12 @@ fn by_shape_alone(tree: &mut Tree) -> Result<Humanoid, NotHumanoid> {
 
 fn by_shape(tree: &Tree) -> Result<Humanoid, NotHumanoid> {
     let chains = mirrored_chains(tree);
-    let pairs = |limb| chains.iter().filter_map(|chain| shaped_pair(tree, chain, limb)).collect::<Vec<_>>();
+    let pairs = |limb| {
+        chains
+            .iter()
+            .filter_map(|chain| shaped_pair(tree, chain, limb))
+            .collect::<Vec<_>>()
+    };
     let all_legs = pairs(Limb::Leg);
     let mut options = Vec::new();
     for (arms, arm_cost) in pairs(Limb::Arm) {
@@ -78,16 +83,20 @@ fn by_shape(tree: &Tree) -> Result<Humanoid, NotHumanoid> {
             (_, 0) => "no two pairs of its limbs sit at the ends of a spine as arms and legs do",
             _ => "it has no head above its shoulders",
         };
-        NotHumanoid::new(format!("its names do not describe two arms and two legs, and {missing}"))
+        NotHumanoid::new(format!(
+            "its names do not describe two arms and two legs, and {missing}"
+        ))
     })
 }
 
 /// How unlike a body these limbs are, or `None` if they cannot be one.
 fn body_cost(tree: &Tree, arms: Pair, legs: Pair) -> Option<f32> {
-    let (chest, pelvis) = (tree.fork(arms[0][0], arms[1][0])?, tree.fork(legs[0][0], legs[1][0])?);
+    let chest = tree.fork(arms[0][0], arms[1][0])?;
+    let pelvis = tree.fork(legs[0][0], legs[1][0])?;
     let hips = tree.fork(chest, pelvis)?;
     let trunk = base(tree, arms) - base(tree, legs);
-    let (leg_length, arm_length) = (limb_length(tree, legs), limb_length(tree, arms));
+    let leg_length = limb_length(tree, legs);
+    let arm_length = limb_length(tree, arms);
     let shares_joints = |limb: &[usize; 3]| arms.iter().any(|arm| tree.fork(arm[2], limb[2]) != Some(hips));
     let proportions = [trunk.length() / leg_length / 0.6, arm_length / leg_length / 0.65].map(|ratio| ratio.ln().abs());
     let plausible = tree.distance(hips, pelvis) < tree.distance(hips, chest)
@@ -106,11 +115,21 @@ fn left_first(tree: &Tree, mut arms: Pair, mut legs: Pair) -> (Pair, Pair) {
     if across(tree, arms).dot(across(tree, legs)) < 0.0 {
         arms.reverse();
     }
-    let named = |pair: usize, side| arms[pair].iter().chain(&legs[pair]).all(|&j| tree.names[j].side() == Some(side));
+    let named = |pair: usize, side| {
+        arms[pair]
+            .iter()
+            .chain(&legs[pair])
+            .all(|&j| tree.names[j].side() == Some(side))
+    };
     let swap = match () {
         () if named(0, Side::Left) && named(1, Side::Right) => false,
         () if named(0, Side::Right) && named(1, Side::Left) => true,
-        () => (-direction(tree, legs)).cross(forward(tree, arms, legs)).dot(across(tree, legs)) < 0.0,
+        () => {
+            (-direction(tree, legs))
+                .cross(forward(tree, arms, legs))
+                .dot(across(tree, legs))
+                < 0.0
+        }
     };
     if swap {
         arms.reverse();
@@ -122,7 +141,9 @@ fn left_first(tree: &Tree, mut arms: Pair, mut legs: Pair) -> (Pair, Pair) {
 fn forward(tree: &Tree, arms: Pair, legs: Pair) -> Vec3 {
     let bulge = |&[upper, lower, end]: &[usize; 3]| tree.positions[lower] - tree.midpoint([upper, end]);
     let foot = |leg: &[usize; 3]| {
-        tree.longest_chain(leg[2]).last().map_or(Vec3::ZERO, |&tip| tree.positions[tip] - tree.positions[leg[2]])
+        tree.longest_chain(leg[2])
+            .last()
+            .map_or(Vec3::ZERO, |&tip| tree.positions[tip] - tree.positions[leg[2]])
     };
     let signs = legs.iter().map(|leg| foot(leg) + bulge(leg)).sum::<Vec3>() - arms.iter().map(bulge).sum::<Vec3>();
     // A stick figure with no feet gives no sign, and most files face +Z, or -Y when Z is up.
@@ -152,11 +173,34 @@ fn assemble(tree: &Tree, arms: Pair, legs: Pair) -> Option<Humanoid> {
     let (spine, neck) = column.split_at(spine_count(tree, column, arms, head));
     let arm = |[upper, lower, hand]: [usize; 3]| {
         let collar = collar(tree, upper, head, limb_length(tree, arms));
-        Arm { collar, upper, lower, hand, fingers: digits::fingers(tree, hand), metacarpals: [None; 5] }
+        Arm {
+            collar,
+            upper,
+            lower,
+            hand,
+            fingers: digits::fingers(tree, hand),
+            metacarpals: [None; 5],
+        }
     };
-    let leg = |[upper, lower, foot]: [usize; 3]| Leg { upper, lower, foot, toes: digits::toes(tree, foot) };
-    let (spine, neck, arms, legs) = (spine.to_vec(), neck.to_vec(), arms.map(arm), legs.map(leg));
-    let humanoid = Humanoid { hips, spine, neck, head, arms, legs, ..Humanoid::default() };
+    let leg = |[upper, lower, foot]: [usize; 3]| Leg {
+        upper,
+        lower,
+        foot,
+        toes: digits::toes(tree, foot),
+    };
+    let spine = spine.to_vec();
+    let neck = neck.to_vec();
+    let arms = arms.map(arm);
+    let legs = legs.map(leg);
+    let humanoid = Humanoid {
+        hips,
+        spine,
+        neck,
+        head,
+        arms,
+        legs,
+        ..Humanoid::default()
+    };
     humanoid.conflict(tree.skeleton).is_none().then_some(humanoid)
 }
 
@@ -173,13 +217,19 @@ fn named_head(tree: &Tree, arms: Pair, legs: Pair) -> Option<usize> {
         let name = &tree.names[*joint];
         !name.is_tip() && !name.is_machinery() && name.side().is_none() && (name.is_deform() || !deform)
     };
-    let named = tree.joints().filter(usable).filter(|&joint| tree.names[joint].has(&["head"]));
+    let named = tree
+        .joints()
+        .filter(usable)
+        .filter(|&joint| tree.names[joint].has(&["head"]));
     let near = named.filter(|&joint| tree.positions[joint].distance(expected) < trunk_length);
     // A mesh may be called "Head" too, but hangs from the top of the file.
     let in_body = near.filter(|&joint| tree.skeleton.ancestors(joint).count() >= 2);
     // Rigify numbers its neck and head on from the spine.
     let last_of_spine = || {
-        let spine = tree.joints().filter(usable).filter(|&joint| deform && tree.names[joint].has(&["spine"]));
+        let spine = tree
+            .joints()
+            .filter(usable)
+            .filter(|&joint| deform && tree.names[joint].has(&["spine"]));
         least(spine, |&joint| -(tree.skeleton.ancestors(joint).count() as f32))
     };
     least(in_body, |&joint| tree.names[joint].word_count() as f32).or_else(last_of_spine)
@@ -198,24 +248,39 @@ fn shaped_head(tree: &Tree, arms: Pair, legs: Pair) -> Option<usize> {
         let depth = 0.01 * tree.between(chest, joint).len() as f32;
         miss.length() + miss.dot(side_axis).abs() + branches + depth
     };
-    let nearest = least(tree.descendants(chest).into_iter().filter(|&joint| !in_arm(joint)), cost)?;
+    let nearest = least(
+        tree.descendants(chest).into_iter().filter(|&joint| !in_arm(joint)),
+        cost,
+    )?;
     // A face's root joint often shares the skull's place.
     let shares_place = |joint: &usize| tree.distance(*joint, nearest) < 0.02 * trunk_length;
-    (cost(&nearest) < 1.2).then(|| tree.between(chest, nearest).into_iter().find(shares_place).unwrap_or(nearest))
+    (cost(&nearest) < 1.2).then(|| {
+        tree.between(chest, nearest)
+            .into_iter()
+            .find(shares_place)
+            .unwrap_or(nearest)
+    })
 }
 
 /// The hips, and where in `trunk` the spine starts. A 3ds Max Biped hangs its thighs from a joint above the hips.
 fn hips_in(tree: &Tree, trunk: &[usize], legs: Pair) -> Option<(usize, usize)> {
-    let (centre, leg_length) = (base(tree, legs), limb_length(tree, legs));
+    let centre = base(tree, legs);
+    let leg_length = limb_length(tree, legs);
     let gap = |at: usize| tree.positions[trunk[at]].distance(centre) / leg_length;
-    let carrier = trunk.iter().rposition(|&joint| legs.iter().all(|leg| tree.is_below(leg[0], joint)));
-    let carrier = carrier.filter(|&at| gap(at) < 0.7).or_else(|| least(0..trunk.len(), |&at| gap(at)))?;
+    let carrier = trunk
+        .iter()
+        .rposition(|&joint| legs.iter().all(|leg| tree.is_below(leg[0], joint)));
+    let carrier = carrier
+        .filter(|&at| gap(at) < 0.7)
+        .or_else(|| least(0..trunk.len(), |&at| gap(at)))?;
     let is_named = |at: usize| {
         let name = &tree.names[trunk[at]];
         name.has(&["hip", "hips", "pelvis"]) && !name.is_machinery() && gap(at) < 0.5
     };
     let is_nearer = |at: usize| at + 1 == carrier && gap(at) < gap(carrier) - 0.05;
-    let hips = (0..=carrier).find(|&at| is_named(at)).or_else(|| (0..carrier).find(|&at| is_nearer(at)));
+    let hips = (0..=carrier)
+        .find(|&at| is_named(at))
+        .or_else(|| (0..carrier).find(|&at| is_nearer(at)));
     let named_below = (carrier + 1 < trunk.len() && hips.is_none() && is_named(carrier + 1)).then_some(carrier + 1);
     let hips = hips.or(named_below).unwrap_or(carrier);
     Some((trunk[hips], hips.max(carrier) + 1))
@@ -223,12 +288,21 @@ fn hips_in(tree: &Tree, trunk: &[usize], legs: Pair) -> Option<(usize, usize)> {
 
 /// How many joints of the column between hips and head are spine. The rest are neck.
 fn spine_count(tree: &Tree, column: &[usize], arms: Pair, head: usize) -> usize {
-    let carrier = column.iter().rposition(|&joint| arms.iter().all(|arm| tree.is_below(arm[0], joint)));
+    let carrier = column
+        .iter()
+        .rposition(|&joint| arms.iter().all(|arm| tree.is_below(arm[0], joint)));
     let shoulders = tree.positions[head].distance(base(tree, arms));
-    let below_shoulders = || column.iter().rposition(|&joint| tree.distance(joint, head) > 1.2 * shoulders);
+    let below_shoulders = || {
+        column
+            .iter()
+            .rposition(|&joint| tree.distance(joint, head) > 1.2 * shoulders)
+    };
     let count = carrier.or_else(below_shoulders).map_or(0, |at| at + 1);
     // A Biped hangs its collarbones from the neck.
-    column[..count].iter().position(|&joint| tree.names[joint].has(&["neck"])).unwrap_or(count)
+    column[..count]
+        .iter()
+        .position(|&joint| tree.names[joint].has(&["neck"]))
+        .unwrap_or(count)
 }
 
 fn collar(tree: &Tree, upper: usize, head: usize, arm_length: f32) -> Option<usize> {
@@ -237,10 +311,18 @@ fn collar(tree: &Tree, upper: usize, head: usize, arm_length: f32) -> Option<usi
         let other = &tree.names[*joint];
         other.has(&["collar", "clavicle", "shoulder"]) && other.side() == name.side() && !other.is_machinery()
     };
-    let own = tree.fork(upper, head).map_or(Vec::new(), |fork| tree.between(fork, upper));
+    let own = tree
+        .fork(upper, head)
+        .map_or(Vec::new(), |fork| tree.between(fork, upper));
     if name.is_deform() {
-        return tree.joints().filter(is_named).find(|&joint| joint != upper && tree.names[joint].is_deform());
+        return tree
+            .joints()
+            .filter(is_named)
+            .find(|&joint| joint != upper && tree.names[joint].is_deform());
     }
     let is_long = |joint: &usize| tree.distance(*joint, upper) > 0.05 * arm_length;
-    own.iter().copied().find(is_named).or_else(|| own.iter().copied().find(is_long))
+    own.iter()
+        .copied()
+        .find(is_named)
+        .or_else(|| own.iter().copied().find(is_long))
 }

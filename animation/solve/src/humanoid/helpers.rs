@@ -13,10 +13,16 @@ impl Humanoid {
         self.fill_column(&tree);
         self.root = self.root.or_else(|| self.find_root(&tree));
         for arm in &mut self.arms {
-            let knuckles: Vec<usize> = arm.fingers.iter().filter_map(|finger| finger.first().copied()).collect();
+            let knuckles: Vec<usize> = arm
+                .fingers
+                .iter()
+                .filter_map(|finger| finger.first().copied())
+                .collect();
             for (metacarpal, finger) in arm.metacarpals.iter_mut().zip(&arm.fingers).skip(1) {
                 let carries_one = |&joint: &usize| knuckles.iter().filter(|&&k| tree.is_below(k, joint)).count() == 1;
-                let palm = finger.first().and_then(|&knuckle| tree.between(arm.hand, knuckle).pop());
+                let palm = finger
+                    .first()
+                    .and_then(|&knuckle| tree.between(arm.hand, knuckle).pop());
                 *metacarpal = metacarpal.or(palm.filter(carries_one));
             }
         }
@@ -55,7 +61,9 @@ impl Humanoid {
         let mut twists = Vec::new();
         for (start, end) in self.segments() {
             let links = tree.between(start, end);
-            let names_speak = [Limb::Arm, Limb::Leg].iter().any(|&limb| tree.names[start].fit(limb) != [0.0; 3]);
+            let names_speak = [Limb::Arm, Limb::Leg]
+                .iter()
+                .any(|&limb| tree.names[start].fit(limb) != [0.0; 3]);
             let on_line = |joint: usize| {
                 let (fraction, off_line) = tree.along(joint, start, end);
                 (-0.02..0.95).contains(&fraction) && off_line < 0.03
@@ -95,12 +103,21 @@ impl Humanoid {
 
     /// Joints that no body joint carries, yet which hold a limb or are marked as skinned.
     fn find_attached(&self, tree: &Tree) -> Vec<Follower> {
-        let body: Vec<usize> = self.links().into_iter().map(|(joint, _)| joint).chain([self.hips]).collect();
+        let body: Vec<usize> = self
+            .links()
+            .into_iter()
+            .map(|(joint, _)| joint)
+            .chain([self.hips])
+            .collect();
         let mut carried = vec![false; tree.positions.len()];
         body.iter().for_each(|&joint| carried[joint] = true);
         let mut attached = Vec::new();
-        let limb_tops =
-            || self.legs.iter().map(|leg| leg.upper).chain(self.arms.iter().map(|arm| arm.collar.unwrap_or(arm.upper)));
+        let limb_tops = || {
+            self.legs
+                .iter()
+                .map(|leg| leg.upper)
+                .chain(self.arms.iter().map(|arm| arm.collar.unwrap_or(arm.upper)))
+        };
         for joint in tree.joints() {
             carried[joint] |= tree.skeleton.joints[joint].parent.is_some_and(|parent| carried[parent]);
             let name = &tree.names[joint];

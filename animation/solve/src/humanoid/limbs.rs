@@ -16,12 +16,17 @@ const CANDIDATES: usize = 8;
 
 /// The mean length of the two limbs.
 pub(super) fn limb_length(tree: &Tree, pair: Pair) -> f32 {
-    pair.iter().map(|&[upper, lower, end]| tree.distance(upper, lower) + tree.distance(lower, end)).sum::<f32>() / 2.0
+    pair.iter()
+        .map(|&[upper, lower, end]| tree.distance(upper, lower) + tree.distance(lower, end))
+        .sum::<f32>()
+        / 2.0
 }
 
 /// Grows as the two bones differ in length, and is not finite if one has none.
 fn imbalance(tree: &Tree, [upper, lower, end]: [usize; 3]) -> f32 {
-    4.0 * (tree.distance(upper, lower) / tree.distance(lower, end) / 1.05).ln().powi(2)
+    4.0 * (tree.distance(upper, lower) / tree.distance(lower, end) / 1.05)
+        .ln()
+        .powi(2)
 }
 
 fn alike(a: f32, b: f32, slack: f32) -> bool {
@@ -30,15 +35,23 @@ fn alike(a: f32, b: f32, slack: f32) -> bool {
 
 /// The limbs that the names point to, left first, if their hierarchy and lengths bear the names out.
 pub(super) fn named_pair(tree: &Tree, limb: Limb) -> Option<Pair> {
-    let pair = [named_limb(tree, limb, Side::Left)?, named_limb(tree, limb, Side::Right)?];
+    let pair = [
+        named_limb(tree, limb, Side::Left)?,
+        named_limb(tree, limb, Side::Right)?,
+    ];
     let bone = |side: usize, from: usize| tree.distance(pair[side][from], pair[side][from + 1]);
-    (0..2).all(|from| alike(bone(0, from), bone(1, from), 0.0)).then_some(pair)
+    (0..2)
+        .all(|from| alike(bone(0, from), bone(1, from), 0.0))
+        .then_some(pair)
 }
 
 fn named_limb(tree: &Tree, limb: Limb, side: Side) -> Option<[usize; 3]> {
     let sided = tree.joints().filter(|&joint| tree.names[joint].side() == Some(side));
     let mut fits: Vec<(usize, [f32; 3])> = sided.map(|joint| (joint, tree.names[joint].fit(limb))).collect();
-    if fits.iter().any(|&(joint, fit)| tree.names[joint].is_deform() && fit[2] > 0.0) {
+    if fits
+        .iter()
+        .any(|&(joint, fit)| tree.names[joint].is_deform() && fit[2] > 0.0)
+    {
         fits.retain(|&(joint, _)| tree.names[joint].is_deform());
     }
     let [uppers, lowers, ends] = [0, 1, 2].map(|part| {
@@ -63,7 +76,9 @@ fn named_limb(tree: &Tree, limb: Limb, side: Side) -> Option<[usize; 3]> {
         for &(lower, lower_cost) in &lowers {
             for &(end, end_cost) in &ends {
                 let joints = [upper, lower, end];
-                let shape = Some(imbalance(tree, joints)).filter(|cost| *cost < 4.0).unwrap_or(f32::INFINITY);
+                let shape = Some(imbalance(tree, joints))
+                    .filter(|cost| *cost < 4.0)
+                    .unwrap_or(f32::INFINITY);
                 let links = link(upper, lower) + link(lower, end);
                 options.push((joints, upper_cost + lower_cost + end_cost + shape + links));
             }
@@ -73,7 +88,11 @@ fn named_limb(tree: &Tree, limb: Limb, side: Side) -> Option<[usize; 3]> {
     // With a wrist and then a hand, a forearm that ends at the hand points the right way to both.
     let follows_wrist =
         |&child: &usize| limb == Limb::Arm && tree.names[child].fit(limb)[2] > tree.names[end].fit(limb)[2];
-    let hand = tree.children[end].first().copied().filter(|_| tree.children[end].len() == 1).filter(follows_wrist);
+    let hand = tree.children[end]
+        .first()
+        .copied()
+        .filter(|_| tree.children[end].len() == 1)
+        .filter(follows_wrist);
     Some([upper, lower, hand.unwrap_or(end)])
 }
 
@@ -84,7 +103,10 @@ pub(super) fn mirrored_chains(tree: &Tree) -> Vec<Vec<[usize; 2]>> {
         let branches = longest_children(tree, joint);
         for (at, &a) in branches.iter().enumerate() {
             found.extend(
-                branches[at + 1..].iter().map(|&b| matched(tree, [a, b], 1)).filter(|(_, chain)| chain.len() >= 3),
+                branches[at + 1..]
+                    .iter()
+                    .map(|&b| matched(tree, [a, b], 1))
+                    .filter(|(_, chain)| chain.len() >= 3),
             );
         }
     }
@@ -104,9 +126,13 @@ fn matched(tree: &Tree, pair: [usize; 2], depth: usize) -> (f32, Vec<[usize; 2]>
     let mut best = (0.0, Vec::new());
     let slack = 0.02 * tree.reach[pair[0]].min(tree.reach[pair[1]]);
     let others = longest_children(tree, pair[1]);
-    for a in longest_children(tree, pair[0]).into_iter().filter(|_| depth < LONGEST_CHAIN) {
+    for a in longest_children(tree, pair[0])
+        .into_iter()
+        .filter(|_| depth < LONGEST_CHAIN)
+    {
         for &b in &others {
-            let (bone_a, bone_b) = (tree.distance(pair[0], a), tree.distance(pair[1], b));
+            let bone_a = tree.distance(pair[0], a);
+            let bone_b = tree.distance(pair[1], b);
             let bone = bone_a.min(bone_b);
             if alike(bone_a, bone_b, slack) && bone + tree.reach[a].min(tree.reach[b]) > 1.001 * best.0 {
                 let (length, chain) = matched(tree, [a, b], depth + 1);
@@ -124,7 +150,10 @@ fn matched(tree: &Tree, pair: [usize; 2], depth: usize) -> (f32, Vec<[usize; 2]>
 pub(super) fn shaped_pair(tree: &Tree, chain: &[[usize; 2]], limb: Limb) -> Option<(Pair, f32)> {
     let count = chain.len();
     let triples = (0..count).flat_map(|i| (i + 1..count).flat_map(move |j| (j + 1..count).map(move |k| [i, j, k])));
-    let (picks, cost) = least(triples.map(|picks| (picks, shape_cost(tree, chain, picks, limb))), |option| option.1)?;
+    let (picks, cost) = least(
+        triples.map(|picks| (picks, shape_cost(tree, chain, picks, limb))),
+        |option| option.1,
+    )?;
     Some(([0, 1].map(|side| picks.map(|at| chain[at][side])), cost))
 }
 
@@ -132,15 +161,26 @@ fn shape_cost(tree: &Tree, chain: &[[usize; 2]], picks: [usize; 3], limb: Limb) 
     let joints = picks.map(|at| chain[at][0]);
     let [upper, lower, end] = joints;
     let length = tree.distance(upper, lower) + tree.distance(lower, end);
-    let span = |part: &[[usize; 2]]| part.windows(2).map(|bone| tree.distance(bone[0][0], bone[1][0])).sum::<f32>();
-    let (before, after) = (span(&chain[..=picks[0]]) / length, span(&chain[picks[2]..]) / length);
+    let span = |part: &[[usize; 2]]| {
+        part.windows(2)
+            .map(|bone| tree.distance(bone[0][0], bone[1][0]))
+            .sum::<f32>()
+    };
+    let before = span(&chain[..=picks[0]]) / length;
+    let after = span(&chain[picks[2]..]) / length;
     // Only twist bones lie inside a segment, and they lie on its line.
     let skipped = |from: usize, to: usize| {
-        let inside = chain[from + 1..to].iter().map(|joint| tree.along(joint[0], chain[from][0], chain[to][0]));
+        let inside = chain[from + 1..to]
+            .iter()
+            .map(|joint| tree.along(joint[0], chain[from][0], chain[to][0]));
         inside.map(|(_, off_line)| 0.3 + 8.0 * off_line).sum::<f32>()
     };
     let half_width = tree.distance(upper, chain[picks[0]][1]) / 2.0 / length;
-    let holds_fingers = tree.children[end].iter().filter(|&&child| !tree.children[child].is_empty()).count() > 1;
+    let holds_fingers = tree.children[end]
+        .iter()
+        .filter(|&&child| !tree.children[child].is_empty())
+        .count()
+        > 1;
     let particular = match limb {
         Limb::Arm => {
             let narrow = 10.0 * (0.18 - half_width).max(0.0);

@@ -15,8 +15,15 @@ const HEADER: &str = "# Kinegraph bone map: which joint of a character is which 
 pub fn joint_labels(skeleton: &Skeleton) -> Vec<String> {
     let mut seen = std::collections::HashMap::new();
     let label = |joint: &crate::Joint| {
-        let count = seen.entry(joint.name.clone()).and_modify(|count| *count += 1).or_insert(1);
-        if *count == 1 && !joint.name.is_empty() { joint.name.clone() } else { format!("{}#{count}", joint.name) }
+        let count = seen
+            .entry(joint.name.clone())
+            .and_modify(|count| *count += 1)
+            .or_insert(1);
+        if *count == 1 && !joint.name.is_empty() {
+            joint.name.clone()
+        } else {
+            format!("{}#{count}", joint.name)
+        }
     };
     skeleton.joints.iter().map(label).collect()
 }
@@ -39,23 +46,56 @@ pub fn write_map(skeleton: &Skeleton, humanoid: Option<&Humanoid>) -> String {
     let one =
         |key: &str, joint: Option<usize>| format!("{key} = {}", humanoid.and(joint).map_or("\"\"", |j| &labels[j]));
     let list = |key: &str, joints: &[usize]| {
-        format!("{key} = [{}]", joints.iter().map(|&joint| &labels[joint][..]).collect::<Vec<_>>().join(", "))
+        format!(
+            "{key} = [{}]",
+            joints
+                .iter()
+                .map(|&joint| &labels[joint][..])
+                .collect::<Vec<_>>()
+                .join(", ")
+        )
     };
-    let mut lines =
-        vec![HEADER.to_owned(), format!("format = {FORMAT}\n"), one("root", map.root), one("hips", Some(map.hips))];
-    lines.extend([list("spine", &map.spine), list("neck", &map.neck), one("head", Some(map.head))]);
+    let mut lines = vec![
+        HEADER.to_owned(),
+        format!("format = {FORMAT}\n"),
+        one("root", map.root),
+        one("hips", Some(map.hips)),
+    ];
+    lines.extend([
+        list("spine", &map.spine),
+        list("neck", &map.neck),
+        one("head", Some(map.head)),
+    ]);
     lines.extend(humanoid.map(|map| list("twist", &map.twists)));
     for (side, name) in SIDE_NAMES.iter().enumerate() {
         lines.push(format!("\n[{name}]"));
         let is_shown = |(part, joint): &(&str, Option<usize>)| joint.is_some() || !part.ends_with("metacarpal");
-        lines.extend(map.side_parts(side).into_iter().filter(is_shown).map(|(part, joint)| one(part, joint)));
-        lines.extend(FINGER_NAMES.iter().zip(&map.arms[side].fingers).map(|(finger, joints)| list(finger, joints)));
+        lines.extend(
+            map.side_parts(side)
+                .into_iter()
+                .filter(is_shown)
+                .map(|(part, joint)| one(part, joint)),
+        );
+        lines.extend(
+            FINGER_NAMES
+                .iter()
+                .zip(&map.arms[side].fingers)
+                .map(|(finger, joints)| list(finger, joints)),
+        );
     }
-    let tables =
-        [("ik", "copies the world transform of", &map.ik), ("attached", "keeps its rest offset from", &map.attached)];
+    let tables = [
+        ("ik", "copies the world transform of", &map.ik),
+        ("attached", "keeps its rest offset from", &map.attached),
+    ];
     for (table, meaning, followers) in tables.into_iter().filter(|_| humanoid.is_some()) {
-        lines.push(format!("\n[{table}] # each joint on the left {meaning} the one on the right"));
-        lines.extend(followers.iter().map(|&Follower { joint, leader }| one(&labels[joint], Some(leader))));
+        lines.push(format!(
+            "\n[{table}] # each joint on the left {meaning} the one on the right"
+        ));
+        lines.extend(
+            followers
+                .iter()
+                .map(|&Follower { joint, leader }| one(&labels[joint], Some(leader))),
+        );
     }
     let unmapped = humanoid.map_or_else(|| (0..labels.len()).collect(), |map| map.unmapped(skeleton));
     lines.extend((!unmapped.is_empty()).then(|| "\n# Unmapped:".to_owned()));

@@ -109,6 +109,10 @@ impl Humanoid {
     /// Thigh plus shin in metres, the mean of both sides, in any world pose.
     pub fn leg_length(&self, pose_world: &[Transform]) -> f32 {
         let bone = |from: usize, to: usize| pose_world[from].translation.distance(pose_world[to].translation);
-        self.legs.iter().map(|leg| bone(leg.upper, leg.lower) + bone(leg.lower, leg.foot)).sum::<f32>() / 2.0
+        self.legs
+            .iter()
+            .map(|leg| bone(leg.upper, leg.lower) + bone(leg.lower, leg.foot))
+            .sum::<f32>()
+            / 2.0
     }
 }

@@ -3,14 +3,33 @@
 use super::Side;
 
 /// Words of joints that steer a rig and carry no skin.
-const MACHINERY: &[&str] =
-    &["ik", "fk", "ctrl", "control", "pole", "target", "effector", "mch", "org", "vis", "tweak", "socket", "slot"];
+const MACHINERY: &[&str] = &[
+    "ik", "fk", "ctrl", "control", "pole", "target", "effector", "mch", "org", "vis", "tweak", "socket", "slot",
+];
 /// Words of joints that only mark where a bone ends.
 const TIPS: &[&str] = &["end", "nub", "site", "tip", "leaf", "top"];
-const LEFT: &[&str] = &["l", "left", "lf", "lft", "左", "gauche", "links", "izq", "izquierdo", "izquierda"];
-const RIGHT: &[&str] = &["r", "right", "rt", "rgt", "右", "droit", "droite", "rechts", "derecho", "derecha"];
-const FINGERS: [&[&str]; 5] =
-    [&["thumb"], &["index", "pointer"], &["middle", "mid"], &["ring"], &["pinky", "pinkie", "little", "small"]];
+const LEFT: &[&str] = &[
+    "l",
+    "left",
+    "lf",
+    "lft",
+    "左",
+    "gauche",
+    "links",
+    "izq",
+    "izquierdo",
+    "izquierda",
+];
+const RIGHT: &[&str] = &[
+    "r", "right", "rt", "rgt", "右", "droit", "droite", "rechts", "derecho", "derecha",
+];
+const FINGERS: [&[&str]; 5] = [
+    &["thumb"],
+    &["index", "pointer"],
+    &["middle", "mid"],
+    &["ring"],
+    &["pinky", "pinkie", "little", "small"],
+];
 
 /// A joint's name without its namespace, split into lower-case words.
 #[derive(Clone, Debug)]
@@ -30,7 +49,13 @@ impl Name {
                 word.extend(letter.to_lowercase());
             }
         }
-        Self { words: words.into_iter().filter(|word| !word.is_empty()).flat_map(split_side).collect() }
+        Self {
+            words: words
+                .into_iter()
+                .filter(|word| !word.is_empty())
+                .flat_map(split_side)
+                .collect(),
+        }
     }
 
     /// Whether one word, or two neighbours run together, is among `wanted`.
@@ -120,11 +145,15 @@ fn starts_word(previous: char, letter: char, next: Option<&char>) -> bool {
 
 /// Parts the side from a word that has no capital to mark it, as in "lefthand" and "rfemur".
 fn split_side(word: String) -> Vec<String> {
-    const GLUED: &[&str] =
-        &["femur", "tibia", "foot", "toes", "humerus", "radius", "wrist", "hand", "thigh", "shin", "forearm"];
+    const GLUED: &[&str] = &[
+        "femur", "tibia", "foot", "toes", "humerus", "radius", "wrist", "hand", "thigh", "shin", "forearm",
+    ];
     let parts = |side: &'static str| {
         let rest = word.strip_prefix(side).filter(|rest| !rest.is_empty())?;
         (side.len() > 1 || GLUED.contains(&rest)).then(|| vec![side.to_owned(), rest.to_owned()])
     };
-    ["left", "right", "l", "r"].into_iter().find_map(parts).unwrap_or_else(|| vec![word.clone()])
+    ["left", "right", "l", "r"]
+        .into_iter()
+        .find_map(parts)
+        .unwrap_or_else(|| vec![word.clone()])
 }

@@ -28,7 +28,13 @@ impl<'a> Tree<'a> {
         children.iter_mut().for_each(|siblings| siblings.reverse());
         let positions = skeleton.rest_world().iter().map(|joint| joint.translation).collect();
         let names = skeleton.joints.iter().map(|joint| Name::new(&joint.name)).collect();
-        Self { skeleton, children, positions, names, reach }
+        Self {
+            skeleton,
+            children,
+            positions,
+            names,
+            reach,
+        }
     }
 
     pub fn joints(&self) -> std::ops::Range<usize> {
@@ -50,9 +56,13 @@ impl<'a> Tree<'a> {
     /// The joints strictly between the two, top first. Empty unless `bottom` hangs from `top`.
     pub fn between(&self, top: usize, bottom: usize) -> Vec<usize> {
         let path = self.path_to(bottom);
-        path.iter()
-            .position(|&joint| joint == top)
-            .map_or(Vec::new(), |at| path[at + 1..].iter().copied().filter(|&joint| joint != bottom).collect())
+        path.iter().position(|&joint| joint == top).map_or(Vec::new(), |at| {
+            path[at + 1..]
+                .iter()
+                .copied()
+                .filter(|&joint| joint != bottom)
+                .collect()
+        })
     }
 
     /// From the joint's root down to the joint itself.
@@ -64,7 +74,12 @@ impl<'a> Tree<'a> {
 
     /// The lowest joint that is, or is above, both.
     pub fn fork(&self, a: usize, b: usize) -> Option<usize> {
-        self.path_to(a).into_iter().zip(self.path_to(b)).take_while(|(a, b)| a == b).last().map(|(joint, _)| joint)
+        self.path_to(a)
+            .into_iter()
+            .zip(self.path_to(b))
+            .take_while(|(a, b)| a == b)
+            .last()
+            .map(|(joint, _)| joint)
     }
 
     /// Everything below the joint, parents first.
@@ -81,15 +96,17 @@ impl<'a> Tree<'a> {
     /// The joint, and the longest path down from it.
     pub fn longest_chain(&self, joint: usize) -> Vec<usize> {
         let longest = |&parent: &usize| {
-            least(self.children[parent].iter().copied(), |&child| -self.reach[child] - self.distance(parent, child))
+            least(self.children[parent].iter().copied(), |&child| {
+                -self.reach[child] - self.distance(parent, child)
+            })
         };
         std::iter::successors(Some(joint), longest).collect()
     }
 
     /// How far along the line from `start` to `end` a joint lies, and how far off it, as fractions of its length.
     pub fn along(&self, joint: usize, start: usize, end: usize) -> (f32, f32) {
-        let (line, offset) =
-            (self.positions[end] - self.positions[start], self.positions[joint] - self.positions[start]);
+        let line = self.positions[end] - self.positions[start];
+        let offset = self.positions[joint] - self.positions[start];
         let fraction = offset.dot(line) / line.length_squared();
         (fraction, (offset - line * fraction).length() / line.length())
     }
@@ -97,6 +114,9 @@ impl<'a> Tree<'a> {
 
 /// The first item of least finite cost.
 pub(super) fn least<T>(items: impl IntoIterator<Item = T>, cost: impl Fn(&T) -> f32) -> Option<T> {
-    let costed = items.into_iter().map(|item| (cost(&item), item)).filter(|(cost, _)| cost.is_finite());
+    let costed = items
+        .into_iter()
+        .map(|item| (cost(&item), item))
+        .filter(|(cost, _)| cost.is_finite());
     costed.min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, item)| item)
 }

@@ -123,7 +123,10 @@ fn loft(sections: &[Section], squareness: f32) -> Loft<'_> {
 
 /// A bell that is 1 at `centre` and at its reflection, and fades over `reach`.
 fn swell(point: Vec3, centre: Vec3, reach: Vec3) -> f32 {
-    [centre, centre.with_x(-centre.x)].iter().map(|centre| (-((point - *centre) / reach).length_squared()).exp()).sum()
+    [centre, centre.with_x(-centre.x)]
+        .iter()
+        .map(|centre| (-((point - *centre) / reach).length_squared()).exp())
+        .sum()
 }
 
 fn sculpt_chest(point: Vec3) -> Vec3 {
@@ -149,7 +152,11 @@ fn add_trunk(skin: &mut Skin) {
         (1410., "spine_05"),
     ];
     let chest = loft(CHEST, 2.45);
-    skin.add_central(Finish::Shell, loft(PELVIS, 2.3).surface(15, 28).map(sculpt_pelvis), &spine);
+    skin.add_central(
+        Finish::Shell,
+        loft(PELVIS, 2.3).surface(15, 28).map(sculpt_pelvis),
+        &spine,
+    );
     skin.add_central(Finish::Joint, loft(WAIST, 2.3).surface(11, 20), &spine);
     skin.add_central(Finish::Shell, chest.surface(21, 32).map(sculpt_chest), &spine);
     let badge = chest.patch(vec2(0.0, 0.56), vec2(0.085, 0.028), 2.0, 12);
@@ -157,37 +164,94 @@ fn add_trunk(skin: &mut Skin) {
 }
 
 fn add_head(skin: &mut Skin) {
-    let neck = [(1490., "spine_05"), (1535., "neck_01"), (1585., "neck_02"), (1630., "head")];
+    let neck = [
+        (1490., "spine_05"),
+        (1535., "neck_01"),
+        (1585., "neck_02"),
+        (1630., "head"),
+    ];
     skin.add_central(Finish::Joint, loft(NECK, 2.0).surface(8, 14), &neck);
     let head = loft(HEAD, 2.15);
     skin.add_central(Finish::Shell, head.surface(20, 28), &[(0., "head")]);
-    skin.add_central(Finish::Accent, head.patch(vec2(0.0, 0.51), vec2(1.15, 0.07), 4.0, 32), &[(0., "head")]);
+    skin.add_central(
+        Finish::Accent,
+        head.patch(vec2(0.0, 0.51), vec2(1.15, 0.07), 4.0, 32),
+        &[(0., "head")],
+    );
 }
 
 fn add_limbs(skin: &mut Skin) {
     let shells = [
-        ("upperarm", UPPER_ARM, [(90., "upperarm_twist_01"), (180., "upperarm_twist_02"), (260., "upperarm")]),
-        ("lowerarm", FOREARM, [(20., "lowerarm"), (90., "lowerarm_twist_02"), (180., "lowerarm_twist_01")]),
-        ("thigh", THIGH, [(140., "thigh_twist_01"), (280., "thigh_twist_02"), (400., "thigh")]),
-        ("calf", CALF, [(30., "calf"), (140., "calf_twist_02"), (290., "calf_twist_01")]),
+        (
+            "upperarm",
+            UPPER_ARM,
+            [
+                (90., "upperarm_twist_01"),
+                (180., "upperarm_twist_02"),
+                (260., "upperarm"),
+            ],
+        ),
+        (
+            "lowerarm",
+            FOREARM,
+            [
+                (20., "lowerarm"),
+                (90., "lowerarm_twist_02"),
+                (180., "lowerarm_twist_01"),
+            ],
+        ),
+        (
+            "thigh",
+            THIGH,
+            [(140., "thigh_twist_01"), (280., "thigh_twist_02"), (400., "thigh")],
+        ),
+        (
+            "calf",
+            CALF,
+            [(30., "calf"), (140., "calf_twist_02"), (290., "calf_twist_01")],
+        ),
     ];
     for (bone, sections, chain) in shells {
         let surface = loft(sections, 2.0).surface(2 * sections.len() as u32 + 1, 16);
         skin.add_pair(Finish::Shell, skin.frame(&format!("{bone}_l")), surface, &chain);
     }
-    let balls = [("lowerarm", 35., 12), ("hand", 22., 10), ("thigh", 74., 14), ("calf", 49., 14), ("foot", 33., 12)];
+    let balls = [
+        ("lowerarm", 35., 12),
+        ("hand", 22., 10),
+        ("thigh", 74., 14),
+        ("calf", 49., 14),
+        ("foot", 33., 12),
+    ];
     for (bone, radius_mm, sides) in balls {
-        skin.add_pair(Finish::Joint, skin.frame(&format!("{bone}_l")), Surface::ball(radius_mm, sides), &[(0., bone)]);
+        skin.add_pair(
+            Finish::Joint,
+            skin.frame(&format!("{bone}_l")),
+            Surface::ball(radius_mm, sides),
+            &[(0., bone)],
+        );
     }
 }
 
 fn add_hands(skin: &mut Skin) {
-    skin.add_pair(Finish::Shell, skin.frame("hand_l"), loft(PALM, 2.7).surface(9, 14), &[(0., "hand")]);
+    skin.add_pair(
+        Finish::Shell,
+        skin.frame("hand_l"),
+        loft(PALM, 2.7).surface(9, 14),
+        &[(0., "hand")],
+    );
     for finger in FINGERS {
-        let (length, radius) = (finger.length * 1000.0, finger.radius * 1000.0);
+        let length = finger.length * 1000.0;
+        let radius = finger.radius * 1000.0;
         let base = if finger.name == "thumb" { 1.6 } else { 1.05 };
-        let sections = [(-0.14, base), (0.2, base), (0.5, 0.98), (0.86, 0.9), (1.0, 0.72)]
-            .map(|(along, girth)| [along * length, -girth * radius, girth * radius, -girth * radius, girth * radius]);
+        let sections = [(-0.14, base), (0.2, base), (0.5, 0.98), (0.86, 0.9), (1.0, 0.72)].map(|(along, girth)| {
+            [
+                along * length,
+                -girth * radius,
+                girth * radius,
+                -girth * radius,
+                girth * radius,
+            ]
+        });
         let names = [1, 2, 3].map(|number| format!("{}_0{number}", finger.name));
         let mut chain = vec![(-0.12 * length, "hand")];
         for (index, name) in names.iter().enumerate() {
@@ -202,8 +266,27 @@ fn add_hands(skin: &mut Skin) {
 fn add_feet(skin: &mut Skin) {
     let frame = bone_frame(skin.frame("foot_l").translation.with_y(0.0), Vec3::Z, Vec3::Y);
     let flatten = |point: Vec3| point.with_z(point.z.max(0.0));
-    let hinge = [[118., -44., 44., 2., 38.], [140., -46., 46., 2., 38.], [162., -42., 44., 2., 34.]];
-    skin.add_pair(Finish::Shell, frame, loft(FOOT, 2.7).surface(13, 16).map(flatten), &[(0., "foot")]);
-    skin.add_pair(Finish::Shell, frame, loft(TOES, 2.7).surface(7, 16).map(flatten), &[(0., "ball")]);
-    skin.add_pair(Finish::Joint, frame, loft(&hinge, 2.7).surface(5, 12), &[(128., "foot"), (152., "ball")]);
+    let hinge = [
+        [118., -44., 44., 2., 38.],
+        [140., -46., 46., 2., 38.],
+        [162., -42., 44., 2., 34.],
+    ];
+    skin.add_pair(
+        Finish::Shell,
+        frame,
+        loft(FOOT, 2.7).surface(13, 16).map(flatten),
+        &[(0., "foot")],
+    );
+    skin.add_pair(
+        Finish::Shell,
+        frame,
+        loft(TOES, 2.7).surface(7, 16).map(flatten),
+        &[(0., "ball")],
+    );
+    skin.add_pair(
+        Finish::Joint,
+        frame,
+        loft(&hinge, 2.7).surface(5, 12),
+        &[(128., "foot"), (152., "ball")],
+    );
 }

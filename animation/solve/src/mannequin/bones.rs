@@ -60,7 +60,13 @@ pub(super) const FINGERS: [Finger; 5] = [
         length: 0.088,
         radius: 0.0102,
     },
-    Finger { name: "middle", knuckle: vec3(0.1, 0.0, 0.01), direction: Vec3::X, length: 0.096, radius: 0.0104 },
+    Finger {
+        name: "middle",
+        knuckle: vec3(0.1, 0.0, 0.01),
+        direction: Vec3::X,
+        length: 0.096,
+        radius: 0.0104,
+    },
     Finger {
         name: "ring",
         knuckle: vec3(0.097, 0.0, -0.011),
@@ -86,7 +92,9 @@ pub(super) fn bone_frame(origin: Vec3, along: Vec3, front: Vec3) -> Transform {
 
 /// The index of a joint that the mannequin is known to have.
 pub(super) fn joint(skeleton: &Skeleton, name: &str) -> usize {
-    skeleton.find(name).unwrap_or_else(|| panic!("the mannequin has no joint {name}"))
+    skeleton
+        .find(name)
+        .unwrap_or_else(|| panic!("the mannequin has no joint {name}"))
 }
 
 /// A skeleton that grows by joints given in world space.
@@ -100,7 +108,11 @@ impl Builder {
     fn add(&mut self, name: &str, parent: Option<usize>, world: Transform) -> usize {
         let mut rest = parent.map_or(world, |parent| self.world[parent].inverse() * world);
         rest.rotation = rest.rotation.normalize();
-        self.skeleton.joints.push(Joint { name: name.to_owned(), parent, rest });
+        self.skeleton.joints.push(Joint {
+            name: name.to_owned(),
+            parent,
+            rest,
+        });
         self.world.push(world);
         self.world.len() - 1
     }
@@ -122,14 +134,20 @@ impl Half<'_> {
         // Feet point forwards, so forwards cannot fix their roll.
         let front = if along.normalize().z > 0.8 { Vec3::Y } else { Vec3::Z };
         let world = bone_frame(origin * self.reflection, along * self.reflection, front);
-        self.builder.add(&format!("{name}_{}", self.suffix), Some(parent), world)
+        self.builder
+            .add(&format!("{name}_{}", self.suffix), Some(parent), world)
     }
 
     /// Unreal numbers a segment's two twist bones from the shoulder, hip, wrist or ankle.
     fn segment(&mut self, name: &str, parent: usize, from: Vec3, to: Vec3, twists: [f32; 2]) -> usize {
         let segment = self.bone(name, parent, from, to - from);
         for (number, fraction) in (1..).zip(twists) {
-            self.bone(&format!("{name}_twist_0{number}"), segment, from.lerp(to, fraction), to - from);
+            self.bone(
+                &format!("{name}_twist_0{number}"),
+                segment,
+                from.lerp(to, fraction),
+                to - from,
+            );
         }
         segment
     }
@@ -143,7 +161,14 @@ impl Half<'_> {
         let collar = self.bone("clavicle", chest, COLLAR, SHOULDER - COLLAR);
         let forearm = self.limb(["upperarm", "lowerarm"], collar, [SHOULDER, ELBOW, WRIST]);
         let hand = self.bone("hand", forearm, WRIST, Vec3::X);
-        for Finger { name, knuckle, direction, length, .. } in FINGERS {
+        for Finger {
+            name,
+            knuckle,
+            direction,
+            length,
+            ..
+        } in FINGERS
+        {
             let mut parent = hand;
             if name != "thumb" {
                 let base = knuckle * vec3(0.3, 1.0, 0.65);
@@ -171,7 +196,11 @@ pub(super) fn skeleton() -> Skeleton {
     });
     let [pelvis, chest] = ["pelvis", "spine_05"].map(|name| joint(&builder.skeleton, name));
     for (suffix, x) in [("l", 1.0), ("r", -1.0)] {
-        let mut half = Half { builder: &mut builder, suffix, reflection: vec3(x, 1.0, 1.0) };
+        let mut half = Half {
+            builder: &mut builder,
+            suffix,
+            reflection: vec3(x, 1.0, 1.0),
+        };
         half.arm(chest);
         half.leg(pelvis);
     }
@@ -195,8 +224,11 @@ pub(super) fn humanoid(skeleton: &Skeleton) -> Humanoid {
         upper: sided("upperarm", side),
         lower: sided("lowerarm", side),
         hand: sided("hand", side),
-        fingers: FINGERS
-            .map(|finger| (1..=3).map(|number| sided(&format!("{}_0{number}", finger.name), side)).collect()),
+        fingers: FINGERS.map(|finger| {
+            (1..=3)
+                .map(|number| sided(&format!("{}_0{number}", finger.name), side))
+                .collect()
+        }),
         metacarpals: FINGERS.map(|finger| skeleton.find(&format!("{}_metacarpal_{side}", finger.name))),
     };
     let leg = |side| Leg {
@@ -213,8 +245,15 @@ pub(super) fn humanoid(skeleton: &Skeleton) -> Humanoid {
         head: find("head"),
         arms: ["l", "r"].map(arm),
         legs: ["l", "r"].map(leg),
-        twists: (0..skeleton.joints.len()).filter(|&joint| skeleton.joints[joint].name.contains("_twist_")).collect(),
-        ik: IK_BONES.map(|(joint, leader)| Follower { joint: find(joint), leader: find(leader) }).into(),
+        twists: (0..skeleton.joints.len())
+            .filter(|&joint| skeleton.joints[joint].name.contains("_twist_"))
+            .collect(),
+        ik: IK_BONES
+            .map(|(joint, leader)| Follower {
+                joint: find(joint),
+                leader: find(leader),
+            })
+            .into(),
         ..Humanoid::default()
     }
 }

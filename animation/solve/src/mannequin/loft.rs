@@ -32,7 +32,11 @@ impl Surface {
         for (ring, side) in (0..=rings).flat_map(|ring| (0..sides).map(move |side| (ring, side))) {
             let [a, b, c, d] = [(0, 0), (0, 1), (1, 1), (1, 0)].map(|(up, on)| index(ring + up, side + on));
             // The diagonals mirror across X, so that the shading does too.
-            let pair = if side < sides / 2 { [[a, b, c], [a, c, d]] } else { [[a, b, d], [b, c, d]] };
+            let pair = if side < sides / 2 {
+                [[a, b, c], [a, c, d]]
+            } else {
+                [[a, b, d], [b, c, d]]
+            };
             triangles.extend(pair.into_iter().filter(|[a, b, c]| a != b && b != c && a != c));
         }
         Self { points, triangles }
@@ -56,7 +60,9 @@ impl Surface {
         let mut sums = vec![Vec3::ZERO; self.points.len()];
         for triangle in &self.triangles {
             let [a, b, c] = triangle.map(|index| self.points[index as usize]);
-            triangle.iter().for_each(|&index| sums[index as usize] += (b - a).cross(c - a));
+            triangle
+                .iter()
+                .for_each(|&index| sums[index as usize] += (b - a).cross(c - a));
         }
         sums.into_iter().map(|sum| sum.normalize_or(Vec3::Y)).collect()
     }
@@ -74,17 +80,27 @@ impl Loft<'_> {
     fn control(&self, index: isize) -> Section {
         let nearest = index.clamp(0, self.sections.len() as isize - 1);
         let [y, left, right, back, front] = self.sections[nearest as usize];
-        if nearest == index { [y, left, right, back, front] } else { [y, right, left, front, back] }
+        if nearest == index {
+            [y, left, right, back, front]
+        } else {
+            [y, right, left, front, back]
+        }
     }
 
     /// The point `fraction` of the way from pole to pole, `angle` round from +Z towards +X.
     fn point(&self, fraction: f32, angle: f32) -> Vec3 {
         let along = fraction * self.sections.len() as f32;
-        let (span, t) = (along.floor() as isize, along.fract());
+        let span = along.floor() as isize;
+        let t = along.fract();
         let basis = [0.5 * (1.0 - t) * (1.0 - t), 0.5 + t * (1.0 - t), 0.5 * t * t];
-        let blend =
-            |field| (-1..).zip(basis).map(|(step, share)| share * self.control(span + step)[field]).sum::<f32>();
-        let (low, high) = (vec2(blend(1), blend(3)), vec2(blend(2), blend(4)));
+        let blend = |field| {
+            (-1..)
+                .zip(basis)
+                .map(|(step, share)| share * self.control(span + step)[field])
+                .sum::<f32>()
+        };
+        let low = vec2(blend(1), blend(3));
+        let high = vec2(blend(2), blend(4));
         let across = (low + high + (high - low) * rounded_box(angle, self.squareness)) / 2.0;
         vec3(across.x, blend(0), across.y) / 1000.0
     }
@@ -95,8 +111,15 @@ impl Loft<'_> {
 
     /// A raised patch on the front. `centre` and `half` are an angle, then a fraction of the way from pole to pole.
     pub fn patch(&self, centre: Vec2, half: Vec2, squareness: f32, sides: u32) -> Surface {
-        const RINGS: [(f32, f32); 7] =
-            [(0.0, 2.5), (0.3, 2.5), (0.55, 2.5), (0.78, 2.5), (0.95, 2.2), (1.0, -1.0), (0.0, -30.0)];
+        const RINGS: [(f32, f32); 7] = [
+            (0.0, 2.5),
+            (0.3, 2.5),
+            (0.55, 2.5),
+            (0.78, 2.5),
+            (0.95, 2.2),
+            (1.0, -1.0),
+            (0.0, -30.0),
+        ];
         let last = RINGS.len() - 1;
         Surface::from_rings(last as u32 - 1, sides, |fraction, angle| {
             let (reach, lift_mm) = RINGS[(fraction * last as f32).round() as usize];

@@ -17,7 +17,11 @@ pub fn mannequin() -> Arc<Character> {
         let skeleton = bones::skeleton();
         let humanoid = Some(bones::humanoid(&skeleton));
         let appearance = body::appearance(&skeleton);
-        Arc::new(Character { skeleton, humanoid, appearance })
+        Arc::new(Character {
+            skeleton,
+            humanoid,
+            appearance,
+        })
     });
     Arc::clone(&MANNEQUIN)
 }
@@ -33,12 +37,24 @@ mod tests {
         let character = mannequin();
         let rest = character.skeleton.rest_world();
         let at = |name: &str| rest[character.skeleton.find(name).unwrap()].translation;
-        let bones = [("thigh", "calf", 0.43), ("calf", "foot", 0.43), ("upperarm", "lowerarm", 0.28)];
+        let bones = [
+            ("thigh", "calf", 0.43),
+            ("calf", "foot", 0.43),
+            ("upperarm", "lowerarm", 0.28),
+        ];
         for (from, to, length) in bones {
-            assert!((at(&format!("{from}_r")).distance(at(&format!("{to}_r"))) - length).abs() < 1e-5, "{from}");
+            assert!(
+                (at(&format!("{from}_r")).distance(at(&format!("{to}_r"))) - length).abs() < 1e-5,
+                "{from}"
+            );
         }
         assert!(at("ik_hand_l").distance(at("hand_l")) < 1e-5 && at("hand_l").x > 0.7);
-        let heights = character.appearance.meshes.iter().flat_map(|mesh| &mesh.positions).map(|point| point.y);
+        let heights = character
+            .appearance
+            .meshes
+            .iter()
+            .flat_map(|mesh| &mesh.positions)
+            .map(|point| point.y);
         let (low, high) = heights.fold((f32::MAX, f32::MIN), |(low, high), y| (low.min(y), high.max(y)));
         assert!(low.abs() < 1e-4 && (high - 1.8).abs() < 0.01, "{low} to {high}");
     }
@@ -49,13 +65,31 @@ mod tests {
         let meshes = &character.appearance.meshes;
         assert!(meshes.iter().map(|mesh| mesh.triangles.len()).sum::<usize>() < 15_000);
         for mesh in meshes {
-            assert!(mesh.normals.iter().all(|normal| normal.is_normalized()), "{}", mesh.name);
-            assert!(mesh.weights.iter().all(|shares| (shares.iter().sum::<f32>() - 1.0).abs() < 1e-5));
+            assert!(
+                mesh.normals.iter().all(|normal| normal.is_normalized()),
+                "{}",
+                mesh.name
+            );
+            assert!(
+                mesh.weights
+                    .iter()
+                    .all(|shares| (shares.iter().sum::<f32>() - 1.0).abs() < 1e-5)
+            );
             let name = |joint: &u16| &character.skeleton.joints[usize::from(*joint)].name;
-            assert!(mesh.joints.iter().flatten().all(|joint| !name(joint).starts_with("ik_")));
+            assert!(
+                mesh.joints
+                    .iter()
+                    .flatten()
+                    .all(|joint| !name(joint).starts_with("ik_"))
+            );
         }
         let corners = |triangle: &[u32; 3]| triangle.map(|index| meshes[0].positions[index as usize]);
-        let volume: f32 = meshes[0].triangles.iter().map(corners).map(|[a, b, c]| a.dot(Vec3::cross(b, c)) / 6.0).sum();
+        let volume: f32 = meshes[0]
+            .triangles
+            .iter()
+            .map(corners)
+            .map(|[a, b, c]| a.dot(Vec3::cross(b, c)) / 6.0)
+            .sum();
         assert!((0.04..0.09).contains(&volume), "{volume} cubic metres");
     }
 }

@@ -31,8 +31,16 @@ pub(super) struct Skin<'a> {
 
 impl<'a> Skin<'a> {
     pub fn new(skeleton: &'a Skeleton) -> Self {
-        let mesh = |index: usize| Mesh { name: FINISHES[index].0.to_owned(), material: Some(index), ..Mesh::default() };
-        Self { skeleton, rest_world: skeleton.rest_world(), meshes: std::array::from_fn(mesh) }
+        let mesh = |index: usize| Mesh {
+            name: FINISHES[index].0.to_owned(),
+            material: Some(index),
+            ..Mesh::default()
+        };
+        Self {
+            skeleton,
+            rest_world: skeleton.rest_world(),
+            meshes: std::array::from_fn(mesh),
+        }
     }
 
     /// A joint's rest transform in world space.
@@ -74,11 +82,18 @@ impl<'a> Skin<'a> {
             roughness,
             ..Material::default()
         };
-        Appearance { meshes: self.meshes.into(), materials: FINISHES.map(material).into(), ..Appearance::default() }
+        Appearance {
+            meshes: self.meshes.into(),
+            materials: FINISHES.map(material).into(),
+            ..Appearance::default()
+        }
     }
 
     fn links(&self, chain: Chain, suffix: &str) -> Vec<(f32, usize)> {
-        chain.iter().map(|(mm, name)| (mm / 1000.0, joint(self.skeleton, &format!("{name}{suffix}")))).collect()
+        chain
+            .iter()
+            .map(|(mm, name)| (mm / 1000.0, joint(self.skeleton, &format!("{name}{suffix}"))))
+            .collect()
     }
 
     fn append<const N: usize>(&mut self, finish: Finish, surface: Surface, shares: Vec<[(usize, f32); N]>) {
@@ -86,9 +101,15 @@ impl<'a> Skin<'a> {
         let first = mesh.positions.len() as u32;
         mesh.normals.extend(surface.normals());
         mesh.positions.extend(surface.points);
-        mesh.triangles.extend(surface.triangles.iter().map(|triangle| triangle.map(|index| index + first)));
+        mesh.triangles.extend(
+            surface
+                .triangles
+                .iter()
+                .map(|triangle| triangle.map(|index| index + first)),
+        );
         for vertex in shares {
-            let (mut joints, mut weights) = ([0; 4], [0.0; 4]);
+            let mut joints = [0; 4];
+            let mut weights = [0.0; 4];
             for (slot, (joint, share)) in vertex.into_iter().filter(|(_, share)| *share > 0.0).enumerate() {
                 (joints[slot], weights[slot]) = (joint as u16, share);
             }
@@ -101,7 +122,12 @@ impl<'a> Skin<'a> {
 /// The two joints of a chain on either side of `y`, with their shares.
 fn blend(links: &[(f32, usize)], y: f32) -> [(usize, f32); 2] {
     let next = links.partition_point(|(at, _)| *at <= y);
-    let ((from, lower), (to, upper)) = (links[next.saturating_sub(1)], links[next.min(links.len() - 1)]);
-    let share = if lower == upper { 0.0 } else { f32::inverse_lerp(from, to, y) };
+    let (from, lower) = links[next.saturating_sub(1)];
+    let (to, upper) = links[next.min(links.len() - 1)];
+    let share = if lower == upper {
+        0.0
+    } else {
+        f32::inverse_lerp(from, to, y)
+    };
     [(lower, 1.0 - share), (upper, share)]
 }

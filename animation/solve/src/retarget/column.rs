@@ -17,22 +17,35 @@ pub(super) struct Blend {
 
 impl Blend {
     fn copy(joint: usize, from: usize) -> Self {
-        Self { joint, between: [from; 2], fraction: 0.0 }
+        Self {
+            joint,
+            between: [from; 2],
+            fraction: 0.0,
+        }
     }
 
     pub fn apply(&self, source: &Body, source_world: &[Transform], turns: &mut Turns) {
         let [below, above] = self.between.map(|joint| source.turn(source_world, joint));
-        turns[self.joint] = Some(if self.fraction == 0.0 { below } else { below.slerp(above, self.fraction) });
+        turns[self.joint] = Some(if self.fraction == 0.0 {
+            below
+        } else {
+            below.slerp(above, self.fraction)
+        });
     }
 }
 
 pub(super) fn blends(source: &Body, target: &Body) -> Vec<Blend> {
-    let (from, to) = (source.humanoid, target.humanoid);
+    let from = source.humanoid;
+    let to = target.humanoid;
     let mut blends = vec![Blend::copy(to.hips, from.hips)];
     blends.extend(spread(&spine(source), &spine(target)));
     blends.extend(spread(&neck(source), &neck(target)));
     for (from_arm, to_arm) in from.arms.iter().zip(&to.arms) {
-        blends.extend(to_arm.collar.map(|collar| Blend::copy(collar, from_arm.collar.unwrap_or(from.chest()))));
+        blends.extend(
+            to_arm
+                .collar
+                .map(|collar| Blend::copy(collar, from_arm.collar.unwrap_or(from.chest()))),
+        );
     }
     blends
 }
@@ -46,7 +59,10 @@ fn spine(body: &Body) -> Knots {
     let [left, right] = humanoid.arms.each_ref().map(|arm| body.rest[arm.upper].translation);
     let middles = middles(body, body.hip_centre(&body.rest), &humanoid.spine, left.midpoint(right));
     let chest = middles.last().map_or(1.0, |last| last.1);
-    [(humanoid.hips, 0.0)].into_iter().chain(middles.into_iter().map(|(joint, at)| (joint, at / chest))).collect()
+    [(humanoid.hips, 0.0)]
+        .into_iter()
+        .chain(middles.into_iter().map(|(joint, at)| (joint, at / chest)))
+        .collect()
 }
 
 /// Each bone is placed at its middle, between the chest at 0 and the head at 1.
@@ -67,7 +83,11 @@ fn middles(body: &Body, start: Vec3, joints: &[usize], end: Vec3) -> Knots {
     };
     let distances: Vec<f32> = points.scan((start, 0.0), advance).collect();
     let total = distances[distances.len() - 1];
-    joints.iter().zip(distances.windows(2)).map(|(&joint, ends)| (joint, ends[0].midpoint(ends[1]) / total)).collect()
+    joints
+        .iter()
+        .zip(distances.windows(2))
+        .map(|(&joint, ends)| (joint, ends[0].midpoint(ends[1]) / total))
+        .collect()
 }
 
 /// A blend for each target knot but the first. Chains of equal count pair off joint for joint.
@@ -76,9 +96,11 @@ fn spread(source: &Knots, target: &Knots) -> Vec<Blend> {
         let last = source[source.len() - 1].0;
         match source.windows(2).find(|pair| at < pair[1].1) {
             _ if source.len() == target.len() => Blend::copy(joint, source[index].0),
-            Some(&[below, above]) => {
-                Blend { joint, between: [below.0, above.0], fraction: (at - below.1) / (above.1 - below.1) }
-            }
+            Some(&[below, above]) => Blend {
+                joint,
+                between: [below.0, above.0],
+                fraction: (at - below.1) / (above.1 - below.1),
+            },
             _ => Blend::copy(joint, last),
         }
     };

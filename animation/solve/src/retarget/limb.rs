@@ -24,15 +24,30 @@ pub(super) struct Limb {
 
 impl Limb {
     pub fn arm_and_leg(source: &Body, target: &Body, side: Side) -> [Self; 2] {
-        let (bodies, index) = ([source, target], side as usize);
+        let bodies = [source, target];
+        let index = side as usize;
         let arms = bodies.map(|body| body.humanoid.arms[index].joints());
         let [from, to] = bodies.map(|body| &body.humanoid.legs[index]);
-        let mut leg = Self::new(bodies, [from.joints(), to.joints()], bodies.map(|body| body.knee_hinge(side)));
+        let mut leg = Self::new(
+            bodies,
+            [from.joints(), to.joints()],
+            bodies.map(|body| body.knee_hinge(side)),
+        );
         // Both rest poses have flat feet, so only the way that they point is aligned.
         let alignment = Quat::from_rotation_y(source.soles[index].yaw - target.soles[index].yaw);
         let from_toes = from.toes.filter(|_| source.soles[index].bends).unwrap_or(from.foot);
-        leg.bones.push(Bone { joint: to.foot, from: from.foot, ends: None, alignment });
-        leg.bones.extend(to.toes.map(|joint| Bone { joint, from: from_toes, ends: None, alignment }));
+        leg.bones.push(Bone {
+            joint: to.foot,
+            from: from.foot,
+            ends: None,
+            alignment,
+        });
+        leg.bones.extend(to.toes.map(|joint| Bone {
+            joint,
+            from: from_toes,
+            ends: None,
+            alignment,
+        }));
         [Self::new(bodies, arms, bodies.map(|body| body.elbow_hinge(side))), leg]
     }
 
@@ -51,7 +66,9 @@ impl Limb {
                 alignment: from * to.conjugate(),
             }
         };
-        Self { bones: vec![bone(0), bone(1)] }
+        Self {
+            bones: vec![bone(0), bone(1)],
+        }
     }
 
     pub fn apply(&self, source: &Body, source_world: &[Transform], turns: &mut Turns) {
@@ -59,7 +76,10 @@ impl Limb {
             let turn = source.turn(source_world, bone.from);
             // Animated translations and joints in between can point a bone away from where its rotation says.
             let aim = bone.ends.map_or(Quat::IDENTITY, |(start, end)| {
-                arc(turn * source.bone(start, end), source_world[end].translation - source_world[start].translation)
+                arc(
+                    turn * source.bone(start, end),
+                    source_world[end].translation - source_world[start].translation,
+                )
             });
             turns[bone.joint] = Some(aim * turn * bone.alignment);
         }

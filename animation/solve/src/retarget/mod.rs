@@ -25,8 +25,11 @@ type Turns = [Option<Quat>];
 
 /// What [`retarget`] multiplies distances along the ground by: the ratio of the two leg lengths.
 pub fn travel_scale(from: &Character, to: &Character) -> Result<f32, NotHumanoid> {
-    let leg_length =
-        |character: &Character| Ok(character.require_humanoid()?.leg_length(&character.skeleton.rest_world()));
+    let leg_length = |character: &Character| {
+        Ok(character
+            .require_humanoid()?
+            .leg_length(&character.skeleton.rest_world()))
+    };
     Ok(leg_length(to)? / leg_length(from)?)
 }
 
@@ -37,7 +40,10 @@ pub fn travel_scale(from: &Character, to: &Character) -> Result<f32, NotHumanoid
 /// Up to the end of the last guide that names a place in the shot, the hips keep their x and z instead.
 pub fn retarget(clip: &Clip, character: &Arc<Character>) -> Result<Clip, NotHumanoid> {
     if clip.character.skeleton == character.skeleton && clip.character.humanoid == character.humanoid {
-        return Ok(Clip { character: character.clone(), ..clip.clone() });
+        return Ok(Clip {
+            character: character.clone(),
+            ..clip.clone()
+        });
     }
     retarget_body(clip, &Body::of_clip(clip)?, character)
 }
@@ -45,7 +51,8 @@ pub fn retarget(clip: &Clip, character: &Arc<Character>) -> Result<Clip, NotHuma
 /// [`retarget`], for a clip whose body has been measured.
 pub(crate) fn retarget_body(clip: &Clip, source: &Body, character: &Arc<Character>) -> Result<Clip, NotHumanoid> {
     let target = Body::new(character).map_err(|error| error.about("the character"))?;
-    let (transfer, joints) = (Transfer::new(clip, source, &target), target.rest.len());
+    let transfer = Transfer::new(clip, source, &target);
+    let joints = target.rest.len();
     let mut locals = bytemuck::zeroed_vec(clip.frame_count() * joints);
     let every_joint = Branch::local(source.skeleton, 0..source.rest.len());
     let solve = |frame: usize, carried: &mut [Transform], mut rolls: twist::Rolls| {
@@ -55,17 +62,28 @@ pub(crate) fn retarget_body(clip: &Clip, source: &Body, character: &Arc<Characte
     };
     // A frame seldom depends on the one before, so each is solved alone, and those that do are solved again.
     let work = 4 * locals.len();
-    let alone = parallel::map_chunks(&mut locals, joints, work, |frame, pose| solve(frame, pose, Default::default()));
-    let (mut lifts, mut previous) = (Vec::with_capacity(alone.len()), twist::Rolls::default());
+    let alone = parallel::map_chunks(&mut locals, joints, work, |frame, pose| {
+        solve(frame, pose, Default::default())
+    });
+    let mut lifts = Vec::with_capacity(alone.len());
+    let mut previous = twist::Rolls::default();
     for (frame, (pose, alone)) in locals.chunks_exact_mut(joints).zip(alone).enumerate() {
         let lift;
-        (lift, previous) = if twist::follows(&previous, &alone.1) { alone } else { solve(frame, pose, previous) };
+        (lift, previous) = if twist::follows(&previous, &alone.1) {
+            alone
+        } else {
+            solve(frame, pose, previous)
+        };
         lifts.push(lift);
     }
     let lifts = gaussian(&lifts, HEIGHT_BLUR_SECONDS * clip.fps as f32);
     // Other proportions make feet slide, so contacts are far easier to see on the source.
     let contacts = Some(clip.contacts.clone().unwrap_or_else(|| contact::detect(clip, source)));
-    let mut retargeted = Clip { character: character.clone(), contacts, ..clip.with_locals(locals) };
+    let mut retargeted = Clip {
+        character: character.clone(),
+        contacts,
+        ..clip.with_locals(locals)
+    };
     retargeted.edit_poses(|frame, pose| {
         pose[target.humanoid.hips].translation.y += lifts[frame];
         target.carriers.release(pose);
@@ -95,16 +113,27 @@ impl<'a> Transfer<'a> {
     fn new(clip: &Clip, source: &'a Body, target: &'a Body) -> Self {
         let mut rest_carried = target.skeleton.rest_local();
         target.carriers.carry(&mut rest_carried);
-        target.humanoid.ik.iter().for_each(|follower| rest_carried[follower.joint] = Transform::IDENTITY);
+        target
+            .humanoid
+            .ik
+            .iter()
+            .for_each(|follower| rest_carried[follower.joint] = Transform::IDENTITY);
         let mut transfer = Self {
             source,
             target,
             scale: target.leg_length / source.leg_length,
             column: column::blends(source, target),
-            limbs: Side::BOTH.into_iter().flat_map(|side| limb::Limb::arm_and_leg(source, target, side)).collect(),
+            limbs: Side::BOTH
+                .into_iter()
+                .flat_map(|side| limb::Limb::arm_and_leg(source, target, side))
+                .collect(),
             hands: Side::BOTH.map(|side| hand::Hand::new(clip, source, target, side)),
             twists: twist::segments(source, target),
-            roots: source.humanoid.root.zip(target.humanoid.root).filter(|_| has_root_motion(clip)),
+            roots: source
+                .humanoid
+                .root
+                .zip(target.humanoid.root)
+                .filter(|_| has_root_motion(clip)),
             rest_carried,
             turned: target.carriers.branch(0..target.rest.len()),
         };
@@ -114,22 +143,33 @@ impl<'a> Transfer<'a> {
             transfer.rest_carried[finger] = carried[finger];
         }
         let turns = transfer.turns(&source.rest, &mut Default::default());
-        transfer.turned = target.carriers.branch((0..turns.len()).filter(|&joint| turns[joint].is_some()));
+        transfer.turned = target
+            .carriers
+            .branch((0..turns.len()).filter(|&joint| turns[joint].is_some()));
         transfer
     }
 
     fn turns(&self, source_world: &[Transform], rolls: &mut twist::Rolls) -> Vec<Option<Quat>> {
-        let (source, mut turns) = (self.source, vec![None; self.target.rest.len()]);
-        self.column.iter().for_each(|blend| blend.apply(source, source_world, &mut turns));
-        self.limbs.iter().for_each(|limb| limb.apply(source, source_world, &mut turns));
-        self.hands.iter().for_each(|hand| hand.apply(source, source_world, &mut turns));
+        let source = self.source;
+        let mut turns = vec![None; self.target.rest.len()];
+        self.column
+            .iter()
+            .for_each(|blend| blend.apply(source, source_world, &mut turns));
+        self.limbs
+            .iter()
+            .for_each(|limb| limb.apply(source, source_world, &mut turns));
+        self.hands
+            .iter()
+            .for_each(|hand| hand.apply(source, source_world, &mut turns));
         twist::spread(&self.twists, &mut turns, rolls);
         turns
     }
 
     /// Makes the target's carried pose, with the hips at the source's scaled height.
     fn pose(&self, source_world: &[Transform], carried: &mut [Transform], rolls: &mut twist::Rolls) {
-        let (source, target, turns) = (self.source, self.target, self.turns(source_world, rolls));
+        let source = self.source;
+        let target = self.target;
+        let turns = self.turns(source_world, rolls);
         carried.copy_from_slice(&self.rest_carried);
         let mut rotations_world = vec![Quat::IDENTITY; carried.len()];
         for &(joint, carrier) in self.turned.links() {
@@ -155,12 +195,18 @@ impl<'a> Transfer<'a> {
 
     /// How far to raise the target so that its lowest point is as far from the floor as the source's.
     fn lift(&self, source_world: &[Transform], carried: &[Transform]) -> f32 {
-        let (source, target) = (self.source, self.target);
+        let source = self.source;
+        let target = self.target;
         let target_world = &target.trunk.to_world(carried);
         // A bare skeleton's flesh is a guess, so whatever comes near the floor is taken to lie on it.
-        let doubt = if source.shape.is_measured { 0.0 } else { 0.06 * source.size() };
+        let doubt = if source.shape.is_measured {
+            0.0
+        } else {
+            0.06 * source.size()
+        };
         let settled = |height: f32| height - height.clamp(0.0, doubt);
-        let (from_feet, to_feet) = (source.tread_heights(source_world), target.tread_heights(target_world));
+        let from_feet = source.tread_heights(source_world);
+        let to_feet = target.tread_heights(target_world);
         let lower_foot = from_feet[0].min(from_feet[1]);
         // The foot that bears the weight decides, even if larger toes on the other one then brush the floor.
         let on_right = ease(0.5 + (from_feet[0] - from_feet[1]) / (0.04 * source.size()));
@@ -170,7 +216,10 @@ impl<'a> Transfer<'a> {
         let from_trunk = settled(source.shape.trunk.lowest(source_world)).max(lower_foot.min(0.0));
         let from_body = from_trunk.min(lower_foot);
         let feet_clear = on_feet[0] + on_feet[1] - (lower_foot - from_body) * self.scale;
-        let (to_trunk, _) = target.shape.trunk.lowest_under(from_body * self.scale - feet_clear, target_world);
+        let (to_trunk, _) = target
+            .shape
+            .trunk
+            .lowest_under(from_body * self.scale - feet_clear, target_world);
         let on_body = feet_clear.max(from_body * self.scale - to_trunk);
         // Long arms must not lift a crouch off its feet, so hands count only once they alone can be the support.
         let from_arms = source.shape.lowest_arm(source_world);

@@ -27,23 +27,38 @@ pub(super) type Rolls = [f32; 8];
 
 /// Whether rolls that were found without the frame before would be the same with it.
 pub(super) fn follows(previous: &Rolls, alone: &Rolls) -> bool {
-    previous.iter().zip(alone).all(|(previous, alone)| (alone - previous).abs() <= PI)
+    previous
+        .iter()
+        .zip(alone)
+        .all(|(previous, alone)| (alone - previous).abs() <= PI)
 }
 
 fn twist_joints(body: &Body, (start, end): (usize, usize)) -> Vec<usize> {
     let is_below = |joint: usize, top: usize| body.skeleton.ancestors(joint).any(|above| above == top);
-    body.humanoid.twists.iter().copied().filter(|&joint| is_below(joint, start) && !is_below(joint, end)).collect()
+    body.humanoid
+        .twists
+        .iter()
+        .copied()
+        .filter(|&joint| is_below(joint, start) && !is_below(joint, end))
+        .collect()
 }
 
 pub(super) fn segments(source: &Body, target: &Body) -> Vec<Segment> {
     let links = target.humanoid.links();
-    let (sources, targets) = (source.humanoid.segments(), target.humanoid.segments());
+    let sources = source.humanoid.segments();
+    let targets = target.humanoid.segments();
     let segment = |index: usize| {
-        let (from, (start, end)) = (sources[index], targets[index]);
-        let (bone, is_upper) = (target.bone(start, end), index.is_multiple_of(2));
+        let from = sources[index];
+        let (start, end) = targets[index];
+        let bone = target.bone(start, end);
+        let is_upper = index.is_multiple_of(2);
         let place = |joint: usize| (target.bone(start, joint).dot(bone) / bone.length_squared()).clamp(0.0, 1.0);
         let twists = twist_joints(target, (start, end));
-        let mut chain: Vec<usize> = target.skeleton.ancestors(end).filter(|joint| twists.contains(joint)).collect();
+        let mut chain: Vec<usize> = target
+            .skeleton
+            .ancestors(end)
+            .filter(|joint| twists.contains(joint))
+            .collect();
         chain.reverse();
         let mut shares: Vec<(usize, f32)> = twists.iter().map(|&joint| (joint, place(joint))).collect();
         if is_upper && !chain.is_empty() {
@@ -58,7 +73,13 @@ pub(super) fn segments(source: &Body, target: &Body) -> Vec<Segment> {
         let above = links.iter().find(|link| link.0 == start)?.1;
         let unrolls = !is_upper && !twists.is_empty();
         let axis = bone.normalize_or_zero();
-        (!shares.is_empty()).then_some(Segment { joints: [above, start, end], axis, is_upper, shares, unrolls })
+        (!shares.is_empty()).then_some(Segment {
+            joints: [above, start, end],
+            axis,
+            is_upper,
+            shares,
+            unrolls,
+        })
     };
     (0..targets.len()).filter_map(segment).collect()
 }
@@ -72,7 +93,11 @@ pub(super) fn spread(segments: &[Segment], turns: &mut Turns, rolls: &mut Rolls)
             own *= Quat::from_axis_angle(segment.axis, -roll(above.conjugate() * own, segment.axis, &mut 0.0));
             turns[segment.joints[1]] = Some(own);
         }
-        let relative = if segment.is_upper { above.conjugate() * own } else { own.conjugate() * below };
+        let relative = if segment.is_upper {
+            above.conjugate() * own
+        } else {
+            own.conjugate() * below
+        };
         let angle = roll(relative, segment.axis, previous);
         for &(joint, share) in &segment.shares {
             let share = if segment.is_upper { share - 1.0 } else { share };
@@ -87,6 +112,10 @@ fn roll(rotation: Quat, axis: Vec3, previous: &mut f32) -> f32 {
     let angle = twist_angle(rotation, axis);
     let unwrapped = *previous + wrap_angle(angle - *previous);
     let defined = ease(((rotation * axis).dot(axis) + 0.97) / 0.4);
-    *previous = if unwrapped.abs() > 1.25 * PI || defined == 0.0 { angle } else { unwrapped };
+    *previous = if unwrapped.abs() > 1.25 * PI || defined == 0.0 {
+        angle
+    } else {
+        unwrapped
+    };
     *previous * defined
 }

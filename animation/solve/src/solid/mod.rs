@@ -35,13 +35,16 @@ impl Solid {
 
     /// Calls `visit` with each face that a ray along one of [`WAYS`] crosses: its distance, and 1 or -1 for its side.
     fn cross(&self, from: Vec3, way: Vec3, mut visit: impl FnMut((f32, i32))) {
-        let (from, axis) = (from + ASIDE, way.abs().max_position());
+        let from = from + ASIDE;
+        let axis = way.abs().max_position();
         let flat = |point: Vec3| Vec2::new(point[(axis + 1) % 3], point[(axis + 2) % 3]).as_dvec2();
         let crossing = |triangle: &Triangle| {
             let corners = [triangle.a, triangle.b, triangle.c].map(|corner| corner - from);
             let areas = [0, 1, 2].map(|at| flat(corners[(at + 1) % 3]).perp_dot(flat(corners[(at + 2) % 3])));
             let total: f64 = areas.iter().sum();
-            let distance = (0..3).map(|at| areas[at] / total * f64::from(corners[at].dot(way))).sum::<f64>();
+            let distance = (0..3)
+                .map(|at| areas[at] / total * f64::from(corners[at].dot(way)))
+                .sum::<f64>();
             let is_hit = areas.iter().all(|area| area * total > 0.0) && distance > 0.0;
             is_hit.then_some((distance as f32, total.signum() as i32))
         };
@@ -75,15 +78,21 @@ impl Solid {
         let mut walls: i32 = crossings.iter().map(|crossing| crossing.1).sum();
         let is_last = |&at: &usize| {
             walls -= crossings[at].1;
-            walls == 0 && crossings.get(at + 1).is_none_or(|next| next.0 > crossings[at].0 + SAME_WALL)
+            walls == 0
+                && crossings
+                    .get(at + 1)
+                    .is_none_or(|next| next.0 > crossings[at].0 + SAME_WALL)
         };
-        (0..crossings.len()).find(is_last).map_or(f32::INFINITY, |at| crossings[at].0)
+        (0..crossings.len())
+            .find(is_last)
+            .map_or(f32::INFINITY, |at| crossings[at].0)
     }
 
     /// How far a rigid cloud of points must go along one of [`WAYS`] for all of them to be outside, if that is under
     /// `farthest`.
     pub fn escape(&self, points: &[Vec3], way: Vec3, farthest: f32) -> Option<f32> {
-        let (mut gone, mut outside) = (0.0_f32, 0);
+        let mut gone = 0.0_f32;
+        let mut outside = 0;
         for &point in points.iter().cycle() {
             if outside == points.len() || gone >= farthest {
                 break;
@@ -108,19 +117,25 @@ impl Solid {
             return Some(from.y + further);
         }
         let from = if above.is_some() { point } else { from };
-        self.crossings(from, Vec3::NEG_Y).first().map(|crossing| from.y + ASIDE.y - crossing.0)
+        self.crossings(from, Vec3::NEG_Y)
+            .first()
+            .map(|crossing| from.y + ASIDE.y - crossing.0)
     }
 
     /// The distance to the first face along a unit direction, if it is under `farthest`.
     pub fn distance_along(&self, from: Vec3, direction: Vec3, farthest: f32) -> Option<f32> {
-        let (ray, mut hits) = (Ray::new(from, direction), Vec::new());
-        self.0.near(from, farthest, &mut |face| hits.extend(face.cast_local_ray(&ray, farthest, true)));
+        let ray = Ray::new(from, direction);
+        let mut hits = Vec::new();
+        self.0.near(from, farthest, &mut |face| {
+            hits.extend(face.cast_local_ray(&ray, farthest, true))
+        });
         hits.into_iter().reduce(f32::min)
     }
 
     /// The nearest point of the surface, and the direction out of it there.
     pub fn nearest(&self, point: Vec3) -> (Vec3, Vec3) {
-        let (mut best, mut radius) = ((f32::MAX, point, Vec3::Y), 0.05_f32);
+        let mut best = (f32::MAX, point, Vec3::Y);
+        let mut radius = 0.05_f32;
         while best.0 > radius && radius.is_finite() {
             radius *= 4.0;
             self.0.near(point, radius, &mut |face| {
@@ -128,7 +143,11 @@ impl Solid {
                 let normal = (face.b - face.a).cross(face.c - face.a).normalize_or(Vec3::Y);
                 // On an edge, the more level face wins.
                 let distance = on.distance(point) - 1e-5 * normal.y.abs();
-                best = if distance < best.0 { (distance, on, normal) } else { best };
+                best = if distance < best.0 {
+                    (distance, on, normal)
+                } else {
+                    best
+                };
             });
         }
         let (_, on, normal) = best;

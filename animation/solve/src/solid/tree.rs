@@ -14,14 +14,25 @@ pub(super) struct Tree {
 
 impl Tree {
     pub fn new(mut triangles: Vec<Triangle>) -> Self {
-        let bounds = triangles.iter().fold(Aabb::new_invalid(), |bounds, next| bounds.merged(&next.local_aabb()));
+        let bounds = triangles
+            .iter()
+            .fold(Aabb::new_invalid(), |bounds, next| bounds.merged(&next.local_aabb()));
         if triangles.len() <= LEAF_TRIANGLES {
-            return Self { bounds, triangles, halves: Vec::new() };
+            return Self {
+                bounds,
+                triangles,
+                halves: Vec::new(),
+            };
         }
-        let (axis, half) = (bounds.extents().max_position(), triangles.len() / 2);
+        let axis = bounds.extents().max_position();
+        let half = triangles.len() / 2;
         triangles.select_nth_unstable_by(half, |a, b| a.center()[axis].total_cmp(&b.center()[axis]));
         let halves = vec![Self::new(triangles.split_off(half)), Self::new(triangles)];
-        Self { bounds, triangles: Vec::new(), halves }
+        Self {
+            bounds,
+            triangles: Vec::new(),
+            halves,
+        }
     }
 
     /// Calls `visit` with the triangles of every leaf that touches a box.

@@ -24,7 +24,12 @@ const MOST_FIELDS: usize = 64;
 const DEEPEST_LIST: usize = 2;
 
 pub(super) fn read(text: &str) -> Option<Source<'_>> {
-    let mut reader = Reader { text, lexer: toml_parser::Source::new(text).lex(), kind: TokenKind::Eof, span: 0..0 };
+    let mut reader = Reader {
+        text,
+        lexer: toml_parser::Source::new(text).lex(),
+        kind: TokenKind::Eof,
+        span: 0..0,
+    };
     reader.advance();
     reader.skip_blank_lines()?;
     let format = reader.field()?;
@@ -34,7 +39,11 @@ pub(super) fn read(text: &str) -> Option<Source<'_>> {
     let mut is_first_header = true;
     while reader.kind != TokenKind::Eof {
         match reader.header()? {
-            Some((name, place)) => nodes.push(WrittenNode { name, place, fields: reader.table()? }),
+            Some((name, place)) => nodes.push(WrittenNode {
+                name,
+                place,
+                fields: reader.table()?,
+            }),
             None if is_first_header => reader.one_line_nodes(&mut nodes)?,
             None => return None,
         }
@@ -60,7 +69,11 @@ impl<'a> Reader<'a> {
     /// The node that it names, or `None` for `[nodes]`.
     fn header(&mut self) -> Option<Option<(&'a str, Place<'a>)>> {
         require(self.take(TokenKind::LeftSquareBracket) && self.key()?.0 == "nodes")?;
-        let node = if self.take(TokenKind::Dot) { Some(self.key()?) } else { None };
+        let node = if self.take(TokenKind::Dot) {
+            Some(self.key()?)
+        } else {
+            None
+        };
         require(self.take(TokenKind::RightSquareBracket))?;
         self.end_line().map(|()| node)
     }
@@ -80,7 +93,8 @@ impl<'a> Reader<'a> {
 
     fn one_line_nodes(&mut self, nodes: &mut Vec<WrittenNode<'a>>) -> Option<()> {
         while self.is_in_table() {
-            let ((name, place), mut fields) = (self.key()?, Vec::new());
+            let (name, place) = self.key()?;
+            let mut fields = Vec::new();
             require(self.take(TokenKind::Equals) && self.take(TokenKind::LeftCurlyBracket))?;
             self.add_field(&mut fields)?;
             while self.take(TokenKind::Comma) {
@@ -104,12 +118,19 @@ impl<'a> Reader<'a> {
         let (key, key_place) = self.key()?;
         require(self.take(TokenKind::Equals))?;
         let (value, span) = self.value(0)?;
-        Some(Field { key, key_place, value: Some(Written::Toml(value)), place: Place::File(span) })
+        Some(Field {
+            key,
+            key_place,
+            value: Some(Written::Toml(value)),
+            place: Place::File(span),
+        })
     }
 
     fn key(&mut self) -> Option<(&'a str, Place<'a>)> {
         require(self.kind == TokenKind::Atom || self.kind.encoding().is_some())?;
-        let (mut key, mut fault, span) = ("", None::<ParseError>, self.span.clone());
+        let mut key = "";
+        let mut fault = None::<ParseError>;
+        let span = self.span.clone();
         self.raw(&span, self.kind.encoding()).decode_key(&mut key, &mut fault);
         self.advance();
         fault.is_none().then_some((key, Place::File(span)))
@@ -135,7 +156,8 @@ impl<'a> Reader<'a> {
     }
 
     fn scalar(&mut self) -> Option<(Literal<'a>, Range<usize>)> {
-        let (mut span, encoding) = (self.span.clone(), self.kind.encoding());
+        let mut span = self.span.clone();
+        let encoding = self.kind.encoding();
         require(self.kind == TokenKind::Atom || encoding.is_some())?;
         self.advance();
         // The lexer splits a number at its point.
@@ -144,7 +166,8 @@ impl<'a> Reader<'a> {
             span.end = self.span.end;
             self.advance();
         }
-        let (mut text, mut fault) = (Cow::Borrowed(""), None::<ParseError>);
+        let mut text = Cow::Borrowed("");
+        let mut fault = None::<ParseError>;
         let literal = match self.raw(&span, encoding).decode_scalar(&mut text, &mut fault) {
             ScalarKind::String => Literal::Text(text),
             ScalarKind::Boolean(flag) => Literal::Flag(flag),
@@ -156,7 +179,10 @@ impl<'a> Reader<'a> {
     }
 
     fn end_line(&mut self) -> Option<()> {
-        require(matches!(self.kind, TokenKind::Newline | TokenKind::Comment | TokenKind::Eof))?;
+        require(matches!(
+            self.kind,
+            TokenKind::Newline | TokenKind::Comment | TokenKind::Eof
+        ))?;
         self.skip_blank_lines()
     }
 
@@ -188,6 +214,10 @@ impl<'a> Reader<'a> {
     }
 
     fn raw(&self, span: &Range<usize>, encoding: Option<Encoding>) -> Raw<'a> {
-        Raw::new_unchecked(&self.text[span.clone()], encoding, Span::new_unchecked(span.start, span.end))
+        Raw::new_unchecked(
+            &self.text[span.clone()],
+            encoding,
+            Span::new_unchecked(span.start, span.end),
+        )
     }
 }

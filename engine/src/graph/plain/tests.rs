@@ -59,13 +59,21 @@ const PIECES: [&str; 28] = [
 fn mutate(text: &mut String, random: &mut ChaCha8Rng) {
     let start = text.floor_char_boundary(random.random_range(0..=text.len()));
     let end = text.ceil_char_boundary((start + random.random_range(0..3)).min(text.len()));
-    text.replace_range(start..end, if random.random_bool(0.8) { PIECES.choose(random).unwrap() } else { "" });
+    text.replace_range(
+        start..end,
+        if random.random_bool(0.8) {
+            PIECES.choose(random).unwrap()
+        } else {
+            ""
+        },
+    );
 }
 
 #[test]
 fn agrees_with_the_full_parser() {
     assert_eq!(read(GRAPH).expect("the usual forms are read here").nodes.len(), 4);
-    let (mut random, mut taken) = (ChaCha8Rng::seed_from_u64(1), 0);
+    let mut random = ChaCha8Rng::seed_from_u64(1);
+    let mut taken = 0;
     for round in 0..30_000 {
         let mut text = GRAPH.to_owned();
         (0..1 + round % 3).for_each(|_| mutate(&mut text, &mut random));
@@ -73,7 +81,11 @@ fn agrees_with_the_full_parser() {
         let document = Document::parse(text.as_str()).unwrap_or_else(|error| panic!("{error}\n{text}"));
         let mut faults = Faults::new(Path::new(""), &text);
         let full = Source::read(document.as_table(), &mut faults).unwrap();
-        assert_eq!((format!("{:?}", plain.nodes), 0), (format!("{:?}", full.nodes), faults.count()), "{text}");
+        assert_eq!(
+            (format!("{:?}", plain.nodes), 0),
+            (format!("{:?}", full.nodes), faults.count()),
+            "{text}"
+        );
         taken += 1;
     }
     assert!(taken > 2000, "only {taken} of the changed files were compared");

@@ -3,8 +3,20 @@
 use kinegraph_engine::Kind;
 
 /// What a formula that went wrong is saved as.
-const SPREADSHEET_ERRORS: [&str; 8] = ["#DIV/0!", "#N/A", "#NAME?", "#NULL!", "#NUM!", "#REF!", "#SPILL!", "#VALUE!"];
-const TRUE: [&str; 9] = ["true", "yes", "1", "wahr", "vrai", "verdadero", "vero", "waar", "verdadeiro"];
+const SPREADSHEET_ERRORS: [&str; 8] = [
+    "#DIV/0!", "#N/A", "#NAME?", "#NULL!", "#NUM!", "#REF!", "#SPILL!", "#VALUE!",
+];
+const TRUE: [&str; 9] = [
+    "true",
+    "yes",
+    "1",
+    "wahr",
+    "vrai",
+    "verdadero",
+    "vero",
+    "waar",
+    "verdadeiro",
+];
 const FALSE: [&str; 7] = ["false", "no", "0", "falsch", "faux", "falso", "onwaar"];
 
 /// `kind` is `None` for an input. Whatever is not recognised is passed on, for the graph to accept or refuse.
@@ -28,22 +40,34 @@ fn number(cell: &str, is_whole: bool, delimiter: u8) -> Result<String, String> {
         return Ok(cell.into());
     }
     if is_whole && plain.contains("E+") {
-        return Err(format!("`{cell}` was rounded by the spreadsheet; format the column as text, and type it again"));
+        return Err(format!(
+            "`{cell}` was rounded by the spreadsheet; format the column as text, and type it again"
+        ));
     }
     // Semicolons mean that commas are decimal, and commas that points are.
-    let is_decimal = if cell.contains(',') { delimiter == b';' && !is_whole } else { delimiter == b',' || !is_whole };
+    let is_decimal = if cell.contains(',') {
+        delimiter == b';' && !is_whole
+    } else {
+        delimiter == b',' || !is_whole
+    };
     if !is_decimal && could_group_thousands(&plain) {
-        let (grouped, fraction) = (plain.replace('.', ""), plain.trim_end_matches('0').trim_end_matches('.'));
-        return Err(format!("`{cell}` could mean {grouped} or {fraction}; write the one that you mean"));
+        let grouped = plain.replace('.', "");
+        let fraction = plain.trim_end_matches('0').trim_end_matches('.');
+        return Err(format!(
+            "`{cell}` could mean {grouped} or {fraction}; write the one that you mean"
+        ));
     }
     Ok(plain)
 }
 
 fn could_group_thousands(plain: &str) -> bool {
-    plain.trim_start_matches(['-', '+']).split_once('.').is_some_and(|(before, after)| {
-        let are_digits = after.len() == 3 && after.bytes().all(|it| it.is_ascii_digit());
-        are_digits && (1..=3).contains(&before.len()) && !before.starts_with('0')
-    })
+    plain
+        .trim_start_matches(['-', '+'])
+        .split_once('.')
+        .is_some_and(|(before, after)| {
+            let are_digits = after.len() == 3 && after.bytes().all(|it| it.is_ascii_digit());
+            are_digits && (1..=3).contains(&before.len()) && !before.starts_with('0')
+        })
 }
 
 #[cfg(test)]

@@ -36,7 +36,11 @@ pub struct Claims {
 
 impl Claims {
     pub fn new(table: &Path) -> Self {
-        Self { table: table.into(), files: BTreeMap::from([(identity(table), Claim::Table)]), clashes: Vec::new() }
+        Self {
+            table: table.into(),
+            files: BTreeMap::from([(identity(table), Claim::Table)]),
+            clashes: Vec::new(),
+        }
     }
 
     /// Claims the files that a row's parameters name.
@@ -51,16 +55,38 @@ impl Claims {
     }
 
     pub fn read(&mut self, row: &Row, node: &str, path: &Path) {
-        let clash = self.claim(path, Claim::Read { row: row.number, node: node.into() });
+        let clash = self.claim(
+            path,
+            Claim::Read {
+                row: row.number,
+                node: node.into(),
+            },
+        );
         self.clashes.extend(clash);
     }
 
     /// Gives the clash, if there is one.
     pub fn write(&mut self, plan: &Plan, row: &Row, graph: &Graph, node: &str, path: &Path) -> Option<String> {
-        let params = graph.params(node).into_iter().flat_map(|params| &params.node_type().params);
-        let key = params.filter(|it| it.kind == Kind::OutputFile).map(|it| &*it.name).next().unwrap_or("path").into();
+        let params = graph
+            .params(node)
+            .into_iter()
+            .flat_map(|params| &params.node_type().params);
+        let key = params
+            .filter(|it| it.kind == Kind::OutputFile)
+            .map(|it| &*it.name)
+            .next()
+            .unwrap_or("path")
+            .into();
         let is_shared = plan.is_shared(row, graph, node);
-        self.claim(path, Claim::Write { row: row.number, node: node.into(), key, is_shared })
+        self.claim(
+            path,
+            Claim::Write {
+                row: row.number,
+                node: node.into(),
+                key,
+                is_shared,
+            },
+        )
     }
 
     /// Claims `NAME_BEAT` files. Learning beats' names means reading clips, so it is done only for rows where some
@@ -68,11 +94,21 @@ impl Claims {
     pub fn foresee_split_files(&mut self, plan: &Plan, cache: &Cache) -> Result<()> {
         let mut suspects = BTreeSet::new();
         for (file, claim) in &self.files {
-            let (Claim::Write { row, .. }, Some((stem, _))) = (claim, file.rsplit_once('.')) else { continue };
+            let (Claim::Write { row, .. }, Some((stem, _))) = (claim, file.rsplit_once('.')) else {
+                continue;
+            };
             let prefix = format!("{stem}_");
-            for (_, other) in self.files.range(prefix.clone()..).take_while(|(other, _)| other.starts_with(&prefix)) {
+            for (_, other) in self
+                .files
+                .range(prefix.clone()..)
+                .take_while(|(other, _)| other.starts_with(&prefix))
+            {
                 suspects.insert(*row);
-                suspects.extend(if let Claim::Write { row, .. } = other { Some(*row) } else { None });
+                suspects.extend(if let Claim::Write { row, .. } = other {
+                    Some(*row)
+                } else {
+                    None
+                });
             }
         }
         for row in plan.rows.iter().filter(|row| suspects.contains(&row.number)) {
@@ -90,10 +126,17 @@ impl Claims {
         if self.clashes.is_empty() {
             return Ok(self);
         }
-        let (table, count) = (self.table.display(), self.clashes.len());
-        let shown = self.clashes.iter().take(MOST_CLASHES_SHOWN).map(|clash| format!("{table}: {clash}"));
+        let table = self.table.display();
+        let count = self.clashes.len();
+        let shown = self
+            .clashes
+            .iter()
+            .take(MOST_CLASHES_SHOWN)
+            .map(|clash| format!("{table}: {clash}"));
         let plural = if count == 1 { "" } else { "es" };
-        Err(together(shown.chain([format!("no row was run, because of {count} clash{plural} over files")])))
+        Err(together(shown.chain([format!(
+            "no row was run, because of {count} clash{plural} over files"
+        )])))
     }
 
     fn claim(&mut self, path: &Path, claim: Claim) -> Option<String> {
@@ -111,24 +154,50 @@ fn clash(first: &Claim, second: &Claim, path: &Path) -> Option<String> {
     use Claim::{Read, Table, Write};
     let file = || console::shown(path);
     match (first, second) {
-        (Write { row, node, is_shared, .. }, Write { row: other, node: writer, key, is_shared: is_also_shared }) => {
+        (
+            Write {
+                row, node, is_shared, ..
+            },
+            Write {
+                row: other,
+                node: writer,
+                key,
+                is_shared: is_also_shared,
+            },
+        ) => {
             let is_one_write = row == other || node == writer && *is_shared && *is_also_shared;
             let fix = format!("give each row its own file in a column `{writer}.{key}`");
             (!is_one_write).then(|| format!("row {row} and row {other} both write {}; {fix}", file()))
         }
-        (Write { row, node, key, .. }, Read { row: other, node: reader })
-        | (Read { row: other, node: reader }, Write { row, node, key, .. }) => Some(format!(
+        (
+            Write { row, node, key, .. },
+            Read {
+                row: other,
+                node: reader,
+            },
+        )
+        | (
+            Read {
+                row: other,
+                node: reader,
+            },
+            Write { row, node, key, .. },
+        ) => Some(format!(
             "row {row} would overwrite {}, which `{reader}` reads in row {other}; change `{node}.{key}`",
             file()
         )),
-        (Table, Write { row, node, key, .. }) => {
-            Some(format!("row {row} would overwrite the table itself; change `{node}.{key}`"))
-        }
+        (Table, Write { row, node, key, .. }) => Some(format!(
+            "row {row} would overwrite the table itself; change `{node}.{key}`"
+        )),
         _ => None,
     }
 }
 
 fn identity(path: &Path) -> String {
     let real = real_path(path).to_string_lossy().into_owned();
-    if cfg!(any(windows, target_os = "macos")) { real.to_lowercase() } else { real }
+    if cfg!(any(windows, target_os = "macos")) {
+        real.to_lowercase()
+    } else {
+        real
+    }
 }

@@ -10,7 +10,15 @@ use super::table::{Row, letters};
 
 /// These, and headings that start with `#`, are for people. Any other word may be a parameter without its node.
 const NAME_HEADINGS: [&str; 2] = ["name", "id"];
-const NOTE_HEADINGS: [&str; 7] = ["note", "notes", "comment", "comments", "remark", "remarks", "description"];
+const NOTE_HEADINGS: [&str; 7] = [
+    "note",
+    "notes",
+    "comment",
+    "comments",
+    "remark",
+    "remarks",
+    "description",
+];
 const MOST_FAULTS_SHOWN: usize = 20;
 
 pub enum Column {
@@ -47,9 +55,15 @@ impl<'a> Outline<'a> {
     pub fn of(file: &'a GraphFile, registry: &'a Registry, assignments: &[String]) -> Option<Self> {
         let (document, mut nodes) = (Document::parse(file.text()).ok()?, BTreeMap::<_, Vec<_>>::new());
         for (name, node) in document.get("nodes")?.as_table_like()?.iter() {
-            let assigned = assignments.iter().rev().find_map(|it| it.strip_prefix(name)?.strip_prefix(".type="));
+            let assigned = assignments
+                .iter()
+                .rev()
+                .find_map(|it| it.strip_prefix(name)?.strip_prefix(".type="));
             let node_type = registry.get(assigned.or_else(|| node.get("type")?.as_str())?.trim_matches('"'))?;
-            nodes.entry(fold(name)).or_default().push((name.to_owned(), &**node_type));
+            nodes
+                .entry(fold(name))
+                .or_default()
+                .push((name.to_owned(), &**node_type));
         }
         (!nodes.is_empty()).then_some(Self { file, registry, nodes })
     }
@@ -59,18 +73,27 @@ impl<'a> Outline<'a> {
         let (node, key) = heading.split_once('.')?;
         let (node, node_type) = self.node(node)?;
         let (key, kind) = keys(node_type).find(|(it, _)| fold(it) == fold(key))?;
-        Some(Target { node: node.clone(), key: key.into(), kind: kind.cloned() })
+        Some(Target {
+            node: node.clone(),
+            key: key.into(),
+            kind: kind.cloned(),
+        })
     }
 
     /// By index. The error has a line for each fault.
     pub fn columns(&self, header: &Row) -> Result<BTreeMap<usize, Column>, Vec<String>> {
-        let (mut columns, mut faults, mut taken) = (BTreeMap::new(), Vec::new(), HashMap::new());
+        let mut columns = BTreeMap::new();
+        let mut faults = Vec::new();
+        let mut taken = HashMap::new();
         for (index, heading) in &header.cells {
             let mut fault = |why| faults.push(format!("row {}, column {}: {why}", header.number, letters(*index)));
             let word = fold(heading);
             if let Some(target) = self.target(heading) {
                 if let Some(first) = taken.insert(target.to_string(), *index) {
-                    fault(format!("column {} already sets `{target}`; remove one of the two", letters(first)));
+                    fault(format!(
+                        "column {} already sets `{target}`; remove one of the two",
+                        letters(first)
+                    ));
                 }
                 columns.insert(*index, Column::Sets(target));
             } else if NAME_HEADINGS.contains(&&*word) {
@@ -85,7 +108,10 @@ impl<'a> Outline<'a> {
             }
         }
         if faults.is_empty() && taken.is_empty() {
-            faults.push(format!("row {}: no column sets anything; head one `node.param`", header.number));
+            faults.push(format!(
+                "row {}: no column sets anything; head one `node.param`",
+                header.number
+            ));
         }
         if faults.is_empty() { Ok(columns) } else { Err(faults) }
     }
@@ -104,17 +130,30 @@ impl<'a> Outline<'a> {
             let nodes = self.nodes.values().flatten();
             let mut all = nodes.flat_map(|(node, it)| keys(it).map(move |(key, _)| (node, key)));
             let meant = all.find(|(node, key)| word == fold(key) || word == fold(&format!("{node}_{key}")));
-            let hint = meant.map(|(node, key)| format!("did you mean `{node}.{key}`? ")).unwrap_or_default();
+            let hint = meant
+                .map(|(node, key)| format!("did you mean `{node}.{key}`? "))
+                .unwrap_or_default();
             return format!("`{shown}` is not `node.param`; {hint}start the heading of a column of notes with #");
         };
         // The graph's own diagnosis of this key has the suggestion.
         let node = self.node(node).map_or(node.trim(), |(name, _)| name);
         let invalid = self.file.compile(self.registry, &[format!("{node}.{key}=?")]).err();
-        match invalid.into_iter().flat_map(|it| it.diagnostics).find(|it| it.line.is_none()) {
+        match invalid
+            .into_iter()
+            .flat_map(|it| it.diagnostics)
+            .find(|it| it.line.is_none())
+        {
             Some(fault) if key.trim() != "type" => {
-                let names = || self.nodes.values().flatten().take(MOST_FAULTS_SHOWN).map(|(name, _)| &**name);
-                let help =
-                    fault.help.unwrap_or_else(|| format!("the graph has: {}", Vec::from_iter(names()).join(", ")));
+                let names = || {
+                    self.nodes
+                        .values()
+                        .flatten()
+                        .take(MOST_FAULTS_SHOWN)
+                        .map(|(name, _)| &**name)
+                };
+                let help = fault
+                    .help
+                    .unwrap_or_else(|| format!("the graph has: {}", Vec::from_iter(names()).join(", ")));
                 format!("`{shown}`: {}; {help}", fault.message)
             }
             _ => format!("`{shown}` is neither a parameter nor an input; remove the column"),
@@ -128,5 +167,8 @@ fn keys(node_type: &NodeType) -> impl Iterator<Item = (&str, Option<&Kind>)> {
 }
 
 fn fold(name: &str) -> String {
-    Vec::from_iter(name.split_whitespace()).join("_").replace('-', "_").to_lowercase()
+    Vec::from_iter(name.split_whitespace())
+        .join("_")
+        .replace('-', "_")
+        .to_lowercase()
 }

@@ -13,8 +13,12 @@ use super::plan::Plan;
 use super::table::Row;
 use crate::{Exit, console, run};
 
-const STATUSES: [(Status, &str); 4] =
-    [(Status::Ran, "ran"), (Status::Cached, "cached"), (Status::Failed, "failed"), (Status::Skipped, "skipped")];
+const STATUSES: [(Status, &str); 4] = [
+    (Status::Ran, "ran"),
+    (Status::Cached, "cached"),
+    (Status::Failed, "failed"),
+    (Status::Skipped, "skipped"),
+];
 const MOST_FAILURES_LISTED: usize = 50;
 
 /// What became of one row. By default it was never begun.
@@ -75,7 +79,13 @@ impl<'a> Reporter<'a> {
         if !bar.is_hidden() {
             bar.enable_steady_tick(Duration::from_millis(100));
         }
-        let reporter = Self { plan, as_json, bar, cancel, state: Mutex::default() };
+        let reporter = Self {
+            plan,
+            as_json,
+            bar,
+            cancel,
+            state: Mutex::default(),
+        };
         if as_json {
             reporter.bar.suspend(|| reporter.state().print("{\"rows\": [\n"));
         }
@@ -83,14 +93,27 @@ impl<'a> Reporter<'a> {
     }
 
     pub fn observe(&self, event: Event) {
-        if let Event::Progress(_, Progress { stage, done, total, bytes: true }) = event {
+        if let Event::Progress(
+            _,
+            Progress {
+                stage,
+                done,
+                total,
+                bytes: true,
+            },
+        ) = event
+        {
             self.show_stage(stage, done, total);
         }
     }
 
     pub fn add(&self, turn: usize, row: &Row, outcome: Outcome) {
         let status = outcome.status();
-        let text = if self.as_json { self.json(turn, row, &outcome) } else { self.line(row, &outcome) };
+        let text = if self.as_json {
+            self.json(turn, row, &outcome)
+        } else {
+            self.line(row, &outcome)
+        };
         let mut state = self.state();
         state.statuses.push((row.number, status));
         state.waiting.insert(turn, text);
@@ -104,7 +127,10 @@ impl<'a> Reporter<'a> {
                     console::warn(&warning);
                 }
             }
-            outcome.errors.iter().for_each(|error| console::tell(&format!("error: {error}")));
+            outcome
+                .errors
+                .iter()
+                .for_each(|error| console::tell(&format!("error: {error}")));
             state.print_in_turn();
         });
     }
@@ -114,10 +140,19 @@ impl<'a> Reporter<'a> {
         let mut state = self.state();
         state.statuses.sort_by_key(|&(number, _)| number);
         let statuses = std::mem::take(&mut state.statuses);
-        let with = |status| statuses.iter().filter(move |(_, it)| *it == status).map(|(number, _)| number.to_string());
+        let with = |status| {
+            statuses
+                .iter()
+                .filter(move |(_, it)| *it == status)
+                .map(|(number, _)| number.to_string())
+        };
         let counts = STATUSES.map(|(status, word)| (with(status).count(), word));
-        let counts = counts.iter().filter(|(count, _)| *count > 0).map(|(count, word)| format!(", {count} {word}"));
-        let (rows, seconds) = (statuses.len(), self.bar.elapsed().as_secs_f64());
+        let counts = counts
+            .iter()
+            .filter(|(count, _)| *count > 0)
+            .map(|(count, word)| format!(", {count} {word}"));
+        let rows = statuses.len();
+        let seconds = self.bar.elapsed().as_secs_f64();
         let plural = if rows == 1 { "" } else { "s" };
         let summary = format!("{rows} row{plural} in {seconds:.2} s{}\n", String::from_iter(counts));
         state.print(if self.as_json { "\n]}\n" } else { &summary });
@@ -125,7 +160,8 @@ impl<'a> Reporter<'a> {
         if failed > 0 {
             let listed = Vec::from_iter(with(Status::Failed).take(MOST_FAILURES_LISTED)).join(", ");
             let more = if failed > MOST_FAILURES_LISTED { " and more" } else { "" };
-            let (table, plural) = (self.plan.table.display(), if failed == 1 { "" } else { "s" });
+            let table = self.plan.table.display();
+            let plural = if failed == 1 { "" } else { "s" };
             console::tell(&format!(
                 "error: {table}: row{plural} {listed}{more} failed; a rerun does only what is missing"
             ));
@@ -139,8 +175,13 @@ impl<'a> Reporter<'a> {
 
     fn line(&self, row: &Row, outcome: &Outcome) -> String {
         let label = self.plan.label(row);
-        let written = outcome.reports().filter(|report| report.status == Status::Ran).flat_map(|report| &report.files);
-        let files: String = written.map(|path| format!("        wrote {}\n", console::shown(path))).collect();
+        let written = outcome
+            .reports()
+            .filter(|report| report.status == Status::Ran)
+            .flat_map(|report| &report.files);
+        let files: String = written
+            .map(|path| format!("        wrote {}\n", console::shown(path)))
+            .collect();
         match outcome.status() {
             Status::Ran => format!("ran     {label} in {:.2} s\n{files}", outcome.seconds),
             Status::Cached => format!("cached  {label}\n"),
@@ -163,7 +204,8 @@ impl<'a> Reporter<'a> {
 
     /// A log has no bar, and a long silence would look like a hang.
     fn show_stage(&self, stage: &str, done: u64, total: u64) {
-        self.bar.set_message(format!("{stage}: {}%", done * 100 / total.max(done).max(1)));
+        self.bar
+            .set_message(format!("{stage}: {}%", done * 100 / total.max(done).max(1)));
         if self.bar.is_hidden() && self.state().told.insert(stage.into()) {
             console::tell(stage);
         }

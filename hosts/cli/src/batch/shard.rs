@@ -27,7 +27,9 @@ impl FromStr for Shard {
         match text.split_once('/').and_then(parse) {
             None | Some((_, 0)) => Err("give a shard's number and how many there are, such as 2/8".into()),
             Some((number, count)) if (1..=count).contains(&number) => Ok(Self { number, count }),
-            Some((_, count)) => Err(format!("shards count from 1, so these are 1/{count} to {count}/{count}")),
+            Some((_, count)) => Err(format!(
+                "shards count from 1, so these are 1/{count} to {count}/{count}"
+            )),
         }
     }
 }

@@ -28,16 +28,25 @@ pub struct Submission {
 /// `faults` are those of the rows that cannot run. The others are submitted all the same.
 pub fn submit(arguments: &Arguments, tasks: usize, faults: &[String], cache: &Cache) -> Result<Exit> {
     let script = script(arguments, tasks, cache)?;
-    faults.iter().for_each(|fault| console::tell(&format!("error: {fault}")));
-    let exit = if arguments.submission.print_script { console::print(&script) } else { sbatch(&script)? };
+    faults
+        .iter()
+        .for_each(|fault| console::tell(&format!("error: {fault}")));
+    let exit = if arguments.submission.print_script {
+        console::print(&script)
+    } else {
+        sbatch(&script)?
+    };
     Ok(if faults.is_empty() { exit } else { Exit::Failed })
 }
 
 fn sbatch(script: &str) -> Result<Exit> {
-    let mut child = Command::new("sbatch").stdin(Stdio::piped()).spawn().map_err(|error| match error.kind() {
-        ErrorKind::NotFound => "there is no `sbatch` here; submit from a login node, or use --print-script".into(),
-        _ => format!("cannot start `sbatch`: {error}"),
-    })?;
+    let mut child = Command::new("sbatch")
+        .stdin(Stdio::piped())
+        .spawn()
+        .map_err(|error| match error.kind() {
+            ErrorKind::NotFound => "there is no `sbatch` here; submit from a login node, or use --print-script".into(),
+            _ => format!("cannot start `sbatch`: {error}"),
+        })?;
     // If it leaves early, it says why itself.
     child.stdin.take().map(|mut input| input.write_all(script.as_bytes()));
     let status = child.wait()?;
@@ -49,8 +58,16 @@ fn sbatch(script: &str) -> Result<Exit> {
 }
 
 fn script(arguments: &Arguments, tasks: usize, cache: &Cache) -> Result<String> {
-    let Arguments { graph, table, threads, submission, .. } = arguments;
-    let cache = cache.folder().ok_or("set KINEGRAPH_CACHE to a folder that the cluster's machines share")?;
+    let Arguments {
+        graph,
+        table,
+        threads,
+        submission,
+        ..
+    } = arguments;
+    let cache = cache
+        .folder()
+        .ok_or("set KINEGRAPH_CACHE to a folder that the cluster's machines share")?;
     let option = |name: &str, value: &OsStr| format!("--{name}={}", quote(value));
     let mut words = vec![format!("exec {} batch", quote(env::current_exe()?))];
     words.extend([&graph.graph, table].map(|path| quote(operand(path))));
@@ -58,9 +75,15 @@ fn script(arguments: &Arguments, tasks: usize, cache: &Cache) -> Result<String> 
     words.extend(graph.plugins.paths.iter().map(|it| option("plugins", it.as_ref())));
     words.extend(graph.writes.folders.iter().map(|it| option("allow-write", it.as_ref())));
     words.extend(kinegraph_models::hub::are_downloads_accepted().then(|| "--accept-downloads".into()));
-    words.push(format!("--shard=\"$SLURM_ARRAY_TASK_ID/{tasks}\" --threads=\"${{SLURM_CPUS_PER_TASK:-1}}\""));
+    words.push(format!(
+        "--shard=\"$SLURM_ARRAY_TASK_ID/{tasks}\" --threads=\"${{SLURM_CPUS_PER_TASK:-1}}\""
+    ));
     let name = table.file_stem().unwrap_or_default().to_string_lossy();
-    let name: String = name.chars().take(40).map(|it| if it.is_ascii_alphanumeric() { it } else { '-' }).collect();
+    let name: String = name
+        .chars()
+        .take(40)
+        .map(|it| if it.is_ascii_alphanumeric() { it } else { '-' })
+        .collect();
     Ok(format!(
         "#!/bin/bash\n\
          #SBATCH --job-name=kinegraph-{name}\n\
@@ -81,7 +104,12 @@ fn script(arguments: &Arguments, tasks: usize, cache: &Cache) -> Result<String> 
 
 /// A path that cannot be taken for an option.
 fn operand(path: &Path) -> path::PathBuf {
-    Path::new(if path.as_os_str().as_encoded_bytes().starts_with(b"-") { "." } else { "" }).join(path)
+    Path::new(if path.as_os_str().as_encoded_bytes().starts_with(b"-") {
+        "."
+    } else {
+        ""
+    })
+    .join(path)
 }
 
 /// Each option begins a line, after ours, which it thus overrules. sbatch splits these lines itself, with no shell.
@@ -114,5 +142,8 @@ fn quote(text: impl AsRef<OsStr>) -> String {
 }
 
 fn is_plain(word: &[u8]) -> bool {
-    !word.is_empty() && word.iter().all(|byte| byte.is_ascii_alphanumeric() || b"-_./=:".contains(byte))
+    !word.is_empty()
+        && word
+            .iter()
+            .all(|byte| byte.is_ascii_alphanumeric() || b"-_./=:".contains(byte))
 }

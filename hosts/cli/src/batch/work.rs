@@ -29,10 +29,15 @@ pub fn run(arguments: &Arguments, plan: &Plan, claims: Claims, cache: &Cache) ->
     let mut rows = arguments.shard.unwrap_or(Shard::WHOLE).of(&plan.rows);
     // Only the model that was used last stays loaded.
     rows.sort_by_cached_key(|row| {
-        let choices = plan.settings(row).filter(|(target, _)| ["model", "backend", "device"].contains(&&*target.key));
+        let choices = plan
+            .settings(row)
+            .filter(|(target, _)| ["model", "backend", "device"].contains(&&*target.key));
         Vec::from_iter(choices.map(|(_, cell)| cell))
     });
-    let cores = arguments.threads.map(NonZero::from).or_else(|| thread::available_parallelism().ok());
+    let cores = arguments
+        .threads
+        .map(NonZero::from)
+        .or_else(|| thread::available_parallelism().ok());
     let cores = cores.unwrap_or(NonZero::<usize>::MIN);
     let workers = cores.get().min(rows.len()).max(1);
     kinegraph_models::share_cores(cores, workers);
@@ -71,7 +76,8 @@ pub fn run(arguments: &Arguments, plan: &Plan, claims: Claims, cache: &Cache) ->
 
 impl Work<'_> {
     fn row(&self, row: &Row) -> Outcome {
-        let (started, mut outcome) = (Instant::now(), Outcome::default());
+        let started = Instant::now();
+        let mut outcome = Outcome::default();
         if self.cancel.is_cancelled() {
             return outcome;
         }
@@ -83,29 +89,50 @@ impl Work<'_> {
             }
             Err(refusal) => outcome.errors = self.plan.explain(row, refusal),
         }
-        Outcome { seconds: started.elapsed().as_secs_f64(), ..outcome }
+        Outcome {
+            seconds: started.elapsed().as_secs_f64(),
+            ..outcome
+        }
     }
 
     fn evaluate(&self, row: &Row, graph: &Graph, outcome: &mut Outcome) -> Result<()> {
         let observer = |event: Event| self.reporter.observe(event);
-        let (threads, cancel) = (self.threads_a_row, self.cancel.clone());
-        let request = Request { threads, cancel, observer: Some(&observer), ..Request::default() };
+        let threads = self.threads_a_row;
+        let cancel = self.cancel.clone();
+        let request = Request {
+            threads,
+            cancel,
+            observer: Some(&observer),
+            ..Request::default()
+        };
         let evaluation = evaluate(graph, self.cache, &request)?;
         for report in evaluation.reports() {
             let Report { node, why, .. } = report;
             if report.status == Status::Failed {
-                outcome.errors.push(format!("{}{}: {node}: {why}", self.plan.place(row), self.columns(row, node)));
+                outcome.errors.push(format!(
+                    "{}{}: {node}: {why}",
+                    self.plan.place(row),
+                    self.columns(row, node)
+                ));
             }
             if !report.warnings.is_empty() {
                 let is_shared = self.plan.is_shared(row, graph, node);
-                outcome
-                    .warnings
-                    .extend(report.warnings.iter().map(|warning| (format!("{node}: {warning}"), is_shared)));
+                outcome.warnings.extend(
+                    report
+                        .warnings
+                        .iter()
+                        .map(|warning| (format!("{node}: {warning}"), is_shared)),
+                );
             }
             // A custom node may write files that nothing foretold.
             let mut claims = self.claims.lock().unwrap_or_else(PoisonError::into_inner);
-            let clashes = report.files.iter().filter_map(|path| claims.write(self.plan, row, graph, node, path));
-            outcome.errors.extend(clashes.map(|clash| format!("{}: {clash}", self.plan.table.display())));
+            let clashes = report
+                .files
+                .iter()
+                .filter_map(|path| claims.write(self.plan, row, graph, node, path));
+            outcome
+                .errors
+                .extend(clashes.map(|clash| format!("{}: {clash}", self.plan.table.display())));
         }
         outcome.evaluation = Some(evaluation);
         Ok(())

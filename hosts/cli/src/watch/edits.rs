@@ -23,10 +23,16 @@ pub struct Edit {
 impl Edit {
     /// Whether `node` would give the same result as in `old`. A wrong answer only costs time.
     pub fn spares(&self, old: &Graph, node: &str) -> bool {
-        let Ok(needed) = self.graph.needed(&[node.into()]) else { return false };
+        let Ok(needed) = self.graph.needed(&[node.into()]) else {
+            return false;
+        };
         let state = |graph: &Graph| {
             let params = graph.params(node)?;
-            Some((params.node_type().name.clone(), params.is_locked(), graph.origin(node).ok()?))
+            Some((
+                params.node_type().name.clone(),
+                params.is_locked(),
+                graph.origin(node).ok()?,
+            ))
         };
         self.touched.iter().all(|touched| !needed.contains(&&**touched)) && state(old) == state(&self.graph)
     }
@@ -47,7 +53,14 @@ pub struct Edits<'a> {
 impl<'a> Edits<'a> {
     pub fn new(arguments: &'a GraphArguments) -> Self {
         let (watcher, text, named, discovered) = Default::default();
-        let mut edits = Self { arguments, plugins: arguments.plugins.unloaded(), watcher, text, named, discovered };
+        let mut edits = Self {
+            arguments,
+            plugins: arguments.plugins.unloaded(),
+            watcher,
+            text,
+            named,
+            discovered,
+        };
         edits.follow();
         edits
     }
@@ -68,7 +81,11 @@ impl<'a> Edits<'a> {
             return None;
         }
         let graph = self.compile(must)?;
-        let is_rebuilt = |node: &&str| graph.params(node).is_some_and(|it| rebuilt.contains(&it.node_type().name));
+        let is_rebuilt = |node: &&str| {
+            graph
+                .params(node)
+                .is_some_and(|it| rebuilt.contains(&it.node_type().name))
+        };
         if !rebuilt.is_empty() {
             touched.extend(graph.names().filter(is_rebuilt).map(String::from));
         }
@@ -79,10 +96,14 @@ impl<'a> Edits<'a> {
     pub fn learn(&mut self, evaluation: &Evaluation, started: SystemTime) -> Option<Graph> {
         let known: BTreeSet<PathBuf> = self.inputs().map(|(_, file)| file.clone()).collect();
         let settled = evaluation.reports().filter(|report| report.status != Status::Skipped);
-        self.discovered.extend(settled.map(|report| (report.node.clone(), report.reads.clone())));
+        self.discovered
+            .extend(settled.map(|report| (report.node.clone(), report.reads.clone())));
         self.follow();
-        let is_recent =
-            |file: &PathBuf| file.metadata().and_then(|it| it.modified()).is_ok_and(|it| it + CLOCK_LAG >= started);
+        let is_recent = |file: &PathBuf| {
+            file.metadata()
+                .and_then(|it| it.modified())
+                .is_ok_and(|it| it + CLOCK_LAG >= started)
+        };
         let missed = self.inputs().any(|(_, file)| !known.contains(file) && is_recent(file));
         missed.then(|| self.compile(true)).flatten()
     }
@@ -94,7 +115,11 @@ impl<'a> Edits<'a> {
         self.follow();
         let mut types = Vec::new();
         for reload in reloads.into_iter().filter(|reload| reload.error.is_none()) {
-            console::tell(&format!("loaded {}: {}", reload.path.display(), reload.types.join(", ")));
+            console::tell(&format!(
+                "loaded {}: {}",
+                reload.path.display(),
+                reload.types.join(", ")
+            ));
             types.extend(reload.types);
         }
         types
@@ -114,7 +139,11 @@ impl<'a> Edits<'a> {
             let params = graph.params(node)?;
             Some((node, params.locate(params.text("model").ok()?))).filter(|(_, folder)| folder.is_dir())
         });
-        self.named = graph.input_files().chain(models).map(|(node, file)| (node.into(), file)).collect();
+        self.named = graph
+            .input_files()
+            .chain(models)
+            .map(|(node, file)| (node.into(), file))
+            .collect();
         let names: BTreeSet<&str> = graph.names().collect();
         self.discovered.retain(|node, _| names.contains(node.as_str()));
         self.follow();
@@ -122,12 +151,16 @@ impl<'a> Edits<'a> {
     }
 
     fn inputs(&self) -> impl Iterator<Item = (&String, &PathBuf)> {
-        let discovered = self.discovered.iter().flat_map(|(node, files)| files.iter().map(move |file| (node, file)));
+        let discovered = self
+            .discovered
+            .iter()
+            .flat_map(|(node, files)| files.iter().map(move |file| (node, file)));
         self.named.iter().map(|(node, file)| (node, file)).chain(discovered)
     }
 
     fn follow(&mut self) {
         let inputs: Vec<PathBuf> = self.inputs().map(|(_, file)| file.clone()).collect();
-        self.watcher.follow([inputs, self.plugins.paths(), vec![self.arguments.graph.clone()]].concat());
+        self.watcher
+            .follow([inputs, self.plugins.paths(), vec![self.arguments.graph.clone()]].concat());
     }
 }

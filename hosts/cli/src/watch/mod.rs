@@ -51,8 +51,14 @@ struct Session<'a> {
 impl Session<'_> {
     /// Gives the graph to evaluate next, if there was an edit meanwhile.
     fn evaluate(&mut self, graph: &Graph) -> Option<Graph> {
-        let Self { arguments, cache, interrupt, edits } = self;
-        let (started, console) = (SystemTime::now(), Console::new(graph, arguments.json));
+        let Self {
+            arguments,
+            cache,
+            interrupt,
+            edits,
+        } = self;
+        let started = SystemTime::now();
+        let console = Console::new(graph, arguments.json);
         let running = Mutex::new(HashSet::<String>::new());
         let running = || running.lock().unwrap_or_else(PoisonError::into_inner);
         let observer = |event: Event| {
@@ -63,8 +69,14 @@ impl Session<'_> {
             };
             console.observe(event);
         };
-        let (targets, may_run) = (&arguments.targets, MayRun::NoExternal);
-        let request = Request { targets, may_run, observer: Some(&observer), ..Request::default() };
+        let targets = &arguments.targets;
+        let may_run = MayRun::NoExternal;
+        let request = Request {
+            targets,
+            may_run,
+            observer: Some(&observer),
+            ..Request::default()
+        };
         let mut next = None;
         let evaluated = thread::scope(|scope| {
             let worker = scope.spawn(|| evaluate(graph, cache, &request));
@@ -78,7 +90,10 @@ impl Session<'_> {
                     let spared: Vec<String> = nodes.into_iter().filter(|node| edit.spares(graph, node)).collect();
                     request.cancel.cancel_except(spared.clone());
                     if !spared.is_empty() {
-                        console::tell(&format!("waiting for {}, which the edit does not touch", spared.join(", ")));
+                        console::tell(&format!(
+                            "waiting for {}, which the edit does not touch",
+                            spared.join(", ")
+                        ));
                     }
                     next = Some(edit.graph);
                 }
@@ -89,7 +104,11 @@ impl Session<'_> {
             Ok(evaluation) => {
                 run::warn_of_fault(cache);
                 let json = || format!("{}\n", run::report(&evaluation));
-                console::print(&if arguments.json { json() } else { console.summary(&evaluation) });
+                console::print(&if arguments.json {
+                    json()
+                } else {
+                    console.summary(&evaluation)
+                });
                 let missed = edits.learn(&evaluation, started);
                 next = next.or(missed);
             }

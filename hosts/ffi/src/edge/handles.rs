@@ -28,7 +28,10 @@ struct Table {
     objects: BTreeMap<u64, Entry>,
 }
 
-static TABLE: Mutex<Table> = Mutex::new(Table { last: 0, objects: BTreeMap::new() });
+static TABLE: Mutex<Table> = Mutex::new(Table {
+    last: 0,
+    objects: BTreeMap::new(),
+});
 
 /// `KgHandle`, and what it should refer to.
 #[repr(transparent)]
@@ -45,7 +48,11 @@ impl<T> Handle<T> {
     }
 
     fn unknown(&self, wanted: &str) -> Failure {
-        let fault = if self.is_null() { "is null" } else { "was released, or never existed" };
+        let fault = if self.is_null() {
+            "is null"
+        } else {
+            "was released, or never existed"
+        };
         Failure::new(Status::BadHandle, format!("{wanted} is needed, but the handle {fault}"))
     }
 }
@@ -55,16 +62,30 @@ impl<T: Object> Handle<T> {
         let mut table = lock(&TABLE);
         table.last += 1;
         let number = table.last;
-        table.objects.insert(number, Entry { kind: T::KIND, object, remark });
+        table.objects.insert(
+            number,
+            Entry {
+                kind: T::KIND,
+                object,
+                remark,
+            },
+        );
         Self(number, PhantomData)
     }
 
     /// The object, which outlives the call even if another thread releases the handle meanwhile.
     pub fn get(&self) -> Result<Arc<T>> {
-        let Entry { kind, object, .. } =
-            lock(&TABLE).objects.get(&self.0).cloned().ok_or_else(|| self.unknown(T::KIND))?;
-        let wrong_kind =
-            |_| Failure::new(Status::BadHandle, format!("{} is needed, but the handle is {kind}", T::KIND));
+        let Entry { kind, object, .. } = lock(&TABLE)
+            .objects
+            .get(&self.0)
+            .cloned()
+            .ok_or_else(|| self.unknown(T::KIND))?;
+        let wrong_kind = |_| {
+            Failure::new(
+                Status::BadHandle,
+                format!("{} is needed, but the handle is {kind}", T::KIND),
+            )
+        };
         object.downcast().map_err(wrong_kind)
     }
 

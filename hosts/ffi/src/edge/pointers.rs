@@ -20,7 +20,8 @@ impl Text {
     pub fn optional(&self, name: &str) -> Result<Option<&str>> {
         // SAFETY: see the module's header. The text ends in a zero.
         let text = (!self.0.is_null()).then(|| unsafe { CStr::from_ptr(self.0) }.to_str());
-        text.transpose().map_err(|_| Failure::argument(format!("`{name}` is not UTF-8")))
+        text.transpose()
+            .map_err(|_| Failure::argument(format!("`{name}` is not UTF-8")))
     }
 
     pub fn get(&self, name: &str) -> Result<&str> {
@@ -29,7 +30,9 @@ impl Text {
 
     /// Null gives the default.
     pub fn json<T: DeserializeOwned + Default>(&self, name: &str) -> Result<T> {
-        let parsed = self.optional(name)?.map_or_else(|| Ok(T::default()), serde_json::from_str);
+        let parsed = self
+            .optional(name)?
+            .map_or_else(|| Ok(T::default()), serde_json::from_str);
         parsed.map_err(|error| Failure::argument(format!("`{name}` is not the expected JSON: {error}")))
     }
 }
@@ -45,7 +48,9 @@ impl<T> Items<T> {
             return Ok(None);
         }
         if Items(self.0.cast::<usize>()).get(name, 1)?[0] < size_of::<T>() {
-            return Err(Failure::argument(format!("the `size` of `{name}` must be that of its struct")));
+            return Err(Failure::argument(format!(
+                "the `size` of `{name}` must be that of its struct"
+            )));
         }
         Ok(self.get(name, 1)?.first())
     }
@@ -73,7 +78,10 @@ impl<T: Copy> Buffer<T> {
     /// `count` is what the caller said that it holds, and must be exact.
     pub fn fill(&self, count: usize, items: &[T]) -> Result<()> {
         if count != items.len() {
-            return Err(Failure::argument(format!("the buffer must hold {} items, not {count}", items.len())));
+            return Err(Failure::argument(format!(
+                "the buffer must hold {} items, not {count}",
+                items.len()
+            )));
         }
         if count > 0 {
             check(self.0, "buffer", count)?;

@@ -32,7 +32,10 @@ pub type Result<T, E = Failure> = std::result::Result<T, E>;
 
 impl Failure {
     pub fn new(status: Status, message: impl Into<String>) -> Self {
-        Self { status, message: message.into() }
+        Self {
+            status,
+            message: message.into(),
+        }
     }
 
     pub fn argument(message: impl Into<String>) -> Self {
@@ -40,15 +43,28 @@ impl Failure {
     }
 
     pub fn of_panic(payload: &(dyn Any + Send)) -> Self {
-        let cause = payload.downcast_ref::<String>().map(String::as_str).or_else(|| payload.downcast_ref().copied());
-        Self::new(Status::Panic, format!("a bug in Kinegraph: {}", cause.unwrap_or("it panicked")))
+        let cause = payload
+            .downcast_ref::<String>()
+            .map(String::as_str)
+            .or_else(|| payload.downcast_ref().copied());
+        Self::new(
+            Status::Panic,
+            format!("a bug in Kinegraph: {}", cause.unwrap_or("it panicked")),
+        )
     }
 }
 
 impl<E: Into<Error>> From<E> for Failure {
     fn from(error: E) -> Self {
         let error = error.into();
-        Self::new(if error.is::<Invalid>() { Status::InvalidGraph } else { Status::Failed }, error.to_string())
+        Self::new(
+            if error.is::<Invalid>() {
+                Status::InvalidGraph
+            } else {
+                Status::Failed
+            },
+            error.to_string(),
+        )
     }
 }
 
@@ -59,7 +75,9 @@ thread_local! {
 /// The body of every exported function. No panic leaves it.
 pub fn guard(call: impl FnOnce() -> Result<()>) -> Status {
     let outcome = catch_unwind(AssertUnwindSafe(call)).unwrap_or_else(|payload| Err(Failure::of_panic(&*payload)));
-    let Err(Failure { status, message }) = outcome else { return Status::Ok };
+    let Err(Failure { status, message }) = outcome else {
+        return Status::Ok;
+    };
     // A host may call from an exit handler, when the thread's storage is already gone.
     LAST_ERROR.try_with(|last| last.replace(c_string(&message))).ok();
     status
@@ -71,7 +89,9 @@ pub(super) fn c_string(text: &str) -> CString {
 
 #[unsafe(no_mangle)]
 extern "C" fn kg_last_error() -> *const c_char {
-    LAST_ERROR.try_with(|last| last.borrow().as_ptr()).unwrap_or(c"".as_ptr())
+    LAST_ERROR
+        .try_with(|last| last.borrow().as_ptr())
+        .unwrap_or(c"".as_ptr())
 }
 
 #[cfg(test)]

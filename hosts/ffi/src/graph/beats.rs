@@ -9,8 +9,12 @@ use crate::edge::{Handle, Out, Status, Text, guard};
 #[unsafe(no_mangle)]
 extern "C" fn kg_graph_lock(graph: Handle<Graph>, node: Text, generate: bool) -> Status {
     guard(|| {
-        let (graph, node) = (graph.get()?, node.get("node")?);
-        let request = Request { may_run: if generate { MayRun::All } else { MayRun::Nothing }, ..Request::default() };
+        let graph = graph.get()?;
+        let node = node.get("node")?;
+        let request = Request {
+            may_run: if generate { MayRun::All } else { MayRun::Nothing },
+            ..Request::default()
+        };
         let cache = &graph.engine.cache;
         graph.change(|state, registry| Ok(locks::lock(&mut state.file, registry, cache, node, &request).map(drop)?))
     })
@@ -19,7 +23,8 @@ extern "C" fn kg_graph_lock(graph: Handle<Graph>, node: Text, generate: bool) ->
 #[unsafe(no_mangle)]
 extern "C" fn kg_graph_unlock(graph: Handle<Graph>, node: Text) -> Status {
     guard(|| {
-        let (graph, node) = (graph.get()?, node.get("node")?);
+        let graph = graph.get()?;
+        let node = node.get("node")?;
         graph.change(|state, registry| Ok(locks::unlock(&mut state.file, registry, node).map(drop)?))
     })
 }
@@ -27,7 +32,8 @@ extern "C" fn kg_graph_unlock(graph: Handle<Graph>, node: Text) -> Status {
 #[unsafe(no_mangle)]
 extern "C" fn kg_graph_reroll(graph: Handle<Graph>, node: Text, seed: Out<i64>) -> Status {
     guard(|| {
-        let (graph, node) = (graph.get()?, node.get("node")?);
+        let graph = graph.get()?;
+        let node = node.get("node")?;
         graph.change(|state, registry| seed.set(locks::reroll(&mut state.file, registry, node)?.seed))
     })
 }

@@ -16,7 +16,9 @@ use crate::edge::{Failure, Handle, OutText, Result, Status, Text, guard, lock};
 type Stamp = Option<(SystemTime, u64)>;
 
 fn stamp(path: &Path) -> Stamp {
-    fs::metadata(path).ok().and_then(|file| Some((file.modified().ok()?, file.len())))
+    fs::metadata(path)
+        .ok()
+        .and_then(|file| Some((file.modified().ok()?, file.len())))
 }
 
 /// The files that a graph reads. A host polls anyway, so they need no watching thread. A stamp only prompts an
@@ -54,8 +56,15 @@ impl State {
         if !path.is_file() || GraphFile::open(path).is_ok_and(|found| known.contains(&Some(found.text()))) {
             return Ok(());
         }
-        let fault = if self.saved.is_some() { "was changed by something else" } else { "already exists" };
-        Err(Failure::new(Status::Conflict, format!("{} {fault}; load it, or choose to overwrite it", path.display())))
+        let fault = if self.saved.is_some() {
+            "was changed by something else"
+        } else {
+            "already exists"
+        };
+        Err(Failure::new(
+            Status::Conflict,
+            format!("{} {fault}; load it, or choose to overwrite it", path.display()),
+        ))
     }
 
     /// Keeps each input within reach of the graph's new place. Locks and saved values belong to it, and go along.
@@ -64,9 +73,13 @@ impl State {
         if folder == real_path(&from.with_file_name("")) {
             return Ok(());
         }
-        for (name, node) in nodes::written(&self.file)?.iter().filter(|(name, _)| !self.supplied.contains_key(*name)) {
+        for (name, node) in nodes::written(&self.file)?
+            .iter()
+            .filter(|(name, _)| !self.supplied.contains_key(*name))
+        {
             for (key, path) in nodes::files(node, registry).filter(|(_, path)| path.is_relative()) {
-                let (source, copy) = (real_path(&from.with_file_name(&path)), folder.join(&path));
+                let source = real_path(&from.with_file_name(&path));
+                let copy = folder.join(&path);
                 let is_ours = path.extension().is_some_and(|extension| extension == stored::EXTENSION)
                     && path.components().all(|part| part != Component::ParentDir)
                     && real_path(&copy).starts_with(&folder);
@@ -103,7 +116,9 @@ extern "C" fn kg_graph_save(graph: Handle<Graph>, path: Text, overwrite: bool) -
             state.carry_inputs(&from, registry)?;
             state.file.save(registry)?;
             // From here on the files speak for them, exactly as they do headless.
-            std::mem::take(&mut state.supplied).keys().for_each(|name| state.file.withdraw(name));
+            std::mem::take(&mut state.supplied)
+                .keys()
+                .for_each(|name| state.file.withdraw(name));
             (state.saved, state.conflict) = (Some(state.file.text().into()), None);
             Ok(())
         })
@@ -137,9 +152,13 @@ extern "C" fn kg_graph_poll(graph: Handle<Graph>, out: OutText) -> Status {
     guard(|| {
         let graph = graph.get()?;
         graph.change(|state, registry| {
-            let (mut reloaded, mut conflict) = (false, false);
+            let mut reloaded = false;
+            let mut conflict = false;
             // A file that is missing or empty is in the middle of being saved.
-            let found = state.saved.as_ref().and_then(|_| GraphFile::open(state.file.path()).ok());
+            let found = state
+                .saved
+                .as_ref()
+                .and_then(|_| GraphFile::open(state.file.path()).ok());
             let text = found.as_ref().map(GraphFile::text).filter(|text| !text.is_empty());
             if let Some(text) = text.filter(|&text| state.saved.as_deref() != Some(text)) {
                 if state.has_edits() && state.file.text() != text {

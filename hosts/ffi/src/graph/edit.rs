@@ -44,7 +44,11 @@ fn relink(file: &mut GraphFile, registry: &Registry, old: &str, new: Option<&str
                 true => Some(format!("{}{}", new?, &link[old.len()..])),
                 false => Some(link.to_owned()),
             });
-            match if node[port].is_array() { Some(links.collect()) } else { links.next().map(toml_edit::Value::from) } {
+            match if node[port].is_array() {
+                Some(links.collect())
+            } else {
+                links.next().map(toml_edit::Value::from)
+            } {
                 Some(value) => file.set(name, port, value)?,
                 None => file.unset(name, port)?,
             }
@@ -66,8 +70,9 @@ extern "C" fn kg_graph_add_node(graph: Handle<Graph>, name: Text, node_type: Tex
     edit(&graph, |state, _| {
         let (name, fields) = (name.get("name")?, fields.json::<Map<String, Value>>("fields")?);
         let given = fields.iter().filter(|(_, value)| !value.is_null());
-        let given: Vec<_> =
-            given.map(|(key, value)| Ok((key.as_str(), as_toml(key, value)?))).collect::<Result<_>>()?;
+        let given: Vec<_> = given
+            .map(|(key, value)| Ok((key.as_str(), as_toml(key, value)?)))
+            .collect::<Result<_>>()?;
         state.file.add_node(name, node_type.get("type")?, given)?;
         // Only renaming checks a name.
         Ok(state.file.rename_node(name, name)?)
@@ -85,7 +90,8 @@ extern "C" fn kg_graph_remove_node(graph: Handle<Graph>, node: Text) -> Status {
 #[unsafe(no_mangle)]
 extern "C" fn kg_graph_rename_node(graph: Handle<Graph>, node: Text, name: Text) -> Status {
     edit(&graph, |state, registry| {
-        let (old, new) = (node.get("node")?, name.get("name")?);
+        let old = node.get("node")?;
+        let new = name.get("name")?;
         relink(&mut state.file, registry, old, Some(new))?;
         state.file.rename_node(old, new)?;
         let moved = state.supplied.remove(old);
@@ -97,7 +103,9 @@ extern "C" fn kg_graph_rename_node(graph: Handle<Graph>, node: Text, name: Text)
 #[unsafe(no_mangle)]
 extern "C" fn kg_graph_set(graph: Handle<Graph>, node: Text, key: Text, value: Text) -> Status {
     guard(|| {
-        let (graph, node, key) = (graph.get()?, node.get("node")?, key.get("key")?);
+        let graph = graph.get()?;
+        let node = node.get("node")?;
+        let key = key.get("key")?;
         match value.json("value")? {
             Value::Null => graph.change(|state, _| Ok(state.file.unset(node, key)?)),
             value => set(&graph, node, key, as_toml(key, &value)?),
@@ -121,7 +129,9 @@ extern "C" fn kg_graph_set_points(
         }
         // Through text, so that 0.1 is not written as 0.10000000149011612.
         let short = |number: &f32| number.to_string().parse().unwrap_or(f64::from(*number));
-        let points = points.iter().map(|point| toml_edit::Value::from_iter(point.iter().map(short)));
+        let points = points
+            .iter()
+            .map(|point| toml_edit::Value::from_iter(point.iter().map(short)));
         set(&graph, node.get("node")?, key.get("key")?, points.collect())
     })
 }
@@ -129,8 +139,11 @@ extern "C" fn kg_graph_set_points(
 #[unsafe(no_mangle)]
 extern "C" fn kg_graph_supply(graph: Handle<Graph>, node: Text, value: Handle<()>) -> Status {
     edit(&graph, |State { file, supplied, .. }, _| {
-        let (name, written) = (node.get("node")?, nodes::written(file)?);
-        let node = written.get(name).ok_or_else(|| format!("there is no node named `{name}`"))?;
+        let name = node.get("node")?;
+        let written = nodes::written(file)?;
+        let node = written
+            .get(name)
+            .ok_or_else(|| format!("there is no node named `{name}`"))?;
         if value.is_null() {
             file.withdraw(name);
             supplied.remove(name);

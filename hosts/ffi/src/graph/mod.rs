@@ -54,8 +54,18 @@ impl Graph {
     fn new(engine: Arc<Engine>, file: GraphFile, saved: Option<String>) -> Self {
         let inputs = Arc::new(Inputs::default());
         inputs.follow(nodes::input_files(&file, &engine.registry()));
-        let state = Mutex::new(State { file, saved, conflict: None, supplied: BTreeMap::new() });
-        Self { engine, inputs, state, warm: Mutex::default() }
+        let state = Mutex::new(State {
+            file,
+            saved,
+            conflict: None,
+            supplied: BTreeMap::new(),
+        });
+        Self {
+            engine,
+            inputs,
+            state,
+            warm: Mutex::default(),
+        }
     }
 
     /// With every edit in its text.
@@ -67,7 +77,9 @@ impl Graph {
 
     /// The graph as it now is, for one job.
     pub fn lend(&self) -> Result<Loan> {
-        let (mut state, mut warm, registry) = (lock(&self.state), lock(&self.warm), self.engine.registry());
+        let mut state = lock(&self.state);
+        let mut warm = lock(&self.warm);
+        let registry = self.engine.registry();
         if let Some(loan) = warm.lend(&registry) {
             return Ok(loan);
         }
@@ -87,7 +99,11 @@ impl Graph {
 
     pub fn snapshot(&self) -> Snapshot {
         let file = self.state().file.clone();
-        Snapshot { file, registry: self.engine.registry(), cache: self.engine.cache.clone() }
+        Snapshot {
+            file,
+            registry: self.engine.registry(),
+            cache: self.engine.cache.clone(),
+        }
     }
 
     /// Makes a change whole or not at all.
@@ -107,7 +123,9 @@ impl Graph {
 impl State {
     /// A node that is gone, or now names another file, loses its supplied value.
     fn withdraw_stale(&mut self) {
-        let Some(Ok(nodes)) = (!self.supplied.is_empty()).then(|| nodes::written(&self.file)) else { return };
+        let Some(Ok(nodes)) = (!self.supplied.is_empty()).then(|| nodes::written(&self.file)) else {
+            return;
+        };
         let is_stale =
             |name: &String, old: &mut nodes::Reading| nodes.get(name).is_none_or(|it| nodes::reading(it) != *old);
         for (name, _) in self.supplied.extract_if(.., is_stale) {
@@ -141,7 +159,8 @@ extern "C" fn kg_graph_new(engine: Handle<Engine>, path: Text, text: Text, out: 
 #[unsafe(no_mangle)]
 extern "C" fn kg_graph_open(engine: Handle<Engine>, path: Text, out: Out<Handle<Graph>>) -> Status {
     guard(|| {
-        let (engine, file) = (engine.get()?, GraphFile::open(absolute(path.get("path")?)?)?);
+        let engine = engine.get()?;
+        let file = GraphFile::open(absolute(path.get("path")?)?)?;
         let saved = Some(file.text().into());
         out.give(Graph::new(engine, file, saved))
     })
@@ -166,7 +185,11 @@ extern "C" fn kg_graph_text(graph: Handle<Graph>, out: OutText) -> Status {
 extern "C" fn kg_graph_check(graph: Handle<Graph>, out: OutText) -> Status {
     guard(|| {
         let Snapshot { file, registry, .. } = graph.get()?.snapshot();
-        let faults = file.compile(&registry, &[]).err().into_iter().flat_map(|invalid| invalid.diagnostics);
+        let faults = file
+            .compile(&registry, &[])
+            .err()
+            .into_iter()
+            .flat_map(|invalid| invalid.diagnostics);
         let faults =
             faults.map(|it| json!({ "message": it.message, "help": it.help, "line": it.line, "text": it.to_string() }));
         out.json(&Value::from_iter(faults))

@@ -20,9 +20,16 @@ pub fn reading(node: &Value) -> Reading {
 pub fn written(file: &GraphFile) -> Result<Map<String, Value>> {
     let document = Document::parse(file.text())
         .map_err(|error| Failure::new(Status::InvalidGraph, format!("{}: {error}", file.path().display())))?;
-    let nodes = document.get("nodes").and_then(Item::as_table_like).into_iter().flat_map(|nodes| nodes.iter());
+    let nodes = document
+        .get("nodes")
+        .and_then(Item::as_table_like)
+        .into_iter()
+        .flat_map(|nodes| nodes.iter());
     let tables = nodes.filter_map(|(name, node)| {
-        let fields = node.as_table_like()?.iter().filter_map(|(key, item)| Some((key, as_json(item.as_value()?))));
+        let fields = node
+            .as_table_like()?
+            .iter()
+            .filter_map(|(key, item)| Some((key, as_json(item.as_value()?))));
         Some((name.to_owned(), Value::from_iter(fields)))
     });
     Ok(tables.collect())
@@ -70,7 +77,9 @@ pub fn links<'a>(node: &'a Value, nodes: &Map<String, Value>, registry: &Registr
 
 /// The key and the path of each file that a node reads.
 pub fn files<'a>(node: &'a Value, registry: &'a Registry) -> impl Iterator<Item = (&'a str, PathBuf)> {
-    let params = declaration(node, registry).into_iter().flat_map(|declared| &declared.params);
+    let params = declaration(node, registry)
+        .into_iter()
+        .flat_map(|declared| &declared.params);
     let files = params.filter(|param| param.kind == Kind::InputFile);
     files.filter_map(|param| Some((&*param.name, node[&param.name].as_str()?.replace('\\', "/").into())))
 }
@@ -78,14 +87,19 @@ pub fn files<'a>(node: &'a Value, registry: &'a Registry) -> impl Iterator<Item 
 /// Every file that a parameter names as an input.
 pub fn input_files(file: &GraphFile, registry: &Registry) -> Vec<PathBuf> {
     let nodes = written(file).unwrap_or_default();
-    nodes.values().flat_map(|node| files(node, registry)).map(|(_, path)| file.path().with_file_name(path)).collect()
+    nodes
+        .values()
+        .flat_map(|node| files(node, registry))
+        .map(|(_, path)| file.path().with_file_name(path))
+        .collect()
 }
 
 #[unsafe(no_mangle)]
 extern "C" fn kg_graph_nodes(graph: Handle<Graph>, out: OutText) -> Status {
     guard(|| {
         let graph = graph.get()?;
-        let (state, registry) = (graph.state(), graph.engine.registry());
+        let state = graph.state();
+        let registry = graph.engine.registry();
         let nodes = written(&state.file)?;
         let describe = |(name, node): (&String, &Value)| {
             let links = links(node, &nodes, &registry);

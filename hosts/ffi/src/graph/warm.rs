@@ -28,10 +28,15 @@ pub struct Loan {
 impl Warm {
     /// Whether the session took the edit.
     pub fn try_set(&mut self, node: &str, key: &str, value: &Value) -> bool {
-        let taken = lock(&self.berth).as_mut().is_some_and(|(session, _)| session.try_set(node, key, value));
+        let taken = lock(&self.berth)
+            .as_mut()
+            .is_some_and(|(session, _)| session.try_set(node, key, value));
         if taken {
             let turn = self.unwritten.len();
-            self.unwritten.entry((node.into(), key.into())).or_insert((turn, false.into())).1 = value.clone();
+            self.unwritten
+                .entry((node.into(), key.into()))
+                .or_insert((turn, false.into()))
+                .1 = value.clone();
         }
         taken
     }
@@ -41,8 +46,11 @@ impl Warm {
         let mut edits = Vec::from_iter(self.unwritten.drain());
         edits.sort_by_key(|&(_, (turn, _))| turn);
         if !edits.is_empty() {
-            let fields = edits.iter().map(|((node, key), (_, value))| (&**node, &**key, value.clone()));
-            file.set_all(fields).expect("the session was compiled from this text, and has these nodes");
+            let fields = edits
+                .iter()
+                .map(|((node, key), (_, value))| (&**node, &**key, value.clone()));
+            file.set_all(fields)
+                .expect("the session was compiled from this text, and has these nodes");
         }
     }
 
@@ -54,13 +62,24 @@ impl Warm {
     /// The waiting session, unless a plugin was reloaded since it was compiled.
     pub fn lend(&mut self, registry: &Registry) -> Option<Loan> {
         let (session, known) = lock(&self.berth).take()?;
-        let is_current = known.types().map(std::ptr::from_ref).eq(registry.types().map(std::ptr::from_ref));
-        is_current.then(|| Loan { session, registry: known, berth: Arc::downgrade(&self.berth) })
+        let is_current = known
+            .types()
+            .map(std::ptr::from_ref)
+            .eq(registry.types().map(std::ptr::from_ref));
+        is_current.then(|| Loan {
+            session,
+            registry: known,
+            berth: Arc::downgrade(&self.berth),
+        })
     }
 
     pub fn lend_new(&mut self, registry: Registry, compile: impl FnOnce(&Registry) -> Result<Session>) -> Result<Loan> {
         self.forget();
-        Ok(Loan { session: compile(&registry)?, registry, berth: Arc::downgrade(&self.berth) })
+        Ok(Loan {
+            session: compile(&registry)?,
+            registry,
+            berth: Arc::downgrade(&self.berth),
+        })
     }
 }
 

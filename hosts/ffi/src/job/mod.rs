@@ -59,8 +59,9 @@ impl Work {
         };
         let evaluation = catch_unwind(AssertUnwindSafe(|| Ok(loan.session.evaluate(&request)?)));
         loan.give_back();
-        let outcome =
-            evaluation.unwrap_or_else(|payload| Err(Failure::of_panic(&*payload))).map(|evaluation| Outcome {
+        let outcome = evaluation
+            .unwrap_or_else(|payload| Err(Failure::of_panic(&*payload)))
+            .map(|evaluation| Outcome {
                 cancelled: self.cancel.is_cancelled() && !evaluation.succeeded(),
                 evaluation,
                 cache_fault: cache.take_fault(),
@@ -72,8 +73,13 @@ impl Work {
     }
 
     fn outcome(&self) -> Result<&Outcome> {
-        let outcome = self.outcome.get().ok_or_else(|| Failure::new(Status::Refused, "the job is still running"))?;
-        outcome.as_ref().map_err(|failure| Failure::new(failure.status, &failure.message))
+        let outcome = self
+            .outcome
+            .get()
+            .ok_or_else(|| Failure::new(Status::Refused, "the job is still running"))?;
+        outcome
+            .as_ref()
+            .map_err(|failure| Failure::new(failure.status, &failure.message))
     }
 }
 
@@ -86,25 +92,46 @@ extern "C" fn kg_graph_evaluate(
     out: Out<Handle<Job>>,
 ) -> Status {
     guard(|| {
-        let (graph, ()) = (graph.get()?, out.check()?);
+        let graph = graph.get()?;
+        let () = out.check()?;
         let may_run = match may_run {
             0 => MayRun::All,
             1 => MayRun::Effects,
             2 => MayRun::Nothing,
             3 => MayRun::NoExternal,
-            other => return Err(Failure::argument(format!("`may_run` must be a KG_RUN_ constant, not {other}"))),
+            other => {
+                return Err(Failure::argument(format!(
+                    "`may_run` must be a KG_RUN_ constant, not {other}"
+                )));
+            }
         };
-        let targets = targets.get("targets", target_count)?.iter().map(|target| Ok(target.get("target")?.to_owned()));
+        let targets = targets
+            .get("targets", target_count)?
+            .iter()
+            .map(|target| Ok(target.get("target")?.to_owned()));
         let targets: Vec<String> = targets.collect::<Result<_>>()?;
         let loan = graph.lend()?;
-        if targets.iter().any(|target| loan.session.graph().params(target).is_none()) {
+        if targets
+            .iter()
+            .any(|target| loan.session.graph().params(target).is_none())
+        {
             // Its error suggests a name.
             loan.session.graph().needed(&targets)?;
         }
         let (cancel, tally, outcome, finished) = Default::default();
-        let work = Arc::new(Work { targets, cancel, tally, outcome, finished });
-        let (job, cache, inputs) = (Job(work.clone()), graph.engine.cache.clone(), graph.inputs.clone());
-        graph.engine.spawn(work.cancel.clone(), move || work.run(loan, &cache, may_run, &inputs))?;
+        let work = Arc::new(Work {
+            targets,
+            cancel,
+            tally,
+            outcome,
+            finished,
+        });
+        let job = Job(work.clone());
+        let cache = graph.engine.cache.clone();
+        let inputs = graph.inputs.clone();
+        graph
+            .engine
+            .spawn(work.cancel.clone(), move || work.run(loan, &cache, may_run, &inputs))?;
         out.give(job)
     })
 }
@@ -126,7 +153,10 @@ extern "C" fn kg_job_wait(job: Handle<Job>, seconds: f64, done: Out<bool>) -> St
     guard(|| {
         let work = job.get()?.0.clone();
         let longest = Duration::try_from_secs_f64(seconds.max(0.0)).unwrap_or(Duration::MAX);
-        drop(work.finished.wait_timeout_while(lock(&work.tally), longest, |_| work.outcome.get().is_none()));
+        drop(
+            work.finished
+                .wait_timeout_while(lock(&work.tally), longest, |_| work.outcome.get().is_none()),
+        );
         done.set(work.outcome.get().is_some())
     })
 }

@@ -13,7 +13,9 @@ use crate::edge::{Handle, Object, Out, OutText, Result, Status, Text, guard};
 impl Work {
     /// A target's output, or the first cause of its having none.
     fn value<T: Object>(&self, link: &str) -> Result<Arc<T>> {
-        let Outcome { evaluation, cancelled, .. } = self.outcome()?;
+        let Outcome {
+            evaluation, cancelled, ..
+        } = self.outcome()?;
         if let Some(value) = evaluation.value(link) {
             return Ok(value);
         }
@@ -35,11 +37,21 @@ impl Work {
 
 /// Without the message's last sentence, which names the command line's ways to consent.
 fn consent_request(report: &Report) -> Option<&str> {
-    report.why[report.why.find(CONSENT_NEEDED)?..].split(" To accept").next()
+    report.why[report.why.find(CONSENT_NEEDED)?..]
+        .split(" To accept")
+        .next()
 }
 
 fn as_json(report: &Report) -> (&str, Value) {
-    let Report { node, status, why, seconds, warnings, notes, .. } = report;
+    let Report {
+        node,
+        status,
+        why,
+        seconds,
+        warnings,
+        notes,
+        ..
+    } = report;
     let files = Value::from_iter(report.files.iter().map(|path| path.to_string_lossy()));
     (
         node,
@@ -51,7 +63,11 @@ fn as_json(report: &Report) -> (&str, Value) {
 extern "C" fn kg_job_report(job: Handle<Job>, out: OutText) -> Status {
     guard(|| {
         let job = job.get()?;
-        let Outcome { evaluation, cancelled, cache_fault } = job.0.outcome()?;
+        let Outcome {
+            evaluation,
+            cancelled,
+            cache_fault,
+        } = job.0.outcome()?;
         let mut failures = evaluation.reports().filter(|report| report.status == Fared::Failed);
         out.json(&json!({
             "succeeded": evaluation.succeeded(),

@@ -23,7 +23,13 @@ impl Tally {
         let (node, done) = match event {
             Event::Pending(node, params) => {
                 let is_beat = params.node_type().lock_param().is_some() && !params.is_locked();
-                self.nodes.insert(node.into(), Share { weight: if is_beat { BEAT_WEIGHT } else { 1.0 }, done: 0.0 });
+                self.nodes.insert(
+                    node.into(),
+                    Share {
+                        weight: if is_beat { BEAT_WEIGHT } else { 1.0 },
+                        done: 0.0,
+                    },
+                );
                 return;
             }
             Event::Started(node) => {
@@ -31,14 +37,33 @@ impl Tally {
                 (node, 0.0)
             }
             // A download comes before the node's own work.
-            Event::Progress(node, Progress { stage, done, total, bytes: true }) => {
-                let of = if total > 0 { format!(" of {}", total / 1_000_000) } else { String::new() };
+            Event::Progress(
+                node,
+                Progress {
+                    stage,
+                    done,
+                    total,
+                    bytes: true,
+                },
+            ) => {
+                let of = if total > 0 {
+                    format!(" of {}", total / 1_000_000)
+                } else {
+                    String::new()
+                };
                 self.label = format!("{node}: {stage}, {}{of} MB", done / 1_000_000);
                 (node, 0.0)
             }
             Event::Progress(node, Progress { stage, done, total, .. }) => {
                 self.label = format!("{node}: {stage}");
-                (node, if total > 0 { 0.95 * done.min(total) as f64 / total as f64 } else { 0.0 })
+                (
+                    node,
+                    if total > 0 {
+                        0.95 * done.min(total) as f64 / total as f64
+                    } else {
+                        0.0
+                    },
+                )
             }
             Event::Finished(report) => (&*report.node, 1.0),
             _ => return,

@@ -36,7 +36,11 @@ extern "C" fn kg_poser_new(
 ) -> Status {
     guard(|| {
         let name = name.optional("name")?.unwrap_or_default();
-        out.give(Mutex::new(Poser::new(character.get()?, optional(&rig)?.as_deref(), name)?))
+        out.give(Mutex::new(Poser::new(
+            character.get()?,
+            optional(&rig)?.as_deref(),
+            name,
+        )?))
     })
 }
 
@@ -44,13 +48,22 @@ extern "C" fn kg_poser_new(
 extern "C" fn kg_poser_describe(poser: Handle<Shared>, out: OutText) -> Status {
     with(&poser, |poser| {
         let handles = Part::ALL.map(|part| {
-            let ((joint, world), active) = (poser.handle(part), poser.is_pinned(part));
-            let (position, rotation) = (world.translation, world.rotation);
+            let (joint, world) = poser.handle(part);
+            let active = poser.is_pinned(part);
+            let position = world.translation;
+            let rotation = world.rotation;
             json!({ "name": part.name(), "joint": joint, "position": position, "rotation": rotation, "active": active })
         });
-        let refusal =
-            |action: Action| (action.name().into(), json!(poser.check(action).err().map(|it| it.to_string())));
-        let moved = poser.moved().into_iter().map(|(joint, location)| json!({ "joint": joint, "location": location }));
+        let refusal = |action: Action| {
+            (
+                action.name().into(),
+                json!(poser.check(action).err().map(|it| it.to_string())),
+            )
+        };
+        let moved = poser
+            .moved()
+            .into_iter()
+            .map(|(joint, location)| json!({ "joint": joint, "location": location }));
         out.json(&json!({
             "state": poser.state(),
             "refusals": Map::from_iter(Action::ALL.map(refusal)),
@@ -68,7 +81,9 @@ extern "C" fn kg_poser_controls(poser: Handle<Shared>, out: OutText) -> Status {
 
 #[unsafe(no_mangle)]
 extern "C" fn kg_poser_pose(poser: Handle<Shared>, space: Space, buffer: Buffer<f32>, count: usize) -> Status {
-    with(&poser, |poser| buffer.fill(count, &space.express(&poser.character().skeleton, poser.pose())?))
+    with(&poser, |poser| {
+        buffer.fill(count, &space.express(&poser.character().skeleton, poser.pose())?)
+    })
 }
 
 #[unsafe(no_mangle)]
@@ -76,7 +91,10 @@ extern "C" fn kg_poser_show(poser: Handle<Shared>, space: Space, pose: Items<f32
     with(&poser, |poser| {
         let skeleton = &poser.character().skeleton;
         if joint_count != skeleton.joints.len() {
-            return Err(Failure::argument(format!("the pose must have {} joints", skeleton.joints.len())));
+            return Err(Failure::argument(format!(
+                "the pose must have {} joints",
+                skeleton.joints.len()
+            )));
         }
         let pose_local = space.localise(skeleton, transforms::read(&pose, "pose", joint_count)?)?;
         poser.show(&pose_local).map_err(failure)
@@ -99,9 +117,14 @@ extern "C" fn kg_poser_drag(
     with(&poser, |poser| {
         out.check()?;
         let position = Vec3::from_slice(position.get("position", 3)?);
-        let rotation = turns.then(|| rotation.get("rotation", 4)).transpose()?.map(Quat::from_slice);
+        let rotation = turns
+            .then(|| rotation.get("rotation", 4))
+            .transpose()?
+            .map(Quat::from_slice);
         if !(position.length() < FARTHEST && rotation.is_none_or(|it| (0.5..2.0).contains(&it.length()))) {
-            return Err(Failure::argument("a handle needs a position in metres, and a unit quaternion or none"));
+            return Err(Failure::argument(
+                "a handle needs a position in metres, and a unit quaternion or none",
+            ));
         }
         out.set(poser.drag_to(position, rotation).map_err(failure)?.into())
     })
@@ -157,7 +180,11 @@ extern "C" fn kg_poser_set_manual(poser: Handle<Shared>, manual: bool) -> Status
 
 #[unsafe(no_mangle)]
 extern "C" fn kg_poser_start_recording(poser: Handle<Shared>, path: Text, frame: i64, fps: f64) -> Status {
-    with(&poser, |poser| poser.start_recording(Path::new(path.get("path")?), frame, fps).map_err(failure))
+    with(&poser, |poser| {
+        poser
+            .start_recording(Path::new(path.get("path")?), frame, fps)
+            .map_err(failure)
+    })
 }
 
 #[unsafe(no_mangle)]
@@ -167,7 +194,10 @@ extern "C" fn kg_poser_record_pose(poser: Handle<Shared>) -> Status {
 
 #[unsafe(no_mangle)]
 extern "C" fn kg_poser_end_capture(poser: Handle<Shared>, out: Out<Handle<Clip>>) -> Status {
-    with(&poser, |poser| out.check().and_then(|()| out.give(poser.end_capture().map_err(failure)?)))
+    with(&poser, |poser| {
+        out.check()
+            .and_then(|()| out.give(poser.end_capture().map_err(failure)?))
+    })
 }
 
 #[unsafe(no_mangle)]
@@ -180,14 +210,19 @@ extern "C" fn kg_poser_finish_recording(poser: Handle<Shared>) -> Status {
 
 #[unsafe(no_mangle)]
 extern "C" fn kg_poser_stop_recording(poser: Handle<Shared>, out: Out<Handle<Baked>>) -> Status {
-    with(&poser, |poser| out.check().and_then(|()| out.give(poser.stop_recording().map_err(failure)?)))
+    with(&poser, |poser| {
+        out.check()
+            .and_then(|()| out.give(poser.stop_recording().map_err(failure)?))
+    })
 }
 
 #[unsafe(no_mangle)]
 extern "C" fn kg_recording_clip(path: Text, character: Handle<Character>, out: Out<Handle<Clip>>) -> Status {
     guard(|| {
         let character = character.get()?;
-        out.give(folder::read(Path::new(path.get("path")?), |bytes| Recording::read(bytes)?.clip(&character))?)
+        out.give(folder::read(Path::new(path.get("path")?), |bytes| {
+            Recording::read(bytes)?.clip(&character)
+        })?)
     })
 }
 

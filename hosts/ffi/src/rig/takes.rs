@@ -27,22 +27,40 @@ extern "C" fn kg_take_bake(
     out: Out<Handle<Baked>>,
 ) -> Status {
     guard(|| {
-        let (rig, name, tolerance) = (optional(&rig)?, name.optional("name")?, tolerance as f32);
-        let options = BakeOptions { rig: rig.as_deref(), tolerance, name, start, ..BakeOptions::default() };
+        let rig = optional(&rig)?;
+        let name = name.optional("name")?;
+        let tolerance = tolerance as f32;
+        let options = BakeOptions {
+            rig: rig.as_deref(),
+            tolerance,
+            name,
+            start,
+            ..BakeOptions::default()
+        };
         out.give(bake(&*clip.get()?, &options)?)
     })
 }
 
 #[unsafe(no_mangle)]
 extern "C" fn kg_take_read(path: Text, out: Out<Handle<Baked>>) -> Status {
-    guard(|| out.give(Baked { take: folder::read(Path::new(path.get("path")?), Take::read)?, warnings: Vec::new() }))
+    guard(|| {
+        out.give(Baked {
+            take: folder::read(Path::new(path.get("path")?), Take::read)?,
+            warnings: Vec::new(),
+        })
+    })
 }
 
 /// Each curve that has keys: its control, its channel, and how many numbers a key has.
 fn curves(take: &Take) -> impl Iterator<Item = (&str, &str, usize, &Curve)> {
     let all = take.rig.controls.iter().zip(&take.tracks).flat_map(|(control, track)| {
-        let (name, width) = (control.name.as_str(), control.rotation_mode.width());
-        [(name, "location", 3, &track.location), (name, "rotation", width, &track.rotation), (name, "ik", 1, &track.ik)]
+        let name = control.name.as_str();
+        let width = control.rotation_mode.width();
+        [
+            (name, "location", 3, &track.location),
+            (name, "rotation", width, &track.rotation),
+            (name, "ik", 1, &track.ik),
+        ]
     });
     all.filter(|(.., curve)| !curve.keys.is_empty())
 }
@@ -71,10 +89,16 @@ extern "C" fn kg_take_describe(take: Handle<Baked>, out: OutText) -> Status {
 #[unsafe(no_mangle)]
 extern "C" fn kg_take_keys(take: Handle<Baked>, buffer: Buffer<f32>, count: usize) -> Status {
     guard(|| {
-        let (baked, mut floats) = (take.get()?, Vec::new());
+        let baked = take.get()?;
+        let mut floats = Vec::new();
         for (_, _, width, curve) in curves(&baked.take) {
             floats.extend(curve.keys.iter().map(|key| key.0));
-            floats.extend(curve.keys.iter().flat_map(|key| key.1.to_array().into_iter().take(width)));
+            floats.extend(
+                curve
+                    .keys
+                    .iter()
+                    .flat_map(|key| key.1.to_array().into_iter().take(width)),
+            );
         }
         buffer.fill(count, &floats)
     })
@@ -93,14 +117,22 @@ extern "C" fn kg_take_play(
     out: Out<Handle<Clip>>,
 ) -> Status {
     guard(|| {
-        let chosen = usize::try_from(limbs).ok().and_then(|it| [Limbs::AsKeyed, Limbs::Fk, Limbs::Ik].get(it));
+        let chosen = usize::try_from(limbs)
+            .ok()
+            .and_then(|it| [Limbs::AsKeyed, Limbs::Fk, Limbs::Ik].get(it));
         let limbs = *chosen.ok_or_else(|| Failure::argument(format!("{limbs} is not a KgLimbs")))?;
         out.give(take.get()?.take.play(&character.get()?, limbs)?.clip)
     })
 }
 
 fn saved((entry, is_new): &(Entry, bool)) -> Value {
-    let Entry { path, id, name, source, active } = entry;
+    let Entry {
+        path,
+        id,
+        name,
+        source,
+        active,
+    } = entry;
     let path = path.to_string_lossy();
     json!({ "path": path, "id": id, "name": name, "source": source, "active": active, "is_new": is_new })
 }
@@ -109,21 +141,31 @@ fn saved((entry, is_new): &(Entry, bool)) -> Value {
 extern "C" fn kg_take_save(take: Handle<Baked>, folder: Text, out: OutText) -> Status {
     guard(|| {
         out.check()?;
-        out.json(&saved(&folder::store(Path::new(folder.get("folder")?), &take.get()?.take).map_err(failure)?))
+        out.json(&saved(
+            &folder::store(Path::new(folder.get("folder")?), &take.get()?.take).map_err(failure)?,
+        ))
     })
 }
 
 #[unsafe(no_mangle)]
 extern "C" fn kg_take_relabel(path: Text, name: Text, active: i32) -> Status {
     let active = (active >= 0).then_some(active > 0);
-    guard(|| Ok(folder::relabel(Path::new(path.get("path")?), name.optional("name")?, active)?))
+    guard(|| {
+        Ok(folder::relabel(
+            Path::new(path.get("path")?),
+            name.optional("name")?,
+            active,
+        )?)
+    })
 }
 
 #[unsafe(no_mangle)]
 extern "C" fn kg_takes_list(folder: Text, out: OutText) -> Status {
     guard(|| {
         let entries = folder::list(Path::new(folder.get("folder")?))?;
-        out.json(&Value::from_iter(entries.into_iter().map(|entry| saved(&(entry, false)))))
+        out.json(&Value::from_iter(
+            entries.into_iter().map(|entry| saved(&(entry, false))),
+        ))
     })
 }
 
@@ -131,8 +173,16 @@ extern "C" fn kg_takes_list(folder: Text, out: OutText) -> Status {
 extern "C" fn kg_clip_unique_beats(clip: Handle<Clip>, out: OutText) -> Status {
     guard(|| {
         let clip = clip.get()?;
-        let index = |start: usize| clip.beats.iter().position(|beat| beat.start == start && beat.end > start);
-        out.json(&Value::from_iter(unique_beats(&clip, None).into_iter().filter_map(|(start, _)| index(start))))
+        let index = |start: usize| {
+            clip.beats
+                .iter()
+                .position(|beat| beat.start == start && beat.end > start)
+        };
+        out.json(&Value::from_iter(
+            unique_beats(&clip, None)
+                .into_iter()
+                .filter_map(|(start, _)| index(start)),
+        ))
     })
 }
 
@@ -142,15 +192,30 @@ extern "C" fn kg_graph_bake(graph: Handle<Graph>, node: Text, out: OutText) -> S
         out.check()?;
         let Snapshot { file, registry, cache } = graph.get()?.snapshot();
         let plan = plan_bake(&file, &registry, &[], &cache, node.optional("node")?).map_err(failure)?;
-        let (targets, may_run) = (&plan.targets, MayRun::Effects);
-        let request = Request { targets, may_run, keep_values: true, ..Request::default() };
+        let targets = &plan.targets;
+        let may_run = MayRun::Effects;
+        let request = Request {
+            targets,
+            may_run,
+            keep_values: true,
+            ..Request::default()
+        };
         let evaluation = evaluate(&plan.graph, &cache, &request)?;
         let with = |status| evaluation.reports().find(|report| report.status == status);
         if let Some(report) = with(NodeStatus::Failed).or(with(NodeStatus::Skipped)) {
-            let status = if report.status == NodeStatus::Failed { Status::Failed } else { Status::Refused };
+            let status = if report.status == NodeStatus::Failed {
+                Status::Failed
+            } else {
+                Status::Refused
+            };
             return Err(Failure::new(status, format!("{}: {}", report.node, report.why)));
         }
-        let takes: Vec<_> = targets.iter().filter_map(|target| evaluation.value::<Takes>(target)).collect();
-        out.json(&Value::from_iter(takes.iter().flat_map(|takes| takes.iter().map(saved))))
+        let takes: Vec<_> = targets
+            .iter()
+            .filter_map(|target| evaluation.value::<Takes>(target))
+            .collect();
+        out.json(&Value::from_iter(
+            takes.iter().flat_map(|takes| takes.iter().map(saved)),
+        ))
     })
 }

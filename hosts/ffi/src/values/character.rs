@@ -25,14 +25,21 @@ fn hierarchy(names: &[Text], parents: &[i32]) -> Result<Skeleton> {
     let mut seen = HashSet::new();
     let mut joints = Vec::new();
     for (index, (name, &parent)) in names.iter().zip(parents).enumerate() {
-        let (name, parent) = (name.get("name")?, usize::try_from(parent).ok());
+        let name = name.get("name")?;
+        let parent = usize::try_from(parent).ok();
         if name.is_empty() || !seen.insert(name) {
-            return Err(Failure::argument(format!("joint {index} needs a name of its own, not {name:?}")));
+            return Err(Failure::argument(format!(
+                "joint {index} needs a name of its own, not {name:?}"
+            )));
         }
         if parent.is_some_and(|parent| parent >= index) {
             return Err(Failure::argument(format!("joint `{name}` must come after its parent")));
         }
-        joints.push(Joint { name: name.into(), parent, rest: Transform::IDENTITY });
+        joints.push(Joint {
+            name: name.into(),
+            parent,
+            rest: Transform::IDENTITY,
+        });
     }
     if joints.is_empty() {
         Err(Failure::argument("a character needs at least one joint"))
@@ -43,9 +50,16 @@ fn hierarchy(names: &[Text], parents: &[i32]) -> Result<Skeleton> {
 
 /// From shot space to where the rig stood.
 fn home(character: &Character, supplied_world: &[Transform], was_posed_anew: bool) -> Transform {
-    let Some(humanoid) = &character.humanoid else { return Transform::IDENTITY };
-    let anchor =
-        |world: &[Transform]| if was_posed_anew { ground_frame(character, world) } else { world[humanoid.hips] };
+    let Some(humanoid) = &character.humanoid else {
+        return Transform::IDENTITY;
+    };
+    let anchor = |world: &[Transform]| {
+        if was_posed_anew {
+            ground_frame(character, world)
+        } else {
+            world[humanoid.hips]
+        }
+    };
     let home = anchor(supplied_world) * anchor(&character.skeleton.rest_world()).inverse();
     let is_rounding = home.translation.length() < 1e-5 && home.rotation.xyz().length() < 1e-5;
     if is_rounding { Transform::IDENTITY } else { home }
@@ -65,12 +79,25 @@ extern "C" fn kg_character_new(
     guard(|| {
         let mut skeleton = hierarchy(names.get("names", joint_count)?, parents.get("parents", joint_count)?)?;
         let rest = space.localise(&skeleton, transforms::read(&rest, "rest", joint_count)?)?;
-        skeleton.joints.iter_mut().zip(rest).for_each(|(joint, rest)| joint.rest = rest);
+        skeleton
+            .joints
+            .iter_mut()
+            .zip(rest)
+            .for_each(|(joint, rest)| joint.rest = rest);
         let supplied_world = skeleton.rest_world();
-        let mesh = skin.sized("skin")?.map(|skin| skin.mesh(joint_count)).transpose()?.flatten();
-        let appearance = Appearance { meshes: Vec::from_iter(mesh), ..Appearance::default() };
+        let mesh = skin
+            .sized("skin")?
+            .map(|skin| skin.mesh(joint_count))
+            .transpose()?
+            .flatten();
+        let appearance = Appearance {
+            meshes: Vec::from_iter(mesh),
+            ..Appearance::default()
+        };
         let adopted = adopt(skeleton, appearance, bone_map.optional("bone_map")?);
-        let Contents { character, mut report, .. } = adopted.map_err(|error| Failure::argument(error.to_string()))?;
+        let Contents {
+            character, mut report, ..
+        } = adopted.map_err(|error| Failure::argument(error.to_string()))?;
         let was_posed_anew = report.rest_pose.value != "rest pose";
         let home = home(&character, &supplied_world, was_posed_anew);
         report.notes.extend(
@@ -79,7 +106,13 @@ extern "C" fn kg_character_new(
         report
             .notes
             .extend((home != Transform::IDENTITY).then(|| "it was moved to stand at the origin, facing +Z".into()));
-        out.give_with(character, Adoption { home, notes: report.notes })
+        out.give_with(
+            character,
+            Adoption {
+                home,
+                notes: report.notes,
+            },
+        )
     })
 }
 
@@ -91,11 +124,15 @@ extern "C" fn kg_character_mannequin(out: Out<Handle<Character>>) -> Status {
 #[unsafe(no_mangle)]
 extern "C" fn kg_character_describe(character: Handle<Character>, out: OutText) -> Status {
     guard(|| {
-        let (adoption, character) = (character.remark::<Adoption>().unwrap_or_default(), character.get()?);
-        let (skeleton, humanoid) = (&character.skeleton, character.humanoid.as_ref());
+        let adoption = character.remark::<Adoption>().unwrap_or_default();
+        let character = character.get()?;
+        let skeleton = &character.skeleton;
+        let humanoid = character.humanoid.as_ref();
         let roles = humanoid.into_iter().flat_map(|humanoid| humanoid.roles());
-        let problem =
-            character.require_humanoid().err().map(|general| detect(skeleton).err().unwrap_or(general).reason);
+        let problem = character
+            .require_humanoid()
+            .err()
+            .map(|general| detect(skeleton).err().unwrap_or(general).reason);
         out.json(&json!({
             "names": Value::from_iter(skeleton.joints.iter().map(|joint| &*joint.name)),
             "parents": Value::from_iter(skeleton.joints.iter().map(|joint| joint.parent.map_or(-1, |it| it as i64))),

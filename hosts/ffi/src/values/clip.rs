@@ -9,7 +9,9 @@ use crate::edge::{Buffer, Failure, Handle, Items, Out, OutText, Result, Status, 
 
 fn check_size(fps: f64, frames: usize, joints: usize) -> Result<()> {
     if !(1.0..=1000.0).contains(&fps) {
-        return Err(Failure::argument(format!("the frame rate must be from 1 to 1000, not {fps}")));
+        return Err(Failure::argument(format!(
+            "the frame rate must be from 1 to 1000, not {fps}"
+        )));
     }
     if frames == 0 {
         return Err(Failure::argument("a clip needs at least one frame"));
@@ -35,10 +37,19 @@ extern "C" fn kg_clip_new(
         let character = character.get()?;
         let joints = character.skeleton.joints.len();
         check_size(fps, frame_count, joints)?;
-        let locals =
-            space.localise(&character.skeleton, transforms::read(&floats, "transforms", frame_count * joints)?)?;
-        let beats = vec![Beat { name: name.optional("name")?.unwrap_or("clip").into(), start: 0, end: frame_count }];
-        out.give(Clip { beats, ..Clip::new(character, fps, locals) })
+        let locals = space.localise(
+            &character.skeleton,
+            transforms::read(&floats, "transforms", frame_count * joints)?,
+        )?;
+        let beats = vec![Beat {
+            name: name.optional("name")?.unwrap_or("clip").into(),
+            start: 0,
+            end: frame_count,
+        }];
+        out.give(Clip {
+            beats,
+            ..Clip::new(character, fps, locals)
+        })
     })
 }
 
@@ -70,9 +81,18 @@ extern "C" fn kg_clip_transforms(clip: Handle<Clip>, space: Space, floats: Buffe
 
 #[unsafe(no_mangle)]
 extern "C" fn kg_clip_contacts(clip: Handle<Clip>, flags: Buffer<u8>, count: usize) -> Status {
-    let bits =
-        |Contacts { heel, toe }| heel.into_iter().chain(toe).zip(0..).map(|(is_set, bit)| u8::from(is_set) << bit);
-    guard(|| flags.fill(count, &Vec::from_iter(labels(&*clip.get()?)?.into_iter().map(|frame| bits(frame).sum()))))
+    let bits = |Contacts { heel, toe }| {
+        heel.into_iter()
+            .chain(toe)
+            .zip(0..)
+            .map(|(is_set, bit)| u8::from(is_set) << bit)
+    };
+    guard(|| {
+        flags.fill(
+            count,
+            &Vec::from_iter(labels(&*clip.get()?)?.into_iter().map(|frame| bits(frame).sum())),
+        )
+    })
 }
 
 #[unsafe(no_mangle)]
@@ -82,7 +102,9 @@ extern "C" fn kg_clip_footfalls(clip: Handle<Clip>, out: OutText) -> Status {
         let is_down = |frame: usize, side: usize| labels[frame].heel[side] || labels[frame].toe[side];
         let feet = (1..labels.len()).flat_map(|frame| [(frame, 0, "left"), (frame, 1, "right")]);
         let landings = feet.filter(|&(frame, side, _)| is_down(frame, side) && !is_down(frame - 1, side));
-        out.json(&Vec::from_iter(landings.map(|(frame, _, side)| json!({ "side": side, "frame": frame }))))
+        out.json(&Vec::from_iter(
+            landings.map(|(frame, _, side)| json!({ "side": side, "frame": frame })),
+        ))
     })
 }
 
@@ -90,7 +112,11 @@ extern "C" fn kg_clip_footfalls(clip: Handle<Clip>, out: OutText) -> Status {
 extern "C" fn kg_clip_resample(clip: Handle<Clip>, fps: f64, out: Out<Handle<Clip>>) -> Status {
     guard(|| {
         let clip = clip.get()?;
-        check_size(fps, ((clip.last_seconds() * fps) as usize).saturating_add(1), clip.joint_count())?;
+        check_size(
+            fps,
+            ((clip.last_seconds() * fps) as usize).saturating_add(1),
+            clip.joint_count(),
+        )?;
         out.give(resample(&clip, fps))
     })
 }

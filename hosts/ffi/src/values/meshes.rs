@@ -21,16 +21,24 @@ pub struct Skin {
 
 fn surface(positions: &[[f32; 3]], triangles: &[[u32; 3]]) -> Result<Vec<Vec3>> {
     let positions: Vec<Vec3> = positions.iter().copied().map(Vec3::from).collect();
-    if let Some(index) = positions.iter().position(|at| !at.is_finite() || at.length() >= FARTHEST) {
+    if let Some(index) = positions
+        .iter()
+        .position(|at| !at.is_finite() || at.length() >= FARTHEST)
+    {
         return Err(Failure::argument(format!(
             "vertex {index} must be a position in metres, not {}",
             positions[index]
         )));
     }
-    match triangles.as_flattened().iter().find(|&&corner| corner as usize >= positions.len()) {
-        Some(corner) => {
-            Err(Failure::argument(format!("a triangle names vertex {corner}, of only {}", positions.len())))
-        }
+    match triangles
+        .as_flattened()
+        .iter()
+        .find(|&&corner| corner as usize >= positions.len())
+    {
+        Some(corner) => Err(Failure::argument(format!(
+            "a triangle names vertex {corner}, of only {}",
+            positions.len()
+        ))),
         None => Ok(positions),
     }
 }
@@ -42,7 +50,11 @@ impl Skin {
         let positions = surface(self.positions.rows("positions", self.vertex_count)?, triangles)?;
         let joints = self.joints.rows::<4>("joints", self.vertex_count)?;
         let weights = self.weights.rows::<4>("weights", self.vertex_count)?;
-        let (mut mesh, mut kept) = (Mesh { name: "skin".into(), ..Mesh::default() }, Vec::new());
+        let mut mesh = Mesh {
+            name: "skin".into(),
+            ..Mesh::default()
+        };
+        let mut kept = Vec::new();
         for (index, (joints, weights)) in joints.iter().zip(weights).enumerate() {
             let total: f32 = weights.iter().sum();
             let is_known = |at: usize| weights[at] == 0.0 || (weights[at] > 0.0 && (joints[at] as usize) < joint_count);
@@ -54,7 +66,9 @@ impl Skin {
             kept.push((total > 0.0).then_some(mesh.positions.len() as u32));
             if total > 0.0 {
                 mesh.positions.push(positions[index]);
-                mesh.joints.push(std::array::from_fn(|at| if weights[at] > 0.0 { joints[at] as u16 } else { 0 }));
+                mesh.joints.push(std::array::from_fn(|at| {
+                    if weights[at] > 0.0 { joints[at] as u16 } else { 0 }
+                }));
                 mesh.weights.push(weights.map(|weight| weight / total));
             }
         }
@@ -63,7 +77,9 @@ impl Skin {
         let mut normals = vec![Vec3::ZERO; mesh.positions.len()];
         for triangle in &mesh.triangles {
             let [a, b, c] = triangle.map(|corner| mesh.positions[corner as usize]);
-            triangle.iter().for_each(|&corner| normals[corner as usize] += (b - a).cross(c - a));
+            triangle
+                .iter()
+                .for_each(|&corner| normals[corner as usize] += (b - a).cross(c - a));
         }
         mesh.normals = normals.into_iter().map(|normal| normal.normalize_or(Vec3::Y)).collect();
         Ok((!mesh.triangles.is_empty()).then_some(mesh))

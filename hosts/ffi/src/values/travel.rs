@@ -8,9 +8,14 @@ use crate::edge::{Buffer, Failure, Handle, Items, Out, Status, guard, transforms
 
 /// How far the root bone is from its rest in each frame, if it is what carries the body.
 fn root_track(clip: &Clip) -> Option<Vec<Transform>> {
-    let (skeleton, humanoid) = (&clip.character.skeleton, clip.character.humanoid.as_ref()?);
-    let (root, rest) = (humanoid.root?, skeleton.rest_world());
-    let track = Vec::from_iter(clip.poses().map(|pose| skeleton.joint_world(pose, root) * rest[root].inverse()));
+    let skeleton = &clip.character.skeleton;
+    let humanoid = clip.character.humanoid.as_ref()?;
+    let root = humanoid.root?;
+    let rest = skeleton.rest_world();
+    let track = Vec::from_iter(
+        clip.poses()
+            .map(|pose| skeleton.joint_world(pose, root) * rest[root].inverse()),
+    );
     let is_under_body = |(pose, ground): (&[Transform], &Transform)| {
         let aside = skeleton.joint_world(pose, humanoid.hips).translation - ground.translation;
         aside.with_y(0.0).length() < humanoid.leg_length(&rest)
@@ -21,7 +26,12 @@ fn root_track(clip: &Clip) -> Option<Vec<Transform>> {
 fn moved(mut clip: Clip, by: Transform) -> Clip {
     let character = clip.character.clone();
     for pose in clip.poses_mut() {
-        let roots = character.skeleton.joints.iter().zip(pose).filter(|(joint, _)| joint.parent.is_none());
+        let roots = character
+            .skeleton
+            .joints
+            .iter()
+            .zip(pose)
+            .filter(|(joint, _)| joint.parent.is_none());
         roots.for_each(|(_, local)| *local = by * *local);
     }
     // They belong to the place that the clip has left.
@@ -53,19 +63,28 @@ extern "C" fn kg_clip_cut(
         let clip = clip.get()?;
         if start >= end || end > clip.frame_count() {
             let frames = clip.frame_count();
-            return Err(Failure::argument(format!("{start} to {end} is not a stretch of the clip's {frames} frames")));
+            return Err(Failure::argument(format!(
+                "{start} to {end} is not a stretch of the clip's {frames} frames"
+            )));
         }
         let piece = trim(&clip, start as f64 / clip.fps, Some((end - 1) as f64 / clip.fps))?;
         if !rebase {
             return out.give(piece);
         }
-        let origin =
-            root_track(&clip).map_or_else(|| ground_frame(&clip.character, &clip.pose_world(start)), |it| it[start]);
+        let origin = root_track(&clip).map_or_else(
+            || ground_frame(&clip.character, &clip.pose_world(start)),
+            |it| it[start],
+        );
         out.give(moved(piece, origin.inverse()))
     })
 }
 
 #[unsafe(no_mangle)]
 extern "C" fn kg_clip_move(clip: Handle<Clip>, transform: Items<f32>, out: Out<Handle<Clip>>) -> Status {
-    guard(|| out.give(moved(Clip::clone(&*clip.get()?), transforms::read(&transform, "transform", 1)?[0])))
+    guard(|| {
+        out.give(moved(
+            Clip::clone(&*clip.get()?),
+            transforms::read(&transform, "transform", 1)?[0],
+        ))
+    })
 }

@@ -9,13 +9,27 @@ use super::{clip_node, end_follows_start, seconds, warn_of_late_end};
 
 pub(super) fn declare() -> NodeType {
     let degrees = "The turn about X, then Y, then Z of the character at rest: its left, up and forwards.";
-    clip_node("Tweak", "Turns one joint over a time range, easing in and out.", "The clip with the joint turned.", run)
-        .param(Param::text("joint", "A joint's name, or a body part such as `head` or `left_forearm`."))
-        .param(Param::vector("degrees", degrees).unit("degrees").range(-360.0, 360.0))
-        .param(seconds("start", "When it begins to ease in. By default it holds from the first frame.").optional())
-        .param(seconds("end", "When it has eased out. By default it holds to the last frame.").optional())
-        .param(seconds("ease_seconds", "How long each ease takes, up to half of the range.").default(0.25))
-        .validate("end", end_follows_start)
+    clip_node(
+        "Tweak",
+        "Turns one joint over a time range, easing in and out.",
+        "The clip with the joint turned.",
+        run,
+    )
+    .param(Param::text(
+        "joint",
+        "A joint's name, or a body part such as `head` or `left_forearm`.",
+    ))
+    .param(Param::vector("degrees", degrees).unit("degrees").range(-360.0, 360.0))
+    .param(
+        seconds(
+            "start",
+            "When it begins to ease in. By default it holds from the first frame.",
+        )
+        .optional(),
+    )
+    .param(seconds("end", "When it has eased out. By default it holds to the last frame.").optional())
+    .param(seconds("ease_seconds", "How long each ease takes, up to half of the range.").default(0.25))
+    .validate("end", end_follows_start)
 }
 
 fn run(context: &Context) -> Result<()> {

@@ -14,17 +14,24 @@ pub(super) fn node() -> NodeType {
     let height = "Scales it so that the top of its mesh is this high. Default: its own size.";
     let node = NodeType::new("Character", "Loads a character to put motion on.", run)
         .param(Param::input_file("path", path).optional())
-        .param(Param::number("height", height).unit("metres").range(0.3, 5.0).optional())
+        .param(
+            Param::number("height", height)
+                .unit("metres")
+                .range(0.3, 5.0)
+                .optional(),
+        )
         .output("character", &CHARACTER, "Its skeleton, bone map, meshes and materials.");
-    let node = ["map", "units", "up"].into_iter().fold(source::with_overrides(node), |node, name| {
-        node.validate(name, move |params: &Params| {
-            let is_set = params.path(name).is_ok() || params.text(name).is_ok();
-            match is_set && params.path("path").is_err() {
-                true => Err(format!("`{name}` describes a file, but there is no `path`").into()),
-                false => Ok(()),
-            }
-        })
-    });
+    let node = ["map", "units", "up"]
+        .into_iter()
+        .fold(source::with_overrides(node), |node, name| {
+            node.validate(name, move |params: &Params| {
+                let is_set = params.path(name).is_ok() || params.text(name).is_ok();
+                match is_set && params.path("path").is_err() {
+                    true => Err(format!("`{name}` describes a file, but there is no `path`").into()),
+                    false => Ok(()),
+                }
+            })
+        });
     node.saved_as("path", stored::EXTENSION, stored::write_character)
 }
 

@@ -14,7 +14,11 @@ pub(super) fn node() -> NodeType {
         .param(Param::input_file("path", "A BVH, FBX, glTF, GLB, VRM or NPZ file."))
         .param(Param::text("take", take).or_number().optional())
         .param(Param::choice("positions", &["replace", "add"], positions).optional())
-        .output("clip", &CLIP, "The take, in metres with Y up, heading the way it does in the file.");
+        .output(
+            "clip",
+            &CLIP,
+            "The take, in metres with Y up, heading the way it does in the file.",
+        );
     source::with_overrides(node).saved_as("path", stored::EXTENSION, stored::write_clip)
 }
 
@@ -25,9 +29,20 @@ fn run(context: &Context) -> Result<()> {
     let (mut clip, report) = source::read(context, kinegraph_formats::read_clip)?;
     if clip.beats.is_empty() {
         // A lone take tends to be called `Take 001` or `mixamo.com`, so the file's name says more.
-        let stem = context.path("path")?.file_stem().unwrap_or_default().to_string_lossy().into_owned();
-        let name = report.take.filter(|_| report.takes.iter().filter(|take| take.seconds > 0.0).count() > 1);
-        clip.beats.push(Beat { name: name.unwrap_or(stem), start: 0, end: clip.frame_count() });
+        let stem = context
+            .path("path")?
+            .file_stem()
+            .unwrap_or_default()
+            .to_string_lossy()
+            .into_owned();
+        let name = report
+            .take
+            .filter(|_| report.takes.iter().filter(|take| take.seconds > 0.0).count() > 1);
+        clip.beats.push(Beat {
+            name: name.unwrap_or(stem),
+            start: 0,
+            end: clip.frame_count(),
+        });
     }
     context.output("clip", clip)
 }

@@ -22,7 +22,13 @@ pub(super) fn with_space(node: NodeType, default: &str) -> NodeType {
 }
 
 fn overrides(params: &Params) -> std::result::Result<ReadOptions<'_>, Error> {
-    let positions = |word| if word == "add" { Positions::Add } else { Positions::Replace };
+    let positions = |word| {
+        if word == "add" {
+            Positions::Add
+        } else {
+            Positions::Replace
+        }
+    };
     Ok(ReadOptions {
         take: params.text("take").ok(),
         meters_per_unit: params.text("units").ok().map(parse_units).transpose()?,
@@ -39,20 +45,37 @@ type Reader<T> = fn(&str, &[u8], &ReadOptions, Siblings) -> std::result::Result<
 pub(super) fn read<T>(context: &Context, reader: Reader<T>) -> Result<(T, Report)> {
     let path = context.path("path")?;
     let bytes = context.read(path)?;
-    let map = context.path("map").ok().map(|map| context.read(map).map(|bytes| (map.to_string_lossy(), bytes)));
+    let map = context
+        .path("map")
+        .ok()
+        .map(|map| context.read(map).map(|bytes| (map.to_string_lossy(), bytes)));
     let map = map.transpose()?;
-    let options = ReadOptions { map: map.as_ref().map(|(name, bytes)| (&**name, &**bytes)), ..overrides(context)? };
+    let options = ReadOptions {
+        map: map.as_ref().map(|(name, bytes)| (&**name, &**bytes)),
+        ..overrides(context)?
+    };
     let folder = path.parent().unwrap_or(Path::new(""));
-    let (value, report) = reader(&path.to_string_lossy(), &bytes, &options, &mut |it| context.read_within(folder, it))?;
+    let (value, report) = reader(&path.to_string_lossy(), &bytes, &options, &mut |it| {
+        context.read_within(folder, it)
+    })?;
     tell(context, path, &report);
     Ok((value, report))
 }
 
 fn tell(context: &Context, path: &Path, report: &Report) {
-    let Report { format, units, up, rest_pose, .. } = report;
+    let Report {
+        format,
+        units,
+        up,
+        rest_pose,
+        ..
+    } = report;
     // A prop has no rig to infer anything from.
     if !rest_pose.value.is_empty() {
-        context.note(format!("{format}; units {} ({}); up {} ({})", units.value, units.basis, up.value, up.basis));
+        context.note(format!(
+            "{format}; units {} ({}); up {} ({})",
+            units.value, units.basis, up.value, up.basis
+        ));
         context.note(format!("rest pose: {} ({})", rest_pose.value, rest_pose.basis));
     }
     if report.calibration_frame {
@@ -62,5 +85,8 @@ fn tell(context: &Context, path: &Path, report: &Report) {
     if let Some(reason) = &report.not_humanoid {
         context.warn(format!("{}: the rig is not a humanoid: {reason}", path.display()));
     }
-    report.warnings.iter().for_each(|warning| context.warn(format!("{}: {warning}", path.display())));
+    report
+        .warnings
+        .iter()
+        .for_each(|warning| context.warn(format!("{}: {warning}", path.display())));
 }

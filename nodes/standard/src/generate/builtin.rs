@@ -25,9 +25,11 @@ fn weights(params: &Params) -> Result<Arc<Weights>> {
     }
     let folder = params.locate(name);
     if !folder.is_dir() {
-        return Err(
-            format!("model `{name}` is neither `builtin` nor a folder (looked for {})", folder.display()).into()
-        );
+        return Err(format!(
+            "model `{name}` is neither `builtin` nor a folder (looked for {})",
+            folder.display()
+        )
+        .into());
     }
     Ok(Weights::from_folder(&folder)?)
 }
@@ -43,12 +45,17 @@ fn model(weights: &Weights, backend: Backend) -> Result<Arc<Model>> {
     let mut last_used = LAST_USED.lock().unwrap_or_else(PoisonError::into_inner);
     match &*last_used {
         Some((identity, model)) if *identity == wanted => Ok(model.clone()),
-        _ => Ok(last_used.insert((wanted, Arc::new(Model::load(weights, backend)?))).1.clone()),
+        _ => Ok(last_used
+            .insert((wanted, Arc::new(Model::load(weights, backend)?)))
+            .1
+            .clone()),
     }
 }
 
 pub(super) fn generate(context: &Context, job: &Job) -> Result<Clip> {
-    let (prompt, backend, monitor) = (&job.prompt, job.backend, NodeMonitor(context));
+    let prompt = &job.prompt;
+    let backend = job.backend;
+    let monitor = NodeMonitor(context);
     if prompt.embedding.is_some() {
         context.warn("the prompt's `embedding` is for Kimodo. The built-in model reads its `text`");
     }
@@ -56,14 +63,23 @@ pub(super) fn generate(context: &Context, job: &Job) -> Result<Clip> {
     let encode = |words: &str| {
         let key = format!("{TEXT_ENCODER} on {}: {words}", backend.identity()?);
         let bytes = context.remember(key.as_bytes(), || Ok(encode_text(words, backend, &monitor)?.to_bytes()));
-        bytes.map(|bytes| TextEncoding::from_bytes(&bytes)).map_err(|error| Error::Prompt(error.to_string()))
+        bytes
+            .map(|bytes| TextEncoding::from_bytes(&bytes))
+            .map_err(|error| Error::Prompt(error.to_string()))
     };
     let recipe = recipe::named(prompt.recipe.as_deref());
     let frames = (prompt.seconds * FPS).round() as usize;
-    let noise = job.noise.as_deref().map(|bytes| read_noise(context, bytes, frames)).transpose()?;
+    let noise = job
+        .noise
+        .as_deref()
+        .map(|bytes| read_noise(context, bytes, frames))
+        .transpose()?;
     let mut request = Request::new(&prompt.text, frames, job.seed);
     request.steps = job.steps.or(recipe.map(|recipe| recipe.steps)).unwrap_or(request.steps);
-    request.guidance = job.guidance.or(recipe.map(|recipe| recipe.guidance)).unwrap_or(request.guidance);
+    request.guidance = job
+        .guidance
+        .or(recipe.map(|recipe| recipe.guidance))
+        .unwrap_or(request.guidance);
     (request.after, request.before) = (job.after.as_deref(), job.before.as_deref());
     (request.guides, request.heading, request.noise) = (&job.guides, job.heading, noise.as_deref());
     let generated = model(&*weights(context)?, backend)?.generate(&request, &encode, &monitor)?;

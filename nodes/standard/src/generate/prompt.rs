@@ -23,9 +23,23 @@ pub(crate) struct Prompt {
 
 pub(super) fn node_type() -> NodeType {
     NodeType::new("Prompt", "Describes one beat: an action, and how long it lasts.", run)
-        .param(Param::text("text", "What to do, in English, such as `crouch behind cover`."))
-        .param(Param::number("seconds", "The length of the beat.").unit("seconds").range(0.5, 30.0).default(3.0))
-        .param(Param::text("name", "Names the beat in markers and files. Without it, the text does.").optional())
+        .param(Param::text(
+            "text",
+            "What to do, in English, such as `crouch behind cover`.",
+        ))
+        .param(
+            Param::number("seconds", "The length of the beat.")
+                .unit("seconds")
+                .range(0.5, 30.0)
+                .default(3.0),
+        )
+        .param(
+            Param::text(
+                "name",
+                "Names the beat in markers and files. Without it, the text does.",
+            )
+            .optional(),
+        )
         .param(
             Param::choice(
                 "recipe",
@@ -35,9 +49,12 @@ pub(super) fn node_type() -> NodeType {
             .optional(),
         )
         .param(
-            Param::input_file("embedding", "The text as Kimodo's encoder gave it, so that the encoder is not needed.")
-                .extensions(&["npy"])
-                .optional(),
+            Param::input_file(
+                "embedding",
+                "The text as Kimodo's encoder gave it, so that the encoder is not needed.",
+            )
+            .extensions(&["npy"])
+            .optional(),
         )
         .validate("text", check_text)
         .output("prompt", &PROMPT, "For Diffuse.")
@@ -56,8 +73,27 @@ fn check_text(params: &Params) -> Result<()> {
 
 fn run(context: &Context) -> Result<()> {
     let text = context.text("text")?.split_whitespace().collect::<Vec<_>>().join(" ");
-    let name = context.text("name").ok().map(str::trim).filter(|name| !name.is_empty()).unwrap_or(&text).to_owned();
+    let name = context
+        .text("name")
+        .ok()
+        .map(str::trim)
+        .filter(|name| !name.is_empty())
+        .unwrap_or(&text)
+        .to_owned();
     let recipe = context.text("recipe").ok().map(str::to_owned);
-    let embedding = context.path("embedding").ok().map(|path| context.read(path)).transpose()?;
-    context.output("prompt", Prompt { text, seconds: context.number("seconds")?, name, recipe, embedding })
+    let embedding = context
+        .path("embedding")
+        .ok()
+        .map(|path| context.read(path))
+        .transpose()?;
+    context.output(
+        "prompt",
+        Prompt {
+            text,
+            seconds: context.number("seconds")?,
+            name,
+            recipe,
+            embedding,
+        },
+    )
 }

@@ -11,7 +11,16 @@ pub(super) struct Recipe {
 }
 
 const fn recipe(name: &'static str, [grip, stiffness]: [f32; 2], steps: usize, guidance: f32) -> Recipe {
-    Recipe { name, style: Style { grip, hands_plant: false, stiffness }, steps, guidance }
+    Recipe {
+        name,
+        style: Style {
+            grip,
+            hands_plant: false,
+            stiffness,
+        },
+        steps,
+        guidance,
+    }
 }
 
 pub(super) static RECIPES: [Recipe; 4] = [
@@ -19,7 +28,11 @@ pub(super) static RECIPES: [Recipe; 4] = [
     recipe("combat", [1.2, 0.6], 12, 2.8),
     Recipe {
         name: "acrobatics",
-        style: Style { grip: 0.8, hands_plant: true, stiffness: 0.4 },
+        style: Style {
+            grip: 0.8,
+            hands_plant: true,
+            stiffness: 0.4,
+        },
         steps: 16,
         guidance: 2.5,
     },

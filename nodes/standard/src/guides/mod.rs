@@ -24,11 +24,8 @@ pub(crate) fn register(registry: &mut Registry) {
 
 /// Adds what every node that makes a guide has.
 fn guide_node(node: NodeType) -> NodeType {
-    node.param(Param::text("name", "What notes and warnings call it. Default: a description of it.").optional()).output(
-        "guide",
-        &GUIDE,
-        "For the `guides` of Diffuse or Contact.",
-    )
+    node.param(Param::text("name", "What notes and warnings call it. Default: a description of it.").optional())
+        .output("guide", &GUIDE, "For the `guides` of Diffuse or Contact.")
 }
 
 fn give(context: &Context, kind: Kind) -> Result<()> {
@@ -54,19 +51,25 @@ pub(crate) fn give_planted(context: &Context, (planted, reports): (Planted, Vec<
 
 /// Every guide on a list input, in order.
 pub fn linked(context: &Context, port: &str) -> Result<Vec<Guide>> {
-    Ok(context.inputs::<Vec<Guide>>(port)?.iter().flat_map(|guides| guides.iter().cloned()).collect())
+    Ok(context
+        .inputs::<Vec<Guide>>(port)?
+        .iter()
+        .flat_map(|guides| guides.iter().cloned())
+        .collect())
 }
 
 /// Notes each guide's remaining error, and warns of each that is not met.
 pub fn report(context: &Context, reports: &[Report]) {
     for report in reports {
-        let (name, [before, after, tolerance]) =
-            (&report.name, [report.before, report.after, report.tolerance].map(distance_text));
+        let name = &report.name;
+        let [before, after, tolerance] = [report.before, report.after, report.tolerance].map(distance_text);
         context.note(format!("{name}: error {after}, from {before}"));
         match &report.problem {
             Some(problem) => context.warn(format!("{name} cannot be met: {problem}")),
             None if !report.is_met() => {
-                context.warn(format!("{name} cannot be met: it is missed by {after}, where {tolerance} is allowed"));
+                context.warn(format!(
+                    "{name} cannot be met: it is missed by {after}, where {tolerance} is allowed"
+                ));
             }
             None => {}
         }
@@ -74,5 +77,9 @@ pub fn report(context: &Context, reports: &[Report]) {
 }
 
 fn distance_text(metres: f32) -> String {
-    if metres < 0.01 { format!("{:.1} mm", metres * 1000.0) } else { format!("{:.1} cm", metres * 100.0) }
+    if metres < 0.01 {
+        format!("{:.1} mm", metres * 1000.0)
+    } else {
+        format!("{:.1} cm", metres * 100.0)
+    }
 }

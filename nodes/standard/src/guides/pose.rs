@@ -11,14 +11,19 @@ pub(super) fn declare() -> NodeType {
     let help =
         "A full-body pose for a clip to pass through, within 1 cm, wherever it then stands and however it faces.";
     let node = NodeType::new("Pose", help, run)
-        .input(Port::required("clip", &CLIP, "Where the pose comes from. Any humanoid will do."))
+        .input(Port::required(
+            "clip",
+            &CLIP,
+            "Where the pose comes from. Any humanoid will do.",
+        ))
         .param(seconds("from", "The time of the pose in `clip`.").default(0))
         .param(seconds("at", "The time in the guided clip."));
     guide_node(node)
 }
 
 fn run(context: &Context) -> Result<()> {
-    let (clip, from) = (context.input::<Clip>("clip")?, context.number("from")?);
+    let clip = context.input::<Clip>("clip")?;
+    let from = context.number("from")?;
     if (from * clip.fps).round() > clip.frame_count() as f64 {
         return Err(format!("`from` is {from} s, but the clip ends at {:.3} s", clip.last_seconds()).into());
     }

@@ -30,17 +30,26 @@ pub fn encode_prompts(graphs: impl IntoIterator<Item = Graph>, cache: &Cache, mo
 
 fn gather(graph: &Graph, cache: &Cache, pending: &mut Pending) -> Result<()> {
     for node in graph.needed(&[])? {
-        let Some((params, text)) = saved::prompt_of(graph, node) else { continue };
+        let Some((params, text)) = saved::prompt_of(graph, node) else {
+            continue;
+        };
         let needs_none = params.is_locked() || ignores_text(params) || params.locate(saved::path(&text)).is_file();
         if !needs_none && wanted(params, &text, cache)?.cached().is_none() && !is_done(graph, node, cache)? {
-            pending.insert([options::encoder(params).name(), params.text("backend")?.into(), text], params.clone());
+            pending.insert(
+                [options::encoder(params).name(), params.text("backend")?.into(), text],
+                params.clone(),
+            );
         }
     }
     Ok(())
 }
 
 fn is_done(graph: &Graph, node: &str, cache: &Cache) -> Result<bool> {
-    let request = Request { targets: &[node.into()], may_run: MayRun::Nothing, ..Request::default() };
+    let request = Request {
+        targets: &[node.into()],
+        may_run: MayRun::Nothing,
+        ..Request::default()
+    };
     Ok(evaluate(graph, cache, &request)?.succeeded())
 }
 
@@ -48,7 +57,10 @@ fn pass(pending: &Pending, cache: &Cache, monitor: &dyn Monitor) -> Result<()> {
     let mut all = Vec::new();
     for ([.., text], params) in pending {
         // Both downloads come under one consent, and before the encoder is identified by its files.
-        let repositories = [options::source(params)?.repositories(), options::encoder(params).repositories()];
+        let repositories = [
+            options::source(params)?.repositories(),
+            options::encoder(params).repositories(),
+        ];
         if hub::obtain(&repositories.concat(), monitor).is_err() {
             break;
         }
@@ -58,5 +70,9 @@ fn pass(pending: &Pending, cache: &Cache, monitor: &dyn Monitor) -> Result<()> {
 }
 
 fn wanted<'a>(params: &'a Params, text: &str, cache: &'a Cache) -> Result<Wanted<'a>> {
-    Wanted::new(params, text.into(), Box::new(|key, value| params.remember(cache, key, || value)))
+    Wanted::new(
+        params,
+        text.into(),
+        Box::new(|key, value| params.remember(cache, key, || value)),
+    )
 }

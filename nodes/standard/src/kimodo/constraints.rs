@@ -6,9 +6,13 @@ use kinegraph_models::kimodo::read_constraints;
 use crate::values::GUIDE;
 
 pub(super) fn node_type() -> NodeType {
-    NodeType::new("Constraints", "Reads Kimodo's `constraints.json` as guides, for any model.", run)
-        .param(Param::input_file("path", "Root paths, full-body keys, and hand and foot keys.").extensions(&["json"]))
-        .output("guide", &GUIDE, "All of its constraints, for Diffuse or Contact.")
+    NodeType::new(
+        "Constraints",
+        "Reads Kimodo's `constraints.json` as guides, for any model.",
+        run,
+    )
+    .param(Param::input_file("path", "Root paths, full-body keys, and hand and foot keys.").extensions(&["json"]))
+    .output("guide", &GUIDE, "All of its constraints, for Diffuse or Contact.")
 }
 
 fn run(context: &Context) -> Result<()> {

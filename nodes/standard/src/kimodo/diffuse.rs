@@ -33,7 +33,11 @@ impl<'a> Text<'a> {
         if context.locate(&file).is_file() {
             return Ok(Self::File(file.display().to_string(), context.read(&file)?));
         }
-        Ok(Self::Encoded(Wanted::new(context, text, Box::new(|key, value| context.remember(key, || value)))?))
+        Ok(Self::Encoded(Wanted::new(
+            context,
+            text,
+            Box::new(|key, value| context.remember(key, || value)),
+        )?))
     }
 
     /// Downloads what this and `source` need under one consent, and checks the checkpoint.
@@ -52,7 +56,10 @@ impl<'a> Text<'a> {
             Self::File(name, bytes) => (name, bytes),
             Self::Encoded(wanted) => {
                 encode(std::slice::from_ref(&wanted), monitor)?;
-                ("the cached embedding".into(), wanted.cached().ok_or("the cache lost the embedding. Run again")?)
+                (
+                    "the cached embedding".into(),
+                    wanted.cached().ok_or("the cache lost the embedding. Run again")?,
+                )
             }
         };
         let (shape, values) = npy::read(&bytes).map_err(|why| format!("{name}: {why}"))?;
@@ -69,13 +76,23 @@ pub(super) fn ignores_text(params: &Params) -> bool {
 
 /// Encodes the prompts of all pending nodes in one pass. A node meets any fault again, and reports it.
 pub(crate) fn prepare(contexts: &[Context]) {
-    let pending = || contexts.iter().filter(|context| !context.is_locked() && recognises(context));
+    let pending = || {
+        contexts
+            .iter()
+            .filter(|context| !context.is_locked() && recognises(context))
+    };
     let Some(first) = pending().next() else { return };
     let wanted = |context| {
         let text = Text::of(context, &*context.optional_input::<Prompt>("prompt").ok()??).ok()?;
         match text {
             Text::Encoded(ref wanted) if wanted.cached().is_some() => None,
-            Text::Encoded(_) if text.obtain(&options::source(context).ok()?, &NodeMonitor(context)).is_err() => None,
+            Text::Encoded(_)
+                if text
+                    .obtain(&options::source(context).ok()?, &NodeMonitor(context))
+                    .is_err() =>
+            {
+                None
+            }
             Text::Encoded(wanted) => Some(wanted),
             Text::None | Text::File(..) => None,
         }
@@ -84,8 +101,14 @@ pub(crate) fn prepare(contexts: &[Context]) {
 }
 
 pub(crate) fn generate(context: &Context, job: &Job) -> Result<Clip> {
-    let (source, text, monitor) = (options::source(context)?, Text::of(context, &job.prompt)?, NodeMonitor(context));
-    let noise = job.noise.as_deref().map(|bytes| read_noise(context, bytes)).transpose()?;
+    let source = options::source(context)?;
+    let text = Text::of(context, &job.prompt)?;
+    let monitor = NodeMonitor(context);
+    let noise = job
+        .noise
+        .as_deref()
+        .map(|bytes| read_noise(context, bytes))
+        .transpose()?;
     let mut request = Request::default();
     request.frames = (job.prompt.seconds * FPS).round() as usize;
     request.seed = job.seed;
@@ -110,7 +133,10 @@ pub(crate) fn generate(context: &Context, job: &Job) -> Result<Clip> {
     Ok(match run(runner) {
         Err(Error::Inference(why)) if runner.device != Device::Cpu && options::chosen_device(context)?.is_none() => {
             context.warn(format!("{} failed, so the CPU took over: {why}", runner.device));
-            run(Runner { device: Device::Cpu, ..runner })?
+            run(Runner {
+                device: Device::Cpu,
+                ..runner
+            })?
         }
         other => other?,
     })

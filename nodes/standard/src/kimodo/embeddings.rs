@@ -25,9 +25,20 @@ pub(super) struct Wanted<'a> {
 
 impl<'a> Wanted<'a> {
     pub fn new(params: &Params, text: String, remember: Remember<'a>) -> Result<Self> {
-        let (source, backend) = (options::encoder(params), backend(params)?);
-        let identity = format!("{} on {}", source.digest().unwrap_or_else(|| source.name()), backend.identity()?);
-        Ok(Self { source, backend, text, identity, remember })
+        let source = options::encoder(params);
+        let backend = backend(params)?;
+        let identity = format!(
+            "{} on {}",
+            source.digest().unwrap_or_else(|| source.name()),
+            backend.identity()?
+        );
+        Ok(Self {
+            source,
+            backend,
+            text,
+            identity,
+            remember,
+        })
     }
 
     /// The second finds it again once Llama's 16 GB have been deleted, or are on a disk that is not there.
@@ -42,7 +53,8 @@ impl<'a> Wanted<'a> {
     }
 
     fn keep(&self, embedding: &[f32]) -> Result<Vec<u8>> {
-        let ([exact, by_name], bytes) = (self.keys(), npy::write(&[1, embedding.len()], embedding));
+        let [exact, by_name] = self.keys();
+        let bytes = npy::write(&[1, embedding.len()], embedding);
         (self.remember)(by_name.as_bytes(), Ok(bytes.clone()))?;
         (self.remember)(exact.as_bytes(), Ok(bytes))
     }
@@ -65,7 +77,8 @@ pub(super) fn encode(wanted: &[Wanted], monitor: &dyn Monitor) -> Result<()> {
     for group in groups.values() {
         let Some(first) = group.values().next() else { continue };
         let encoder = first.open(monitor)?;
-        let (mut accepted, mut prompts) = (Vec::new(), Vec::new());
+        let mut accepted = Vec::new();
+        let mut prompts = Vec::new();
         for one in group.values() {
             match encoder.tokenise(&one.text) {
                 Ok(tokens) => {

@@ -16,8 +16,13 @@ pub(super) fn path(sanitised: &str) -> PathBuf {
 
 /// The node's parameters and its sanitised text, if it gives Kimodo a prompt that has no `embedding`.
 pub(super) fn prompt_of<'a>(graph: &'a Graph, node: &str) -> Option<(&'a Params, String)> {
-    let params = graph.params(node).filter(|params| params.node_type().name == "Diffuse" && recognises(params))?;
-    let prompt = graph.links(node, "prompt").into_iter().find_map(|prompt| graph.params(prompt))?;
+    let params = graph
+        .params(node)
+        .filter(|params| params.node_type().name == "Diffuse" && recognises(params))?;
+    let prompt = graph
+        .links(node, "prompt")
+        .into_iter()
+        .find_map(|prompt| graph.params(prompt))?;
     let text = sanitise(prompt.text("text").ok()?);
     (prompt.path("embedding").is_err() && !text.is_empty()).then_some((params, text))
 }
@@ -25,15 +30,22 @@ pub(super) fn prompt_of<'a>(graph: &'a Graph, node: &str) -> Option<(&'a Params,
 /// Saves the embedding of each prompt that Kimodo gets, unless it has one already, in the folder `embeddings` beside
 /// the graph. Diffuse finds them there. Gives every file, with whether it is new.
 pub fn save_embeddings(graph: &Graph, cache: &Cache, monitor: &dyn Monitor) -> Result<Vec<(PathBuf, bool)>> {
-    let (mut files, mut wanted) = (Vec::<(PathBuf, bool)>::new(), Vec::new());
+    let mut files = Vec::<(PathBuf, bool)>::new();
+    let mut wanted = Vec::new();
     for node in graph.names() {
-        let Some((params, text)) = prompt_of(graph, node) else { continue };
+        let Some((params, text)) = prompt_of(graph, node) else {
+            continue;
+        };
         let file = params.locate(path(&text));
         if files.iter().all(|(other, _)| *other != file) {
             let is_new = !file.is_file();
             if is_new {
                 graph.check_write(&file)?;
-                wanted.push(Wanted::new(params, text, Box::new(|key, value| params.remember(cache, key, || value)))?);
+                wanted.push(Wanted::new(
+                    params,
+                    text,
+                    Box::new(|key, value| params.remember(cache, key, || value)),
+                )?);
             }
             files.push((file, is_new));
         }

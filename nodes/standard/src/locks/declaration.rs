@@ -14,6 +14,11 @@ pub(crate) fn lockable(node_type: NodeType) -> NodeType {
 fn read(context: &Context) -> Result<()> {
     let path = context.path(PARAMETER)?;
     let advice = "Restore the file, or unlock the beat to generate it again";
-    let bytes = context.read(path).map_err(|error| format!("the beat is locked, but Kinegraph {error}. {advice}"))?;
-    context.output("clip", stored::read_clip(&bytes).map_err(|error| format!("{}: {error}", path.display()))?)
+    let bytes = context
+        .read(path)
+        .map_err(|error| format!("the beat is locked, but Kinegraph {error}. {advice}"))?;
+    context.output(
+        "clip",
+        stored::read_clip(&bytes).map_err(|error| format!("{}: {error}", path.display()))?,
+    )
 }

@@ -44,25 +44,49 @@ impl std::error::Error for NoResult {}
 pub fn lock(file: &mut GraphFile, registry: &Registry, cache: &Cache, node: &str, request: &Request) -> Result<Locked> {
     let graph = file.compile(registry, &[])?;
     if let Ok(kept) = beat(&graph, node)?.text(PARAMETER) {
-        return Ok(Locked { file: kept.into(), generated: false, already: true });
+        return Ok(Locked {
+            file: kept.into(),
+            generated: false,
+            already: true,
+        });
     }
     let targets = [node.to_owned()];
-    let evaluation = evaluate(&graph, cache, &Request { targets: &targets, keep_values: true, ..request.clone() })?;
+    let evaluation = evaluate(
+        &graph,
+        cache,
+        &Request {
+            targets: &targets,
+            keep_values: true,
+            ..request.clone()
+        },
+    )?;
     let with_status = |status| evaluation.reports().filter(move |report| report.status == status);
     let Some(clip) = evaluation.value::<Clip>(node) else {
         let fault = with_status(Status::Failed).chain(with_status(Status::Skipped)).next();
-        let why = fault.map(|report| format!(": `{}`: {}", report.node, report.why)).unwrap_or_default();
+        let why = fault
+            .map(|report| format!(": `{}`: {}", report.node, report.why))
+            .unwrap_or_default();
         return Err(NoResult(format!("`{node}` has no motion to lock{why}")).into());
     };
-    let kept = file.keep(node, stored::EXTENSION, &stored::write_approved(&clip, graph.origin(node)?)?)?;
+    let kept = file.keep(
+        node,
+        stored::EXTENSION,
+        &stored::write_approved(&clip, graph.origin(node)?)?,
+    )?;
     file.set(node, PARAMETER, &kept)?;
-    Ok(Locked { file: kept, generated: with_status(Status::Ran).any(|report| report.node == node), already: false })
+    Ok(Locked {
+        file: kept,
+        generated: with_status(Status::Ran).any(|report| report.node == node),
+        already: false,
+    })
 }
 
 /// Undoes [`lock`], and gives the lock file, which is never deleted. `None` if the beat was not locked.
 pub fn unlock(file: &mut GraphFile, registry: &Registry, node: &str) -> Result<Option<String>> {
     let graph = file.compile(registry, &[])?;
-    let Ok(kept) = beat(&graph, node)?.text(PARAMETER) else { return Ok(None) };
+    let Ok(kept) = beat(&graph, node)?.text(PARAMETER) else {
+        return Ok(None);
+    };
     if let Some(bridge) = graph.bridge_to(node)? {
         return Err(format!(
             "`{node}` cannot be unlocked while `{bridge}` leads into it, since each would then be made from the other. \
@@ -75,7 +99,9 @@ pub fn unlock(file: &mut GraphFile, registry: &Registry, node: &str) -> Result<O
 }
 
 fn beat<'a>(graph: &'a Graph, node: &str) -> Result<&'a Params> {
-    params_if(graph, node, "be locked", |params| params.node_type().lock_param().is_some())
+    params_if(graph, node, "be locked", |params| {
+        params.node_type().lock_param().is_some()
+    })
 }
 
 /// The node's parameters, or an error that lists the nodes that would do.
@@ -83,7 +109,10 @@ fn params_if<'a>(graph: &'a Graph, node: &str, action: &str, fits: fn(&Params) -
     const MOST_LISTED: usize = 12;
     graph.needed(&[node.into()])?;
     graph.params(node).filter(|params| fits(params)).ok_or_else(|| {
-        let others = graph.names().filter(|name| graph.params(name).is_some_and(fits)).take(MOST_LISTED);
+        let others = graph
+            .names()
+            .filter(|name| graph.params(name).is_some_and(fits))
+            .take(MOST_LISTED);
         let others = Some(Vec::from_iter(others).join(", ")).filter(|names| !names.is_empty());
         let others = others.map_or("this graph has none".into(), |names| format!("try one of: {names}"));
         format!("`{node}` cannot {action}: it is not a generated beat; {others}").into()

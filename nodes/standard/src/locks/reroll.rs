@@ -27,9 +27,19 @@ pub fn reroll(file: &mut GraphFile, registry: &Registry, node: &str) -> Result<R
         return Err(format!("`{node}` takes its noise from a file, so a seed changes nothing; remove `noise`").into());
     }
     // Two beats with one prompt and one seed would be the same performance.
-    let taken: HashSet<i64> = graph.names().filter_map(|name| graph.params(name)?.integer("seed").ok()).collect();
-    let declared = params.node_type().params.iter().find(|param| param.name == "seed").and_then(|param| param.range);
-    let (least, most) = declared.map_or((0, i64::MAX), |(least, most)| (least.max(0.0).ceil() as i64, most as i64));
+    let taken: HashSet<i64> = graph
+        .names()
+        .filter_map(|name| graph.params(name)?.integer("seed").ok())
+        .collect();
+    let declared = params
+        .node_type()
+        .params
+        .iter()
+        .find(|param| param.name == "seed")
+        .and_then(|param| param.range);
+    let (least, most) = declared.map_or((0, i64::MAX), |(least, most)| {
+        (least.max(0.0).ceil() as i64, most as i64)
+    });
     let old = params.integer("seed")?;
     let seed = (old..=most).chain(least..old).find(|seed| !taken.contains(seed));
     let seed = seed.ok_or_else(|| format!("every seed that `{node}` allows is in use"))?;
@@ -37,6 +47,12 @@ pub fn reroll(file: &mut GraphFile, registry: &Registry, node: &str) -> Result<R
 
     let follows =
         |name: &&str| graph.params(name).is_some_and(Params::is_locked) && graph.links(name, "after") == [node];
-    let follower = graph.names().find(follows).filter(|_| graph.links(node, "before").is_empty());
-    Ok(Rerolled { seed, follower: follower.map(Into::into) })
+    let follower = graph
+        .names()
+        .find(follows)
+        .filter(|_| graph.links(node, "before").is_empty());
+    Ok(Rerolled {
+        seed,
+        follower: follower.map(Into::into),
+    })
 }

@@ -4,15 +4,24 @@ use kinegraph_motion::{Character, Clip, retarget};
 use crate::values::{CHARACTER, CLIP};
 
 pub(super) fn declare() -> NodeType {
-    NodeType::new("Retarget", "Puts a clip on another humanoid, whatever its rest pose, axes and proportions.", run)
-        .version(2)
-        .input(Port::required("clip", &CLIP, "The motion."))
-        .input(Port::required("character", &CHARACTER, "Who performs it."))
-        .output("clip", &CLIP, "With the same heading, and travel scaled by leg length. Follow it with Contact.")
+    NodeType::new(
+        "Retarget",
+        "Puts a clip on another humanoid, whatever its rest pose, axes and proportions.",
+        run,
+    )
+    .version(2)
+    .input(Port::required("clip", &CLIP, "The motion."))
+    .input(Port::required("character", &CHARACTER, "Who performs it."))
+    .output(
+        "clip",
+        &CLIP,
+        "With the same heading, and travel scaled by leg length. Follow it with Contact.",
+    )
 }
 
 fn run(context: &Context) -> Result<()> {
-    let (clip, character) = (context.input::<Clip>("clip")?, context.input::<Character>("character")?);
+    let clip = context.input::<Clip>("clip")?;
+    let character = context.input::<Character>("character")?;
     kinegraph_formats::check_frames(clip.frame_count(), character.skeleton.joints.len())?;
     context.output("clip", retarget(&clip, &character)?)
 }

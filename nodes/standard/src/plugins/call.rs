@@ -1,5 +1,8 @@
 //! Running a plugin's node: the table of functions that it calls back.
-#![allow(unsafe_code, reason = "a plugin calls these, on the thread and for the time that the header allows")]
+#![allow(
+    unsafe_code,
+    reason = "a plugin calls these, on the thread and for the time that the header allows"
+)]
 
 use std::cell::RefCell;
 use std::ffi::c_void;
@@ -32,7 +35,11 @@ struct Host<'a> {
 
 impl Code {
     pub fn run(&self, context: &Context) -> Result<()> {
-        let host = Host { context, shown: RefCell::default(), first_fault: RefCell::default() };
+        let host = Host {
+            context,
+            shown: RefCell::default(),
+            first_fault: RefCell::default(),
+        };
         let call = abi::Call {
             size: abi::size::<abi::Call>(),
             host: ptr::from_ref(&host).cast(),
@@ -60,18 +67,27 @@ impl Code {
 
 /// An error or a panic fails the node, and gives the plugin a zero.
 unsafe fn serve<T: Default>(call: *const abi::Call, name: Text, work: impl FnOnce(&Host, &str) -> Result<T>) -> T {
-    let Some(call) = (unsafe { call.as_ref() }) else { return T::default() };
+    let Some(call) = (unsafe { call.as_ref() }) else {
+        return T::default();
+    };
     let (host, name) = unsafe { (&*call.host.cast::<Host>(), abi::text(name)) };
     let outcome = catch_unwind(AssertUnwindSafe(|| work(host, &name)));
-    outcome.unwrap_or_else(|_| Err(format!("Kinegraph panicked on `{name}`").into())).unwrap_or_else(|fault| {
-        host.first_fault.borrow_mut().get_or_insert(fault);
-        T::default()
-    })
+    outcome
+        .unwrap_or_else(|_| Err(format!("Kinegraph panicked on `{name}`").into()))
+        .unwrap_or_else(|fault| {
+            host.first_fault.borrow_mut().get_or_insert(fault);
+            T::default()
+        })
 }
 
 fn link<T: Send + Sync + 'static>(context: &Context, input: &str, index: usize) -> Result<std::sync::Arc<T>> {
-    let links = context.inputs::<T>(input).map_err(|error| format!("input `{input}`: {error}"))?;
-    Ok(links.get(index).cloned().ok_or_else(|| format!("input `{input}` has no link {index}"))?)
+    let links = context
+        .inputs::<T>(input)
+        .map_err(|error| format!("input `{input}`: {error}"))?;
+    Ok(links
+        .get(index)
+        .cloned()
+        .ok_or_else(|| format!("input `{input}` has no link {index}"))?)
 }
 
 unsafe extern "C" fn count(call: *const abi::Call, name: Text) -> usize {
@@ -84,12 +100,18 @@ unsafe extern "C" fn count(call: *const abi::Call, name: Text) -> usize {
 }
 
 unsafe extern "C" fn clip(call: *const abi::Call, input: Text, index: usize) -> *const abi::Clip {
-    unsafe { serve(call, input, |host, input| Ok(host.shown.borrow_mut().clip(link(host.context, input, index)?))) }
+    unsafe {
+        serve(call, input, |host, input| {
+            Ok(host.shown.borrow_mut().clip(link(host.context, input, index)?))
+        })
+    }
 }
 
 unsafe extern "C" fn character(call: *const abi::Call, input: Text, index: usize) -> *const abi::Character {
     unsafe {
-        serve(call, input, |host, input| Ok(host.shown.borrow_mut().character(link(host.context, input, index)?)))
+        serve(call, input, |host, input| {
+            Ok(host.shown.borrow_mut().character(link(host.context, input, index)?))
+        })
     }
 }
 
@@ -106,11 +128,19 @@ unsafe extern "C" fn number(call: *const abi::Call, param: Text) -> f64 {
 }
 
 unsafe extern "C" fn vector(call: *const abi::Call, param: Text) -> *const [f64; 3] {
-    unsafe { serve(call, param, |host, param| Ok(host.shown.borrow_mut().arena.items([host.context.vector(param)?]))) }
+    unsafe {
+        serve(call, param, |host, param| {
+            Ok(host.shown.borrow_mut().arena.items([host.context.vector(param)?]))
+        })
+    }
 }
 
 unsafe extern "C" fn text(call: *const abi::Call, param: Text) -> Text {
-    unsafe { serve(call, param, |host, param| Ok(host.shown.borrow_mut().arena.text(host.context.text(param)?))) }
+    unsafe {
+        serve(call, param, |host, param| {
+            Ok(host.shown.borrow_mut().arena.text(host.context.text(param)?))
+        })
+    }
 }
 
 unsafe extern "C" fn file(call: *const abi::Call, param: Text, length: *mut usize) -> *const u8 {
@@ -127,7 +157,10 @@ unsafe extern "C" fn file(call: *const abi::Call, param: Text, length: *mut usiz
 unsafe extern "C" fn output_clip(call: *const abi::Call, output: Text, view: *const abi::Clip) -> i32 {
     let work = |host: &Host, output: &str| {
         let clip = unsafe { take::clip(view, &host.shown.borrow(), host.context) };
-        host.context.output(output, clip.map_err(|error| format!("its output `{output}` is invalid: {error}"))?)?;
+        host.context.output(
+            output,
+            clip.map_err(|error| format!("its output `{output}` is invalid: {error}"))?,
+        )?;
         Ok(1)
     };
     unsafe { serve(call, output, work) }

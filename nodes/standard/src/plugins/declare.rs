@@ -1,5 +1,8 @@
 //! From a plugin's tables to node types like any other.
-#![allow(unsafe_code, reason = "it reads a plugin's tables, which the header says are valid while it does")]
+#![allow(
+    unsafe_code,
+    reason = "it reads a plugin's tables, which the header says are valid while it does"
+)]
 
 use std::ffi::c_void;
 
@@ -34,13 +37,18 @@ pub(super) unsafe fn node_types(entry: *const c_void) -> Result<Vec<NodeType>> {
             _ => {}
         }
         let nodes = sized_array(plugin.nodes, plugin.node_count, "its nodes")?.into_iter();
-        nodes.map(|node| node_type(node).map_err(|error| format!("{}: {error}", text(node.name)).into())).collect()
+        nodes
+            .map(|node| node_type(node).map_err(|error| format!("{}: {error}", text(node.name)).into()))
+            .collect()
     }
 }
 
 unsafe fn node_type(node: &abi::Node) -> Result<NodeType> {
     unsafe {
-        let code = Code { run: node.run.ok_or("it has no `run` function")?, data: node.data };
+        let code = Code {
+            run: node.run.ok_or("it has no `run` function")?,
+            data: node.data,
+        };
         let mut declared = NodeType::new(&text(node.name), &text(node.help), move |context| code.run(context));
         for input in sized_array(node.inputs, node.input_count, "its inputs")? {
             declared = declared.input(port(input)?);
@@ -49,7 +57,9 @@ unsafe fn node_type(node: &abi::Node) -> Result<NodeType> {
             declared = declared.param(param(it).map_err(|error| format!("`{}` {error}", text(it.name)))?);
         }
         for output in sized_array(node.outputs, node.output_count, "its outputs")? {
-            let Port { name, value_type, help, .. } = port(output)?;
+            let Port {
+                name, value_type, help, ..
+            } = port(output)?;
             declared = declared.output(&name, value_type, &help);
         }
         Ok(declared)
@@ -69,7 +79,10 @@ unsafe fn port(port: &abi::Port) -> Result<Port> {
         abi::LIST => Arity::List,
         other => return Err(format!("`{name}` has the unknown `links` {other}").into()),
     };
-    Ok(Port { arity, ..Port::required(&name, value_type, &help) })
+    Ok(Port {
+        arity,
+        ..Port::required(&name, value_type, &help)
+    })
 }
 
 unsafe fn param(param: &abi::Param) -> Result<Param> {

@@ -11,7 +11,11 @@ const MOST_ITEMS: usize = 100_000_000;
 /// Unless it is null, `first` points at `count` items that last for `'a`.
 pub(super) unsafe fn array<'a, T>(first: *const T, count: usize, what: &str) -> Result<&'a [T]> {
     check(first, count, what)?;
-    Ok(if count == 0 { &[] } else { unsafe { abi::items(first, count) } })
+    Ok(if count == 0 {
+        &[]
+    } else {
+        unsafe { abi::items(first, count) }
+    })
 }
 
 /// An array of structs that begin with their size, which a newer header may have made larger than ours.

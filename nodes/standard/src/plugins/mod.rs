@@ -22,7 +22,10 @@ impl Plugins {
     /// Each path is a library, a folder of them, or a crate that `kinegraph new-node` made. Nothing is loaded until
     /// [`Plugins::refresh`].
     pub fn new(paths: Vec<PathBuf>) -> Self {
-        let interface = Interface { symbol: kinegraph_sdk::abi::SYMBOL, declare: declare::node_types };
+        let interface = Interface {
+            symbol: kinegraph_sdk::abi::SYMBOL,
+            declare: declare::node_types,
+        };
         Self(Libraries::new(crate::registry(), interface, paths))
     }
 

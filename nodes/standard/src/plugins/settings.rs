@@ -11,7 +11,9 @@ use toml_edit::Document;
 pub fn user_paths() -> Result<Vec<PathBuf>> {
     // An empty entry would stand for the working folder, which may hold a stranger's files.
     let listed = env::var_os("KINEGRAPH_PLUGINS").unwrap_or_default();
-    let mut paths: Vec<PathBuf> = env::split_paths(&listed).filter(|path| !path.as_os_str().is_empty()).collect();
+    let mut paths: Vec<PathBuf> = env::split_paths(&listed)
+        .filter(|path| !path.as_os_str().is_empty())
+        .collect();
     if let Some(folder) = dirs::config_dir().map(|folder| folder.join("kinegraph")) {
         let file = folder.join("settings.toml");
         paths.extend(read(&file, &folder).map_err(|error| format!("cannot use {}: {error}", file.display()))?);
@@ -25,10 +27,15 @@ fn read(file: &Path, folder: &Path) -> Result<Vec<PathBuf>> {
         text => text?,
     };
     let document = Document::parse(text)?;
-    let Some(plugins) = document.get("plugins") else { return Ok(Vec::new()) };
+    let Some(plugins) = document.get("plugins") else {
+        return Ok(Vec::new());
+    };
     let list = || plugins.as_array()?.iter().map(|path| path.as_str()).collect();
     let paths: Vec<&str> = (plugins.as_str().map(|only| vec![only]).or_else(list))
         .ok_or("`plugins` must be a list of paths in quotes, like `plugins = ['~/nodes']`")?;
     let from_home = |path: &str| Some(dirs::home_dir()?.join(Path::new(path).strip_prefix("~").ok()?));
-    Ok(paths.into_iter().map(|path| from_home(path).unwrap_or_else(|| folder.join(path))).collect())
+    Ok(paths
+        .into_iter()
+        .map(|path| from_home(path).unwrap_or_else(|| folder.join(path)))
+        .collect())
 }

@@ -23,7 +23,11 @@ impl Shown {
         }
         let character = self.character(clip.character.clone());
         let arena = &mut self.arena;
-        let beats = clip.beats.iter().map(|it| abi::Beat { name: arena.text(&it.name), start: it.start, end: it.end });
+        let beats = clip.beats.iter().map(|it| abi::Beat {
+            name: arena.text(&it.name),
+            start: it.start,
+            end: it.end,
+        });
         let beats = Vec::from_iter(beats);
         let contacts = clip.contacts.as_deref().unwrap_or_default();
         let view = abi::Clip {
@@ -35,7 +39,11 @@ impl Shown {
             transform_count: clip.locals.len(),
             transforms: arena.items(clip.locals.iter().map(transform)),
             contact_count: contacts.len(),
-            contacts: arena.items(contacts.iter().map(|&Contacts { heel, toe }| u8::from(sdk::Contacts { heel, toe }))),
+            contacts: arena.items(
+                contacts
+                    .iter()
+                    .map(|&Contacts { heel, toe }| u8::from(sdk::Contacts { heel, toe })),
+            ),
             beat_count: beats.len(),
             beats: arena.items(beats),
         };
@@ -48,13 +56,24 @@ impl Shown {
             return self.character_views[index];
         }
         let arena = &mut self.arena;
-        let roles = character.humanoid.as_ref().map(|humanoid| humanoid.roles()).unwrap_or_default();
-        let joints = Vec::from_iter(character.skeleton.joints.iter().enumerate().map(|(index, joint)| abi::Joint {
-            name: arena.text(&joint.name),
-            part: arena.text(roles.iter().find(|role| role.1 == index).map_or("", |role| &role.0)),
-            parent: joint.parent.map_or(-1, |parent| parent as i32),
-            rest: transform(&joint.rest),
-        }));
+        let roles = character
+            .humanoid
+            .as_ref()
+            .map(|humanoid| humanoid.roles())
+            .unwrap_or_default();
+        let joints = Vec::from_iter(
+            character
+                .skeleton
+                .joints
+                .iter()
+                .enumerate()
+                .map(|(index, joint)| abi::Joint {
+                    name: arena.text(&joint.name),
+                    part: arena.text(roles.iter().find(|role| role.1 == index).map_or("", |role| &role.0)),
+                    parent: joint.parent.map_or(-1, |parent| parent as i32),
+                    rest: transform(&joint.rest),
+                }),
+        );
         let meshes = Vec::from_iter(character.appearance.meshes.iter().map(|it| mesh(it, arena)));
         let view = abi::Character {
             size: abi::size::<abi::Character>(),
@@ -70,14 +89,22 @@ impl Shown {
 }
 
 fn transform(transform: &Transform) -> sdk::Transform {
-    let (point, [x, y, z, w]) = (transform.translation, transform.rotation.to_array());
-    sdk::Transform { translation: sdk::Vec3::new(point.x, point.y, point.z), rotation: sdk::Quat { x, y, z, w } }
+    let point = transform.translation;
+    let [x, y, z, w] = transform.rotation.to_array();
+    sdk::Transform {
+        translation: sdk::Vec3::new(point.x, point.y, point.z),
+        rotation: sdk::Quat { x, y, z, w },
+    }
 }
 
 fn mesh(mesh: &Mesh, arena: &mut Arena) -> abi::Mesh {
     /// The header promises every attribute, so one that a mesh lacks is shown as zeros.
     fn whole<T: Clone + Default + 'static>(items: &[T], count: usize, arena: &mut Arena) -> *const T {
-        if items.len() == count { items.as_ptr() } else { arena.items(vec![T::default(); count]) }
+        if items.len() == count {
+            items.as_ptr()
+        } else {
+            arena.items(vec![T::default(); count])
+        }
     }
     let vertex_count = mesh.positions.len();
     abi::Mesh {

@@ -1,5 +1,8 @@
 //! Checking and copying what a plugin gives, and restoring from its source what the views do not show.
-#![allow(unsafe_code, reason = "it reads a plugin's views, which the header says are valid while it does")]
+#![allow(
+    unsafe_code,
+    reason = "it reads a plugin's views, which the header says are valid while it does"
+)]
 
 use std::sync::Arc;
 
@@ -19,21 +22,27 @@ pub(super) unsafe fn clip(view: *const abi::Clip, shown: &Shown, context: &Conte
     let view = unsafe { sized(view, "the clip") }?;
     let character = unsafe { character(view.character, shown) }?;
     let joints = &character.skeleton.joints;
-    let (frames, transforms) = (view.frame_count, view.transform_count);
+    let frames = view.frame_count;
+    let transforms = view.transform_count;
     if frames == 0 || frames.checked_mul(joints.len()) != Some(transforms) {
         let joints = joints.len();
         return Err(
-            format!("it has the wrong length: {transforms} transforms for {frames} frames of {joints} joints").into()
+            format!("it has the wrong length: {transforms} transforms for {frames} frames of {joints} joints").into(),
         );
     }
     if ![0, frames].contains(&view.contact_count) {
-        return Err(
-            format!("it has the wrong length: {frames} frames, but {} contact labels", view.contact_count).into()
-        );
+        return Err(format!(
+            "it has the wrong length: {frames} frames, but {} contact labels",
+            view.contact_count
+        )
+        .into());
     }
-    let locals =
-        unsafe { array(view.transforms, transforms, "its transforms") }?.iter().enumerate().map(|(index, it)| {
-            let (frame, joint) = (index / joints.len(), &joints[index % joints.len()].name);
+    let locals = unsafe { array(view.transforms, transforms, "its transforms") }?
+        .iter()
+        .enumerate()
+        .map(|(index, it)| {
+            let frame = index / joints.len();
+            let joint = &joints[index % joints.len()].name;
             transform(it).map_err(|fault| format!("joint `{joint}` {fault} in frame {frame}"))
         });
     let mut clip = Clip::new(character.clone(), view.fps, locals.collect::<Result<_, _>>()?);
@@ -43,8 +52,15 @@ pub(super) unsafe fn clip(view: *const abi::Clip, shown: &Shown, context: &Conte
         Contacts { heel, toe }
     };
     clip.contacts = (!contacts.is_empty()).then(|| contacts.iter().map(label).collect());
-    let beat = |it: &abi::Beat| Beat { name: unsafe { text(it.name) }.into(), start: it.start, end: it.end };
-    clip.beats = unsafe { array(view.beats, view.beat_count, "its beats") }?.iter().map(beat).collect();
+    let beat = |it: &abi::Beat| Beat {
+        name: unsafe { text(it.name) }.into(),
+        start: it.start,
+        end: it.end,
+    };
+    clip.beats = unsafe { array(view.beats, view.beat_count, "its beats") }?
+        .iter()
+        .map(beat)
+        .collect();
     if let Some(source) = source(&shown.clips, view.source)? {
         if (source.last_seconds() - clip.last_seconds()).abs() < 0.5 / source.fps {
             (clip.guides, clip.style) = (source.guides.clone(), source.style.clone());
@@ -59,30 +75,56 @@ pub(super) unsafe fn clip(view: *const abi::Clip, shown: &Shown, context: &Conte
 pub(super) unsafe fn character(view: *const abi::Character, shown: &Shown) -> Result<Arc<Character>> {
     let view = unsafe { sized(view, "the character") }?;
     let source = source(&shown.characters, view.source)?.cloned().unwrap_or_default();
-    let joints = unsafe { array(view.joints, view.joint_count, "its joints") }?.iter().map(|joint| {
-        let name = unsafe { text(joint.name) }.into_owned();
-        let rest = transform(&joint.rest).map_err(|fault| format!("the rest pose of joint `{name}` {fault}"))?;
-        Ok(Joint { name, parent: joint.parent.try_into().ok(), rest })
-    });
-    let skeleton = Skeleton { joints: joints.collect::<Result<_>>()? };
-    let views = unsafe { array(view.meshes, view.mesh_count, "its meshes") }?.iter().enumerate();
+    let joints = unsafe { array(view.joints, view.joint_count, "its joints") }?
+        .iter()
+        .map(|joint| {
+            let name = unsafe { text(joint.name) }.into_owned();
+            let rest = transform(&joint.rest).map_err(|fault| format!("the rest pose of joint `{name}` {fault}"))?;
+            Ok(Joint {
+                name,
+                parent: joint.parent.try_into().ok(),
+                rest,
+            })
+        });
+    let skeleton = Skeleton {
+        joints: joints.collect::<Result<_>>()?,
+    };
+    let views = unsafe { array(view.meshes, view.mesh_count, "its meshes") }?
+        .iter()
+        .enumerate();
     let meshes = views.map(|(index, view)| unsafe { mesh(view, source.appearance.meshes.get(index)) });
     let meshes: Vec<Mesh> = meshes.collect::<Result<_>>()?;
     if view.source != 0 && skeleton == source.skeleton && meshes == source.appearance.meshes {
         return Ok(source);
     }
     // The file that the source came from no longer describes it.
-    let (materials, textures) = (source.appearance.materials.clone(), source.appearance.textures.clone());
-    let appearance = Appearance { meshes, materials, textures, original: None };
-    let mut character = Character { skeleton, humanoid: None, appearance };
+    let materials = source.appearance.materials.clone();
+    let textures = source.appearance.textures.clone();
+    let appearance = Appearance {
+        meshes,
+        materials,
+        textures,
+        original: None,
+    };
+    let mut character = Character {
+        skeleton,
+        humanoid: None,
+        appearance,
+    };
     check_character(&character)?;
     character.humanoid = carried_map(&source, &character.skeleton).or_else(|| detect(&character.skeleton).ok());
     Ok(character.into())
 }
 
 fn source<T>(shown: &[T], number: u32) -> Result<Option<&T>> {
-    let Some(index) = number.checked_sub(1) else { return Ok(None) };
-    Ok(Some(shown.get(index as usize).ok_or("its `source` is neither 0 nor that of an input")?))
+    let Some(index) = number.checked_sub(1) else {
+        return Ok(None);
+    };
+    Ok(Some(
+        shown
+            .get(index as usize)
+            .ok_or("its `source` is neither 0 nor that of an input")?,
+    ))
 }
 
 /// The source's bone map, if each joint of it is still there by name.
@@ -90,7 +132,12 @@ fn carried_map(source: &Character, skeleton: &Skeleton) -> Option<Humanoid> {
     let humanoid = source.humanoid.as_ref()?;
     let moved = |joint: usize| {
         let name = &source.skeleton.joints[joint].name;
-        skeleton.joints.get(joint).filter(|same| same.name == *name).map(|_| joint).or_else(|| skeleton.find(name))
+        skeleton
+            .joints
+            .get(joint)
+            .filter(|same| same.name == *name)
+            .map(|_| joint)
+            .or_else(|| skeleton.find(name))
     };
     let is_whole = humanoid.roles().iter().all(|&(_, joint)| moved(joint).is_some());
     is_whole.then(|| humanoid.reindexed(|joint| moved(joint).unwrap_or(0)))
@@ -98,12 +145,20 @@ fn carried_map(source: &Character, skeleton: &Skeleton) -> Option<Humanoid> {
 
 fn transform(given: &sdk::Transform) -> Result<Transform, &'static str> {
     let sdk::Quat { x, y, z, w } = given.rotation;
-    let (translation, rotation) = (point(&given.translation), Quat::from_xyzw(x, y, z, w));
+    let translation = point(&given.translation);
+    let rotation = Quat::from_xyzw(x, y, z, w);
     match rotation.length() {
         length if !(length.is_finite() && translation.length().is_finite()) => Err("is not finite (NaN or infinity)"),
         ..1e-6 => Err("has a rotation of length zero"),
         // What passes through must keep its bits.
-        _ => Ok(Transform::new(translation, if rotation.is_normalized() { rotation } else { rotation.normalize() })),
+        _ => Ok(Transform::new(
+            translation,
+            if rotation.is_normalized() {
+                rotation
+            } else {
+                rotation.normalize()
+            },
+        )),
     }
 }
 
@@ -113,12 +168,21 @@ fn point(&sdk::Vec3 { x, y, z }: &sdk::Vec3) -> Vec3 {
 
 unsafe fn mesh(view: &abi::Mesh, source: Option<&Mesh>) -> Result<Mesh> {
     let vertices = view.vertex_count;
-    let rest = source.filter(|source| source.positions.len() == vertices).cloned().unwrap_or_default();
+    let rest = source
+        .filter(|source| source.positions.len() == vertices)
+        .cloned()
+        .unwrap_or_default();
     unsafe {
         Ok(Mesh {
             name: text(view.name).into(),
-            positions: array(view.positions, vertices, "a mesh's positions")?.iter().map(point).collect(),
-            normals: array(view.normals, vertices, "a mesh's normals")?.iter().map(point).collect(),
+            positions: array(view.positions, vertices, "a mesh's positions")?
+                .iter()
+                .map(point)
+                .collect(),
+            normals: array(view.normals, vertices, "a mesh's normals")?
+                .iter()
+                .map(point)
+                .collect(),
             joints: array(view.joints, vertices, "a mesh's joints")?.into(),
             weights: array(view.weights, vertices, "a mesh's weights")?.into(),
             triangles: array(view.triangles, view.triangle_count, "a mesh's triangles")?.into(),

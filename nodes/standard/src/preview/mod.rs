@@ -13,16 +13,31 @@ pub(crate) fn register(registry: &mut Registry) {
                 which may be a software one.";
     let path = "A `.png` contact sheet, a `.gif`, or an `.mp4`, which needs ffmpeg.";
     let height = Param::integer("height", "The height of one picture.").unit("pixels");
-    let azimuth = Param::number("azimuth", "Where the camera stands: 0 is in front, and 90 on the character's left.");
-    let poses = Param::integer("poses", "The pictures on a contact sheet. By default 12 to 30, by the clip's length.");
+    let azimuth = Param::number(
+        "azimuth",
+        "Where the camera stands: 0 is in front, and 90 on the character's left.",
+    );
+    let poses = Param::integer(
+        "poses",
+        "The pictures on a contact sheet. By default 12 to 30, by the clip's length.",
+    );
     registry.add(
         NodeType::new("Preview", help, run)
             .version(2)
             .input(Port::required("clip", &CLIP, "What to draw."))
-            .input(Port::list("props", &PROP, "Props to draw with it, standing or attached."))
+            .input(Port::list(
+                "props",
+                &PROP,
+                "Props to draw with it, standing or attached.",
+            ))
             .param(Param::output_file("path", path).extensions(&["png", "gif", "mp4"]))
             .param(height.range(120.0, 1440.0).default(defaults.height))
-            .param(azimuth.unit("degrees").range(-360.0, 360.0).default(f64::from(defaults.azimuth_degrees)))
+            .param(
+                azimuth
+                    .unit("degrees")
+                    .range(-360.0, 360.0)
+                    .default(f64::from(defaults.azimuth_degrees)),
+            )
             .param(poses.range(1.0, 64.0).optional())
             .validate("poses", |params| match params.integer("poses") {
                 Ok(_) if Format::of(params.path("path")?) != Some(Format::Sheet) => {
@@ -34,7 +49,8 @@ pub(crate) fn register(registry: &mut Registry) {
 }
 
 fn run(context: &Context) -> Result<()> {
-    let (clip, props) = (context.input::<Clip>("clip")?, context.inputs::<Prop>("props")?);
+    let clip = context.input::<Clip>("clip")?;
+    let props = context.inputs::<Prop>("props")?;
     let path = context.path("path")?;
     let format = Format::of(path).ok_or("`path` must end in .png, .gif or .mp4")?;
     let options = Options {

@@ -25,7 +25,8 @@ pub fn plan_bake(
     cache: &Cache,
     node: Option<&str>,
 ) -> Result<BakePlan> {
-    let (graph, mut file) = (file.compile(registry, assignments)?, file.clone());
+    let graph = file.compile(registry, assignments)?;
+    let mut file = file.clone();
     let is_bake = |name: &&str| is_type(&graph, name, NAME);
     graph.needed(&Vec::from_iter(node.map(str::to_owned)))?;
     if let Some(node) = node.filter(|node| !is_bake(node) && !gives_clip(&graph, node)) {
@@ -74,8 +75,13 @@ pub fn plan_bake(
 
 /// Refuses if no target has a result or one cannot write. If only some have none, evaluating says which.
 fn ready(graph: &Graph, cache: &Cache, targets: Vec<String>) -> Result<Vec<String>> {
-    let mut results = targets.iter().flat_map(|target| graph.links(target, "clip")).map(|it| result(graph, cache, it));
-    let first = results.next().ok_or_else(|| refusal("the graph has no clip to bake".into()))?;
+    let mut results = targets
+        .iter()
+        .flat_map(|target| graph.links(target, "clip"))
+        .map(|it| result(graph, cache, it));
+    let first = results
+        .next()
+        .ok_or_else(|| refusal("the graph has no clip to bake".into()))?;
     if first.is_err() && results.all(|result| result.is_err()) {
         first?;
     }
@@ -86,18 +92,29 @@ fn ready(graph: &Graph, cache: &Cache, targets: Vec<String>) -> Result<Vec<Strin
 }
 
 fn result(graph: &Graph, cache: &Cache, node: &str) -> Result<std::sync::Arc<Clip>> {
-    let request =
-        Request { targets: &[node.into()], keep_values: true, may_run: MayRun::Nothing, ..Request::default() };
+    let request = Request {
+        targets: &[node.into()],
+        keep_values: true,
+        may_run: MayRun::Nothing,
+        ..Request::default()
+    };
     let evaluation = evaluate(graph, cache, &request)?;
     evaluation.value(node).ok_or_else(|| {
         let failed = evaluation.reports().find(|report| report.status == Status::Failed);
-        let cause = failed.map_or(String::new(), |report| format!(" (`{}` failed: {})", report.node, report.why));
-        refusal(format!("`{node}` has no result yet{cause}; run the graph first, since baking never generates"))
+        let cause = failed.map_or(String::new(), |report| {
+            format!(" (`{}` failed: {})", report.node, report.why)
+        });
+        refusal(format!(
+            "`{node}` has no result yet{cause}; run the graph first, since baking never generates"
+        ))
     })
 }
 
 fn only_beat(clip: &Clip) -> Option<String> {
-    clip.beats.first().filter(|_| clip.beats.len() == 1).map(|beat| beat.name.clone())
+    clip.beats
+        .first()
+        .filter(|_| clip.beats.len() == 1)
+        .map(|beat| beat.name.clone())
 }
 
 /// What a graph with no RigBake node is for: the clips that it exports, or else those that no other is made from.
@@ -105,12 +122,23 @@ fn final_clips(graph: &Graph) -> Vec<&str> {
     let exports = graph.names().filter(|name| is_type(graph, name, "Export"));
     let exported: Vec<&str> = exports.flat_map(|name| graph.links(name, "clip")).collect();
     let inputs = |name| {
-        let ports = graph.params(name).into_iter().flat_map(|params| &params.node_type().inputs);
+        let ports = graph
+            .params(name)
+            .into_iter()
+            .flat_map(|params| &params.node_type().inputs);
         ports.flat_map(move |port| graph.links(name, &port.name))
     };
     let clips = || graph.names().filter(|name| gives_clip(graph, name));
     let used: Vec<&str> = clips().flat_map(inputs).collect();
-    clips().filter(|name| if exported.is_empty() { !used.contains(name) } else { exported.contains(name) }).collect()
+    clips()
+        .filter(|name| {
+            if exported.is_empty() {
+                !used.contains(name)
+            } else {
+                exported.contains(name)
+            }
+        })
+        .collect()
 }
 
 fn is_type(graph: &Graph, node: &str, name: &str) -> bool {

@@ -7,16 +7,22 @@ use kinegraph_rig::Recording;
 use crate::values::{CHARACTER, CLIP};
 
 pub(super) fn declare() -> NodeType {
-    NodeType::new("Record", "Plays the poses that were recorded in an editor, one a frame.", run)
-        .input(Port::required("character", &CHARACTER, "The character that was posed."))
-        .param(Param::input_file("path", "A recording. It may be unfinished."))
-        .output("clip", &CLIP, "From the initial pose, at time zero.")
+    NodeType::new(
+        "Record",
+        "Plays the poses that were recorded in an editor, one a frame.",
+        run,
+    )
+    .input(Port::required("character", &CHARACTER, "The character that was posed."))
+    .param(Param::input_file("path", "A recording. It may be unfinished."))
+    .output("clip", &CLIP, "From the initial pose, at time zero.")
 }
 
 fn run(context: &Context) -> Result<()> {
-    let (character, path) = (context.input::<Character>("character")?, context.path("path")?);
+    let character = context.input::<Character>("character")?;
+    let path = context.path("path")?;
     let recording = Recording::read(&context.read(path)?).map_err(|error| error.in_file(path))?;
-    let (start, frames) = (recording.start, recording.frame_count());
+    let start = recording.start;
+    let frames = recording.frame_count();
     context.note(format!("{frames} poses, recorded from frame {start}"));
     if recording.is_cut_short {
         context.warn(format!("{} ends in part of a pose, which was left out", path.display()));

@@ -8,15 +8,24 @@ use crate::values::{CHARACTER, CLIP};
 
 pub(super) fn declare() -> NodeType {
     let limbs = "What moves the arms and legs: each limb's `ik` curve decides, or all FK, or all IK.";
-    NodeType::new("Take", "Plays a take forwards through its rig, with any edits to its keys.", run)
-        .input(Port::required("character", &CHARACTER, "The character that it was baked for."))
-        .param(Param::input_file("path", "A take file, active or not."))
-        .param(Param::choice("limbs", &["keyed", "fk", "ik"], limbs).default("keyed"))
-        .output("clip", &CLIP, "With the contacts and beats of the clip that was baked.")
+    NodeType::new(
+        "Take",
+        "Plays a take forwards through its rig, with any edits to its keys.",
+        run,
+    )
+    .input(Port::required(
+        "character",
+        &CHARACTER,
+        "The character that it was baked for.",
+    ))
+    .param(Param::input_file("path", "A take file, active or not."))
+    .param(Param::choice("limbs", &["keyed", "fk", "ik"], limbs).default("keyed"))
+    .output("clip", &CLIP, "With the contacts and beats of the clip that was baked.")
 }
 
 fn run(context: &Context) -> Result<()> {
-    let (character, path) = (context.input::<Character>("character")?, context.path("path")?);
+    let character = context.input::<Character>("character")?;
+    let path = context.path("path")?;
     let limbs = match context.text("limbs")? {
         "fk" => Limbs::Fk,
         "ik" => Limbs::Ik,

@@ -31,9 +31,27 @@ pub(super) struct StoredClip {
 impl From<&Clip> for StoredClip {
     fn from(clip: &Clip) -> Self {
         // Naming every field makes a new one a compile error here, and not a silent loss.
-        let Clip { character, fps, locals, contacts, beats, guides, style } = clip.clone();
-        let numbers = locals.iter().flat_map(|it| it.translation.to_array().into_iter().chain(it.rotation.to_array()));
-        Self { character, fps, poses: numbers.flat_map(f32::to_le_bytes).collect(), contacts, beats, guides, style }
+        let Clip {
+            character,
+            fps,
+            locals,
+            contacts,
+            beats,
+            guides,
+            style,
+        } = clip.clone();
+        let numbers = locals
+            .iter()
+            .flat_map(|it| it.translation.to_array().into_iter().chain(it.rotation.to_array()));
+        Self {
+            character,
+            fps,
+            poses: numbers.flat_map(f32::to_le_bytes).collect(),
+            contacts,
+            beats,
+            guides,
+            style,
+        }
     }
 }
 
@@ -41,9 +59,21 @@ impl TryFrom<StoredClip> for Clip {
     type Error = Error;
 
     fn try_from(stored: StoredClip) -> Result<Self> {
-        let StoredClip { character, fps, poses, contacts, beats, guides, style } = stored;
+        let StoredClip {
+            character,
+            fps,
+            poses,
+            contacts,
+            beats,
+            guides,
+            style,
+        } = stored;
         check_character(&character)?;
-        if poses.is_empty() || !poses.len().is_multiple_of(TRANSFORM_BYTES * character.skeleton.joints.len()) {
+        if poses.is_empty()
+            || !poses
+                .len()
+                .is_multiple_of(TRANSFORM_BYTES * character.skeleton.joints.len())
+        {
             return Err("it does not hold a whole, positive number of poses".into());
         }
         let joints = character.skeleton.joints.len();
@@ -53,7 +83,15 @@ impl TryFrom<StoredClip> for Clip {
             Transform::new(Vec3::from_slice(&numbers), Quat::from_slice(&numbers[3..]))
         };
         let locals = poses.as_chunks().0.iter().map(transform).collect();
-        let clip = Self { character, fps, locals, contacts, beats, guides, style };
+        let clip = Self {
+            character,
+            fps,
+            locals,
+            contacts,
+            beats,
+            guides,
+            style,
+        };
         check_clip(&clip).map(|()| clip)
     }
 }

@@ -24,7 +24,13 @@ pub fn is_stored(bytes: &[u8]) -> bool {
 
 pub(super) fn write(kind: &str, origin: Option<Origin>, value: &impl Serialize) -> Result<Vec<u8>> {
     let mut bytes = [&SIGNATURE[..], &FORMAT.to_le_bytes()].concat();
-    ciborium::into_writer(&Header { kind: kind.into(), origin }, &mut bytes)?;
+    ciborium::into_writer(
+        &Header {
+            kind: kind.into(),
+            origin,
+        },
+        &mut bytes,
+    )?;
     ciborium::into_writer(value, &mut bytes)?;
     bytes.extend(blake3::hash(&bytes).as_bytes());
     Ok(bytes)
@@ -39,7 +45,10 @@ pub(super) fn open(bytes: &[u8]) -> Result<(Header, &[u8])> {
     if !is_stored(bytes) {
         return Err("it is not a value that Kinegraph stored".into());
     }
-    let (format, rest) = bytes.strip_prefix(SIGNATURE).and_then(<[u8]>::split_first_chunk).ok_or(DAMAGED)?;
+    let (format, rest) = bytes
+        .strip_prefix(SIGNATURE)
+        .and_then(<[u8]>::split_first_chunk)
+        .ok_or(DAMAGED)?;
     let format = u32::from_le_bytes(*format);
     if format > FORMAT {
         return Err(format!("format {format} needs a newer Kinegraph; this one reads format {FORMAT}").into());

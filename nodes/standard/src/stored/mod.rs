@@ -66,8 +66,10 @@ pub fn read_prop(bytes: &[u8]) -> Result<Prop> {
 
 /// The value in the file that a node's `path` names, if that is a stored one.
 pub fn load<T>(context: &Context, read: fn(&[u8]) -> Result<T>) -> Result<Option<T>> {
-    let path =
-        context.path("path").ok().filter(|path| path.extension().is_some_and(|it| it.eq_ignore_ascii_case(EXTENSION)));
+    let path = context
+        .path("path")
+        .ok()
+        .filter(|path| path.extension().is_some_and(|it| it.eq_ignore_ascii_case(EXTENSION)));
     path.map(|path| read(&context.read(path)?).map_err(|error| format!("{}: {error}", path.display()).into()))
         .transpose()
 }

@@ -16,12 +16,17 @@ fn is_usable(transform: &Transform) -> bool {
 /// Its character has been checked already.
 pub(super) fn check_clip(clip: &Clip) -> Result<()> {
     if !RATES.contains(&clip.fps) {
-        return Err(
-            format!("its frame rate is {:e}, and must be from {} to {}", clip.fps, RATES.start(), RATES.end()).into()
-        );
+        return Err(format!(
+            "its frame rate is {:e}, and must be from {} to {}",
+            clip.fps,
+            RATES.start(),
+            RATES.end()
+        )
+        .into());
     }
     if let Some(index) = clip.locals.iter().position(|local| !is_usable(local)) {
-        let (frame, joint) = (index / clip.joint_count(), &clip.character.skeleton.joints[index % clip.joint_count()]);
+        let frame = index / clip.joint_count();
+        let joint = &clip.character.skeleton.joints[index % clip.joint_count()];
         return Err(format!("joint `{}` at frame {frame} is not a usable number", joint.name).into());
     }
     match clip.guides.iter().find(|guide| !is_sound(&guide.kind)) {
@@ -33,7 +38,15 @@ pub(super) fn check_clip(clip: &Clip) -> Result<()> {
 fn is_sound(guide: &Kind) -> bool {
     let is_near = |point: &glam::Vec3| point.length() < FARTHEST_METRES;
     match guide {
-        Kind::Path(Path { points, tangents, times, headings, start, end, .. }) => {
+        Kind::Path(Path {
+            points,
+            tangents,
+            times,
+            headings,
+            start,
+            end,
+            ..
+        }) => {
             let lengths = [tangents.len(), times.len(), headings.len()];
             !points.is_empty()
                 && lengths.iter().all(|&length| length == 0 || length == points.len())
@@ -50,7 +63,11 @@ fn is_sound(guide: &Kind) -> bool {
                 && pose.at.is_finite()
         }
         Kind::Reach(reach) => {
-            [&reach.position].into_iter().chain(&reach.normal).chain(&reach.facing).all(is_near)
+            [&reach.position]
+                .into_iter()
+                .chain(&reach.normal)
+                .chain(&reach.facing)
+                .all(is_near)
                 && (reach.end - reach.start).is_finite()
         }
     }
@@ -58,7 +75,11 @@ fn is_sound(guide: &Kind) -> bool {
 
 /// Fails unless parents come first, every number is finite, and every index points at something.
 pub fn check_character(character: &Character) -> Result<()> {
-    let Character { skeleton, humanoid, appearance } = character;
+    let Character {
+        skeleton,
+        humanoid,
+        appearance,
+    } = character;
     let joints = skeleton.joints.len();
     if joints == 0 {
         return Err("the character has no joints".into());
@@ -75,8 +96,18 @@ pub fn check_character(character: &Character) -> Result<()> {
         }
     }
     if let Some(humanoid) = humanoid {
-        let leaders = humanoid.ik.iter().chain(&humanoid.attached).map(|follower| follower.leader);
-        if humanoid.roles().into_iter().map(|(_, joint)| joint).chain(leaders).any(|joint| joint >= joints) {
+        let leaders = humanoid
+            .ik
+            .iter()
+            .chain(&humanoid.attached)
+            .map(|follower| follower.leader);
+        if humanoid
+            .roles()
+            .into_iter()
+            .map(|(_, joint)| joint)
+            .chain(leaders)
+            .any(|joint| joint >= joints)
+        {
             return Err("the bone map names a joint that the character does not have".into());
         }
     }
@@ -84,12 +115,18 @@ pub fn check_character(character: &Character) -> Result<()> {
 }
 
 pub(super) fn check_appearance(appearance: &Appearance, joints: usize) -> Result<()> {
-    let textures =
-        appearance.materials.iter().flat_map(|it| [it.base_color_texture, it.normal_texture, it.emissive_texture]);
+    let textures = appearance
+        .materials
+        .iter()
+        .flat_map(|it| [it.base_color_texture, it.normal_texture, it.emissive_texture]);
     if textures.flatten().any(|texture| texture >= appearance.textures.len()) {
         return Err("a material names a texture that is not there".into());
     }
-    match appearance.meshes.iter().find_map(|mesh| Some((mesh, mesh_fault(mesh, joints, appearance)?))) {
+    match appearance
+        .meshes
+        .iter()
+        .find_map(|mesh| Some((mesh, mesh_fault(mesh, joints, appearance)?)))
+    {
         Some((mesh, fault)) => Err(format!("mesh `{}` has {fault}", mesh.name).into()),
         None => Ok(()),
     }
@@ -97,17 +134,40 @@ pub(super) fn check_appearance(appearance: &Appearance, joints: usize) -> Result
 
 fn mesh_fault(mesh: &Mesh, joints: usize, appearance: &Appearance) -> Option<&'static str> {
     let vertices = mesh.positions.len();
-    let lengths = [mesh.normals.len(), mesh.uvs.len(), mesh.joints.len(), mesh.weights.len(), mesh.colors.len()];
-    let moved = mesh.morphs.iter().flat_map(|morph| &morph.offsets).map(|(vertex, _)| vertex);
+    let lengths = [
+        mesh.normals.len(),
+        mesh.uvs.len(),
+        mesh.joints.len(),
+        mesh.weights.len(),
+        mesh.colors.len(),
+    ];
+    let moved = mesh
+        .morphs
+        .iter()
+        .flat_map(|morph| &morph.offsets)
+        .map(|(vertex, _)| vertex);
     if lengths.iter().any(|&length| length != 0 && length != vertices) || mesh.joints.len() != mesh.weights.len() {
         Some("attributes of different lengths")
-    } else if !mesh.positions.iter().all(|position| position.length() < FARTHEST_METRES) {
+    } else if !mesh
+        .positions
+        .iter()
+        .all(|position| position.length() < FARTHEST_METRES)
+    {
         Some("a vertex that is not finite")
-    } else if mesh.triangles.iter().flatten().chain(moved).any(|&vertex| vertex as usize >= vertices) {
+    } else if mesh
+        .triangles
+        .iter()
+        .flatten()
+        .chain(moved)
+        .any(|&vertex| vertex as usize >= vertices)
+    {
         Some("an index beyond its vertices")
     } else if mesh.joints.iter().flatten().any(|&joint| usize::from(joint) >= joints) {
         Some("a vertex bound to a joint that is not there")
-    } else if mesh.material.is_some_and(|material| material >= appearance.materials.len()) {
+    } else if mesh
+        .material
+        .is_some_and(|material| material >= appearance.materials.len())
+    {
         Some("a material that is not there")
     } else {
         None

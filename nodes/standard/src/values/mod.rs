@@ -25,7 +25,15 @@ impl Codec for ClipCodec {
 
     fn encode(clip: &Clip, encoder: &mut Encoder) -> Result<()> {
         check_sound(clip)?;
-        let Clip { character, fps, locals, contacts, beats, guides, style } = clip;
+        let Clip {
+            character,
+            fps,
+            locals,
+            contacts,
+            beats,
+            guides,
+            style,
+        } = clip;
         encoder.refer(&CHARACTER, character)?;
         encoder.write(&(fps, contacts, beats, guides, style))?;
         packing::pack(locals, clip.joint_count(), encoder)
@@ -34,7 +42,15 @@ impl Codec for ClipCodec {
     fn decode(decoder: &mut Decoder) -> Result<Clip> {
         let character = decoder.follow(&CHARACTER)?;
         let (fps, contacts, beats, guides, style) = decoder.read()?;
-        Ok(Clip { character, fps, locals: packing::unpack(decoder)?, contacts, beats, guides, style })
+        Ok(Clip {
+            character,
+            fps,
+            locals: packing::unpack(decoder)?,
+            contacts,
+            beats,
+            guides,
+            style,
+        })
     }
 
     fn memory_bytes(clip: &Clip) -> usize {
@@ -58,14 +74,19 @@ fn check_sound(clip: &Clip) -> Result<()> {
         return Err(format!("the clip's frame rate is {}", clip.fps).into());
     }
     if let Some(index) = clip.locals.iter().position(|it| !it.is_finite()) {
-        let (frame, joint) = (index / joints.len(), &joints[index % joints.len()].name);
+        let frame = index / joints.len();
+        let joint = &joints[index % joints.len()].name;
         return Err(format!("joint `{joint}` is not finite in frame {frame}").into());
     }
     let frames = clip.frame_count();
     if clip.contacts.as_ref().is_some_and(|contacts| contacts.len() != frames) {
         return Err("the clip's contact labels do not match its frames".into());
     }
-    match clip.beats.iter().find(|beat| beat.start > beat.end || beat.end > frames) {
+    match clip
+        .beats
+        .iter()
+        .find(|beat| beat.start > beat.end || beat.end > frames)
+    {
         Some(beat) => Err(format!("beat `{}` lies outside the clip's {frames} frames", beat.name).into()),
         None => Ok(()),
     }

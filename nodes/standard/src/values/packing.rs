@@ -35,15 +35,22 @@ impl Moving {
 }
 
 pub(crate) fn pack(locals: &[Transform], joints: usize, encoder: &mut Encoder) -> Result<()> {
-    let (moving, frames) = (Moving::of(locals, joints), locals.len() / joints);
+    let moving = Moving::of(locals, joints);
+    let frames = locals.len() / joints;
     encoder.write(&(frames, &locals[..joints], &moving.0, &moving.1))?;
     encoder.reserve(frames * moving.frame_bytes() + frames.div_ceil(moving.block_frames()) * size_of::<u64>())?;
     let mut words: Vec<[u8; 4]> = Vec::new();
     for block in locals.chunks(moving.block_frames() * joints) {
         words.clear();
         for pose in block.chunks_exact(joints) {
-            moving.0.iter().for_each(|&at| words.extend(pose[at].translation.to_array().map(f32::to_le_bytes)));
-            moving.1.iter().for_each(|&at| words.extend(pose[at].rotation.to_array().map(f32::to_le_bytes)));
+            moving
+                .0
+                .iter()
+                .for_each(|&at| words.extend(pose[at].translation.to_array().map(f32::to_le_bytes)));
+            moving
+                .1
+                .iter()
+                .for_each(|&at| words.extend(pose[at].rotation.to_array().map(f32::to_le_bytes)));
         }
         encoder.write(Bytes::new(words.as_flattened()))?;
     }
@@ -52,10 +59,12 @@ pub(crate) fn pack(locals: &[Transform], joints: usize, encoder: &mut Encoder) -
 
 pub(crate) fn unpack(decoder: &mut Decoder) -> Result<Vec<Transform>> {
     let (frames, first, shifts, turns): (usize, Vec<Transform>, _, _) = decoder.read()?;
-    let (moving, mut locals) = (Moving(shifts, turns), Vec::new());
+    let moving = Moving(shifts, turns);
+    let mut locals = Vec::new();
     locals.try_reserve_exact(frames.saturating_mul(first.len()))?;
     for start in (0..frames).step_by(moving.block_frames()) {
-        let (bytes, count) = (decoder.read::<ByteBuf>()?, moving.block_frames().min(frames - start));
+        let bytes = decoder.read::<ByteBuf>()?;
+        let count = moving.block_frames().min(frames - start);
         if bytes.len() != count * moving.frame_bytes() || moving.0.iter().chain(&moving.1).any(|&at| at >= first.len())
         {
             return Err("the stored poses do not fit their skeleton".into());

@@ -24,8 +24,14 @@ pub(super) fn ticks(clip: &Clip, frame: usize) -> i64 {
 /// Returns the `Takes` record, which lists the take again for older readers.
 pub(super) fn add_take(graph: &mut Graph, clip: &Clip, bones: &[Model], translating: &[bool]) -> Record {
     let times: Rc<[i64]> = (0..clip.frame_count()).map(|frame| ticks(clip, frame)).collect();
-    let (name, end) = (take_name(clip), times[times.len() - 1]);
-    let span = [("LocalStart", 0), ("LocalStop", end), ("ReferenceStart", 0), ("ReferenceStop", end)];
+    let name = take_name(clip);
+    let end = times[times.len() - 1];
+    let span = [
+        ("LocalStart", 0),
+        ("LocalStop", end),
+        ("ReferenceStart", 0),
+        ("ReferenceStop", end),
+    ];
     let labels = record!("P", labels::KEY, "KString", "", "U", Labels::json_of(clip).to_string());
     let details = properties(span.map(|(name, ticks)| time_property(name, ticks))).with([labels]);
     let stack = graph.add(["AnimationStack", "AnimStack", ""], name, [details]);
@@ -44,7 +50,15 @@ pub(super) fn add_take(graph: &mut Graph, clip: &Clip, bones: &[Model], translat
     };
     let mut keys: Vec<Keys> = clip.character.skeleton.joints.iter().enumerate().map(keys_of).collect();
     scan_joints(clip, &mut keys, 10, Keys::push);
-    for (Keys { rotations, translations, .. }, bone) in keys.into_iter().zip(bones) {
+    for (
+        Keys {
+            rotations,
+            translations,
+            ..
+        },
+        bone,
+    ) in keys.into_iter().zip(bones)
+    {
         for (property, curves) in [("Lcl Rotation", Some(rotations)), ("Lcl Translation", translations)] {
             let Some(curves) = curves else { continue };
             let channel = add_channel(graph, &property[4..5], &times, curves);
@@ -53,8 +67,12 @@ pub(super) fn add_take(graph: &mut Graph, clip: &Clip, bones: &[Model], translat
         }
     }
     let times = ["LocalTime", "ReferenceTime"].map(|name| record!(name, 0_i64, end));
-    record!("Takes")
-        .with([record!("Current", name), record!("Take", name).with([record!("FileName", "take.tak")]).with(times)])
+    record!("Takes").with([
+        record!("Current", name),
+        record!("Take", name)
+            .with([record!("FileName", "take.tak")])
+            .with(times),
+    ])
 }
 
 /// The keys of X, Y and Z.
@@ -71,15 +89,24 @@ struct Keys {
 impl Keys {
     fn push(&mut self, local: Transform) {
         let push = |curves: &mut Curves, value: DVec3| (0..3).for_each(|axis| curves[axis].push(value[axis] as f32));
-        push(&mut self.rotations, self.track.next_degrees(self.undo_rest * local.rotation));
-        self.translations.iter_mut().for_each(|curves| push(curves, local.translation.as_dvec3() * CENTIMETERS));
+        push(
+            &mut self.rotations,
+            self.track.next_degrees(self.undo_rest * local.rotation),
+        );
+        self.translations
+            .iter_mut()
+            .for_each(|curves| push(curves, local.translation.as_dvec3() * CENTIMETERS));
     }
 }
 
 fn add_channel(graph: &mut Graph, name: &str, times: &Rc<[i64]>, curves: Curves) -> i64 {
     const AXES: [&str; 3] = ["d|X", "d|Y", "d|Z"];
     let defaults = (0..3).map(|axis| record!("P", AXES[axis], "Number", "", "A", f64::from(curves[axis][0])));
-    let channel = graph.add(["AnimationCurveNode", "AnimCurveNode", ""], name, [properties(defaults)]);
+    let channel = graph.add(
+        ["AnimationCurveNode", "AnimCurveNode", ""],
+        name,
+        [properties(defaults)],
+    );
     for (property, values) in AXES.into_iter().zip(curves) {
         let keys = [
             record!("Default", f64::from(values[0])),

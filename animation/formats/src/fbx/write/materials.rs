@@ -13,13 +13,24 @@ pub(super) fn add_materials(graph: &mut Graph, appearance: &Appearance, warnings
         let id = add_material(graph, material);
         let slots = [
             ("DiffuseColor", material.base_color_texture),
-            ("TransparentColor", material.base_color_texture.filter(|_| material.transparent)),
+            (
+                "TransparentColor",
+                material.base_color_texture.filter(|_| material.transparent),
+            ),
             ("NormalMap", material.normal_texture),
             ("EmissiveColor", material.emissive_texture),
         ];
-        for (property, index) in slots.into_iter().filter_map(|(property, index)| Some((property, index?))) {
-            let embed =
-                || add_texture(graph, index, &textures::portable_or_blank(&appearance.textures[index], warnings));
+        for (property, index) in slots
+            .into_iter()
+            .filter_map(|(property, index)| Some((property, index?)))
+        {
+            let embed = || {
+                add_texture(
+                    graph,
+                    index,
+                    &textures::portable_or_blank(&appearance.textures[index], warnings),
+                )
+            };
             let texture = *texture_ids[index].get_or_insert_with(embed);
             graph.link_property(texture, id, property);
         }
@@ -52,15 +63,32 @@ pub(super) fn add_material(graph: &mut Graph, material: &Material) -> i64 {
         number("Opacity", opacity),
         record!("P", "NormalMap", "Vector3D", "Vector", "", 0.0, 0.0, 0.0),
     ]);
-    let children = [record!("Version", 102), record!("ShadingModel", "Phong"), record!("MultiLayer", 0), details];
+    let children = [
+        record!("Version", 102),
+        record!("ShadingModel", "Phong"),
+        record!("MultiLayer", 0),
+        details,
+    ];
     graph.add(["Material", "Material", ""], &material.name, children)
 }
 
 fn add_texture(graph: &mut Graph, index: usize, texture: &Texture) -> i64 {
     // Importers unpack the image under this name, so it must be a plain file name, and unlike the others.
-    let stem = texture.name.rsplit(['/', '\\']).next().and_then(|name| name.split('.').next()).unwrap_or_default();
-    let stem: String = stem.chars().map(|c| if c.is_alphanumeric() { c } else { '_' }).take(60).collect();
-    let file = format!("{stem}_{index}.{}", if texture.mime_type == "image/png" { "png" } else { "jpg" });
+    let stem = texture
+        .name
+        .rsplit(['/', '\\'])
+        .next()
+        .and_then(|name| name.split('.').next())
+        .unwrap_or_default();
+    let stem: String = stem
+        .chars()
+        .map(|c| if c.is_alphanumeric() { c } else { '_' })
+        .take(60)
+        .collect();
+    let file = format!(
+        "{stem}_{index}.{}",
+        if texture.mime_type == "image/png" { "png" } else { "jpg" }
+    );
     let file = file.as_str();
     let clip = [
         record!("Type", "Clip"),

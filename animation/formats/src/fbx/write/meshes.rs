@@ -17,7 +17,15 @@ pub(super) fn add_meshes(graph: &mut Graph, meshes: &[Mesh], bones: &[Model], ma
         slots.sort_unstable();
         slots.dedup();
         for slot in &slots {
-            let plain = || add_material(graph, &Material { name: "default".into(), ..Material::default() });
+            let plain = || {
+                add_material(
+                    graph,
+                    &Material {
+                        name: "default".into(),
+                        ..Material::default()
+                    },
+                )
+            };
             let material = slot.map_or_else(plain, |index| materials[index]);
             graph.link(material, id);
         }
@@ -26,7 +34,10 @@ pub(super) fn add_meshes(graph: &mut Graph, meshes: &[Mesh], bones: &[Model], ma
         graph.link(geometry, id);
         joined.add_skin(graph, geometry, bones);
         joined.add_blend_shapes(graph, geometry);
-        Model { id, world_centimeters: DAffine3::IDENTITY }
+        Model {
+            id,
+            world_centimeters: DAffine3::IDENTITY,
+        }
     };
     whole_meshes(meshes).into_iter().map(add).collect()
 }
@@ -37,24 +48,34 @@ struct Joined<'a> {
 }
 
 fn coordinates(vectors: impl Iterator<Item = Vec3>, scale: f64) -> Vec<f64> {
-    vectors.flat_map(|vector| (vector.as_dvec3() * scale).to_array()).collect()
+    vectors
+        .flat_map(|vector| (vector.as_dvec3() * scale).to_array())
+        .collect()
 }
 
 fn layer_element(kind: &'static str, name: &str, mapping: &str, reference: &str) -> Record {
-    let how = [record!("MappingInformationType", mapping), record!("ReferenceInformationType", reference)];
-    record!(kind, 0).with([record!("Version", 101), record!("Name", name)]).with(how)
+    let how = [
+        record!("MappingInformationType", mapping),
+        record!("ReferenceInformationType", reference),
+    ];
+    record!(kind, 0)
+        .with([record!("Version", 101), record!("Name", name)])
+        .with(how)
 }
 
 impl Joined<'_> {
     /// Each part with the number of its first vertex.
     fn numbered(&self) -> impl Iterator<Item = (i32, &Mesh)> {
-        self.parts
-            .iter()
-            .scan(0, |next, &part| Some((std::mem::replace(next, *next + part.positions.len() as i32), part)))
+        self.parts.iter().scan(0, |next, &part| {
+            Some((std::mem::replace(next, *next + part.positions.len() as i32), part))
+        })
     }
 
     fn each_vertex<T, const N: usize>(&self, value: impl Fn(&Mesh, usize) -> [T; N]) -> Vec<T> {
-        let vertices = self.parts.iter().flat_map(|&part| (0..part.positions.len()).map(move |vertex| (part, vertex)));
+        let vertices = self
+            .parts
+            .iter()
+            .flat_map(|&part| (0..part.positions.len()).map(move |vertex| (part, vertex)));
         vertices.flat_map(|(part, vertex)| value(part, vertex)).collect()
     }
 
@@ -68,10 +89,18 @@ impl Joined<'_> {
         let elements = self.layer_elements(&corners, slots);
         let entry =
             |element: &Record| record!("LayerElement").with([record!("Type", element.name), record!("TypedIndex", 0)]);
-        let layer = record!("Layer", 0).with([record!("Version", 100)]).with(elements.iter().map(entry));
-        let positions = coordinates(self.parts.iter().flat_map(|part| part.positions.iter().copied()), CENTIMETERS);
-        let head =
-            [record!("GeometryVersion", 124), record!("Vertices", positions), record!("PolygonVertexIndex", polygons)];
+        let layer = record!("Layer", 0)
+            .with([record!("Version", 100)])
+            .with(elements.iter().map(entry));
+        let positions = coordinates(
+            self.parts.iter().flat_map(|part| part.positions.iter().copied()),
+            CENTIMETERS,
+        );
+        let head = [
+            record!("GeometryVersion", 124),
+            record!("Vertices", positions),
+            record!("PolygonVertexIndex", polygons),
+        ];
         head.into_iter().chain(elements).chain([layer]).collect()
     }
 
@@ -81,16 +110,29 @@ impl Joined<'_> {
             layer_element(kind, name, "ByPolygonVertex", "IndexToDirect").with(data)
         };
         let normals = self.each_vertex(|part, vertex| part.normals[vertex].as_dvec3().to_array());
-        let mut elements = vec![by_corner("LayerElementNormal", "", ["Normals", "NormalsIndex"], normals)];
+        let mut elements = vec![by_corner(
+            "LayerElementNormal",
+            "",
+            ["Normals", "NormalsIndex"],
+            normals,
+        )];
         if self.parts.iter().any(|part| !part.uvs.is_empty()) {
-            let uvs =
-                self.each_vertex(|part, at| part.uvs.get(at).map_or([0.0; 2], |uv| [uv.x, 1.0 - uv.y].map(f64::from)));
+            let uvs = self.each_vertex(|part, at| {
+                part.uvs
+                    .get(at)
+                    .map_or([0.0; 2], |uv| [uv.x, 1.0 - uv.y].map(f64::from))
+            });
             elements.push(by_corner("LayerElementUV", "UVMap", ["UV", "UVIndex"], uvs));
         }
         if self.parts.iter().any(|part| !part.colors.is_empty()) {
             let colors =
                 self.each_vertex(|part, at| part.colors.get(at).map_or([1.0; 4], |color| color.map(f64::from)));
-            elements.push(by_corner("LayerElementColor", "Color", ["Colors", "ColorIndex"], colors));
+            elements.push(by_corner(
+                "LayerElementColor",
+                "Color",
+                ["Colors", "ColorIndex"],
+                colors,
+            ));
         }
         let slot =
             |part: &&Mesh| vec![slots.partition_point(|slot| *slot < part.material) as i32; part.triangles.len()];
@@ -135,7 +177,10 @@ impl Joined<'_> {
         graph.link(deformer, geometry);
         for (index, morph) in morphs.iter().enumerate() {
             let moved = self.numbered().flat_map(|(first, part)| {
-                part.morphs[index].offsets.iter().map(move |&(vertex, offset)| (first + vertex as i32, offset))
+                part.morphs[index]
+                    .offsets
+                    .iter()
+                    .map(move |&(vertex, offset)| (first + vertex as i32, offset))
             });
             let (vertices, offsets): (Vec<_>, Vec<_>) = moved.unzip();
             let normals = record!("Normals", vec![0.0_f64; 3 * offsets.len()]);

@@ -34,7 +34,11 @@ pub(crate) fn write(clip: &Clip, options: &WriteOptions, warnings: &mut Vec<Stri
 
     let mut records = header();
     records.extend([settings(clip), documents(), record!("References"), graph.definitions()]);
-    records.extend([record!("Objects").with(graph.objects), record!("Connections").with(graph.connections), takes]);
+    records.extend([
+        record!("Objects").with(graph.objects),
+        record!("Connections").with(graph.connections),
+        takes,
+    ]);
     tree::to_bytes(records)
 }
 
@@ -48,7 +52,8 @@ struct Graph {
 impl Graph {
     /// Returns the new object's id. `kind` is its record's name, its class and its subclass.
     fn add(&mut self, kind: [&'static str; 3], name: &str, children: impl IntoIterator<Item = Record>) -> i64 {
-        let ([record, class, subclass], id) = (kind, 1_000_000 + self.objects.len() as i64);
+        let [record, class, subclass] = kind;
+        let id = 1_000_000 + self.objects.len() as i64;
         let name = format!("{}\0\u{1}{class}", name.replace(['\0', '\u{1}'], "_"));
         self.objects.push(record!(record, id, name, subclass).with(children));
         id
@@ -64,9 +69,13 @@ impl Graph {
 
     fn definitions(&self) -> Record {
         let mut counts = BTreeMap::from([("GlobalSettings", 1)]);
-        self.objects.iter().for_each(|object| *counts.entry(object.name).or_insert(0) += 1);
+        self.objects
+            .iter()
+            .for_each(|object| *counts.entry(object.name).or_insert(0) += 1);
         let head = [record!("Version", 100), record!("Count", counts.values().sum::<i32>())];
-        let types = counts.into_iter().map(|(name, count)| record!("ObjectType", name).with([record!("Count", count)]));
+        let types = counts
+            .into_iter()
+            .map(|(name, count)| record!("ObjectType", name).with([record!("Count", count)]));
         record!("Definitions").with(head).with(types)
     }
 }
@@ -99,15 +108,35 @@ fn header() -> Vec<Record> {
         record!("Creator", "Kinegraph"),
     ]);
     let id = record!("FileId", tree::FILE_ID.to_vec());
-    vec![extension, id, record!("CreationTime", tree::CREATION_TIME), record!("Creator", "Kinegraph")]
+    vec![
+        extension,
+        id,
+        record!("CreationTime", tree::CREATION_TIME),
+        record!("Creator", "Kinegraph"),
+    ]
 }
 
 fn settings(clip: &Clip) -> Record {
     const CUSTOM_RATE: i32 = 14;
-    let modes = [(120.0, 1), (100.0, 2), (60.0, 3), (50.0, 4), (48.0, 5), (30.0, 6), (25.0, 10), (24.0, 11)];
-    let mode = modes.into_iter().find(|&(fps, _)| fps == clip.fps).map_or(CUSTOM_RATE, |(_, mode)| mode);
+    let modes = [
+        (120.0, 1),
+        (100.0, 2),
+        (60.0, 3),
+        (50.0, 4),
+        (48.0, 5),
+        (30.0, 6),
+        (25.0, 10),
+        (24.0, 11),
+    ];
+    let mode = modes
+        .into_iter()
+        .find(|&(fps, _)| fps == clip.fps)
+        .map_or(CUSTOM_RATE, |(_, mode)| mode);
     let axes = [("UpAxis", 1), ("FrontAxis", 2), ("CoordAxis", 0), ("OriginalUpAxis", 1)].map(|(name, axis)| {
-        [record!("P", name, "int", "Integer", "", axis), record!("P", format!("{name}Sign"), "int", "Integer", "", 1)]
+        [
+            record!("P", name, "int", "Integer", "", axis),
+            record!("P", format!("{name}Sign"), "int", "Integer", "", 1),
+        ]
     });
     let others = [
         record!("P", "UnitScaleFactor", "double", "Number", "", 1.0),
@@ -117,7 +146,10 @@ fn settings(clip: &Clip) -> Record {
         time_property("TimeSpanStop", animation::ticks(clip, clip.frame_count() - 1)),
         record!("P", "CustomFrameRate", "double", "Number", "", clip.fps),
     ];
-    record!("GlobalSettings").with([record!("Version", 1000), properties(axes.into_iter().flatten().chain(others))])
+    record!("GlobalSettings").with([
+        record!("Version", 1000),
+        properties(axes.into_iter().flatten().chain(others)),
+    ])
 }
 
 fn documents() -> Record {

@@ -26,7 +26,13 @@ pub(super) fn add_model(graph: &mut Graph, name: &str, subclass: &'static str, r
     };
     let channel = |name: &str, value: DVec3| triple(name, name, "", "A", value);
     let properties = properties([
-        triple("PreRotation", "Vector3D", "Vector", "", EulerTrack::default().next_degrees(rest.rotation)),
+        triple(
+            "PreRotation",
+            "Vector3D",
+            "Vector",
+            "",
+            EulerTrack::default().next_degrees(rest.rotation),
+        ),
         record!("P", "RotationActive", "bool", "", "", 1),
         record!("P", "InheritType", "enum", "", "", 1),
         record!("P", "DefaultAttributeIndex", "int", "Integer", "", 0),
@@ -49,15 +55,26 @@ pub(super) fn add_bones(graph: &mut Graph, skeleton: &Skeleton, translating: &[b
     let mut bones: Vec<Model> = Vec::new();
     for (index, joint) in skeleton.joints.iter().enumerate() {
         let rest = unconnected_rest(joint, translating[index]);
-        let parent = joint.parent.map_or(Model { id: top, world_centimeters: DAffine3::IDENTITY }, |it| bones[it]);
+        let parent = joint.parent.map_or(
+            Model {
+                id: top,
+                world_centimeters: DAffine3::IDENTITY,
+            },
+            |it| bones[it],
+        );
         let id = add_model(graph, &joint.name, "LimbNode", rest, parent.id);
-        let details =
-            [properties([record!("P", "Size", "double", "Number", "", 33.0)]), record!("TypeFlags", "Skeleton")];
+        let details = [
+            properties([record!("P", "Size", "double", "Number", "", 33.0)]),
+            record!("TypeFlags", "Skeleton"),
+        ];
         let attribute = graph.add(["NodeAttribute", "NodeAttribute", "LimbNode"], &joint.name, details);
         graph.link(attribute, id);
         let mut local = affine(rest);
         local.translation *= CENTIMETERS;
-        bones.push(Model { id, world_centimeters: parent.world_centimeters * local });
+        bones.push(Model {
+            id,
+            world_centimeters: parent.world_centimeters * local,
+        });
     }
     bones
 }
@@ -74,8 +91,19 @@ fn unconnected_rest(joint: &Joint, translates: bool) -> Transform {
 
 pub(super) fn add_bind_pose(graph: &mut Graph, models: &[Model]) {
     let entry = |model: &Model| -> Record {
-        record!("PoseNode").with([record!("Node", model.id), record!("Matrix", matrix_values(model.world_centimeters))])
+        record!("PoseNode").with([
+            record!("Node", model.id),
+            record!("Matrix", matrix_values(model.world_centimeters)),
+        ])
     };
-    let head = [record!("Type", "BindPose"), record!("Version", 100), record!("NbPoseNodes", models.len() as i32)];
-    graph.add(["Pose", "Pose", "BindPose"], "BindPose", head.into_iter().chain(models.iter().map(entry)));
+    let head = [
+        record!("Type", "BindPose"),
+        record!("Version", 100),
+        record!("NbPoseNodes", models.len() as i32),
+    ];
+    graph.add(
+        ["Pose", "Pose", "BindPose"],
+        "BindPose",
+        head.into_iter().chain(models.iter().map(entry)),
+    );
 }

@@ -105,7 +105,12 @@ pub(super) fn to_bytes(records: Vec<Record>) -> Result<Vec<u8>> {
     let attempt = || {
         let mut writer = Writer::new(Cursor::new(buffer), FbxVersion::V7_4)?;
         records.into_iter().try_for_each(|record| record.write(&mut writer))?;
-        writer.finalize(&FbxFooter { unknown1: Some(&FOOTER_ID), ..FbxFooter::default() })
+        writer.finalize(&FbxFooter {
+            unknown1: Some(&FOOTER_ID),
+            ..FbxFooter::default()
+        })
     };
-    attempt().map(Cursor::into_inner).map_err(|cause| error!("it does not fit in an FBX file: {cause}"))
+    attempt()
+        .map(Cursor::into_inner)
+        .map_err(|cause| error!("it does not fit in an FBX file: {cause}"))
 }

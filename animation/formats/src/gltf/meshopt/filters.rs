@@ -44,7 +44,12 @@ fn octahedral(components: [i32; 4], most: i32) -> Vec4 {
 /// The three smallest components, and which one is left out.
 fn quaternion([x, y, z, last]: [i32; 4], most: i32) -> Vec4 {
     let small = Vec3::new(x as f32, y as f32, z as f32) * std::f32::consts::FRAC_1_SQRT_2 / (last | 3) as f32;
-    let mut components = [(1.0 - small.length_squared()).max(0.0).sqrt(), small.x, small.y, small.z];
+    let mut components = [
+        (1.0 - small.length_squared()).max(0.0).sqrt(),
+        small.x,
+        small.y,
+        small.z,
+    ];
     components.rotate_right((last & 3) as usize);
     Vec4::from(components) * most as f32
 }
@@ -52,8 +57,14 @@ fn quaternion([x, y, z, last]: [i32; 4], most: i32) -> Vec4 {
 /// YCoCg, with the precision marked by the highest set bit of the alpha.
 fn color([luma, orange, green, alpha]: [i32; 4], most: i32) -> Vec4 {
     let full = 2 * most + 1;
-    let (luma, alpha) = (luma & full, alpha & full);
+    let luma = luma & full;
+    let alpha = alpha & full;
     let one = (2 << alpha.max(1).ilog2()) - 1;
-    let channels = [luma + orange - green, luma + green, luma - orange - green, ((alpha << 1) & one) | (alpha & 1)];
+    let channels = [
+        luma + orange - green,
+        luma + green,
+        luma - orange - green,
+        ((alpha << 1) & one) | (alpha & 1),
+    ];
     Vec4::from(channels.map(|channel| channel as f32)) * full as f32 / one as f32
 }

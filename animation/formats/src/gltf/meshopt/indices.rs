@@ -23,10 +23,18 @@ struct Triangles<'a> {
 }
 
 pub(super) fn decode_triangles(stream: &[u8], count: usize) -> Option<Vec<u32>> {
-    let (&header @ (0xE0 | 0xE1), body) = stream.split_first()? else { return None };
+    let (&header @ (0xE0 | 0xE1), body) = stream.split_first()? else {
+        return None;
+    };
     let (body, table) = body.split_last_chunk::<16>()?;
     let (codes, data) = body.split_at_checked(count / 3)?;
-    let mut state = Triangles { data, edges: Recent([[0; 2]; 16]), vertices: Recent([0; 16]), unused: 0, spelled: 0 };
+    let mut state = Triangles {
+        data,
+        edges: Recent([[0; 2]; 16]),
+        vertices: Recent([0; 16]),
+        unused: 0,
+        spelled: 0,
+    };
     let mut indices = Vec::with_capacity(count);
     for &code in codes {
         let [a, b, c] = match code {
@@ -92,7 +100,9 @@ impl Triangles<'_> {
 }
 
 pub(super) fn decode_sequence(stream: &[u8], count: usize) -> Option<Vec<u32>> {
-    let (0xD0 | 0xD1, mut data) = stream.split_first()? else { return None };
+    let (0xD0 | 0xD1, mut data) = stream.split_first()? else {
+        return None;
+    };
     let mut baselines = [0_u32; 2];
     let next = |_| {
         let code = varint(&mut data)?;

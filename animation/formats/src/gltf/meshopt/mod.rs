@@ -16,15 +16,24 @@ const MOST_EXPANSION: usize = 1024;
 
 /// The compression settings of a buffer or a view, if it has any.
 pub(super) fn extension(owner: &Value) -> Option<&Value> {
-    ["EXT_meshopt_compression", "KHR_meshopt_compression"].iter().find_map(|name| owner["extensions"].get(name))
+    ["EXT_meshopt_compression", "KHR_meshopt_compression"]
+        .iter()
+        .find_map(|name| owner["extensions"].get(name))
 }
 
 /// Decodes a view that should come to `length` bytes.
 pub(super) fn decode(settings: &Value, stream: &[u8], length: usize) -> Result<Vec<u8>> {
     let attempt = || {
-        let (count, stride) = (index(&settings["count"])?, index(&settings["byteStride"])?);
-        count.checked_mul(stride).filter(|&size| size <= length && size <= MOST_EXPANSION * stream.len())?;
-        let narrow = |all: Vec<u32>| all.iter().flat_map(|it| it.to_le_bytes().into_iter().take(stride)).collect();
+        let count = index(&settings["count"])?;
+        let stride = index(&settings["byteStride"])?;
+        count
+            .checked_mul(stride)
+            .filter(|&size| size <= length && size <= MOST_EXPANSION * stream.len())?;
+        let narrow = |all: Vec<u32>| {
+            all.iter()
+                .flat_map(|it| it.to_le_bytes().into_iter().take(stride))
+                .collect()
+        };
         match (text(&settings["mode"]), stride) {
             ("ATTRIBUTES", 4..=256) if stride.is_multiple_of(4) => {
                 let mut bytes = vertices::decode(stream, count, stride)?;

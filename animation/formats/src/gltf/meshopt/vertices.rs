@@ -13,20 +13,33 @@ pub(super) fn decode(stream: &[u8], count: usize, stride: usize) -> Option<Vec<u
     // The stream ends with the vertex before the first and, in the second version, a mode for every four bytes.
     let mode_count = if is_first_version { 0 } else { stride / 4 };
     let (start, modes) = data[data.len().checked_sub(stride + mode_count)?..].split_at(stride);
-    let mut previous: Vec<u32> = start.as_chunks().0.iter().map(|&word| u32::from_le_bytes(word)).collect();
+    let mut previous: Vec<u32> = start
+        .as_chunks()
+        .0
+        .iter()
+        .map(|&word| u32::from_le_bytes(word))
+        .collect();
 
     let mut bytes = vec![0; count * stride];
     let block_vertices = (8192 / stride / GROUP * GROUP).min(256);
     for block in bytes.chunks_mut(block_vertices * stride) {
-        let (controls, vertices) = (data.split_off(..mode_count)?, block.len() / stride);
+        let controls = data.split_off(..mode_count)?;
+        let vertices = block.len() / stride;
         for plane in 0..stride {
             let control = controls.get(plane / 4).map(|control| two_bits(*control, plane));
             let differences = read_plane(&mut data, control, vertices)?;
-            block.chunks_mut(stride).zip(differences).for_each(|(vertex, difference)| vertex[plane] = difference);
+            block
+                .chunks_mut(stride)
+                .zip(differences)
+                .for_each(|(vertex, difference)| vertex[plane] = difference);
         }
         for (number, word) in block.as_chunks_mut::<4>().0.iter_mut().enumerate() {
             let column = number % previous.len();
-            previous[column] = add(previous[column], u32::from_le_bytes(*word), *modes.get(column).unwrap_or(&0))?;
+            previous[column] = add(
+                previous[column],
+                u32::from_le_bytes(*word),
+                *modes.get(column).unwrap_or(&0),
+            )?;
             *word = previous[column].to_le_bytes();
         }
     }
@@ -62,7 +75,8 @@ fn read_plane(data: &mut &[u8], control: Option<usize>, vertices: usize) -> Opti
         Some(_) => return data.split_off(..vertices).map(<[u8]>::to_vec),
     };
     let groups = vertices.div_ceil(GROUP);
-    let (selectors, mut plane) = (data.split_off(..groups.div_ceil(4))?, Vec::with_capacity(groups * GROUP));
+    let selectors = data.split_off(..groups.div_ceil(4))?;
+    let mut plane = Vec::with_capacity(groups * GROUP);
     for group in 0..groups {
         let width: usize = widths[two_bits(selectors[group / 4], group)];
         let packed = data.split_off(..width * GROUP / 8)?;
@@ -71,9 +85,14 @@ fn read_plane(data: &mut &[u8], control: Option<usize>, vertices: usize) -> Opti
                 0 => 0,
                 8 => packed[bit / 8],
                 _ => {
-                    let (escape, shift) = ((1 << width) - 1, if width == 1 { bit % 8 } else { 8 - width - bit % 8 });
+                    let escape = (1 << width) - 1;
+                    let shift = if width == 1 { bit % 8 } else { 8 - width - bit % 8 };
                     let value = (packed[bit / 8] >> shift) & escape;
-                    if value == escape { *data.split_off_first()? } else { value }
+                    if value == escape {
+                        *data.split_off_first()?
+                    } else {
+                        value
+                    }
                 }
             });
         }

@@ -25,16 +25,30 @@ fn steps(clip: &Clip, humanoid: &Humanoid) -> impl Iterator<Item = Steps> {
     let hips = humanoid.hips;
     let track = move |joint: usize| -> Vec<Transform> {
         let at = |pose: &[Transform]| {
-            if joint == hips { clip.character.skeleton.joint_world(pose, hips) } else { pose[joint] }
+            if joint == hips {
+                clip.character.skeleton.joint_world(pose, hips)
+            } else {
+                pose[joint]
+            }
         };
         clip.poses().map(at).collect()
     };
     let turn = |pair: &[Transform]| log(pair[1].rotation * pair[0].rotation.conjugate()) * 1f32.to_degrees();
     let degree = SHIFT_PER_DEGREE * leg_length(clip, humanoid);
-    let shifts = track(hips).windows(2).map(|pair| (pair[1].translation - pair[0].translation) / degree).collect();
-    let turns =
-        move |joint| Steps { joint, steps: track(joint).windows(2).map(turn).collect(), is_world: joint == hips };
-    main_joints(humanoid).into_iter().map(turns).chain([Steps { joint: hips, steps: shifts, is_world: true }])
+    let shifts = track(hips)
+        .windows(2)
+        .map(|pair| (pair[1].translation - pair[0].translation) / degree)
+        .collect();
+    let turns = move |joint| Steps {
+        joint,
+        steps: track(joint).windows(2).map(turn).collect(),
+        is_world: joint == hips,
+    };
+    main_joints(humanoid).into_iter().map(turns).chain([Steps {
+        joint: hips,
+        steps: shifts,
+        is_world: true,
+    }])
 }
 
 /// How far a step lies from the line between its neighbours. An impact lies on it; a jump or a spike does not.
@@ -47,35 +61,70 @@ pub(super) fn pops(clip: &Clip, humanoid: &Humanoid, limit: f32) -> Finding {
     let worst_of = |Steps { joint, steps, is_world }| {
         let step = |at: Option<usize>| steps.get(at?).copied();
         worst((0..steps.len()).filter_map(|at| {
-            let (before, after) = (step(at.checked_sub(1)), step(Some(at + 1)));
+            let before = step(at.checked_sub(1));
+            let after = step(Some(at + 1));
             // An end has one neighbour, and may be slowing to a stop.
             let (before, after) = (before.or(after)?, before.and(after).unwrap_or_default());
             // A whipping limb is fast on both sides of its fastest step. The body's own speed excuses less.
             let whip = before.length().min(after.length()) * if is_world { 0.5 } else { 1.0 };
-            Some(Worst { value: surprise(before, steps[at], after) - whip, frame: at + 1, joint })
+            Some(Worst {
+                value: surprise(before, steps[at], after) - whip,
+                frame: at + 1,
+                joint,
+            })
         }))
     };
     let remedy = "Trim the frame out, or join the parts with Stitch";
-    Finding::limited("pops", clip, worst(steps(clip, humanoid).map(worst_of)), (limit, "degrees"), remedy)
+    Finding::limited(
+        "pops",
+        clip,
+        worst(steps(clip, humanoid).map(worst_of)),
+        (limit, "degrees"),
+        remedy,
+    )
 }
 
 pub(super) fn seam(clip: &Clip, humanoid: &Humanoid, limit: f32) -> [Finding; 2] {
-    let (frame, (value, joint)) = (clip.frame_count() - 1, pose_gap(clip, humanoid));
+    let frame = clip.frame_count() - 1;
+    let (value, joint) = pose_gap(clip, humanoid);
     let onwards = stride(clip).rotation;
-    let sharpest = |steps: &[Vec3]| steps.windows(2).map(|pair| pair[0].distance(pair[1])).fold(0.0, f32::max);
-    let is_leg =
-        |joint: usize| humanoid.legs.iter().any(|leg| leg.joints().contains(&joint) || leg.toes == Some(joint));
-    let in_legs = steps(clip, humanoid).filter(|it| is_leg(it.joint)).map(|it| sharpest(&it.steps)).fold(0.0, f32::max);
+    let sharpest = |steps: &[Vec3]| {
+        steps
+            .windows(2)
+            .map(|pair| pair[0].distance(pair[1]))
+            .fold(0.0, f32::max)
+    };
+    let is_leg = |joint: usize| {
+        humanoid
+            .legs
+            .iter()
+            .any(|leg| leg.joints().contains(&joint) || leg.toes == Some(joint))
+    };
+    let in_legs = steps(clip, humanoid)
+        .filter(|it| is_leg(it.joint))
+        .map(|it| sharpest(&it.steps))
+        .fold(0.0, f32::max);
     // Only a change of velocity that is sharper than any within the cycle is the seam's doing. A footfall may lie on
     // the seam, so a leg is compared with both legs.
     let kink = |Steps { joint, steps, is_world }| {
         let (&first, &last) = steps.first().zip(steps.last())?;
         let usual = if is_leg(joint) { in_legs } else { sharpest(&steps) };
-        Some(Worst { value: last.distance(if is_world { onwards * first } else { first }) - 2.0 * usual, frame, joint })
+        Some(Worst {
+            value: last.distance(if is_world { onwards * first } else { first }) - 2.0 * usual,
+            frame,
+            joint,
+        })
     };
-    let (kink, remedy) = (worst(steps(clip, humanoid).filter_map(kink)), "Close it with a Loop node");
+    let kink = worst(steps(clip, humanoid).filter_map(kink));
+    let remedy = "Close it with a Loop node";
     [
-        Finding::limited("loop seam", clip, Worst { value, frame, joint }, (limit, "degrees"), remedy),
+        Finding::limited(
+            "loop seam",
+            clip,
+            Worst { value, frame, joint },
+            (limit, "degrees"),
+            remedy,
+        ),
         Finding::limited("loop seam velocity", clip, kink, (limit, "degrees a frame"), remedy),
     ]
 }

@@ -67,13 +67,18 @@ impl fmt::Display for Finding {
 
 impl Finding {
     fn new(item: &'static str, passed: bool, detail: String, remedy: &str) -> Self {
-        Self { item, passed, detail: if passed { detail } else { format!("{detail}. {remedy}") } }
+        Self {
+            item,
+            passed,
+            detail: if passed { detail } else { format!("{detail}. {remedy}") },
+        }
     }
 
     /// `worst` against `limit`, both in `unit`.
     fn limited(item: &'static str, clip: &Clip, worst: Worst, (limit, unit): (f32, &str), remedy: &str) -> Self {
         let Worst { value, frame, joint } = worst;
-        let (name, seconds) = (&clip.character.skeleton.joints[joint].name, frame as f64 / clip.fps);
+        let name = &clip.character.skeleton.joints[joint].name;
+        let seconds = frame as f64 / clip.fps;
         let digits = if unit.starts_with('m') { 4 } else { 1 };
         let mut detail = format!("{value:.digits$} {unit} (limit {})", (limit * 1e5).round() / 1e5);
         if value > 0.01 * limit {
@@ -85,42 +90,93 @@ impl Finding {
 
 /// The greatest of some measurements, or zero if there are none.
 fn worst(measurements: impl Iterator<Item = Worst>) -> Worst {
-    measurements.fold(Worst::default(), |worst, next| if next.value > worst.value { next } else { worst })
+    measurements.fold(
+        Worst::default(),
+        |worst, next| if next.value > worst.value { next } else { worst },
+    )
 }
 
 /// Whether a clip loops as it is, in pose and in velocity.
 pub(super) fn is_seamless(clip: &Clip, humanoid: &Humanoid) -> bool {
-    continuity::seam(clip, humanoid, 0.1).iter().all(|finding| finding.passed)
+    continuity::seam(clip, humanoid, 0.1)
+        .iter()
+        .all(|finding| finding.passed)
 }
 
 /// Measures every item that `checklist` asks for.
 pub fn check(clip: &Clip, checklist: &Checklist) -> Result<Vec<Finding>, NotHumanoid> {
     let humanoid = clip.character.require_humanoid()?;
     let is_in_place = checklist.root_motion == Some(RootMode::InPlace);
-    let measures = if is_in_place { contact::measure_in_place(clip)? } else { contact::measure(clip)? };
+    let measures = if is_in_place {
+        contact::measure_in_place(clip)?
+    } else {
+        contact::measure(clip)?
+    };
     let mut findings = feet(clip, &measures, checklist).to_vec();
     findings.push(continuity::pops(clip, humanoid, checklist.max_pop));
-    findings.extend(checklist.max_seam.into_iter().flat_map(|limit| continuity::seam(clip, humanoid, limit)));
+    findings.extend(
+        checklist
+            .max_seam
+            .into_iter()
+            .flat_map(|limit| continuity::seam(clip, humanoid, limit)),
+    );
     findings.push(rig::bone_lengths(clip, humanoid, checklist.max_rest_error));
-    findings.extend(checklist.character.map(|wanted| rig::rest_pose(clip, wanted, checklist.max_rest_error)));
-    findings.extend(checklist.root_motion.into_iter().flat_map(|mode| rig::root_motion(clip, humanoid, mode)));
+    findings.extend(
+        checklist
+            .character
+            .map(|wanted| rig::rest_pose(clip, wanted, checklist.max_rest_error)),
+    );
+    findings.extend(
+        checklist
+            .root_motion
+            .into_iter()
+            .flat_map(|mode| rig::root_motion(clip, humanoid, mode)),
+    );
     if measures.belt_speed > 0.0 && checklist.root_motion == Some(RootMode::World) {
-        let detail = format!("the clip is in place: its planted feet run under it at {:.2} m/s", measures.belt_speed);
-        findings.push(Finding::new("root motion", false, detail, "Start from a clip that travels"));
+        let detail = format!(
+            "the clip is in place: its planted feet run under it at {:.2} m/s",
+            measures.belt_speed
+        );
+        findings.push(Finding::new(
+            "root motion",
+            false,
+            detail,
+            "Start from a clip that travels",
+        ));
     }
     findings.extend(checklist.fps.map(|fps| {
         let detail = format!("{} fps (must be {fps})", (clip.fps * 1e3).round() / 1e3);
-        Finding::new("frame rate", (clip.fps / fps - 1.0).abs() < 1e-4, detail, "Resample it with Trim's `fps`")
+        Finding::new(
+            "frame rate",
+            (clip.fps / fps - 1.0).abs() < 1e-4,
+            detail,
+            "Resample it with Trim's `fps`",
+        )
     }));
     Ok(findings)
 }
 
 fn feet(clip: &Clip, measures: &Measures, checklist: &Checklist) -> [Finding; 3] {
     let remedy = "Put a Contact node after the last Retarget or Tweak";
-    let mean_slide = Worst { value: measures.mean_slide, ..measures.worst_slide };
+    let mean_slide = Worst {
+        value: measures.mean_slide,
+        ..measures.worst_slide
+    };
     [
         Finding::limited("foot slide", clip, mean_slide, (checklist.max_slide, "m/s"), remedy),
-        Finding::limited("peak foot slide", clip, measures.worst_slide, (checklist.max_peak_slide, "m/s"), remedy),
-        Finding::limited("ground penetration", clip, measures.penetration, (checklist.max_penetration, "m"), remedy),
+        Finding::limited(
+            "peak foot slide",
+            clip,
+            measures.worst_slide,
+            (checklist.max_peak_slide, "m/s"),
+            remedy,
+        ),
+        Finding::limited(
+            "ground penetration",
+            clip,
+            measures.penetration,
+            (checklist.max_penetration, "m"),
+            remedy,
+        ),
     ]
 }

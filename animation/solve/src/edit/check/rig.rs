@@ -15,7 +15,8 @@ const SWAY: (f32, f32) = (1.0, 0.3);
 
 /// Engines that keep a rig's own bone lengths would play a stretched limb differently.
 pub(super) fn bone_lengths(clip: &Clip, humanoid: &Humanoid, limit: f32) -> Finding {
-    let (skeleton, segments) = (&clip.character.skeleton, humanoid.segments());
+    let skeleton = &clip.character.skeleton;
+    let segments = humanoid.segments();
     let rest = skeleton.rest_world();
     let stretches = (0..clip.frame_count()).map(|frame| {
         let world = clip.pose_world(frame);
@@ -30,13 +31,15 @@ pub(super) fn bone_lengths(clip: &Clip, humanoid: &Humanoid, limit: f32) -> Find
 
 /// The clip's skeleton must be the character's, but for a root that was added above it.
 pub(super) fn rest_pose(clip: &Clip, character: &Character, limit: f32) -> Finding {
-    let (own, wanted) = (&clip.character.skeleton, &character.skeleton);
+    let own = &clip.character.skeleton;
+    let wanted = &character.skeleton;
     let remedy = "Retarget the clip to this character";
     let root = clip.character.humanoid.as_ref().and_then(|humanoid| humanoid.root);
     let added = usize::from(root == Some(0) && wanted.find(&own.joints[0].name).is_none());
     let parent =
         |skeleton: &Skeleton, joint: usize| skeleton.joints[joint].parent.map(|it| skeleton.joints[it].name.clone());
-    let (own_rest, wanted_rest) = (own.rest_world(), wanted.rest_world());
+    let own_rest = own.rest_world();
+    let wanted_rest = wanted.rest_world();
     let mut errors = Vec::new();
     for (index, name) in wanted.joints.iter().map(|joint| &joint.name).enumerate() {
         // Names may repeat, so the same place in the order is tried first.
@@ -46,13 +49,30 @@ pub(super) fn rest_pose(clip: &Clip, character: &Character, limit: f32) -> Findi
         };
         let hangs_from_added = added == 1 && own.joints[joint].parent == Some(0);
         if parent(own, joint).filter(|_| !hangs_from_added) != parent(wanted, index) {
-            return Finding::new("rest pose", false, format!("joint `{name}` has another parent in the clip"), remedy);
+            return Finding::new(
+                "rest pose",
+                false,
+                format!("joint `{name}` has another parent in the clip"),
+                remedy,
+            );
         }
         let (metres, radians) = gap(own_rest[joint], wanted_rest[index]);
-        errors.push(Worst { value: metres.max(LEVER_METRES * radians), frame: 0, joint });
+        errors.push(Worst {
+            value: metres.max(LEVER_METRES * radians),
+            frame: 0,
+            joint,
+        });
     }
-    match own.joints[added..].iter().find(|joint| wanted.find(&joint.name).is_none()) {
-        Some(extra) => Finding::new("rest pose", false, format!("the character has no joint `{}`", extra.name), remedy),
+    match own.joints[added..]
+        .iter()
+        .find(|joint| wanted.find(&joint.name).is_none())
+    {
+        Some(extra) => Finding::new(
+            "rest pose",
+            false,
+            format!("the character has no joint `{}`", extra.name),
+            remedy,
+        ),
         None => Finding::limited("rest pose", clip, worst(errors.into_iter()), (limit, "m"), remedy),
     }
 }
@@ -65,7 +85,10 @@ pub(super) fn root_motion(clip: &Clip, humanoid: &Humanoid, mode: RootMode) -> V
         RootMode::InPlace => "Add a RootMotion node with mode = \"in-place\"",
     };
     if mode == RootMode::World && humanoid.root.is_none() {
-        let detail = format!("there is no root bone above joint `{}`", skeleton.joints[humanoid.hips].name);
+        let detail = format!(
+            "there is no root bone above joint `{}`",
+            skeleton.joints[humanoid.hips].name
+        );
         return vec![Finding::new("root motion", false, detail, remedy)];
     }
     let place = |frame: usize, joint: usize| skeleton.joint_world(clip.pose(frame), joint);
@@ -73,26 +96,64 @@ pub(super) fn root_motion(clip: &Clip, humanoid: &Humanoid, mode: RootMode) -> V
         let root = humanoid.root.map_or(place(0, humanoid.hips), |root| place(frame, root));
         (place(frame, humanoid.hips).translation - root.translation).with_y(0.0)
     };
-    let (leg, last, joint) = (leg_length(clip, humanoid), clip.frame_count() - 1, humanoid.hips);
-    let furthest = worst((0..=last).map(|frame| Worst { value: lead(frame).length(), frame, joint }));
-    let drift = Worst { value: lead(last).distance(lead(0)), frame: last, joint };
+    let leg = leg_length(clip, humanoid);
+    let last = clip.frame_count() - 1;
+    let joint = humanoid.hips;
+    let furthest = worst((0..=last).map(|frame| Worst {
+        value: lead(frame).length(),
+        frame,
+        joint,
+    }));
+    let drift = Worst {
+        value: lead(last).distance(lead(0)),
+        frame: last,
+        joint,
+    };
     let mut findings = vec![
-        Finding::limited("root motion, hips from root", clip, furthest, (SWAY.0 * leg, "m"), remedy),
-        Finding::limited("root motion, travel left on the hips", clip, drift, (SWAY.1 * leg, "m"), remedy),
+        Finding::limited(
+            "root motion, hips from root",
+            clip,
+            furthest,
+            (SWAY.0 * leg, "m"),
+            remedy,
+        ),
+        Finding::limited(
+            "root motion, travel left on the hips",
+            clip,
+            drift,
+            (SWAY.1 * leg, "m"),
+            remedy,
+        ),
     ];
     if let Some(joint) = humanoid.root {
-        let (start, up) = (place(0, joint), skeleton.rest_world()[joint].rotation.conjugate() * Vec3::Y);
+        let start = place(0, joint);
+        let up = skeleton.rest_world()[joint].rotation.conjugate() * Vec3::Y;
         let stray = |frame: usize| {
-            let (root, (metres, radians)) = (place(frame, joint), gap(place(frame, joint), start));
+            let root = place(frame, joint);
+            let (metres, radians) = gap(place(frame, joint), start);
             let tilt = LEVER_METRES * (root.rotation * up).distance(Vec3::Y);
             Worst {
-                value: if mode == RootMode::World { tilt } else { metres.max(LEVER_METRES * radians) },
+                value: if mode == RootMode::World {
+                    tilt
+                } else {
+                    metres.max(LEVER_METRES * radians)
+                },
                 frame,
                 joint,
             }
         };
-        let item = if mode == RootMode::World { "root motion, tilt of the root" } else { "root motion, root moves" };
-        findings.push(Finding::limited(item, clip, worst((0..=last).map(stray)), (0.002, "m"), remedy));
+        let item = if mode == RootMode::World {
+            "root motion, tilt of the root"
+        } else {
+            "root motion, root moves"
+        };
+        findings.push(Finding::limited(
+            item,
+            clip,
+            worst((0..=last).map(stray)),
+            (0.002, "m"),
+            remedy,
+        ));
     }
     findings
 }

@@ -34,7 +34,11 @@ pub struct LoopOptions {
 
 impl Default for LoopOptions {
     fn default() -> Self {
-        Self { min_seconds: 0.4, max_seconds: 15.0, cycles: 1 }
+        Self {
+            min_seconds: 0.4,
+            max_seconds: 15.0,
+            cycles: 1,
+        }
     }
 }
 
@@ -57,7 +61,9 @@ pub fn make_loop(clip: &Clip, options: &LoopOptions) -> Result<Looped, EditError
     let shortest = ((options.min_seconds * clip.fps - 1e-6).ceil() as usize).max(3);
     if clip.frame_count() <= shortest {
         let seconds = clip.last_seconds();
-        return Err(EditError::NoCycle(format!("it lasts {seconds:.2} s; give a longer clip, or lower `min_seconds`")));
+        return Err(EditError::NoCycle(format!(
+            "it lasts {seconds:.2} s; give a longer clip, or lower `min_seconds`"
+        )));
     }
     let labels = contact::label(clip)?;
     let periods = shortest..=((options.max_seconds * clip.fps + 1e-6) as usize).max(shortest);
@@ -65,9 +71,13 @@ pub fn make_loop(clip: &Clip, options: &LoopOptions) -> Result<Looped, EditError
         search::find(clip, humanoid, &labels, periods).ok_or(EditError::NoCycle("nothing in it moves".into()))?;
     let mut warnings = match found {
         Match::Good => Vec::new(),
-        Match::Minor => vec![format!("frames {first} to {last} loop, but leave out the clip's largest movement")],
+        Match::Minor => vec![format!(
+            "frames {first} to {last} loop, but leave out the clip's largest movement"
+        )],
         Match::Poor => {
-            vec![format!("the clip never repeats a pose; frames {first} and {last} were nearest, and are blended")]
+            vec![format!(
+                "the clip never repeats a pose; frames {first} and {last} were nearest, and are blended"
+            )]
         }
     };
 
@@ -82,14 +92,26 @@ pub fn make_loop(clip: &Clip, options: &LoopOptions) -> Result<Looped, EditError
     let cycle = planted.clip;
     warnings.extend(planted.warnings);
 
-    let hips = |clip: &Clip| clip.character.skeleton.joint_world(clip.pose(0), humanoid.hips).translation.with_y(0.0);
+    let hips = |clip: &Clip| {
+        clip.character
+            .skeleton
+            .joint_world(clip.pose(0), humanoid.hips)
+            .translation
+            .with_y(0.0)
+    };
     let back = Transform::new(hips(clip) - hips(&cycle), Quat::IDENTITY);
     let mut looped = repeat.tile(&cycle, options.cycles.max(1));
     if repeat.travels {
-        looped.poses_mut().for_each(|pose| pose.copy_from_slice(&repeat.moved(pose, back)));
+        looped
+            .poses_mut()
+            .for_each(|pose| pose.copy_from_slice(&repeat.moved(pose, back)));
         looped.guides = looped.guides.iter().map(|guide| guide.moved(back)).collect();
     }
-    Ok(Looped { clip: looped, source_frames: [first, last], warnings })
+    Ok(Looped {
+        clip: looped,
+        source_frames: [first, last],
+        warnings,
+    })
 }
 
 /// The shared frame has a point planted only if both ends do.
@@ -114,13 +136,17 @@ struct Repeat {
 
 impl Repeat {
     fn of(cycle: &Clip, humanoid: &Humanoid) -> Self {
-        let (first, last) = (cycle.pose_world(0), cycle.pose_world(cycle.frame_count() - 1));
-        let (from, to) = (first[humanoid.hips].translation.with_y(0.0), last[humanoid.hips].translation.with_y(0.0));
+        let first = cycle.pose_world(0);
+        let last = cycle.pose_world(cycle.frame_count() - 1);
+        let from = first[humanoid.hips].translation.with_y(0.0);
+        let to = last[humanoid.hips].translation.with_y(0.0);
         let labels = cycle.contacts.as_deref().unwrap_or_default();
         let stays_down = |side: usize| labels.iter().all(|label| label.heel[side] || label.toe[side]);
-        let (steps, leg) = (!(stays_down(0) && stays_down(1)), leg_length(cycle, humanoid));
-        let turn =
-            Some(stride(cycle).rotation).filter(|&turn| steps && log(turn).length() > DRIFT.0).unwrap_or_default();
+        let steps = !(stays_down(0) && stays_down(1));
+        let leg = leg_length(cycle, humanoid);
+        let turn = Some(stride(cycle).rotation)
+            .filter(|&turn| steps && log(turn).length() > DRIFT.0)
+            .unwrap_or_default();
         let travels = from.distance(to) > DRIFT.1 * leg * if steps { 1.0 } else { 3.0 };
         let stride = Transform::new(if travels { to } else { from } - turn * from, turn);
 
@@ -129,21 +155,34 @@ impl Repeat {
         let in_body = below(&cycle.character.skeleton, humanoid.hips);
         let is_carrier = |joint: usize| joint == humanoid.hips || (!in_body[joint] && goes_along(joint));
         let carriers: Vec<bool> = (0..first.len()).map(is_carrier).collect();
-        Self { character: cycle.character.clone(), stride, travels, carriers }
+        Self {
+            character: cycle.character.clone(),
+            stride,
+            travels,
+            carriers,
+        }
     }
 
     /// A pose with its body moved in world space.
     fn moved(&self, pose: &[Transform], by: Transform) -> Vec<Transform> {
-        let (skeleton, mut moved) = (&self.character.skeleton, pose.to_vec());
+        let skeleton = &self.character.skeleton;
+        let mut moved = pose.to_vec();
         let world = skeleton.to_world(pose);
-        let is_inherited = |joint: usize| skeleton.joints[joint].parent.is_some_and(|parent| self.carriers[parent]);
-        place(skeleton, &mut moved, |joint| (self.carriers[joint] && !is_inherited(joint)).then(|| by * world[joint]));
+        let is_inherited = |joint: usize| {
+            skeleton.joints[joint]
+                .parent
+                .is_some_and(|parent| self.carriers[parent])
+        };
+        place(skeleton, &mut moved, |joint| {
+            (self.carriers[joint] && !is_inherited(joint)).then(|| by * world[joint])
+        });
         moved
     }
 
     /// Makes the two ends of `cycle` meet half way in pose and velocity. It was cut from `source` at `first`.
     fn close(&self, cycle: &mut Clip, source: &Clip, first: usize) {
-        let (period, step) = (cycle.frame_count() - 1, 1.0 / cycle.fps as f32);
+        let period = cycle.frame_count() - 1;
+        let step = 1.0 / cycle.fps as f32;
         let last = first + period;
         let pair = |frame: usize, other: usize| [source.pose(frame).to_vec(), source.pose(other).to_vec()];
         // Velocities are compared over the same step of the cycle, wherever the source has it at both ends.
@@ -159,7 +198,8 @@ impl Repeat {
             let wanted = wanted.each_ref().map(|pose| self.moved(pose, by));
             PoseOffset::between([&wanted[0], &wanted[1]], [&actual[0], &actual[1]], signed_step)
         };
-        let (at_start, at_end) = (offset(&end, self.stride.inverse(), &start), offset(&start, self.stride, &end));
+        let at_start = offset(&end, self.stride.inverse(), &start);
+        let at_end = offset(&start, self.stride, &end);
         let blend_seconds = BLEND_SECONDS.min(period as f32 * step / 2.0);
         for (frame, pose) in cycle.poses_mut().enumerate() {
             at_start.apply(pose, frame as f32 * step, blend_seconds, 0.5);
@@ -171,25 +211,44 @@ impl Repeat {
     fn tile(&self, cycle: &Clip, count: usize) -> Clip {
         let period = cycle.frame_count() - 1;
         let frames = || 0..=count * period;
-        let pose =
-            |frame: usize| self.moved(cycle.pose(frame % period), repeated(self.stride, (frame / period) as isize));
+        let pose = |frame: usize| {
+            self.moved(
+                cycle.pose(frame % period),
+                repeated(self.stride, (frame / period) as isize),
+            )
+        };
         let mut beats: Vec<Beat> = Vec::new();
         for (lap, beat) in (0..count).flat_map(|lap| cycle.beats.iter().map(move |beat| (lap, beat))) {
-            let end = if lap + 1 < count { beat.end.min(period) } else { beat.end };
-            let (start, end) = (lap * period + beat.start, lap * period + end);
+            let end = if lap + 1 < count {
+                beat.end.min(period)
+            } else {
+                beat.end
+            };
+            let start = lap * period + beat.start;
+            let end = lap * period + end;
             match beats.last_mut() {
                 Some(before) if before.name == beat.name && before.end == start => before.end = end,
-                _ => beats.push(Beat { name: beat.name.clone(), start, end }),
+                _ => beats.push(Beat {
+                    name: beat.name.clone(),
+                    start,
+                    end,
+                }),
             }
         }
         let mut tiled = Clip {
-            contacts: cycle.contacts.as_ref().map(|labels| frames().map(|frame| labels[frame % period]).collect()),
+            contacts: cycle
+                .contacts
+                .as_ref()
+                .map(|labels| frames().map(|frame| labels[frame % period]).collect()),
             beats,
             ..Clip::new(cycle.character.clone(), cycle.fps, frames().flat_map(pose).collect())
         };
         for lap in 0..count {
-            let (seconds, by) = ((lap * period) as f64 / cycle.fps, repeated(self.stride, lap as isize));
-            tiled.guides.extend(cycle.guides.iter().map(|guide| guide.moved(by).delayed(seconds, cycle)));
+            let seconds = (lap * period) as f64 / cycle.fps;
+            let by = repeated(self.stride, lap as isize);
+            tiled
+                .guides
+                .extend(cycle.guides.iter().map(|guide| guide.moved(by).delayed(seconds, cycle)));
             tiled.style.append(seconds, &cycle.style);
         }
         tiled

@@ -66,8 +66,14 @@ pub(super) fn find(
     labels: &[Contacts],
     periods: RangeInclusive<usize>,
 ) -> Option<([usize; 2], Match)> {
-    let search = Search { features: features(clip, humanoid), labels, periods, fps: clip.fps as f32 };
-    let (end, paces) = (clip.frame_count() - 1, paces(&search.features, search.fps));
+    let search = Search {
+        features: features(clip, humanoid),
+        labels,
+        periods,
+        fps: clip.fps as f32,
+    };
+    let end = clip.frame_count() - 1;
+    let paces = paces(&search.features, search.fps);
     let step = ((clip.fps / COARSE_FPS).round() as usize).clamp(1, search.periods.clone().count());
     let best = |starts: &dyn Fn(usize) -> bool, wanted: &dyn Fn(&Cycle) -> bool| {
         let starts = (0..end).step_by(step).filter(|&first| starts(first));
@@ -84,7 +90,10 @@ pub(super) fn find(
     if let Some(ends) = best(&is_lively, &|cycle| cycle.repeats && is_lively(cycle.last)) {
         return Some((ends, Match::Good));
     }
-    let spreads = (0..end).step_by(step).flat_map(|first| search.cycles_from(first, step)).map(|cycle| cycle.spread);
+    let spreads = (0..end)
+        .step_by(step)
+        .flat_map(|first| search.cycles_from(first, step))
+        .map(|cycle| cycle.spread);
     let wide = 0.6 * spreads.fold(0.0, f32::max);
     let graded = |grade, wanted: &dyn Fn(&Cycle) -> bool| Some((best(&|_| true, wanted)?, grade));
     graded(Match::Good, &|cycle| cycle.repeats && cycle.spread >= wide)
@@ -99,14 +108,21 @@ fn cheapest(cycles: impl Iterator<Item = Cycle>) -> Option<Cycle> {
 impl Search<'_> {
     /// The root mean square distance between two frames' features.
     fn distance(&self, a: usize, b: usize) -> f32 {
-        let squares = self.features[a].iter().zip(&self.features[b]).map(|(a, b)| a.distance_squared(*b));
+        let squares = self.features[a]
+            .iter()
+            .zip(&self.features[b])
+            .map(|(a, b)| a.distance_squared(*b));
         (squares.sum::<f32>() / POINTS as f32).sqrt()
     }
 
     /// How many heels and toes are planted in only one of two frames.
     fn label_changes(&self, a: usize, b: usize) -> usize {
         let [a, b] = [a, b].map(|frame| [self.labels[frame].heel, self.labels[frame].toe]);
-        a.as_flattened().iter().zip(b.as_flattened()).filter(|(a, b)| a != b).count()
+        a.as_flattened()
+            .iter()
+            .zip(b.as_flattened())
+            .filter(|(a, b)| a != b)
+            .count()
     }
 
     /// The shortest period of which the whole clip is made.
@@ -127,26 +143,42 @@ impl Search<'_> {
         let margin = (FOOTFALL_SECONDS * self.fps).ceil() as usize;
         let footfalls = self.label_changes(first.saturating_sub(margin), first + margin.min(span));
         let mut spread = 0.0_f32;
-        (first + (span - 1) % step + 1..=first + span).step_by(step).filter_map(move |last| {
-            let distance = self.distance(first, last);
-            spread = spread.max(distance);
-            let out_of_step = self.label_changes(first, last);
-            // The constant lets length decide between seams that are all invisible.
-            let seam = distance / spread + 0.04 * out_of_step as f32 + 0.05;
-            let cost = seam * (1.0 + 0.25 * (last - first) as f32 / self.fps) * (1.0 + 0.2 * footfalls as f32);
-            let repeats = distance < (GOOD_SEAM.0 * spread).min(GOOD_SEAM.1).max((0.7 * spread).min(INVISIBLE));
-            let counts = self.periods.contains(&(last - first)) && spread >= STILL;
-            counts.then_some(Cycle { first, last, repeats, spread, cost })
-        })
+        (first + (span - 1) % step + 1..=first + span)
+            .step_by(step)
+            .filter_map(move |last| {
+                let distance = self.distance(first, last);
+                spread = spread.max(distance);
+                let out_of_step = self.label_changes(first, last);
+                // The constant lets length decide between seams that are all invisible.
+                let seam = distance / spread + 0.04 * out_of_step as f32 + 0.05;
+                let cost = seam * (1.0 + 0.25 * (last - first) as f32 / self.fps) * (1.0 + 0.2 * footfalls as f32);
+                let repeats = distance
+                    < (GOOD_SEAM.0 * spread)
+                        .min(GOOD_SEAM.1)
+                        .max((0.7 * spread).min(INVISIBLE));
+                let counts = self.periods.contains(&(last - first)) && spread >= STILL;
+                counts.then_some(Cycle {
+                    first,
+                    last,
+                    repeats,
+                    spread,
+                    cost,
+                })
+            })
     }
 }
 
 fn features(clip: &Clip, humanoid: &Humanoid) -> Vec<Features> {
     let mut joints = vec![humanoid.hips, humanoid.head];
     for (arm, leg) in humanoid.arms.iter().zip(&humanoid.legs) {
-        joints.extend(arm.joints().into_iter().chain([leg.lower, leg.foot, leg.toes.unwrap_or(leg.foot)]));
+        joints.extend(
+            arm.joints()
+                .into_iter()
+                .chain([leg.lower, leg.foot, leg.toes.unwrap_or(leg.foot)]),
+        );
     }
-    let (leg, last) = (leg_length(clip, humanoid), clip.frame_count() - 1);
+    let leg = leg_length(clip, humanoid);
+    let last = clip.frame_count() - 1;
     let points = |frame| -> [Vec3; POINTS] {
         let world = clip.pose_world(frame);
         std::array::from_fn(|index| world[joints[index]].translation / leg)
@@ -154,7 +186,8 @@ fn features(clip: &Clip, humanoid: &Humanoid) -> Vec<Features> {
     let points: Vec<_> = (0..=last).map(points).collect();
     let reach = (clip.fps / COARSE_FPS).round().max(1.0) as usize;
     let describe = |(frame, heading): (usize, f32)| {
-        let (before, after) = (frame.saturating_sub(reach), (frame + reach).min(last));
+        let before = frame.saturating_sub(reach);
+        let after = (frame + reach).min(last);
         let scale = VELOCITY_SECONDS * clip.fps as f32 / (after - before) as f32;
         let unturn = glam::Quat::from_rotation_y(-heading);
         std::array::from_fn(|index| match index.checked_sub(POINTS) {
@@ -174,10 +207,20 @@ struct Pace {
 fn paces(features: &[Features], fps: f32) -> Vec<Pace> {
     let speed = |features: &Features| {
         let velocities = &features[POINTS..];
-        velocities.iter().map(|velocity| velocity.distance(velocities[0].with_y(0.0))).sum::<f32>()
+        velocities
+            .iter()
+            .map(|velocity| velocity.distance(velocities[0].with_y(0.0)))
+            .sum::<f32>()
     };
     let speeds: Vec<f32> = features.iter().map(speed).collect();
     let steady = average(&speeds, 0.7 * fps);
     let greatest = steady.iter().copied().fold(f32::MIN_POSITIVE, f32::max);
-    speeds.iter().zip(&steady).map(|(&now, &around)| Pace { now: now / greatest, around: around / greatest }).collect()
+    speeds
+        .iter()
+        .zip(&steady)
+        .map(|(&now, &around)| Pace {
+            now: now / greatest,
+            around: around / greatest,
+        })
+        .collect()
 }

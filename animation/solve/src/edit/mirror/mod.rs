@@ -23,19 +23,26 @@ fn reflect_turn(turn: Quat) -> Quat {
 ///
 /// Bones keep their own lengths. A joint with no partner, such as a holster, keeps its own motion.
 pub fn mirror(clip: &Clip) -> Result<Clip, NotHumanoid> {
-    let (humanoid, skeleton) = (clip.character.require_humanoid()?, &clip.character.skeleton);
+    let humanoid = clip.character.require_humanoid()?;
+    let skeleton = &clip.character.skeleton;
     let rest_world = skeleton.rest_world();
     let Symmetry { partners, corrections } = Symmetry::of(skeleton, humanoid);
-    let (in_body, followers) = (below(skeleton, humanoid.hips), Followers::of(clip));
+    let in_body = below(skeleton, humanoid.hips);
+    let followers = Followers::of(clip);
     let parent_of = |joint: usize, world: &[Transform]| {
-        skeleton.joints[joint].parent.map_or(Transform::IDENTITY, |parent| world[parent])
+        skeleton.joints[joint]
+            .parent
+            .map_or(Transform::IDENTITY, |parent| world[parent])
     };
 
     let every_joint = Branch::local(skeleton, 0..rest_world.len());
     // Takes the reflection of the partner's world rotation to the joint's own.
     let pairing = |(joint, partner): (usize, Option<usize>)| {
         let undo_rest = reflect_turn(rest_world[partner?].rotation.conjugate());
-        Some((partner?, (undo_rest * corrections[joint] * rest_world[joint].rotation).normalize()))
+        Some((
+            partner?,
+            (undo_rest * corrections[joint] * rest_world[joint].rotation).normalize(),
+        ))
     };
     let pairings: Vec<Option<(usize, Quat)>> = partners.into_iter().enumerate().map(pairing).collect();
 
@@ -43,7 +50,8 @@ pub fn mirror(clip: &Clip) -> Result<Clip, NotHumanoid> {
     mirrored.edit_poses(|frame, pose| {
         let source = clip.pose(frame);
         // Within the body, only the rotations of `world` are kept true.
-        let (source_world, mut world) = (every_joint.to_world(source), source.to_vec());
+        let source_world = every_joint.to_world(source);
+        let mut world = source.to_vec();
         for (joint, local) in pose.iter_mut().enumerate() {
             let parent = parent_of(joint, &world);
             let Some((partner, to_own)) = pairings[joint] else {
@@ -61,7 +69,9 @@ pub fn mirror(clip: &Clip) -> Result<Clip, NotHumanoid> {
                     local.translation += parent.rotation.conjugate() * shift_world;
                 }
             } else {
-                local.translation = parent.inverse().transform_point(reflect_point(source_world[partner].translation));
+                local.translation = parent
+                    .inverse()
+                    .transform_point(reflect_point(source_world[partner].translation));
                 world[joint] = parent * *local;
             }
         }

@@ -29,20 +29,30 @@ struct Survey<'a> {
 
 impl Symmetry {
     pub fn of(skeleton: &Skeleton, humanoid: &Humanoid) -> Self {
-        let (rest_world, count) = (skeleton.rest_world(), skeleton.joints.len());
+        let rest_world = skeleton.rest_world();
+        let count = skeleton.joints.len();
         let mut children = vec![Vec::new(); count];
         for (index, joint) in skeleton.joints.iter().enumerate() {
             joint.parent.into_iter().for_each(|parent| children[parent].push(index));
         }
         let positions = rest_world.iter().map(|joint| joint.translation).collect();
         let negligible = NEGLIGIBLE * humanoid.leg_length(&rest_world);
-        let mut survey = Survey { skeleton, humanoid, positions, children, negligible, partners: vec![None; count] };
+        let mut survey = Survey {
+            skeleton,
+            humanoid,
+            positions,
+            children,
+            negligible,
+            partners: vec![None; count],
+        };
         survey.pair_body();
         let is_body: Vec<bool> = survey.partners.iter().map(Option::is_some).collect();
 
         let mut corrections = vec![Quat::IDENTITY; count];
         for joint in 0..count {
-            let inherited = skeleton.joints[joint].parent.map_or(Quat::IDENTITY, |parent| corrections[parent]);
+            let inherited = skeleton.joints[joint]
+                .parent
+                .map_or(Quat::IDENTITY, |parent| corrections[parent]);
             survey.pair_extra(joint, inherited);
             corrections[joint] = match survey.partners[joint] {
                 Some(partner) if partner < joint => reflect_turn(corrections[partner]).conjugate(),
@@ -50,7 +60,10 @@ impl Symmetry {
                 None => inherited,
             };
         }
-        Self { partners: survey.partners, corrections }
+        Self {
+            partners: survey.partners,
+            corrections,
+        }
     }
 }
 
@@ -63,14 +76,43 @@ impl Survey<'_> {
 
     /// Pairs the mapped joints, then the unmapped ones above them.
     fn pair_body(&mut self) {
-        let (skeleton, Humanoid { hips, spine, neck, head, arms: [left, right], legs, .. }) =
-            (self.skeleton, self.humanoid);
-        let mut pairs: Vec<_> = [hips, head].into_iter().chain(spine).chain(neck).map(|&it| (it, it)).collect();
-        pairs.extend(left.joints().into_iter().zip(right.joints()).chain(left.collar.zip(right.collar)));
-        pairs.extend(legs[0].joints().into_iter().zip(legs[1].joints()).chain(legs[0].toes.zip(legs[1].toes)));
+        let skeleton = self.skeleton;
+        let Humanoid {
+            hips,
+            spine,
+            neck,
+            head,
+            arms: [left, right],
+            legs,
+            ..
+        } = self.humanoid;
+        let mut pairs: Vec<_> = [hips, head]
+            .into_iter()
+            .chain(spine)
+            .chain(neck)
+            .map(|&it| (it, it))
+            .collect();
+        pairs.extend(
+            left.joints()
+                .into_iter()
+                .zip(right.joints())
+                .chain(left.collar.zip(right.collar)),
+        );
+        pairs.extend(
+            legs[0]
+                .joints()
+                .into_iter()
+                .zip(legs[1].joints())
+                .chain(legs[0].toes.zip(legs[1].toes)),
+        );
         for finger in 0..5 {
             pairs.extend(left.metacarpals[finger].zip(right.metacarpals[finger]));
-            pairs.extend(left.fingers[finger].iter().copied().zip(right.fingers[finger].iter().copied()));
+            pairs.extend(
+                left.fingers[finger]
+                    .iter()
+                    .copied()
+                    .zip(right.fingers[finger].iter().copied()),
+            );
         }
         pairs.iter().for_each(|&(a, b)| self.pair(a, b));
         for (a, b) in pairs {
@@ -90,14 +132,25 @@ impl Survey<'_> {
             _ if self.partners[joint].is_some() => return,
             Some(None) => return,
             Some(Some(opposite)) => self.children[opposite].clone(),
-            None => (0..joints.len()).filter(|&other| joints[other].parent.is_none()).collect(),
+            None => (0..joints.len())
+                .filter(|&other| joints[other].parent.is_none())
+                .collect(),
         };
-        let free = || candidates.iter().copied().filter(|&other| self.partners[other].is_none());
+        let free = || {
+            candidates
+                .iter()
+                .copied()
+                .filter(|&other| self.partners[other].is_none())
+        };
         let expected = reflect_point(parent_correction * self.bone(joint));
         let miss = |other: &usize| self.bone(*other).distance(expected);
         let tolerance = 0.25 * self.negligible + 0.1 * expected.length();
         let by_name = free().find(|&other| are_opposites(&joints[joint].name, &joints[other].name));
-        let by_place = || free().filter(|other| miss(other) < tolerance).min_by(|a, b| miss(a).total_cmp(&miss(b)));
+        let by_place = || {
+            free()
+                .filter(|other| miss(other) < tolerance)
+                .min_by(|a, b| miss(a).total_cmp(&miss(b)))
+        };
         if let Some(partner) = by_name.or_else(by_place) {
             self.pair(joint, partner);
         }
@@ -105,7 +158,10 @@ impl Survey<'_> {
 
     /// From a joint's parent to the joint.
     fn bone(&self, joint: usize) -> Vec3 {
-        self.positions[joint] - self.skeleton.joints[joint].parent.map_or(Vec3::ZERO, |parent| self.positions[parent])
+        self.positions[joint]
+            - self.skeleton.joints[joint]
+                .parent
+                .map_or(Vec3::ZERO, |parent| self.positions[parent])
     }
 
     fn correction(&self, joint: usize, partner: usize, inherited: Quat, is_body: &[bool]) -> Quat {
@@ -114,32 +170,52 @@ impl Survey<'_> {
         }
         // At rest the trunk is upright and the feet are flat, however the joints above them lean.
         let is_foot = self.humanoid.legs.iter().any(|leg| leg.foot == joint);
-        let start = if is_foot || (is_body[joint] && joint == partner) { Quat::IDENTITY } else { inherited };
+        let start = if is_foot || (is_body[joint] && joint == partner) {
+            Quat::IDENTITY
+        } else {
+            inherited
+        };
         let turn = fit(start, &self.landmarks(joint, partner, is_body));
         // A joint that is its own partner can only be corrected about Y and Z.
-        if joint == partner { Quat::from_xyzw(0.0, turn.y, turn.z, turn.w).normalize() } else { turn }
+        if joint == partner {
+            Quat::from_xyzw(0.0, turn.y, turn.z, turn.w).normalize()
+        } else {
+            turn
+        }
     }
 
     /// Vectors fixed in a joint, each with the reflection of its like in the partner.
     fn landmarks(&self, joint: usize, partner: usize, is_body: &[bool]) -> Vec<(Vec3, Vec3)> {
         let body_children = self.children[joint].iter().filter(|&&child| is_body[child]);
         let twins = body_children.filter_map(|&child| Some((child, self.partners[child]?)));
-        let mut pairs: Vec<_> =
-            twins.map(|(child, twin)| (self.bone(child), self.positions[twin] - self.positions[partner])).collect();
+        let mut pairs: Vec<_> = twins
+            .map(|(child, twin)| (self.bone(child), self.positions[twin] - self.positions[partner]))
+            .collect();
         if let (true, &[tip], &[twin]) = (pairs.is_empty(), &self.children[joint][..], &self.children[partner][..]) {
             let is_alike = (self.bone(tip).length() / self.bone(twin).length() - 1.0).abs() < 0.2;
             let is_partnered = joint != partner || self.bone(tip).x.abs() < 0.2 * self.bone(tip).length();
             pairs.extend((is_alike && is_partnered).then(|| (self.bone(tip), self.bone(twin))));
         }
-        pairs.extend(self.hinge(joint).zip(self.hinge(partner)).map(|(own, other)| (own, -other)));
+        pairs.extend(
+            self.hinge(joint)
+                .zip(self.hinge(partner))
+                .map(|(own, other)| (own, -other)),
+        );
         pairs.retain(|(own, other)| own.length().min(other.length()) > self.negligible);
-        pairs.into_iter().map(|(own, other)| (own, reflect_point(other))).collect()
+        pairs
+            .into_iter()
+            .map(|(own, other)| (own, reflect_point(other)))
+            .collect()
     }
 
     /// The axis of the elbow or knee below an upper arm or thigh, if it is clearly bent. It fixes the limb's roll.
     fn hinge(&self, joint: usize) -> Option<Vec3> {
-        let (arms, legs) = (&self.humanoid.arms, &self.humanoid.legs);
-        let mut limbs = arms.iter().map(|arm| arm.joints()).chain(legs.iter().map(|leg| leg.joints()));
+        let arms = &self.humanoid.arms;
+        let legs = &self.humanoid.legs;
+        let mut limbs = arms
+            .iter()
+            .map(|arm| arm.joints())
+            .chain(legs.iter().map(|leg| leg.joints()));
         let [top, middle, end] = limbs.find(|limb| limb[0] == joint)?.map(|joint| self.positions[joint]);
         let axis = (middle - top).cross((end - middle).normalize_or_zero());
         (axis.length() > 0.25 * top.distance(middle)).then_some(axis)
@@ -162,9 +238,14 @@ fn fit(start: Quat, pairs: &[(Vec3, Vec3)]) -> Quat {
 /// Whether two names differ only in their side, as `ear_L` and `ear_R`, or `LeftEye` and `RightEye`.
 fn are_opposites(a: &str, b: &str) -> bool {
     let short = |name: &str| {
-        name.to_lowercase().replace("left", "l").replace("right", "r").replace('左', "l").replace('右', "r")
+        name.to_lowercase()
+            .replace("left", "l")
+            .replace("right", "r")
+            .replace('左', "l")
+            .replace('右', "r")
     };
-    let (a, b) = (short(a), short(b));
+    let a = short(a);
+    let b = short(b);
     let is_swap = |pair: (u8, u8)| pair.0 == pair.1 || matches!(pair, (b'l', b'r') | (b'r', b'l'));
     a != b && a.len() == b.len() && a.bytes().zip(b.bytes()).all(is_swap)
 }

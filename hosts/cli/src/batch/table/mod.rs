@@ -52,7 +52,10 @@ impl Table {
         let (declared, text) = split_declaration(&text);
         let delimiter = declared.unwrap_or_else(|| detect_delimiter(text, is_heading));
         let mut rows = read_rows(text, delimiter)?;
-        let titles = rows.iter().take(HEAD_ROWS).position(|row| row.cells.iter().any(|(_, cell)| is_heading(cell)));
+        let titles = rows
+            .iter()
+            .take(HEAD_ROWS)
+            .position(|row| row.cells.iter().any(|(_, cell)| is_heading(cell)));
         let ignored = |row: Row| format!("row {} is above the header, and is ignored", row.number);
         warnings.extend(rows.drain(..titles.unwrap_or(0)).map(ignored));
         if rows.is_empty() {
@@ -62,14 +65,23 @@ impl Table {
         if rows.len() > MOST_ROWS {
             return Err(too_large());
         }
-        Ok(Self { header, rows, delimiter, warnings })
+        Ok(Self {
+            header,
+            rows,
+            delimiter,
+            warnings,
+        })
     }
 }
 
 /// A spreadsheet's name for a column: A to Z, then AA.
 pub fn letters(index: usize) -> String {
     let last = char::from(b'A' + (index % 26) as u8);
-    if index < 26 { last.into() } else { format!("{}{last}", letters(index / 26 - 1)) }
+    if index < 26 {
+        last.into()
+    } else {
+        format!("{}{last}", letters(index / 26 - 1))
+    }
 }
 
 fn too_large() -> String {
@@ -83,7 +95,12 @@ fn decode(bytes: &[u8], warnings: &mut Vec<String>) -> Result<String, String> {
         return Err(too_large());
     }
     // A byte order mark overrules either.
-    let (text, encoding, is_damaged) = if str::from_utf8(bytes).is_ok() { UTF_8 } else { WINDOWS_1252 }.decode(bytes);
+    let (text, encoding, is_damaged) = if str::from_utf8(bytes).is_ok() {
+        UTF_8
+    } else {
+        WINDOWS_1252
+    }
+    .decode(bytes);
     if is_damaged || text.contains('\0') {
         return Err("it is a workbook, or is damaged; save it from the spreadsheet as `CSV UTF-8`".into());
     }
@@ -108,41 +125,70 @@ fn split_declaration(text: &str) -> (Option<u8>, &str) {
 fn detect_delimiter(text: &str, is_heading: &dyn Fn(&str) -> bool) -> u8 {
     let head = &text[..text.floor_char_boundary(HEAD_BYTES)];
     let score = |&delimiter: &u8| {
-        let records = || reader(head, delimiter).into_records().flatten().filter(|it| filled(it).next().is_some());
+        let records = || {
+            reader(head, delimiter)
+                .into_records()
+                .flatten()
+                .filter(|it| filled(it).next().is_some())
+        };
         let headings = |record: StringRecord| filled(&record).filter(|(_, cell)| is_heading(cell)).count();
         let most = records().take(HEAD_ROWS).map(headings).max().unwrap_or(0);
-        (most, records().next().filter(|_| most == 0).map_or(0, |first| first.len()))
+        (
+            most,
+            records().next().filter(|_| most == 0).map_or(0, |first| first.len()),
+        )
     };
     // The last wins a tie.
-    [b'|', b'\t', b';', b',', NO_DELIMITER].into_iter().max_by_key(score).unwrap_or(b',')
+    [b'|', b'\t', b';', b',', NO_DELIMITER]
+        .into_iter()
+        .max_by_key(score)
+        .unwrap_or(b',')
 }
 
 fn reader(text: &str, delimiter: u8) -> csv::Reader<&[u8]> {
-    ReaderBuilder::new().delimiter(delimiter).has_headers(false).flexible(true).from_reader(text.as_bytes())
+    ReaderBuilder::new()
+        .delimiter(delimiter)
+        .has_headers(false)
+        .flexible(true)
+        .from_reader(text.as_bytes())
 }
 
 fn filled(record: &StringRecord) -> impl Iterator<Item = (usize, &str)> {
-    record.iter().map(str::trim).enumerate().filter(|(_, cell)| !cell.is_empty())
+    record
+        .iter()
+        .map(str::trim)
+        .enumerate()
+        .filter(|(_, cell)| !cell.is_empty())
 }
 
 fn read_rows(text: &str, delimiter: u8) -> Result<Vec<Row>, String> {
     // The reader lets a quote run to the end of the file. It would then swallow this last row too.
     const END: &str = "end";
     let text = format!("{text}\n{END}");
-    let (mut reader, mut record) = (reader(&text, delimiter), StringRecord::new());
-    let (mut rows, mut number, mut cells) = (Vec::new(), 0, 0);
+    let mut reader = reader(&text, delimiter);
+    let mut record = StringRecord::new();
+    let mut rows = Vec::new();
+    let mut number = 0;
+    let mut cells = 0;
     loop {
         // The reader passes over empty lines, which a spreadsheet counts.
         let start = reader.position().byte() as usize;
-        let empty_lines = text.as_bytes()[start..].iter().take_while(|&&byte| byte == b'\n').count();
+        let empty_lines = text.as_bytes()[start..]
+            .iter()
+            .take_while(|&&byte| byte == b'\n')
+            .count();
         number += empty_lines + 1;
         if start + empty_lines == text.len() - END.len() {
             return Ok(rows);
         }
-        reader.read_record(&mut record).map_err(|error| format!("row {number}: {error}"))?;
+        reader
+            .read_record(&mut record)
+            .map_err(|error| format!("row {number}: {error}"))?;
         if reader.position().byte() as usize == text.len() {
             let column = letters(record.len().saturating_sub(1));
-            return Err(format!("row {number}, column {column}: a quote is never closed; write one in text as \"\""));
+            return Err(format!(
+                "row {number}, column {column}: a quote is never closed; write one in text as \"\""
+            ));
         }
         let count = filled(&record).count();
         cells += count;
@@ -151,7 +197,11 @@ fn read_rows(text: &str, delimiter: u8) -> Result<Vec<Row>, String> {
         }
         if count > 0 {
             let cells = filled(&record).map(|(index, cell)| (index, cell.into())).collect();
-            rows.push(Row { number, width: record.len(), cells });
+            rows.push(Row {
+                number,
+                width: record.len(),
+                cells,
+            });
         }
     }
 }

@@ -18,7 +18,11 @@ fn rows_are_numbered_as_a_spreadsheet_shows_them() {
 
 #[test]
 fn a_quote_that_would_swallow_rows_is_refused() {
-    assert!(parse(b"a.x,a.y\n1,2\n3,\"4\n5,6\n").unwrap_err().starts_with("row 3, column B: a quote"));
+    assert!(
+        parse(b"a.x,a.y\n1,2\n3,\"4\n5,6\n")
+            .unwrap_err()
+            .starts_with("row 3, column B: a quote")
+    );
 }
 
 #[test]
@@ -40,17 +44,27 @@ fn any_text_comes_back_in_any_dialect() {
         };
         let rows = [["a.x".into(), "a.y".into()], [text(), text()], [text(), text()]];
         let mut writer = csv::WriterBuilder::new();
-        writer.delimiter(*b",;\t|".choose(&mut random).unwrap()).terminator(csv::Terminator::CRLF);
+        writer
+            .delimiter(*b",;\t|".choose(&mut random).unwrap())
+            .terminator(csv::Terminator::CRLF);
         let mut writer = writer.from_writer(Vec::new());
         rows.iter().for_each(|row| writer.write_record(row).unwrap());
         let saved = String::from_utf8(writer.into_inner().unwrap()).unwrap();
         let bytes = match random.random_range(0..4) {
             0 => format!("\u{feff}{saved}").into_bytes(),
-            1 => format!("\u{feff}{saved}").encode_utf16().flat_map(u16::to_le_bytes).collect(),
+            1 => format!("\u{feff}{saved}")
+                .encode_utf16()
+                .flat_map(u16::to_le_bytes)
+                .collect(),
             2 => WINDOWS_1252.encode(&saved).0.into_owned(),
             _ => saved.into_bytes(),
         };
-        let read = parse(&bytes).unwrap().rows.into_iter().flat_map(|row| row.cells).map(|(_, cell)| cell);
+        let read = parse(&bytes)
+            .unwrap()
+            .rows
+            .into_iter()
+            .flat_map(|row| row.cells)
+            .map(|(_, cell)| cell);
         assert_eq!(Vec::from_iter(read), rows[1..].concat());
     }
 }
@@ -58,7 +72,11 @@ fn any_text_comes_back_in_any_dialect() {
 #[test]
 fn no_cut_or_changed_byte_panics_or_disorders_rows() {
     let text = "\u{feff}sep=;\r\nShots\r\na.x;a.y;;\r\n\"é; \"\"b\"\"\r\nc\";1,5;;\r\n\r\n;;;\r\nd;[0; 1]\r\n";
-    let samples = [text.into(), text[10..].into(), Vec::from_iter(text.encode_utf16().flat_map(u16::to_be_bytes))];
+    let samples = [
+        text.into(),
+        text[10..].into(),
+        Vec::from_iter(text.encode_utf16().flat_map(u16::to_be_bytes)),
+    ];
     let mut random = ChaCha8Rng::seed_from_u64(2);
     for sample in samples {
         assert_eq!(parse(&sample).unwrap().rows.len(), 2);
@@ -73,8 +91,14 @@ fn no_cut_or_changed_byte_panics_or_disorders_rows() {
         for bytes in (0..sample.len()).map(|length| sample[..length].to_vec()).chain(changed) {
             let Ok(table) = parse(&bytes) else { continue };
             let rows = || [&table.header].into_iter().chain(&table.rows);
-            assert!(rows().is_sorted_by(|above, below| above.number < below.number), "{bytes:?}");
-            assert!(rows().all(|row| row.cells.last().is_some_and(|(index, _)| *index < row.width)), "{bytes:?}");
+            assert!(
+                rows().is_sorted_by(|above, below| above.number < below.number),
+                "{bytes:?}"
+            );
+            assert!(
+                rows().all(|row| row.cells.last().is_some_and(|(index, _)| *index < row.width)),
+                "{bytes:?}"
+            );
         }
     }
 }
