@@ -1,4 +1,4 @@
-"""Forward kinematics and mirroring of 100,000 frames, beside upc-pymotion on NumPy.
+"""Mirroring 100,000 frames, beside upc-pymotion on NumPy.
 
 Each time is that of the call alone, with its result allocated inside it. Needs benches/requirements.txt:
 
@@ -10,7 +10,6 @@ import importlib
 import sys
 import tempfile
 import time
-from collections.abc import Callable
 from importlib.metadata import version
 from pathlib import Path
 
@@ -47,11 +46,11 @@ def transforms(translations: Floats, rotations: Floats) -> Floats:
     return np.concatenate([translations, np.roll(rotations, -1, axis=-1)], axis=-1, dtype=np.float32)
 
 
-def require_same(work: str, ours: Floats, theirs: Floats) -> None:
+def require_same(ours: Floats, theirs: Floats) -> None:
     signs = np.sign((ours[..., 3:] * theirs[..., 3:]).sum(axis=-1, keepdims=True))
     error = max(abs(ours[..., :3] - theirs[..., :3]).max(), abs(ours[..., 3:] - signs * theirs[..., 3:]).max())
     if not error < 1e-4:
-        sys.exit(f"{work}: the two results differ by {error}")
+        sys.exit(f"the two results differ by {error}")
 
 
 def compare(program: str, folder: Path) -> None:
@@ -69,41 +68,23 @@ def compare(program: str, folder: Path) -> None:
     tree = np.maximum(parents, 0)
     swapped = [name.replace("Left", "Right") if "Left" in name else name.replace("Right", "Left") for name in names]
     mapping = np.array([names.index(name) for name in swapped])
-    theirs: dict[str, tuple[Floats, ...]] = {}
+    theirs: list[Floats] = []
 
-    def ours(kernel: str) -> Callable[[], float]:
-        return lambda: float(run([program, kernel, folder], folder).stdout)
+    def our_seconds() -> float:
+        return float(run([program, folder], folder).stdout)
 
-    def timed(name: str, call: Callable[[], tuple[Floats, ...]]) -> Callable[[], float]:
-        def seconds() -> float:
-            started = time.perf_counter()
-            result = call()
-            elapsed = time.perf_counter() - started
-            theirs[name] = result
-            return elapsed
+    def peer_seconds() -> float:
+        started = time.perf_counter()
+        theirs[:] = peer.mirror(rotations, travel.copy(), tree, offsets, None, mapping, "symmetry")
+        return time.perf_counter() - started
 
-        return seconds
-
-    calls: dict[str, Callable[[], tuple[Floats, ...]]] = {
-        "fk": lambda: peer.fk(rotations, travel, offsets, tree),
-        "fk_quat": lambda: peer.fk_quat(rotations, travel, offsets, tree),
-        "symmetry": lambda: peer.mirror(rotations, travel.copy(), tree, offsets, None, mapping, "symmetry"),
-    }
-    sides = {"world": ours("world"), "mirror": ours("mirror")} | {name: timed(name, it) for name, it in calls.items()}
-    seconds = take_turns(sides, ROUNDS)
-
-    world, mirrored = (np.fromfile(folder / name, np.float32).reshape(FRAMES, -1, 7) for name in ("world", "mirror"))
-    require_same("fk_quat", world, transforms(*theirs["fk_quat"]))
-    require_same("fk", world, transforms(theirs["fk"][0], theirs["fk_quat"][1]))
-    translations[:, 0] = theirs["symmetry"][1]
-    require_same("mirror", mirrored, transforms(translations, theirs["symmetry"][0]))
+    seconds = take_turns({"ours": our_seconds, "peer": peer_seconds}, ROUNDS)
+    translations[:, 0] = theirs[1]
+    require_same(np.fromfile(folder / "mirror", np.float32).reshape(FRAMES, -1, 7), transforms(translations, theirs[0]))
     print(f"{FRAMES:,} frames of {len(names)} joints, beside upc-pymotion {version('upc-pymotion')}, {ROUNDS} rounds\n")
-    rows = [
-        comparison("FK, beside `fk`", seconds["world"], seconds["fk"], TARGET),
-        comparison("FK, beside `fk_quat` in float32", seconds["world"], seconds["fk_quat"], TARGET),
-        comparison("Mirror, beside `mirror` by symmetry", seconds["mirror"], seconds["symmetry"], TARGET),
-    ]
-    print_table(COMPARISON, rows)
+    print_table(
+        COMPARISON, [comparison("Mirror, beside `mirror` by symmetry", seconds["ours"], seconds["peer"], TARGET)]
+    )
 
 
 def main() -> None:

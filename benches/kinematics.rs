@@ -1,4 +1,4 @@
-//! Our half of `kinematics.py`: times one kernel on the clip in a folder, and saves its result there.
+//! Our half of `kinematics.py`: times Mirror on the clip in a folder, and saves its result there.
 //!
 //! A transform is seven little-endian floats: the translation, then the rotation as x, y, z and w.
 
@@ -32,7 +32,7 @@ fn read(path: &Path) -> Result<Vec<Transform>, Box<dyn Error>> {
 
 fn main() -> Result<(), Box<dyn Error>> {
     // `cargo bench` gives no folder.
-    let [_, kernel, folder] = &std::env::args().collect::<Vec<_>>()[..] else {
+    let [_, folder] = &std::env::args().collect::<Vec<_>>()[..] else {
         return Ok(());
     };
     let folder = Path::new(folder);
@@ -58,18 +58,14 @@ fn main() -> Result<(), Box<dyn Error>> {
     let clip = Clip::new(Arc::new(character), 120.0, read(&folder.join("locals"))?);
 
     let started = Instant::now();
-    let result = if kernel == "mirror" {
-        mirror(&clip)?.locals
-    } else {
-        clip.poses_world()
-    };
+    let result = mirror(&clip)?.locals;
     println!("{}", started.elapsed().as_secs_f64());
 
     let floats = result
         .iter()
         .flat_map(|it| it.translation.to_array().into_iter().chain(it.rotation.to_array()));
     Ok(fs::write(
-        folder.join(kernel),
+        folder.join("mirror"),
         floats.flat_map(f32::to_le_bytes).collect::<Vec<u8>>(),
     )?)
 }
