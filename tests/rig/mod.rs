@@ -2,6 +2,7 @@
 
 mod command;
 mod frozen;
+mod labels;
 mod nodes;
 mod round_trip;
 mod samples;

@@ -11,6 +11,7 @@ pub use beats::unique_beats;
 use dense::Dense;
 use glam::Vec4;
 use kinegraph_motion::Clip;
+use kinegraph_motion::contact::{Footprint, footprints};
 use kinegraph_motion::humanoid::joint_labels;
 
 use crate::control::Bound;
@@ -92,6 +93,7 @@ pub fn bake(clip: &Clip, options: &BakeOptions) -> Result<Baked> {
         frames: clip.frame_count(),
         beats: clip.beats.clone(),
         contacts: clip.contacts.clone(),
+        footprints: footprints(clip).into_iter().map(to_millimetres).collect(),
         joints: controlled_joints(&bound),
         rig: bound.rig,
         tracks,
@@ -108,6 +110,14 @@ pub fn bake_into(folder: &Path, clip: &Clip, options: &BakeOptions) -> Result<(E
     let baked = bake(clip, options)?;
     let (entry, is_new) = folder::store(folder, &baked.take)?;
     Ok((entry, is_new.then_some(baked)))
+}
+
+fn to_millimetres(footprint: Footprint) -> Footprint {
+    Footprint {
+        height: rounded(footprint.height, 3),
+        slide: rounded(footprint.slide, 3),
+        ..footprint
+    }
 }
 
 fn controlled_joints(bound: &Bound) -> Vec<(String, glam::Vec3)> {

@@ -9,6 +9,7 @@ use std::sync::Arc;
 pub(crate) use curve::between;
 pub use curve::{Curve, Track};
 use glam::{Vec3, Vec4};
+use kinegraph_motion::contact::{Footprint, release_moved_feet};
 use kinegraph_motion::{Beat, Character, Clip, Contacts, Transform};
 
 use crate::control::{Bound, Solved};
@@ -43,6 +44,8 @@ pub struct Take {
     pub beats: Vec<Beat>,
     /// The source's contact labels, one a frame.
     pub contacts: Option<Vec<Contacts>>,
+    /// Where each of those contacts was when it was baked, so that an edit to a foot can be told from a staircase.
+    pub footprints: Vec<Footprint>,
     /// Where each controlled joint rests, by which its character is recognised.
     pub joints: Vec<(String, Vec3)>,
     /// Its controls.
@@ -81,6 +84,8 @@ impl Take {
     }
 
     /// Runs the rig forwards on the character that the take was baked for.
+    ///
+    /// A foot that has been keyed off its place loses its contact labels there.
     pub fn play(&self, character: &Arc<Character>, limbs: Limbs) -> Result<Played> {
         let bound = self.bind(character)?;
         let mut solved = bound.at_rest();
@@ -121,13 +126,14 @@ impl Take {
                 )
             })
         };
-        let clip = Clip::new(character.clone(), self.fps, locals);
+        let mut clip = Clip {
+            contacts: self.contacts.clone(),
+            beats: self.beats.clone(),
+            ..Clip::new(character.clone(), self.fps, locals)
+        };
+        release_moved_feet(&mut clip, &self.footprints);
         Ok(Played {
-            clip: Clip {
-                contacts: self.contacts.clone(),
-                beats: self.beats.clone(),
-                ..clip
-            },
+            clip,
             notes: bound.limbs.iter().zip(gaps).filter_map(note).collect(),
         })
     }

@@ -1,17 +1,30 @@
 //! Reading a take that a person may have edited.
 
 use glam::{Vec3, Vec4};
+use kinegraph_motion::contact::Footprint;
 use kinegraph_motion::{Beat, Contacts};
 use toml_edit::Value;
 
-use super::write::{CONTACT_NAMES, contact};
+use super::write::{CONTACT_NAMES, contact, point};
 use super::{Curve, KIND, Take, Track};
 use crate::control::read_controls;
 use crate::fields::{self, Fields, count};
 use crate::{Control, Result, Rig, Role};
 
-const KEYS: [&str; 13] = [
-    "kind", "format", "id", "name", "active", "source", "fps", "start", "frames", "beats", "controls", "contacts",
+const KEYS: [&str; 14] = [
+    "kind",
+    "format",
+    "id",
+    "name",
+    "active",
+    "source",
+    "fps",
+    "start",
+    "frames",
+    "beats",
+    "controls",
+    "contacts",
+    "footprints",
     "joints",
 ];
 const MOST_FRAMES: usize = 1_000_000;
@@ -54,6 +67,7 @@ impl Take {
                 .table("contacts")?
                 .map(|table| read_contacts(&table, frames))
                 .transpose()?,
+            footprints: read_footprints(&top, frames)?,
             joints: read_joints(&top)?,
             rig: Rig { controls },
             tracks,
@@ -154,6 +168,34 @@ fn read_contacts(table: &Fields, frames: usize) -> Result<Vec<Contacts>> {
         }
     }
     Ok(labels)
+}
+
+fn read_footprints(top: &Fields, frames: usize) -> Result<Vec<Footprint>> {
+    let Some(table) = top.table("footprints")? else {
+        return Ok(Vec::new());
+    };
+    table.allow(&CONTACT_NAMES)?;
+    let mut footprints = Vec::new();
+    for (index, name) in CONTACT_NAMES.iter().enumerate() {
+        let (side, is_toe) = point(index);
+        let mut done = 0;
+        for row in table.list(name)? {
+            let read = span(row, frames).zip(fields::array::<4>(row));
+            let Some(((start, end), [.., height, slide])) = read.filter(|((start, _), _)| *start >= done) else {
+                let rule = "footprints must be [first frame, one past the last, height, slide], in order of time";
+                return Err(table.error_in(row, rule));
+            };
+            done = end;
+            footprints.push(Footprint {
+                side,
+                is_toe,
+                frames: start..end,
+                height,
+                slide,
+            });
+        }
+    }
+    Ok(footprints)
 }
 
 fn read_joints(top: &Fields) -> Result<Vec<(String, Vec3)>> {

@@ -1,6 +1,6 @@
 //! Writing a take: one key a line, so that an edit is a one-line diff.
 
-use kinegraph_motion::Contacts;
+use kinegraph_motion::{Contacts, Side};
 
 use super::{Curve, KIND, Take};
 use crate::control::write_control;
@@ -12,6 +12,16 @@ const LEGEND: &str = "\
 # straight lines. Locations are metres and rotations are degrees (or x, y, z, w), both measured from rest.
 # The `ik` curve of a hand or a foot chooses what moves its limb: 0 the FK controls, 1 the IK control and the pole.
 ";
+
+const FOOTPRINTS: &str = "
+# Each contact as it was baked: [first frame, one past the last, height, slide]. Leave these as they are.
+[footprints]
+";
+
+/// The side that has this place in [`CONTACT_NAMES`], and whether it is the toe.
+pub(super) fn point(index: usize) -> (Side, bool) {
+    (Side::BOTH[index / 2], index % 2 == 1)
+}
 
 /// The label that has this place in [`CONTACT_NAMES`].
 pub(super) fn contact(contacts: &mut Contacts, index: usize) -> &mut bool {
@@ -57,6 +67,14 @@ impl Take {
                     .map(|mut frame| *contact(&mut frame, index))
                     .collect();
                 text += &format!("{name} = [{}]\n", spans(&planted).join(", "));
+            }
+        }
+        if !self.footprints.is_empty() {
+            text += FOOTPRINTS;
+            for (index, name) in CONTACT_NAMES.iter().enumerate() {
+                let own = self.footprints.iter().filter(|it| (it.side, it.is_toe) == point(index));
+                let rows = own.map(|it| row([it.frames.start as f32, it.frames.end as f32, it.height, it.slide]));
+                text += &format!("{name} = [{}]\n", Vec::from_iter(rows).join(", "));
             }
         }
         text += "\n[joints]\n";

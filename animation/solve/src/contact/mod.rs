@@ -3,6 +3,7 @@
 mod arms;
 mod belt;
 mod cycle;
+mod edited;
 mod foot;
 mod footing;
 mod ground;
@@ -12,6 +13,7 @@ mod legs;
 mod measure;
 mod tracks;
 
+pub use edited::{Footprint, follow_edit, footprints, release_moved_feet};
 pub(crate) use foot::flattened;
 pub(crate) use footing::{FootPin, Footing};
 use glam::Vec3;

@@ -3,16 +3,12 @@
 use glam::{EulerRot, Quat, Vec3};
 
 use super::EditError;
-use super::pose::leg_length;
 use super::trim::frames_between;
 use crate::body::Carriers;
-use crate::contact::Soles;
+use crate::contact::follow_edit;
 use crate::heading::headings;
 use crate::smooth::ease;
-use crate::{Character, Clip, Side, Transform};
-
-/// A planted point that a tweak raises by this many leg lengths is planted no longer.
-const LIFTED: f32 = 0.03;
+use crate::{Character, Clip, Transform};
 
 /// What to turn, how far and when.
 #[derive(Clone, Copy, Debug)]
@@ -83,7 +79,7 @@ pub fn tweak(clip: &Clip, tweak: &Tweak) -> Result<Clip, EditError> {
         pose[joint].rotation = (turn * pose[joint].rotation).normalize();
         carriers.iter().for_each(|carriers| carriers.release(pose));
     }
-    release_lifted_feet(clip, &mut edited);
+    follow_edit(Some(clip), &mut edited);
     Ok(edited)
 }
 
@@ -118,28 +114,4 @@ fn find_joint(character: &Character, name: &str) -> Result<usize, EditError> {
         name: name.to_owned(),
         nearest,
     })
-}
-
-/// A foot that was only pushed along the floor keeps its label, so that it can be planted again.
-fn release_lifted_feet(clip: &Clip, edited: &mut Clip) {
-    let (Some(humanoid), Ok(soles)) = (&clip.character.humanoid, Soles::of(&clip.character)) else {
-        return;
-    };
-    let Some(mut labels) = edited.contacts.take() else {
-        return;
-    };
-    let limit = LIFTED * leg_length(clip, humanoid);
-    for (frame, label) in labels
-        .iter_mut()
-        .enumerate()
-        .filter(|&(frame, _)| clip.pose(frame) != edited.pose(frame))
-    {
-        let before = clip.pose_world(frame);
-        let after = edited.pose_world(frame);
-        for side in Side::BOTH {
-            label.heel[side as usize] &= soles.heel(side, &after).y - soles.heel(side, &before).y < limit;
-            label.toe[side as usize] &= soles.toe(side, &after).y - soles.toe(side, &before).y < limit;
-        }
-    }
-    edited.contacts = Some(labels);
 }
