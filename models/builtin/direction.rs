@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use glam::Vec3;
 use kinegraph_motion::Clip;
-use kinegraph_motion::guide::{Guide, Kind, Part, Reach};
+use kinegraph_motion::guide::{Guide, Kind, Part, Reach, fit_pose};
 use kinegraph_motion::rotation::wrap_angle;
 
 use super::features::{self, Frame, TRAJECTORY};
@@ -58,7 +58,7 @@ impl Direction<'_> {
             let Some(frames) = self.frames(pose.at, pose.at) else {
                 continue;
             };
-            let held = pose.on(body::character())?;
+            let held = fit_pose(pose, body::character())?;
             let contacts = held.contacts.as_ref().map(|labels| labels.repeat(2));
             let features = features::encode(&Clip {
                 locals: held.locals.repeat(2),

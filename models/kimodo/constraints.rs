@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use glam::{Quat, Vec2, Vec3, Vec3Swizzles};
 use kinegraph_motion::Side;
-use kinegraph_motion::guide::{Guide, Kind, Part, Parts, Path, Pose, Reach};
+use kinegraph_motion::guide::{Guide, Kind, Part, Parts, Path, Reach, take_pose};
 use kinegraph_motion::heading::ground_frame;
 use kinegraph_motion::smooth::ease;
 use serde::Deserialize;
@@ -44,7 +44,7 @@ pub fn read_constraints(text: &str) -> Result<Vec<Guide>, String> {
             Demand::FullBody(posture) => {
                 // Held for two frames, it is planted wherever it is low.
                 let clip = features::decode_clip(&features::encode(&[posture.clone(), posture.clone()]));
-                let mut pose = Pose::new(&clip, 0.0, seconds).map_err(|error| error.to_string())?;
+                let mut pose = take_pose(&clip, 0.0, seconds).map_err(|error| error.to_string())?;
                 pose.place = Some(ground_frame(&clip.character, &clip.pose_world(0)));
                 kinds.push(Kind::Pose(pose));
             }

@@ -157,7 +157,11 @@ fn failures_by_mode(name: &str, clip: &Clip, checklist: Checklist) -> Vec<(Strin
             ),
         )
     };
-    modes[..if measure(clip).unwrap().belt_speed > 0.0 { 1 } else { 2 }]
+    modes[..if measure(clip).unwrap().treadmill_speed > 0.0 {
+        1
+    } else {
+        2
+    }]
         .iter()
         .map(failures_in)
         .collect()

@@ -2,7 +2,7 @@
 
 use glam::Vec3;
 use kinegraph_models::Request;
-use kinegraph_motion::guide::{Guide, Kind, Options, Part, Path, Pose, Reach, solve};
+use kinegraph_motion::guide::{Guide, Kind, Options, Part, Path, Reach, solve, take_pose};
 use kinegraph_motion::heading::{ground_frame, headings};
 use kinegraph_motion::rotation::wrap_angle;
 use kinegraph_motion::{Clip, Side, contact};
@@ -58,7 +58,7 @@ fn a_pinned_pose_draws_the_motion_to_it() {
     let Some(source) = beat("wave with the left hand", 90, 3, None) else {
         return;
     };
-    let pinned = steered("stand still", 90, 0, Kind::Pose(Pose::new(&source, 2.0, 1.5).unwrap())).unwrap();
+    let pinned = steered("stand still", 90, 0, Kind::Pose(take_pose(&source, 2.0, 1.5).unwrap())).unwrap();
     let hand = |clip: &Clip, frame: usize| {
         ground_frame(&clip.character, &clip.pose_world(frame))
             .inverse()

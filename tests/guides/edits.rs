@@ -2,7 +2,7 @@
 
 use glam::{Quat, Vec3, vec3};
 use kinegraph_motion::edit::{LoopOptions, RootMode, RootOptions, make_loop, mirror, root_motion, trim};
-use kinegraph_motion::guide::{Kind, Path, Pose};
+use kinegraph_motion::guide::{Kind, Path, take_pose};
 use kinegraph_motion::{Clip, Transform, resample, stitch, stitch_and_warn};
 
 use super::fixtures::*;
@@ -15,7 +15,7 @@ fn directed() -> Clip {
     let along = solved(&guided(&walk(3.0), [Kind::Path(bend())]), &[]);
     let touch = reach(RIGHT_HAND, hips(&along)[66] + vec3(0.3, 0.2, 0.25), [2.1, 2.3], None);
     solved(
-        &guided(&along, [touch, Kind::Pose(Pose::new(&jump(), 0.5, 1.0).unwrap())]),
+        &guided(&along, [touch, Kind::Pose(take_pose(&jump(), 0.5, 1.0).unwrap())]),
         &[],
     )
 }

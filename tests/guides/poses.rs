@@ -1,7 +1,7 @@
 //! Pose pins.
 
 use glam::{Quat, Vec3, vec3};
-use kinegraph_motion::guide::{Kind, Pose};
+use kinegraph_motion::guide::{Kind, take_pose};
 use kinegraph_motion::heading::ground_frame;
 use kinegraph_motion::{Clip, Transform};
 
@@ -32,7 +32,7 @@ fn a_walk_passes_through_a_crouch_and_a_leap_of_another_rig_with_no_pop() {
     let source = move_body(&on(&jump(), &bodies()[0]), |_| {
         Transform::new(Vec3::X * 3.0, Quat::from_rotation_y(2.0))
     });
-    let pins = [(0.5, 1.0), (1.0, 2.5)].map(|(from, at)| Kind::Pose(Pose::new(&source, from, at).unwrap()));
+    let pins = [(0.5, 1.0), (1.0, 2.5)].map(|(from, at)| Kind::Pose(take_pose(&source, from, at).unwrap()));
     for character in bodies() {
         let plain = on(&walk(4.0), &character);
         let result = solved(&guided(&plain, pins.clone()), &[]);
@@ -51,7 +51,7 @@ fn a_walk_passes_through_a_crouch_and_a_leap_of_another_rig_with_no_pop() {
 
 #[test]
 fn a_standing_body_steps_into_a_stance_and_does_not_slide_there() {
-    let pin = Kind::Pose(Pose::new(&walk(1.0), 0.55, 1.5).unwrap());
+    let pin = Kind::Pose(take_pose(&walk(1.0), 0.55, 1.5).unwrap());
     let result = solved(&guided(&stand(3.0), [pin]), &[]);
     let lifted = underside(&result, map(&result).legs[0].foot);
     assert!(peak(lifted.iter().copied()) > 0.03 && lifted.iter().all(|&height| height > -0.006));
@@ -60,7 +60,7 @@ fn a_standing_body_steps_into_a_stance_and_does_not_slide_there() {
 
 #[test]
 fn a_placed_pose_is_met_at_its_place() {
-    let mut pose = Pose::new(&walk(1.0), 0.0, 2.0).unwrap();
+    let mut pose = take_pose(&walk(1.0), 0.0, 2.0).unwrap();
     let place = hips(&walk(3.0))[60].with_y(0.0) + vec3(0.3, 0.0, 0.2);
     pose.place = Some(Transform::new(place, Quat::from_rotation_y(0.3)));
     assert!(
@@ -73,7 +73,7 @@ fn a_placed_pose_is_met_at_its_place() {
 
 #[test]
 fn pins_on_the_first_and_last_frames_are_met_and_a_later_one_is_reported() {
-    let pin = |at| Kind::Pose(Pose::new(&jump(), 0.5, at).unwrap());
+    let pin = |at| Kind::Pose(take_pose(&jump(), 0.5, at).unwrap());
     let (_, reports, _) = tried(&guided(&walk(2.0), [pin(0.0), pin(2.03), pin(2.5)]), &[]);
     assert_eq!(
         reports.iter().map(|report| report.is_met()).collect::<Vec<_>>(),

@@ -1,7 +1,7 @@
 //! Each kind of guide on real motion, on every sample character.
 
 use glam::{Vec3, vec3};
-use kinegraph_motion::guide::{Kind, Part, Pose};
+use kinegraph_motion::guide::{Kind, Part, take_pose};
 use kinegraph_motion::mannequin::mannequin;
 use kinegraph_motion::{resample, stitch};
 
@@ -39,7 +39,7 @@ fn guides_are_met_on_every_sample_character() {
     let table = table();
     let step = block(vec3(-0.5, 0.0, 0.35), vec3(0.5, 0.3, 1.3));
     let seat = block(vec3(-0.25, 0.4, -0.65), vec3(0.25, 0.45, -0.25));
-    let punch = Pose::new(
+    let punch = take_pose(
         &open(&samples.join("bvh/cmu_02_05_punch.bvh"), None).clip.unwrap(),
         2.0,
         2.0,

@@ -4,7 +4,7 @@ mod beats;
 mod stored;
 
 use glam::Vec3;
-use kinegraph_motion::guide::{Guide, Kind, Part, Path, Pose, Reach};
+use kinegraph_motion::guide::{Guide, Kind, Part, Path, Reach, take_pose};
 use kinegraph_motion::mannequin::mannequin;
 use kinegraph_motion::{Beat, Clip, Contacts, Side, Style};
 
@@ -44,7 +44,7 @@ pub fn directed_clip() -> Clip {
     .into();
     let kinds = [
         Kind::Path(Path::new(vec![Vec3::ZERO, Vec3::new(0.0, 0.0, 0.6)], Vec::new())),
-        Kind::Pose(Pose::new(&clip, 0.0, 0.1).unwrap()),
+        Kind::Pose(take_pose(&clip, 0.0, 0.1).unwrap()),
         Kind::Reach(Reach::new(
             Part::Hand(Side::Left),
             Vec3::new(0.3, 1.0, 0.4),

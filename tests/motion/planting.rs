@@ -155,7 +155,7 @@ fn an_in_place_loop_stays_in_place_and_closed() {
                 .zip(clip.pose_world(30))
                 .all(|(a, b)| a.translation.distance(b.translation) < 1e-3)
         );
-        assert!((measure(&clip).unwrap().belt_speed - WALK_SPEED).abs() < 0.05);
+        assert!((measure(&clip).unwrap().treadmill_speed - WALK_SPEED).abs() < 0.05);
     }
 }
 

@@ -176,7 +176,7 @@ fn every_clip_lands_on_every_character() {
             &planted.clip
         })
         .unwrap();
-        let skate = if measures.belt_speed > 0.0 {
+        let skate = if measures.treadmill_speed > 0.0 {
             100.0 * measures.mean_slide
         } else {
             slide(&planted.clip, &labels, Vec3::ZERO)

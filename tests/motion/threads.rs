@@ -3,7 +3,6 @@
 use kinegraph_formats::{Format, ReadOptions, WriteOptions, read_clip, write_clip};
 use kinegraph_motion::contact::plant;
 use kinegraph_motion::edit::mirror;
-use kinegraph_motion::parallel::limit_threads;
 use kinegraph_motion::{Clip, resample, retarget};
 
 use super::gait::{unlabelled, walk};
@@ -17,22 +16,13 @@ fn bytes(clip: &Clip, format: Format) -> Vec<u8> {
 fn a_shot_has_the_same_bytes_on_any_number_of_threads() {
     let take = bytes(&unlabelled(&walk(120.0, 700)), Format::Bvh);
     let hero = rigs::UE5.character(CARTOON);
-    let [alone, shared] = [1, usize::MAX].map(|threads| {
-        limit_threads(threads);
+    let shot = || {
         let no_siblings = &mut |_: &str| Err(std::io::ErrorKind::NotFound.into());
         let (clip, _) = read_clip("take.bvh", &take, &ReadOptions::default(), no_siblings).unwrap();
         let planted = plant(&retarget(&mirror(&clip).unwrap(), &hero).unwrap()).unwrap().clip;
         [Format::Gltf, Format::Fbx].map(|format| bytes(&resample(&planted, 100.0), format))
-    });
+    };
+    let pool = |threads| rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
+    let [alone, shared] = [1, 4].map(|threads| pool(threads).install(shot));
     assert!(alone == shared);
-}
-
-#[test]
-fn the_world_poses_of_a_clip_are_those_of_its_frames() {
-    let clip = walk(120.0, 700);
-    assert!(
-        clip.poses_world()
-            .into_iter()
-            .eq((0..700).flat_map(|frame| clip.pose_world(frame)))
-    );
 }

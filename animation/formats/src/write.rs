@@ -1,6 +1,7 @@
 //! The way out for every format.
 
-use kinegraph_motion::{Clip, Mesh, Transform, parallel};
+use kinegraph_motion::{Clip, Mesh, Transform};
+use rayon::prelude::*;
 
 use crate::error::{Result, ensure, error};
 use crate::{Format, bvh, fbx, gltf, npz};
@@ -44,20 +45,13 @@ pub fn write_clip(clip: &Clip, format: Format, options: &WriteOptions) -> Result
     Ok(Written { bytes, warnings })
 }
 
-/// Shows each joint's state that joint's transform in every frame, in order. `cost` is that of one visit, in poses of
-/// one joint.
-pub(crate) fn scan_joints<S: Send>(
-    clip: &Clip,
-    states: &mut [S],
-    cost: usize,
-    visit: impl Fn(&mut S, Transform) + Sync,
-) {
+/// Shows each joint's state that joint's transform in every frame, in order.
+pub(crate) fn scan_joints<S: Send>(clip: &Clip, states: &mut [S], visit: impl Fn(&mut S, Transform) + Sync) {
     // Neighbours are read together, since a long clip comes from memory in whole cache lines.
     const GROUP: usize = 8;
-    let mut groups: Vec<&mut [S]> = states.chunks_mut(GROUP).collect();
-    parallel::map_chunks(&mut groups, 1, cost * clip.locals.len(), |group, states| {
+    states.par_chunks_mut(GROUP).enumerate().for_each(|(group, states)| {
         for pose in clip.poses() {
-            states[0]
+            states
                 .iter_mut()
                 .zip(&pose[group * GROUP..])
                 .for_each(|(state, &local)| visit(state, local));

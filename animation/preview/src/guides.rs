@@ -9,7 +9,7 @@ use crate::marks::{MarkVertex, add_disc, add_stroke};
 
 const PATH_COLOR: Vec3 = vec3(0.10, 0.80, 0.35);
 const REACH_COLOR: Vec3 = vec3(0.95, 0.08, 0.55);
-const MOST_STROKES: f32 = 2000.0;
+const MAX_STROKES: f32 = 2000.0;
 
 /// `size` is the character's, in metres.
 pub(crate) fn draw(
@@ -25,7 +25,7 @@ pub(crate) fn draw(
             Kind::Path(path) if !path.floating => {
                 let curve = path.curve();
                 let [from, to] = path.stretch;
-                let count = (curve.length() / (0.03 * size)).clamp(1.0, MOST_STROKES) as usize;
+                let count = (curve.length() / (0.03 * size)).clamp(1.0, MAX_STROKES) as usize;
                 let point = |at: usize| curve.point(curve.length() * (from + (to - from) * at as f32 / count as f32));
                 (0..count)
                     .for_each(|at| add_stroke(vertices, [point(at), point(at + 1)], 0.014 * size, PATH_COLOR, 0.6));

@@ -11,7 +11,7 @@ use crate::{Error, Result};
 /// The version of rig files, takes and recordings.
 pub(crate) const FORMAT: i64 = 1;
 /// Some hours of keys.
-pub(crate) const MOST_BYTES: usize = 256 << 20;
+pub(crate) const MAX_BYTES: usize = 256 << 20;
 /// Squares of larger numbers would lose all meaning in single precision.
 pub(crate) const LARGEST_NUMBER: f64 = 1e7;
 
@@ -21,10 +21,10 @@ type Span = Option<Range<usize>>;
 pub(crate) fn decode_toml(bytes: &[u8]) -> Result<String> {
     /// What the parser keeps for each key or value, with its tokens.
     const VALUE_BYTES: usize = 400;
-    if bytes.len() > MOST_BYTES {
+    if bytes.len() > MAX_BYTES {
         return Err(Error::Invalid(format!(
             "it is over the limit of {} MiB",
-            MOST_BYTES >> 20
+            MAX_BYTES >> 20
         )));
     }
     let values = bytes

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use toml_edit::{DocumentMut, Item, Value};
 
 use crate::disk::{self, here_if_empty};
-use crate::fields::{self, MOST_BYTES};
+use crate::fields::{self, MAX_BYTES};
 use crate::take::KIND;
 use crate::{Error, Result, Take};
 
@@ -78,7 +78,7 @@ fn read_up_to(path: &Path, limit: u64) -> io::Result<Vec<u8>> {
 
 /// Reads a take, a rig file or a recording with `parse`. Any error names the file.
 pub fn read<T>(path: &Path, parse: impl FnOnce(&[u8]) -> Result<T>) -> Result<T> {
-    let bytes = read_up_to(path, MOST_BYTES as u64 + 1).map_err(|error| Error::cannot("read", path, error))?;
+    let bytes = read_up_to(path, MAX_BYTES as u64 + 1).map_err(|error| Error::cannot("read", path, error))?;
     parse(&bytes).map_err(|error| error.in_file(path))
 }
 
@@ -145,7 +145,7 @@ pub fn store(folder: &Path, take: &Take) -> Result<(Entry, bool)> {
             ..take.clone()
         }
         .write();
-        if text.len() > MOST_BYTES {
+        if text.len() > MAX_BYTES {
             return Err(Error::Invalid(
                 "the take would be too large to read back; bake it beat by beat".into(),
             ));

@@ -14,7 +14,7 @@ use crate::{Error, Result, disk};
 
 const KIND: &str = "kinegraph recording";
 const LONGEST_HEADER_BYTES: usize = 4 << 20;
-const MOST_LINES: usize = 1_000_000;
+const MAX_LINES: usize = 1_000_000;
 
 #[derive(Serialize, Deserialize)]
 struct Header {
@@ -43,9 +43,9 @@ impl Recording {
         let text = fields::decode(bytes)?;
         // After a power cut, some file systems pad a file with zeros.
         let text = text.trim_end_matches('\0');
-        if text.lines().nth(MOST_LINES).is_some() {
+        if text.lines().nth(MAX_LINES).is_some() {
             return Err(Error::Invalid(format!(
-                "it is over the limit of {MOST_LINES} lines; split it into several"
+                "it is over the limit of {MAX_LINES} lines; split it into several"
             )));
         }
         let mut lines = (1..)

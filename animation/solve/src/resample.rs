@@ -1,96 +1,72 @@
-//! Reading a clip between its frames, and changing its frame rate.
+//! Changing a clip's frame rate.
 
 use glam::Vec3;
 
 use crate::body::Body;
 use crate::ik::two_bone;
 use crate::smooth::ease;
-use crate::{Beat, Clip, Contacts, Side, Transform, parallel};
+use crate::{Beat, Clip, Contacts, Side, Transform};
 
 /// How many of the last frames share the fraction of a frame by which a new rate misses the clip's end.
 const CATCH_UP_FRAMES: usize = 8;
 
-impl Clip {
-    /// The local pose at any time. Times outside the clip give its first or last pose.
-    pub fn sample(&self, seconds: f64) -> Vec<Transform> {
-        let (before, after, fraction) = self.frames_around(seconds);
-        if before == after {
-            return self.pose(before).to_vec();
+/// A point is planted between two frames only if it is planted in both.
+fn contacts_at(clip: &Clip, labels: &[Contacts], seconds: f64) -> Contacts {
+    let (before, after, _) = clip.frames_around(seconds);
+    let both = |a: [bool; 2], b: [bool; 2]| [a[0] && b[0], a[1] && b[1]];
+    Contacts {
+        heel: both(labels[before].heel, labels[after].heel),
+        toe: both(labels[before].toe, labels[after].toe),
+    }
+}
+
+/// A clip at `fps` of the poses at these times, which start at zero and rise by about a frame each.
+fn at_times(clip: &Clip, times: &[f64], fps: f64) -> Clip {
+    let body = clip
+        .contacts
+        .as_ref()
+        .and_then(|labels| Some((Body::new(&clip.character).ok()?, labels)));
+    let pose_at = |seconds: f64| {
+        let mut pose = clip.sample(seconds);
+        let (before, after, fraction) = clip.frames_around(seconds);
+        if let Some((body, labels)) = body.as_ref().filter(|_| before != after) {
+            let around = [before, after].map(|frame| clip.pose_world(frame));
+            steady_feet(body, &mut pose, &around, fraction, contacts_at(clip, labels, seconds));
+            let held = clip
+                .guides
+                .iter()
+                .filter_map(|guide| guide.hand_held(clip, before..after + 1));
+            held.for_each(|side| steady_hand(body, &mut pose, &around, fraction, side));
         }
-        self.pose(before)
+        pose
+    };
+    let locals = bytemuck::zeroed_vec(times.len() * clip.joint_count());
+    let mut resampled = Clip::new(clip.character.clone(), fps, locals);
+    resampled.edit_poses(|frame, pose| pose.copy_from_slice(&pose_at(times[frame])));
+    let labels_at_times = |labels| {
+        times
             .iter()
-            .zip(self.pose(after))
-            .map(|(from, &to)| from.lerp(to, fraction))
+            .map(|&seconds| contacts_at(clip, labels, seconds))
             .collect()
-    }
-
-    /// The frames on either side of a time, and how far it is from one to the other. Equal on a whole frame.
-    fn frames_around(&self, seconds: f64) -> (usize, usize, f32) {
-        let frame = (seconds * self.fps).clamp(0.0, (self.frame_count() - 1) as f64);
-        let frame = if (frame - frame.round()).abs() < 1e-6 {
-            frame.round()
-        } else {
-            frame
-        };
-        (frame.floor() as usize, frame.ceil() as usize, frame.fract() as f32)
-    }
-
-    /// A point is planted between two frames only if it is planted in both.
-    fn contacts_at(&self, labels: &[Contacts], seconds: f64) -> Contacts {
-        let (before, after, _) = self.frames_around(seconds);
-        let both = |a: [bool; 2], b: [bool; 2]| [a[0] && b[0], a[1] && b[1]];
-        Contacts {
-            heel: both(labels[before].heel, labels[after].heel),
-            toe: both(labels[before].toe, labels[after].toe),
+    };
+    let boundary = |frame: usize| match frame < clip.frame_count() {
+        true => ((frame as f64 * fps / clip.fps).round() as usize).min(times.len()),
+        false => times.len(),
+    };
+    let retime = |beat: &Beat| {
+        let start = boundary(beat.start).min(times.len() - 1);
+        Beat {
+            name: beat.name.clone(),
+            start,
+            end: boundary(beat.end).max(start + 1),
         }
-    }
-
-    /// A clip at `fps` of the poses at these times, which start at zero and rise by about a frame each.
-    fn at_times(&self, times: &[f64], fps: f64) -> Clip {
-        let body = self
-            .contacts
-            .as_ref()
-            .and_then(|labels| Some((Body::new(&self.character).ok()?, labels)));
-        let pose_at = |seconds: f64| {
-            let mut pose = self.sample(seconds);
-            let (before, after, fraction) = self.frames_around(seconds);
-            if let Some((body, labels)) = body.as_ref().filter(|_| before != after) {
-                let around = [before, after].map(|frame| self.pose_world(frame));
-                steady_feet(body, &mut pose, &around, fraction, self.contacts_at(labels, seconds));
-                let held = self
-                    .guides
-                    .iter()
-                    .filter_map(|guide| guide.hand_held(self, before..after + 1));
-                held.for_each(|side| steady_hand(body, &mut pose, &around, fraction, side));
-            }
-            pose
-        };
-        let joints = self.joint_count();
-        let mut locals = bytemuck::zeroed_vec(times.len() * self.joint_count());
-        let work = 4 * locals.len();
-        parallel::map_chunks(&mut locals, joints, work, |frame, pose| {
-            pose.copy_from_slice(&pose_at(times[frame]))
-        });
-        let labels_at_times = |labels| times.iter().map(|&seconds| self.contacts_at(labels, seconds)).collect();
-        let boundary = |frame: usize| match frame < self.frame_count() {
-            true => ((frame as f64 * fps / self.fps).round() as usize).min(times.len()),
-            false => times.len(),
-        };
-        let retime = |beat: &Beat| {
-            let start = boundary(beat.start).min(times.len() - 1);
-            Beat {
-                name: beat.name.clone(),
-                start,
-                end: boundary(beat.end).max(start + 1),
-            }
-        };
-        Clip {
-            contacts: self.contacts.as_deref().map(labels_at_times),
-            beats: self.beats.iter().map(retime).collect(),
-            guides: self.guides.clone(),
-            style: self.style.clone(),
-            ..Clip::new(self.character.clone(), fps, locals)
-        }
+    };
+    Clip {
+        contacts: clip.contacts.as_deref().map(labels_at_times),
+        beats: clip.beats.iter().map(retime).collect(),
+        guides: clip.guides.clone(),
+        style: clip.style.clone(),
+        ..resampled
     }
 }
 
@@ -163,5 +139,5 @@ pub fn resample(clip: &Clip, fps: f64) -> Clip {
         let progress = (frame + catch_up).saturating_sub(last) as f32 / catch_up as f32;
         frame as f64 / fps + remainder * f64::from(ease(progress))
     };
-    clip.at_times(&(0..=last).map(time).collect::<Vec<_>>(), fps)
+    at_times(clip, &(0..=last).map(time).collect::<Vec<_>>(), fps)
 }

@@ -1,7 +1,7 @@
 //! What guides and neighbours tell the model. A real run stands in for its draft.
 
 use glam::{Vec2, Vec3, Vec3Swizzles};
-use kinegraph_motion::guide::{Guide, Kind, Options, Part, Parts, Path, Pose, Reach};
+use kinegraph_motion::guide::{Guide, Kind, Options, Part, Parts, Path, Reach, take_pose};
 use kinegraph_motion::mannequin::mannequin;
 use kinegraph_motion::{Clip, Side, resample, retarget};
 
@@ -77,7 +77,7 @@ fn a_pose_of_another_rig_becomes_a_full_body_key_where_the_draft_stands() {
     let Some(draft) = run_and_leap().map(|raw| features::decode_clip(&raw)) else {
         return;
     };
-    let pose = Pose::new(&retarget(&draft, &mannequin()).unwrap(), 0.0, 4.9).unwrap();
+    let pose = take_pose(&retarget(&draft, &mannequin()).unwrap(), 0.0, 4.9).unwrap();
     let [
         Key {
             frame: 147,

@@ -1,6 +1,7 @@
 //! The quick way through the usual MOTION section, which has one row a line and nothing wrong with it.
 
-use kinegraph_motion::{Transform, parallel};
+use kinegraph_motion::Transform;
+use rayon::prelude::*;
 
 use super::cursor::parse_number;
 use super::hierarchy::Hierarchy;
@@ -14,15 +15,15 @@ pub(super) fn read_rows(text: &str, hierarchy: &Hierarchy, locals: &mut [Transfo
         .filter(|line| !line.trim_ascii().is_empty())
         .take(frames + 1)
         .collect();
-    let read = |frame: usize, pose: &mut [Transform]| {
-        let mut line = lines[frame].as_bytes();
+    let read = |(line, pose): (&&str, &mut [Transform])| {
+        let mut line = line.as_bytes();
         pose.copy_from_slice(&rest);
         let is_whole = hierarchy.columns.iter().all(|&(joint, channel)| {
             take_number(&mut line).is_some_and(|value| channel.apply(value, &mut pose[joint]))
         });
         is_whole && line.trim_ascii().is_empty()
     };
-    lines.len() == frames && !parallel::map_chunks(locals, rest.len(), text.len() / 2, read).contains(&false)
+    lines.len() == frames && lines.par_iter().zip(locals.par_chunks_mut(rest.len())).all(read)
 }
 
 /// The number of words, at the speed of memory.

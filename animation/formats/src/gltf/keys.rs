@@ -87,7 +87,7 @@ pub(super) fn keys(fitted: &Fitted, clip: &Clip) -> Result<Vec<Keys>> {
     Ok(
         match fitted.node_of_joint.iter().map(direct).collect::<Option<Vec<_>>>() {
             Some(mut nodes) => {
-                scan_joints(clip, &mut nodes, 1, Direct::push);
+                scan_joints(clip, &mut nodes, Direct::push);
                 nodes.into_iter().map(|node| node.keys).collect()
             }
             None => through_worlds(&tree, &mounts, clip),

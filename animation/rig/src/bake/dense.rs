@@ -10,7 +10,7 @@ use crate::{Error, Result};
 /// A joint's rotation is judged by a point of skin this many metres from it.
 pub(super) const SKIN: f32 = 0.1;
 /// On an adult, a rig that misses a controlled joint by more metres than this does not play the clip.
-const MOST_MISS: f32 = 0.03;
+const MAX_MISS: f32 = 0.03;
 /// Less than this is rounding.
 const LEAST_MISS: f32 = 2e-4;
 
@@ -88,7 +88,7 @@ impl Dense {
             format!("`{}` by {:.1} mm in frame {frame}", bound.labels[joint], miss * 1000.0)
         };
         let is_lost =
-            |joint: usize| self.misses[joint].0.is_nan() || self.misses[joint].0 > MOST_MISS * bound.anatomy.size;
+            |joint: usize| self.misses[joint].0.is_nan() || self.misses[joint].0 > MAX_MISS * bound.anatomy.size;
         if let Some((joint, control)) = missed
             .iter()
             .find_map(|&it| Some((it, bound.drivers[it].filter(|_| is_lost(it))?)))

@@ -21,7 +21,7 @@ const KEYS: [&str; 12] = [
     "moves",
     "pole_angle",
 ];
-const MOST_CONTROLS: usize = 10_000;
+const MAX_CONTROLS: usize = 10_000;
 
 impl Rig {
     /// Reads a rig file. Its names are checked against a character only when it is used.
@@ -58,10 +58,10 @@ pub(crate) fn read_controls<'a>(top: &Fields<'a>, other_keys: &[&str]) -> Result
         )
     };
     let controls = top.table("controls")?.ok_or_else(missing)?;
-    if controls.keys().count() > MOST_CONTROLS {
+    if controls.keys().count() > MAX_CONTROLS {
         return Err(top.error(
             "controls",
-            format!("there are more than the limit of {MOST_CONTROLS} controls"),
+            format!("there are more than the limit of {MAX_CONTROLS} controls"),
         ));
     }
     let read = |name: &str| {

@@ -21,7 +21,7 @@ const FIRM: [f64; 2] = [3e6, 1e8];
 const SETTLED: f64 = 2e-3;
 /// A jump of the handle is followed in steps of this many metres, as a hand on a mouse would give.
 const STRIDE: f64 = 0.15;
-const MOST_STRIDES: f64 = 10.0;
+const MAX_STRIDES: f64 = 10.0;
 /// Metres. A step that would leave a pin farther from its place than this is not taken.
 const PIN_TOLERANCE: f64 = 3e-4;
 /// The metres of error that a last correction may remove, and the radians that it may spend on that.
@@ -105,7 +105,7 @@ impl Drag {
     pub fn pull(&mut self, model: &Model, goal: Pin) {
         let from = self.path[1];
         let to = self.stance.position_from_world(goal.position);
-        let strides = (from.distance(to) / STRIDE).ceil().clamp(1.0, MOST_STRIDES);
+        let strides = (from.distance(to) / STRIDE).ceil().clamp(1.0, MAX_STRIDES);
         let turned = [&self.turned[..], goal.rotation.map(|_| self.link).as_slice()].concat();
         let mut dragged = goal.goals(model, &self.stance, self.link, DRAG_FORCE);
         let mut goals = Vec::new();

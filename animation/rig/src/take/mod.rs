@@ -19,7 +19,7 @@ use crate::{Error, Result, Rig, fields};
 /// The value of `kind`, by which a file is known to be a take.
 pub(crate) const KIND: &str = "kinegraph take";
 /// Frames times joints, as for any other clip.
-const MOST_TRANSFORMS: usize = 100_000_000;
+const MAX_TRANSFORMS: usize = 100_000_000;
 /// Metres between a limb's FK and IK poses beyond which one of them must have been edited.
 const AGREEMENT: f32 = 0.01;
 
@@ -150,7 +150,7 @@ impl Take {
     fn bind(&self, character: &Character) -> Result<Bound> {
         let skeleton = &character.skeleton;
         let rest = character.skeleton.rest_world();
-        if self.frames.saturating_mul(rest.len()) > MOST_TRANSFORMS {
+        if self.frames.saturating_mul(rest.len()) > MAX_TRANSFORMS {
             let message = format!(
                 "{} frames of {} joints are past the limit for one clip",
                 self.frames,

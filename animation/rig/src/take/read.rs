@@ -27,7 +27,7 @@ const KEYS: [&str; 14] = [
     "footprints",
     "joints",
 ];
-const MOST_FRAMES: usize = 1_000_000;
+const MAX_FRAMES: usize = 1_000_000;
 
 impl Take {
     /// Reads a take file.
@@ -43,8 +43,8 @@ impl Take {
         }
         top.check_format("take")?;
         top.allow(&KEYS)?;
-        let length = |value| count(value).filter(|frames| (1..=MOST_FRAMES).contains(frames));
-        let frames = top.require("frames", &format!("a whole number from 1 to {MOST_FRAMES}"), length)?;
+        let length = |value| count(value).filter(|frames| (1..=MAX_FRAMES).contains(frames));
+        let frames = top.require("frames", &format!("a whole number from 1 to {MAX_FRAMES}"), length)?;
         let rate = |value| fields::number(value).filter(|fps| (0.001..=10_000.0).contains(fps));
         let mut controls = Vec::new();
         let mut tracks = Vec::new();

@@ -2,7 +2,7 @@
 
 use glam::{Quat, Vec3};
 
-use crate::body::{Body, Cloud, Shape};
+use crate::body::{Body, CollisionPoints, Shape};
 use crate::humanoid::Arm;
 use crate::ik::two_bone;
 use crate::rotation::arc;
@@ -14,7 +14,9 @@ const SHALLOW: f32 = 0.002;
 
 /// Raises the hands, then the elbows, of a clip of carried poses. Each can move the other, so it goes round again.
 pub(super) fn clear_floor(body: &Body, carried: &mut Clip) {
-    let branch = body.carriers.branch(body.shape.arms().flat_map(Cloud::joints));
+    let branch = body
+        .carriers
+        .branch(body.shape.arms().flat_map(CollisionPoints::joints));
     let sunk = carried.map_poses(|_, pose| {
         let world = branch.to_world(pose);
         let Shape { hands, elbows, .. } = &body.shape;
@@ -44,7 +46,7 @@ pub(super) fn clear_floor(body: &Body, carried: &mut Clip) {
 fn raise(
     body: &Body,
     carried: &mut Clip,
-    part: &Cloud,
+    part: &CollisionPoints,
     rotations: impl Fn(&[Transform], f32) -> [(usize, Quat); 3] + Sync,
 ) -> bool {
     let branch = body.carriers.branch(part.joints());

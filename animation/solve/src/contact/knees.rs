@@ -24,8 +24,8 @@ const TIPTOE_MOBILITY: f32 = 0.2;
 const TOLERANCE: f32 = 2e-6;
 /// A [`jerk`] that is rounding noise in a still pose.
 pub(super) const NOISE: [f32; 2] = [2e-6, 2e-5];
-const MOST_SWEEPS: usize = 600;
-const MOST_ROUNDS: usize = 4;
+const MAX_SWEEPS: usize = 600;
+const MAX_ROUNDS: usize = 4;
 
 /// Calms the knees of a clip of carried poses, which repeats after `period` frames. Planted feet stay where they are.
 ///
@@ -39,7 +39,7 @@ pub(super) fn calm(
     allowed: [f32; 2],
 ) {
     let limits = limits(&tracks.legs, period, allowed);
-    for _ in 0..MOST_ROUNDS {
+    for _ in 0..MAX_ROUNDS {
         let mut frames = carried.map_poses(|frame, pose| Frame::new(body, pose, |point| labels.of(point)[frame]));
         let moved = relax(&mut frames, &limits, TOLERANCE * body.leg_length);
         if !moved.contains(&true) {
@@ -82,11 +82,11 @@ fn relax(frames: &mut [Frame], limits: &[[f32; 2]], tolerance: f32) -> Vec<bool>
     let count = frames.len();
     let mut moved = vec![false; count];
     let mut open = Vec::from_iter(0..count);
-    for sweep in 0..MOST_SWEEPS {
+    for sweep in 0..MAX_SWEEPS {
         let mut next = Vec::new();
         for &frame in &open {
             // The last sweeps only restore the bones, so that the legs can be posed even if a pop is left.
-            let may_ease = sweep + 20 < MOST_SWEEPS && frame > 0 && frame + 1 < count;
+            let may_ease = sweep + 20 < MAX_SWEEPS && frame > 0 && frame + 1 < count;
             let eased =
                 may_ease && [0, 1].map(|side| ease(&mut frames[frame - 1..], side, limits[frame])) != [false; 2];
             if frames[frame].settle(tolerance) || eased {

@@ -4,9 +4,9 @@ use std::ops::Range;
 
 use glam::Vec3;
 
-use super::belt;
 use super::ground::{Plane, under_contacts};
 use super::tracks::{Labels, Point, Tracks};
+use super::treadmill;
 use crate::body::Body;
 use crate::smooth::{average, quantile, runs};
 
@@ -49,7 +49,7 @@ pub(super) fn detect(body: &Body, tracks: &Tracks) -> Labels {
         .iter()
         .map(|&(point, frame)| tracks.velocity(body, point, frame))
         .collect();
-    let belt = belt::steady(body, tracks, &slides);
+    let treadmill = treadmill::steady(body, tracks, &slides);
 
     let hip_velocity = |frame: usize| tracks.rate(frame, |at| tracks.hips[at]).with_y(0.0);
     let travel = average(
@@ -61,14 +61,16 @@ pub(super) fn detect(body: &Body, tracks: &Tracks) -> Labels {
         .iter()
         .zip(&slides)
         .filter(|((_, frame), _)| travel[*frame].length() > 0.4 * size);
-    let shares = moving.map(|((_, frame), slide)| (slide - belt).dot(travel[*frame]) / travel[*frame].length_squared());
+    let shares =
+        moving.map(|((_, frame), slide)| (slide - treadmill).dot(travel[*frame]) / travel[*frame].length_squared());
     let stretch = quantile(shares, 0.5).unwrap_or_default().clamp(-0.3, 0.3);
 
     Labels::from_fn(|point| {
-        let own_velocity = |frame: usize| tracks.velocity(body, point, frame) - belt - stretch * travel[frame];
-        // Hand-keyed cycles keep to their belt's speed only roughly.
-        let limit =
-            |frame: usize| PLANTING_SPEED * size.sqrt() + SPEED_SHARE * (travel[frame].length() + 2.5 * belt.length());
+        let own_velocity = |frame: usize| tracks.velocity(body, point, frame) - treadmill - stretch * travel[frame];
+        // Hand-keyed cycles keep to their treadmill's speed only roughly.
+        let limit = |frame: usize| {
+            PLANTING_SPEED * size.sqrt() + SPEED_SHARE * (travel[frame].length() + 2.5 * treadmill.length())
+        };
         let velocities: Vec<Vec3> = (0..tracks.len()).map(own_velocity).collect();
         let pace: Vec<f32> = (0..tracks.len())
             .map(|frame| velocities[frame].length() / limit(frame))

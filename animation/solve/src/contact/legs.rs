@@ -3,7 +3,8 @@
 use glam::Vec3;
 
 use super::tracks::{Labels, Tracks};
-use crate::body::{Body, Branch, FootPose};
+use crate::body::{Body, FootPose};
+use crate::fk::Branch;
 use crate::ik::two_bone;
 use crate::smooth::{average, bridged, envelope};
 use crate::{Clip, Side, Transform};

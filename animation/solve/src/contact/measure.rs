@@ -3,7 +3,7 @@
 use glam::Vec3;
 
 use super::tracks::{Labels, Point, Tracks};
-use super::{belt, cycle, label};
+use super::{cycle, label, treadmill};
 use crate::body::Body;
 use crate::{Clip, NotHumanoid, Transform};
 
@@ -30,7 +30,7 @@ pub struct Measures {
     /// The mean 3-D speed of planted ankles and balls, in metres a second. In place, it is relative to the ground.
     pub mean_slide: f32,
     /// The mean speed of the ground under an in-place clip, in metres a second. Zero for any other clip.
-    pub belt_speed: f32,
+    pub treadmill_speed: f32,
     /// The fastest slide.
     pub worst_slide: Worst,
     /// Metres below y = 0, of the soles or any other part of the body.
@@ -56,16 +56,16 @@ fn measure_on(clip: &Clip, is_in_place: bool) -> Result<Measures, NotHumanoid> {
         .contacts
         .as_deref()
         .map_or_else(|| label::detect(&body, &tracks), Labels::new);
-    // One round of a loop may be too short to show its belt, and planting judges three.
+    // One round of a loop may be too short to show its treadmill, and planting judges three.
     let travel = match cycle::repeated(clip, Some(&labels.to_contacts()), &body) {
-        Some(thrice) => belt::travel(
+        Some(thrice) => treadmill::travel(
             &body,
             &Tracks::new(&thrice, &body),
             &Labels::new(thrice.contacts.as_deref().unwrap_or_default()),
         ),
-        None => belt::travel(&body, &tracks, &labels),
+        None => treadmill::travel(&body, &tracks, &labels),
     };
-    let belt_speed =
+    let treadmill_speed =
         travel.windows(2).map(|step| step[0].distance(step[1])).sum::<f32>() * tracks.fps / travel.len() as f32;
     let mut worst_slide = Worst::default();
     let mut total = 0.0;
@@ -74,8 +74,8 @@ fn measure_on(clip: &Clip, is_in_place: bool) -> Result<Measures, NotHumanoid> {
         let leg = &body.humanoid.legs[point.side];
         let joint = leg.toes.filter(|_| point.is_toe).unwrap_or(leg.foot);
         for frame in (1..tracks.len()).filter(|&frame| labels.holds(point, frame)) {
-            let slip = match is_in_place || belt_speed > 0.0 {
-                true => slip_on_belt(&body, &tracks, &labels, point, frame),
+            let slip = match is_in_place || treadmill_speed > 0.0 {
+                true => slip_on_treadmill(&body, &tracks, &labels, point, frame),
                 false => tracks
                     .position(&body, point, frame)
                     .distance(tracks.position(&body, point, frame - 1)),
@@ -93,16 +93,16 @@ fn measure_on(clip: &Clip, is_in_place: bool) -> Result<Measures, NotHumanoid> {
     let knee_acceleration = knee_acceleration(clip, &body);
     Ok(Measures {
         mean_slide,
-        belt_speed,
+        treadmill_speed,
         worst_slide,
         penetration,
         knee_acceleration,
     })
 }
 
-/// A belt may speed up and turn, so only what no moving floor could explain counts on one: a change of height, of
+/// A treadmill may speed up and turn, so only what no moving floor could explain counts on one: a change of height, of
 /// distance from another planted point, or a step that lies outside those before and after it.
-fn slip_on_belt(body: &Body, tracks: &Tracks, labels: &Labels, point: Point, frame: usize) -> f32 {
+fn slip_on_treadmill(body: &Body, tracks: &Tracks, labels: &Labels, point: Point, frame: usize) -> f32 {
     let at = |point: Point, frame: usize| tracks.position(body, point, frame);
     let step = |frame: usize| at(point, frame) - at(point, frame - 1);
     let strain = |other: Point| {

@@ -1,7 +1,6 @@
 //! Finding when the feet are planted, and making them so.
 
 mod arms;
-mod belt;
 mod cycle;
 mod edited;
 mod foot;
@@ -12,6 +11,7 @@ mod label;
 mod legs;
 mod measure;
 mod tracks;
+mod treadmill;
 
 pub use edited::{Footprint, follow_edit, footprints, release_moved_feet};
 pub(crate) use foot::flattened;
@@ -22,7 +22,7 @@ use tracks::{Labels, Point, Tracks};
 
 use crate::body::Body;
 use crate::smooth::envelope;
-use crate::{Character, Clip, Contacts, NotHumanoid, Side, Transform, guide, parallel};
+use crate::{Character, Clip, Contacts, NotHumanoid, Side, Transform, guide};
 
 /// What [`plant`] made.
 #[derive(Clone, Debug)]
@@ -75,8 +75,8 @@ pub(crate) fn labelled(clip: &Clip, body: &Body) -> Clip {
 }
 
 /// How far an in-place clip would have travelled by each frame. All zero for a clip that travels.
-pub(crate) fn belt_travel(labelled: &Clip, body: &Body) -> Vec<Vec3> {
-    belt::travel(
+pub(crate) fn treadmill_travel(labelled: &Clip, body: &Body) -> Vec<Vec3> {
+    treadmill::travel(
         body,
         &Tracks::new(labelled, body),
         &Labels::new(labelled.contacts.as_deref().unwrap_or_default()),
@@ -123,7 +123,7 @@ fn plant_labelled(
 ) -> Clip {
     let mut tracks = Tracks::new(&clip, body);
     let mut labels = Labels::new(clip.contacts.as_deref().unwrap_or_default());
-    let travel = belt::travel(body, &tracks, &labels);
+    let travel = treadmill::travel(body, &tracks, &labels);
     tracks.shift(|frame| travel[frame]);
     // A guide may stretch the strides of short legs far past their own length.
     let is_guided = levels.is_some() || !clip.guides.is_empty();
@@ -157,7 +157,8 @@ fn plant_labelled(
     let bearing = Labels::from_fn(|point| (0..tracks.len()).map(|frame| bears(point, frame)).collect());
     let floor = ground::under_contacts(body, &tracks, &bearing);
     tracks.shift(|frame| Vec3::NEG_Y * floor[frame]);
-    let mut goals = parallel::map(2, 100 * tracks.len(), |side| foot::goals(body, &tracks, &labels, side));
+    let goals_of = |side: usize| foot::goals(body, &tracks, &labels, side);
+    let mut goals: [_; 2] = rayon::join(|| goals_of(0), || goals_of(1)).into();
     let mut sway = legs::sway(&tracks, &goals, &labels);
     // On a path it is the feet that must follow the hips.
     let on_path = envelope(&guide::on_paths(&clip), 0.3 * tracks.fps);

@@ -2,7 +2,8 @@
 
 use glam::Vec3;
 
-use crate::body::{Body, Branch, Cloud, FootPose};
+use crate::body::{Body, CollisionPoints, FootPose};
+use crate::fk::Branch;
 use crate::{Clip, Contacts};
 
 /// Hip, knee and ankle in every frame.
@@ -92,7 +93,7 @@ pub(super) struct Tracks {
 
 impl Tracks {
     pub fn new(clip: &Clip, body: &Body) -> Self {
-        let arms = body.shape.arms().flat_map(Cloud::joints);
+        let arms = body.shape.arms().flat_map(CollisionPoints::joints);
         let branch = Branch::local(body.skeleton, body.trunk.links().iter().map(|link| link.0).chain(arms));
         let frames = clip.map_poses(|_, pose| {
             let world = branch.to_world(pose);

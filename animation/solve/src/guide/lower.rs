@@ -18,7 +18,7 @@ const FARTHEST_SEAT: (f32, f32) = (0.7, 0.6);
 /// The leg lengths from a hip beyond which a foot does not try for a point.
 const FARTHEST_FOOT: f32 = 1.6;
 /// The leg lengths by which the hips may move along the ground before the feet follow them.
-const SHUFFLE: f32 = 0.2;
+const MAX_SEAT_SHIFT: f32 = 0.2;
 
 /// Puts each sole that has a reach on its point, flat on the surface if there is one.
 pub(super) fn place_feet(parts: &Parts, clip: &Clip, plan: &Plan, footing: &mut Footing) -> Vec<Foothold> {
@@ -83,7 +83,7 @@ pub(super) fn follow_seats(parts: &Parts, clip: &Clip, seats: &[(&Reach, Range<u
             let own = footing.goals[side][middle(frames)];
             let hip = world[leg.upper].translation + miss;
             let stands = frames.clone().all(|frame| footing.stands(side, frame));
-            let steps = stands && miss.with_y(0.0).length() > SHUFFLE * body.leg_length;
+            let steps = stands && miss.with_y(0.0).length() > MAX_SEAT_SHIFT * body.leg_length;
             let step = if steps { miss.with_y(0.0) } else { Vec3::ZERO };
             let longest = world[leg.upper]
                 .translation

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::route::Route;
-use super::{Guide, Kind, Part, Pose, Reach};
+use super::{Guide, Kind, Part, Pose, Reach, fit_pose};
 use crate::{Clip, NotHumanoid};
 
 /// A pose on the guided clip's own character.
@@ -25,34 +25,17 @@ pub(super) enum Task<'a> {
 /// One task for each guide.
 pub(super) struct Plan<'a>(pub Vec<Task<'a>>);
 
-/// The frame nearest to a time. A beat of three seconds has its last frame just before then, which is near enough.
-pub(super) fn frame_at(clip: &Clip, seconds: f64) -> Option<usize> {
-    let frame = (seconds * clip.fps).round() as usize;
-    (frame <= clip.frame_count()).then(|| frame.min(clip.frame_count() - 1))
-}
-
-/// The frames that hold a reach through all of its time, between frames too.
-pub(super) fn frames_of(clip: &Clip, reach: &Reach) -> Option<Range<usize>> {
-    let nearest = frame_at(clip, reach.start)?;
-    let last = clip.frame_count() - 1;
-    if reach.end <= reach.start {
-        return Some(nearest..nearest + 1);
-    }
-    let first = ((reach.start * clip.fps + 1e-3).floor() as usize).min(last);
-    Some(first..((reach.end * clip.fps - 1e-3).ceil() as usize).clamp(first, last) + 1)
-}
-
 impl<'a> Plan<'a> {
     pub fn new(guides: &'a [Guide], clip: &Clip) -> Result<Self, NotHumanoid> {
         let task = |kind: &'a Kind| {
             Ok(match kind {
                 Kind::Path(path) => Route::new(path, clip).map(Task::Route),
-                Kind::Reach(reach) => frames_of(clip, reach).map(|frames| Task::Reach(reach, frames)),
-                Kind::Pose(guide) => match frame_at(clip, guide.at) {
+                Kind::Reach(reach) => reach.frames(clip).map(|frames| Task::Reach(reach, frames)),
+                Kind::Pose(guide) => match clip.frame_at(guide.at) {
                     Some(frame) => Some(Task::Pose(Pinned {
                         guide,
                         frame,
-                        pose: guide.on(&clip.character)?,
+                        pose: fit_pose(guide, &clip.character)?,
                     })),
                     None => None,
                 },

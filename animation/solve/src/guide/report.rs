@@ -11,9 +11,9 @@ use crate::{Clip, Side};
 /// The errors that a path, a pose and a reach are allowed, in metres.
 const TOLERANCES: [f32; 3] = [0.04, 0.01, 0.001];
 /// How many times its own travel a clip can be stretched before its strides are leaps.
-const MOST_STRETCH: f32 = 1.8;
+const MAX_STRETCH: f32 = 1.8;
 /// How many times a clip can be squeezed before it marks time.
-const MOST_SQUEEZE: f32 = 5.0;
+const MAX_SQUEEZE: f32 = 5.0;
 /// A hand or a foot deeper in a prop than these metres is worth a warning.
 const INTRUSION: f32 = 0.015;
 
@@ -63,7 +63,7 @@ pub(super) fn before(parts: &Parts, clip: &Clip, plan: &Plan) -> Vec<Report> {
         )),
         Task::Route(route) => {
             let own = travelled(&parts.body.hips_track(clip)[route.frames.clone()], clip.fps as f32).pop()?;
-            (route.length() > MOST_STRETCH * own + 0.3 || own > MOST_SQUEEZE * route.length() + 1.0).then(|| {
+            (route.length() > MAX_STRETCH * own + 0.3 || own > MAX_SQUEEZE * route.length() + 1.0).then(|| {
                 format!(
                     "it is {:.1} m long, but the clip's steps cover {own:.1} m, so the feet slide",
                     route.length()

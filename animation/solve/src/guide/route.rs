@@ -4,7 +4,6 @@ use std::ops::Range;
 
 use glam::Vec3;
 
-use super::plan::frame_at;
 use super::{Curve, Path};
 use crate::Clip;
 use crate::smooth::gaussian;
@@ -40,18 +39,18 @@ pub(super) fn share_of(travelled: &[f32], span: [usize; 2], at: usize) -> f32 {
 
 impl<'a> Route<'a> {
     pub fn new(path: &'a Path, clip: &Clip) -> Option<Self> {
-        let first = frame_at(clip, path.start)?;
+        let first = clip.frame_at(path.start)?;
         let curve = path.curve();
         let last = path
             .end
-            .and_then(|end| frame_at(clip, end))
+            .and_then(|end| clip.frame_at(end))
             .unwrap_or(clip.frame_count() - 1)
             .max(first);
         let timed = path
             .times
             .iter()
             .zip(curve.knots())
-            .filter_map(|(&at, &knot)| Some((frame_at(clip, at)?, knot)));
+            .filter_map(|(&at, &knot)| Some((clip.frame_at(at)?, knot)));
         let [from, to] = path.stretch.map(|share| share * curve.length());
         let mut stops = vec![(first, from)];
         stops.extend(timed.filter(|stop| first < stop.0 && stop.0 < last));

@@ -10,7 +10,8 @@ use super::pins::Key;
 use super::plan::{Plan, Task};
 use super::route::Route;
 use super::{
-    Kind, Part, Parts, Prop, Report, approach, clear, hands, lean, lower, pins, report, shuffle, steer, support, travel,
+    Kind, Part, Parts, Prop, Report, approach, clear, corrective_step, hands, lean, lower, pins, report, steer,
+    support, travel,
 };
 use crate::contact::{self, Footing, Levels, Planted};
 use crate::smooth::envelope;
@@ -108,7 +109,7 @@ pub fn plant_guided(given: &Clip, options: &Options) -> Result<(Planted, Vec<Rep
 
 /// Gives an in-place clip the travel that its feet show.
 pub(super) fn restore_travel(parts: &Parts, labelled: &mut Clip) {
-    let travel = contact::belt_travel(labelled, &parts.body);
+    let travel = contact::treadmill_travel(labelled, &parts.body);
     if travel.iter().any(|&ahead| ahead != Vec3::ZERO) {
         let shift = |frame: usize| Transform {
             translation: travel[frame] - travel[0],
@@ -209,7 +210,7 @@ impl Solver<'_> {
         );
         pins::pass_through(body, clip, &mut footing, &keys);
         let holds = holds(parts, clip, plan);
-        shuffle::shuffle(parts, clip, plan, &holds, &mut footing, is_firm);
+        corrective_step::step_within_reach(parts, clip, plan, &holds, &mut footing, is_firm);
         scenery
             .standing()
             .into_iter()

@@ -4,104 +4,13 @@ use std::ops::Range;
 
 use glam::{Quat, Vec3};
 
-use super::plan::{frame_at, frames_of};
 use super::route::Route;
-use super::{Guide, Kind, Part, Path, Reach};
+use super::{Guide, Kind, Path, pose};
 use crate::body::Body;
-use crate::rotation::twist_angle;
 use crate::smooth::{average, ease};
-use crate::{Clip, NotHumanoid, Side, Transform};
+use crate::{Clip, NotHumanoid, Transform};
 
 const MIRRORED: &str = ", mirrored";
-
-impl Guide {
-    /// Whether it names a place in the shot, so that its clip may not be moved without it.
-    pub fn is_in_shot(&self) -> bool {
-        match &self.kind {
-            Kind::Path(path) => !path.floating,
-            Kind::Pose(pose) => pose.place.is_some(),
-            Kind::Reach(reach) => reach.carrier.is_none(),
-        }
-    }
-
-    /// The hand that it holds still in the shot through all of these frames, if any.
-    pub(crate) fn hand_held(&self, clip: &Clip, frames: Range<usize>) -> Option<Side> {
-        let Kind::Reach(
-            reach @ Reach {
-                part: Part::Hand(side),
-                carrier: None,
-                ..
-            },
-        ) = &self.kind
-        else {
-            return None;
-        };
-        frames_of(clip, reach)
-            .filter(|own| own.start <= frames.start && frames.end <= own.end)
-            .map(|_| *side)
-    }
-
-    /// The guide for a longer clip in which `own` begins at `seconds`. It does not outlast `own`.
-    pub(crate) fn delayed(&self, seconds: f64, own: &Clip) -> Self {
-        let mut guide = Self {
-            native: None,
-            ..self.clone()
-        };
-        let last = own.last_seconds();
-        let later = |time: f64| time.min(last) + seconds;
-        // One that begins too late has been warned of, and must not act on the next clip.
-        let begins = |time: f64| {
-            if frame_at(own, time).is_some() {
-                later(time)
-            } else {
-                f64::from(f32::MAX)
-            }
-        };
-        match &mut guide.kind {
-            Kind::Path(path) => {
-                (path.start, path.end) = (begins(path.start), Some(later(path.end.unwrap_or(last))));
-                path.times.iter_mut().for_each(|time| *time += seconds);
-            }
-            Kind::Pose(pose) => pose.at = begins(pose.at),
-            Kind::Reach(reach) => (reach.start, reach.end) = (begins(reach.start), later(reach.end)),
-        }
-        guide
-    }
-
-    /// The guide for a clip that has been moved along the ground and turned about Y.
-    pub(crate) fn moved(&self, by: Transform) -> Self {
-        let mut guide = Self {
-            native: None,
-            ..self.clone()
-        };
-        match &mut guide.kind {
-            Kind::Path(path) => {
-                path.points
-                    .iter_mut()
-                    .for_each(|point| *point = by.transform_point(*point));
-                path.tangents
-                    .iter_mut()
-                    .for_each(|tangent| *tangent = by.rotation * *tangent);
-                path.headings
-                    .iter_mut()
-                    .for_each(|heading| *heading += twist_angle(by.rotation, Vec3::Y));
-            }
-            Kind::Pose(pose) => pose.place = pose.place.map(|place| by * place),
-            Kind::Reach(Reach {
-                position,
-                normal,
-                facing,
-                carrier: None,
-                ..
-            }) => {
-                *facing = facing.map(|facing| by.rotation * facing);
-                (*position, *normal) = (by.transform_point(*position), normal.map(|normal| by.rotation * normal));
-            }
-            Kind::Reach(_) => {}
-        }
-        guide
-    }
-}
 
 /// For each frame, 1 if a path says where the hips are, and otherwise 0.
 pub(crate) fn on_paths(clip: &Clip) -> Vec<f32> {
@@ -147,7 +56,7 @@ pub(crate) fn mirrored(guide: &Guide) -> Result<Guide, NotHumanoid> {
             path.points.iter_mut().chain(&mut path.tangents).for_each(reflect);
             path.headings.iter_mut().for_each(|heading| *heading = -*heading);
         }
-        Kind::Pose(pose) => *pose = pose.mirrored()?,
+        Kind::Pose(own) => *own = pose::mirrored(own)?,
         Kind::Reach(reach) => {
             reach
                 .normal
@@ -209,12 +118,15 @@ pub(crate) fn cut(clip: &Clip, frames: Range<usize>) -> Vec<Guide> {
                 path.times.iter_mut().for_each(|time| *time -= first);
             }
             Kind::Pose(pose) => {
-                pose.at = frame_at(clip, pose.at)
+                pose.at = clip
+                    .frame_at(pose.at)
                     .filter(|frame| frames.contains(frame))
                     .map(|_| earlier(pose.at))?;
             }
             Kind::Reach(reach) => {
-                frames_of(clip, reach).filter(|own| own.start < frames.end && frames.start < own.end)?;
+                reach
+                    .frames(clip)
+                    .filter(|own| own.start < frames.end && frames.start < own.end)?;
                 (reach.start, reach.end) = (earlier(reach.start), earlier(reach.end));
             }
         }
@@ -243,8 +155,8 @@ pub(crate) fn join_paths_late(clip: &mut Clip, seconds: f64) {
 pub(crate) fn hold_places(source: &Body, clip: &Clip, target: &Body, retargeted: &mut Clip) {
     let last_frame = |guide: &Guide| match &guide.kind {
         Kind::Path(path) => Route::new(path, clip).map(|route| route.frames.end - 1),
-        Kind::Pose(pose) => frame_at(clip, pose.at),
-        Kind::Reach(reach) => frames_of(clip, reach).map(|frames| frames.end - 1),
+        Kind::Pose(pose) => clip.frame_at(pose.at),
+        Kind::Reach(reach) => reach.frames(clip).map(|frames| frames.end - 1),
     };
     let Some(last) = clip
         .guides

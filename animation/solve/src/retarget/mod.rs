@@ -12,10 +12,11 @@ use std::sync::Arc;
 
 use glam::{Quat, Vec3};
 
-use crate::body::{Body, Branch, has_root_motion};
+use crate::body::{Body, has_root_motion};
+use crate::fk::Branch;
 use crate::rotation::twist_angle;
 use crate::smooth::{ease, gaussian};
-use crate::{Character, Clip, NotHumanoid, Side, Transform, contact, guide, parallel};
+use crate::{Character, Clip, NotHumanoid, Side, Transform, contact, guide};
 
 /// Seconds over which the height correction is blurred, to hide the change from one support to the next.
 const HEIGHT_BLUR_SECONDS: f32 = 0.04;
@@ -53,7 +54,12 @@ pub(crate) fn retarget_body(clip: &Clip, source: &Body, character: &Arc<Characte
     let target = Body::new(character).map_err(|error| error.about("the character"))?;
     let transfer = Transfer::new(clip, source, &target);
     let joints = target.rest.len();
-    let mut locals = bytemuck::zeroed_vec(clip.frame_count() * joints);
+    let mut retargeted = Clip {
+        character: character.clone(),
+        // Other proportions make feet slide, so contacts are far easier to see on the source.
+        contacts: Some(clip.contacts.clone().unwrap_or_else(|| contact::detect(clip, source))),
+        ..clip.with_locals(bytemuck::zeroed_vec(clip.frame_count() * joints))
+    };
     let every_joint = Branch::local(source.skeleton, 0..source.rest.len());
     let solve = |frame: usize, carried: &mut [Transform], mut rolls: twist::Rolls| {
         let source_world = every_joint.to_world(clip.pose(frame));
@@ -61,13 +67,10 @@ pub(crate) fn retarget_body(clip: &Clip, source: &Body, character: &Arc<Characte
         (transfer.lift(&source_world, carried), rolls)
     };
     // A frame seldom depends on the one before, so each is solved alone, and those that do are solved again.
-    let work = 4 * locals.len();
-    let alone = parallel::map_chunks(&mut locals, joints, work, |frame, pose| {
-        solve(frame, pose, Default::default())
-    });
+    let alone = retargeted.edit_poses(|frame, pose| solve(frame, pose, Default::default()));
     let mut lifts = Vec::with_capacity(alone.len());
     let mut previous = twist::Rolls::default();
-    for (frame, (pose, alone)) in locals.chunks_exact_mut(joints).zip(alone).enumerate() {
+    for (frame, (pose, alone)) in retargeted.poses_mut().zip(alone).enumerate() {
         let lift;
         (lift, previous) = if twist::follows(&previous, &alone.1) {
             alone
@@ -77,13 +80,6 @@ pub(crate) fn retarget_body(clip: &Clip, source: &Body, character: &Arc<Characte
         lifts.push(lift);
     }
     let lifts = gaussian(&lifts, HEIGHT_BLUR_SECONDS * clip.fps as f32);
-    // Other proportions make feet slide, so contacts are far easier to see on the source.
-    let contacts = Some(clip.contacts.clone().unwrap_or_else(|| contact::detect(clip, source)));
-    let mut retargeted = Clip {
-        character: character.clone(),
-        contacts,
-        ..clip.with_locals(locals)
-    };
     retargeted.edit_poses(|frame, pose| {
         pose[target.humanoid.hips].translation.y += lifts[frame];
         target.carriers.release(pose);

@@ -41,7 +41,8 @@ pub fn run(arguments: &Arguments, plan: &Plan, claims: Claims, cache: &Cache) ->
     let cores = cores.unwrap_or(NonZero::<usize>::MIN);
     let workers = cores.get().min(rows.len()).max(1);
     kinegraph_models::share_cores(cores, workers);
-    kinegraph_motion::parallel::limit_threads(cores.get() / workers);
+    // Every row's solvers share this pool. The call fails only if the pool is running already.
+    let _ = rayon::ThreadPoolBuilder::new().num_threads(cores.get()).build_global();
     let cancel = run::cancel_on_interrupt();
     let reporter = &Reporter::new(plan, rows.len(), arguments.json, cancel.clone());
     let graphs = rows.iter().filter_map(|row| plan.graph(row).ok());

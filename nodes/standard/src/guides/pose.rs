@@ -2,7 +2,7 @@
 
 use kinegraph_engine::{Context, NodeType, Port, Result};
 use kinegraph_motion::Clip;
-use kinegraph_motion::guide::{Kind, Pose};
+use kinegraph_motion::guide::{Kind, take_pose};
 
 use super::{give, guide_node, seconds};
 use crate::values::CLIP;
@@ -27,5 +27,5 @@ fn run(context: &Context) -> Result<()> {
     if (from * clip.fps).round() > clip.frame_count() as f64 {
         return Err(format!("`from` is {from} s, but the clip ends at {:.3} s", clip.last_seconds()).into());
     }
-    give(context, Kind::Pose(Pose::new(&clip, from, context.number("at")?)?))
+    give(context, Kind::Pose(take_pose(&clip, from, context.number("at")?)?))
 }

@@ -49,7 +49,7 @@ pub(super) fn add_take(graph: &mut Graph, clip: &Clip, bones: &[Model], translat
         }
     };
     let mut keys: Vec<Keys> = clip.character.skeleton.joints.iter().enumerate().map(keys_of).collect();
-    scan_joints(clip, &mut keys, 10, Keys::push);
+    scan_joints(clip, &mut keys, Keys::push);
     for (
         Keys {
             rotations,

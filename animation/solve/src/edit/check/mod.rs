@@ -132,10 +132,10 @@ pub fn check(clip: &Clip, checklist: &Checklist) -> Result<Vec<Finding>, NotHuma
             .into_iter()
             .flat_map(|mode| rig::root_motion(clip, humanoid, mode)),
     );
-    if measures.belt_speed > 0.0 && checklist.root_motion == Some(RootMode::World) {
+    if measures.treadmill_speed > 0.0 && checklist.root_motion == Some(RootMode::World) {
         let detail = format!(
             "the clip is in place: its planted feet run under it at {:.2} m/s",
-            measures.belt_speed
+            measures.treadmill_speed
         );
         findings.push(Finding::new(
             "root motion",

@@ -8,7 +8,7 @@ use glam::{Quat, Vec3};
 
 use self::symmetry::Symmetry;
 use super::pose::{Followers, below};
-use crate::body::Branch;
+use crate::fk::Branch;
 use crate::{Clip, NotHumanoid, Transform, guide};
 
 fn reflect_point(point: Vec3) -> Vec3 {

@@ -1,29 +1,33 @@
 //! A humanoid character measured for the kernels that move its body.
 
 mod carriers;
-mod cloud;
+mod collision;
 mod level;
 mod palm;
 mod shape;
 mod sole;
 mod touch;
 
-pub(crate) use carriers::{Branch, Carriers};
-pub(crate) use cloud::Cloud;
+pub use carriers::Carriers;
+pub use collision::CollisionPoints;
 use glam::{Quat, Vec3};
-pub(crate) use palm::Palm;
-pub(crate) use shape::Shape;
-pub(crate) use sole::{FootPose, Sole};
-pub(crate) use touch::Touch;
+pub use palm::Palm;
+pub use shape::Shape;
+pub use sole::{FootPose, Sole};
+pub use touch::Touch;
 
+use crate::fk::Branch;
 use crate::rotation::{angle_between, arc};
 use crate::smooth::ease;
 use crate::{Character, Clip, Humanoid, NotHumanoid, Side, Skeleton, Transform};
 
 /// A humanoid with its proportions, joint axes and outer shape.
-pub(crate) struct Body<'a> {
+pub struct Body<'a> {
+    /// Its joints.
     pub skeleton: &'a Skeleton,
+    /// Which joint is which part.
     pub humanoid: &'a Humanoid,
+    /// Its anatomical hierarchy.
     pub carriers: Carriers<'a>,
     /// The legs and the base of the spine.
     pub legs: Branch,
@@ -33,13 +37,16 @@ pub(crate) struct Body<'a> {
     pub rest: Vec<Transform>,
     /// Thigh plus shin, in metres.
     pub leg_length: f32,
+    /// Left, then right.
     pub soles: [Sole; 2],
+    /// Its surface above the ankles.
     pub shape: Shape,
     /// What turns each foot of the skeleton's rest pose flat.
     pub levels: [Quat; 2],
 }
 
 impl<'a> Body<'a> {
+    /// Measures a character whose rest pose has flat feet.
     pub fn new(character: &'a Character) -> Result<Self, NotHumanoid> {
         Self::levelled(character, [Quat::IDENTITY; 2])
     }
@@ -57,6 +64,7 @@ impl<'a> Body<'a> {
         Self::levelled(&clip.character, levels).map_err(about)
     }
 
+    /// Measures a character whose feet these turns make flat.
     pub fn levelled(character: &'a Character, levels: [Quat; 2]) -> Result<Self, NotHumanoid> {
         let skeleton = &character.skeleton;
         let humanoid = character.require_humanoid()?;
@@ -143,6 +151,7 @@ impl<'a> Body<'a> {
             .normalize_or(usual)
     }
 
+    /// Where one foot is in a world pose.
     pub fn foot_pose(&self, pose_world: &[Transform], side: usize) -> FootPose {
         let leg = &self.humanoid.legs[side];
         let toes = leg.toes.filter(|_| self.soles[side].bends).unwrap_or(leg.foot);
@@ -223,7 +232,7 @@ impl<'a> Body<'a> {
 }
 
 /// Whether the clip's root bone moves or turns.
-pub(crate) fn has_root_motion(clip: &Clip) -> bool {
+pub fn has_root_motion(clip: &Clip) -> bool {
     let Some(root) = clip.character.humanoid.as_ref().and_then(|humanoid| humanoid.root) else {
         return false;
     };

@@ -1,10 +1,12 @@
-//! Rigid transforms, joint hierarchies and forward kinematics.
+//! Rigid transforms and joint hierarchies.
 
 use std::ops::Mul;
 
 use bytemuck::Zeroable;
 use glam::{Quat, Vec3, Vec3A, Vec4};
 use serde::{Deserialize, Serialize};
+
+use crate::fk;
 
 /// A rotation followed by a translation. Importers fold units and scale into translations.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, Zeroable)]
@@ -105,11 +107,8 @@ impl Skeleton {
 
     /// Forward kinematics.
     pub fn to_world(&self, pose_local: &[Transform]) -> Vec<Transform> {
-        let mut pose_world: Vec<Transform> = Vec::with_capacity(pose_local.len());
-        for (joint, &local) in self.joints.iter().zip(pose_local) {
-            pose_world.push(joint.parent.map_or(local, |parent| pose_world[parent] * local));
-        }
-        pose_world
+        let parents = self.joints.iter().map(|joint| joint.parent);
+        fk::to_world(parents.take(pose_local.len()).enumerate(), pose_local)
     }
 
     /// The parent of `joint`, then its parent, and so on up to a root.

@@ -138,8 +138,8 @@ fn sculpt_chest(point: Vec3) -> Vec3 {
 
 fn sculpt_pelvis(point: Vec3) -> Vec3 {
     let seat = swell(point, vec3(0.065, 0.94, -0.11), vec3(0.05, 0.06, 0.07));
-    let belt_dip = swell(point, vec3(0.0, 1.06, 0.1), vec3(0.1, 0.07, 0.1));
-    point - vec3(0.0, 0.012 * belt_dip, 0.016 * seat)
+    let treadmill_dip = swell(point, vec3(0.0, 1.06, 0.1), vec3(0.1, 0.07, 0.1));
+    point - vec3(0.0, 0.012 * treadmill_dip, 0.016 * seat)
 }
 
 fn add_trunk(skin: &mut Skin) {

@@ -7,7 +7,8 @@ use super::{Body, Palm};
 use crate::rotation::basis;
 use crate::{Character, Side, Transform};
 
-pub(crate) struct Touch {
+/// The palms and the seat of one body.
+pub struct Touch {
     /// The middle of each palm's skin, in its hand joint's space. In a T-pose with the palms down, its axes are the
     /// world's.
     pub palms: [Transform; 2],
@@ -16,6 +17,7 @@ pub(crate) struct Touch {
 }
 
 impl Touch {
+    /// Measures them from the mesh, or from the joints if there is none.
     pub fn new(body: &Body, character: &Character) -> Self {
         let skin = Skin::new(character, body.humanoid, &body.carriers);
         Self {

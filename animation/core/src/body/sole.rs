@@ -2,16 +2,19 @@
 
 use glam::{Quat, Vec2, Vec3};
 
-use super::cloud::{Cloud, Probe};
+use super::collision::{CollisionPoints, Probe};
 use super::shape::{Skin, extremes};
 use crate::humanoid::Leg;
 use crate::{Skeleton, Transform};
 
 /// Where a foot is. The turns are from the flat rest pose, in world space.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct FootPose {
+pub struct FootPose {
+    /// The foot joint.
     pub ankle: Vec3,
+    /// Of the foot.
     pub turn: Quat,
+    /// Of the toes.
     pub toe_turn: Quat,
     /// The skin of a heel often follows the shin a little.
     pub shin_turn: Quat,
@@ -31,7 +34,7 @@ impl FootPose {
 }
 
 /// One foot's shape, relative to its ankle while it stands flat.
-pub(crate) struct Sole {
+pub struct Sole {
     /// From the floor up to the ankle.
     pub depth: f32,
     /// What stays still as the heel rises: the toe joint, or the front of a foot that cannot bend.
@@ -43,7 +46,7 @@ pub(crate) struct Sole {
     /// Its outermost points, each with the shares of it that the toes and the shin move.
     points: Vec<(Vec3, Vec2)>,
     /// The same points, on three joints: the foot, the toes at the ball, and the shin at the ankle.
-    cloud: Cloud,
+    collision: CollisionPoints,
 }
 
 impl Sole {
@@ -156,14 +159,14 @@ impl Sole {
             }
         };
         let flat = [Vec3::ZERO, ball, Vec3::ZERO].map(|place| Transform::new(place, Quat::IDENTITY));
-        let cloud = Cloud::new(&points.iter().map(probe).collect::<Vec<_>>(), &flat);
+        let collision = CollisionPoints::new(&points.iter().map(probe).collect::<Vec<_>>(), &flat);
         Self {
             depth,
             ball,
             bends,
             yaw,
             points,
-            cloud,
+            collision,
         }
     }
 
@@ -208,6 +211,6 @@ impl Sole {
             Transform::new(foot.turn * self.ball, foot.toe_turn),
             Transform::new(Vec3::ZERO, foot.shin_turn),
         ];
-        foot.ankle.y + self.cloud.lowest(&joints)
+        foot.ankle.y + self.collision.lowest(&joints)
     }
 }

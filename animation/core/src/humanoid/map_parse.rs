@@ -15,7 +15,7 @@ const TOP_KEYS: [&str; 11] = [
     "format", "root", "hips", "spine", "neck", "head", "twist", "left", "right", "ik", "attached",
 ];
 /// Far more than any rig needs.
-const MOST_BYTES: usize = 1 << 20;
+const MAX_BYTES: usize = 1 << 20;
 
 /// What is wrong with a bone map, and where.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -31,7 +31,7 @@ pub struct MapError {
 ///
 /// Where `root`, `twist`, `[ik]` or `[attached]` is left out altogether, those joints are found automatically.
 pub fn parse_map(text: &str, skeleton: &Skeleton) -> Result<Humanoid, MapError> {
-    if text.len() > MOST_BYTES {
+    if text.len() > MAX_BYTES {
         return Err(MapError {
             line: None,
             message: "a bone map can be at most 1 MB; is this another file?".into(),

@@ -1,15 +1,17 @@
-//! The anatomical hierarchy, and forward kinematics of only the joints that a kernel looks at.
+//! The anatomical hierarchy, which may differ from the one in the file.
 
 use glam::Quat;
 
+use crate::fk::{Branch, newly_marked};
 use crate::{Character, Skeleton, Transform};
 
 /// A hierarchy in which every body joint moves with its anatomical parent, whatever its file says.
 ///
 /// In a *carried* pose each joint is relative to its carrier, and the hips are in world space. Turning a shin there
 /// moves the foot even if the file hangs it from the root, and Unreal's IK bones with it.
-pub(crate) struct Carriers<'a> {
+pub struct Carriers<'a> {
     skeleton: &'a Skeleton,
+    /// The joint that each joint moves with. The hips have none.
     pub of: Vec<Option<usize>>,
     /// Every joint, after its carrier.
     pub order: Vec<usize>,
@@ -20,80 +22,8 @@ pub(crate) struct Carriers<'a> {
     around_rehung: [Branch; 2],
 }
 
-/// Some joints of a hierarchy with all that are above them. In its world poses, every other joint is meaningless.
-pub(crate) struct Branch(Vec<(usize, Option<usize>)>);
-
-impl Branch {
-    /// `order` lists every joint after the one `above` it.
-    fn new(
-        order: impl Iterator<Item = usize>,
-        above: &[Option<usize>],
-        joints: impl IntoIterator<Item = usize>,
-    ) -> Self {
-        let mut is_needed = vec![false; above.len()];
-        joints
-            .into_iter()
-            .for_each(|joint| newly_marked(joint, above, &mut is_needed).for_each(drop));
-        let mut links: Vec<_> = order
-            .filter(|&joint| is_needed[joint])
-            .map(|joint| (joint, above[joint]))
-            .collect();
-        // Level by level, a joint seldom waits for the one just before it, so the processor works on several at once.
-        let mut depths = vec![0_usize; above.len()];
-        links
-            .iter()
-            .for_each(|&(joint, above)| depths[joint] = above.map_or(0, |above| depths[above] + 1));
-        links.sort_by_key(|link| depths[link.0]);
-        Self(links)
-    }
-
-    /// What places these joints in a local pose.
-    pub fn local(skeleton: &Skeleton, joints: impl IntoIterator<Item = usize>) -> Self {
-        let parents: Vec<Option<usize>> = skeleton.joints.iter().map(|joint| joint.parent).collect();
-        Self::new(0..parents.len(), &parents, joints)
-    }
-
-    /// Each joint and the one above it, from the top down.
-    pub fn links(&self) -> &[(usize, Option<usize>)] {
-        &self.0
-    }
-
-    /// Forward kinematics.
-    pub fn to_world(&self, pose: &[Transform]) -> Vec<Transform> {
-        let mut world = pose.to_vec();
-        self.place(pose, &mut world);
-        world
-    }
-
-    /// [`Branch::to_world`], into a pose that exists.
-    pub fn place(&self, pose: &[Transform], world: &mut [Transform]) {
-        for &(joint, above) in &self.0 {
-            world[joint] = match above {
-                Some(above) => world[above] * pose[joint],
-                None => pose[joint],
-            };
-        }
-    }
-
-    /// Gives joints of a pose new world rotations, parents first, and brings `pose_world` up to date.
-    pub fn set_rotations(&self, pose: &mut [Transform], pose_world: &mut [Transform], new: &[(usize, Quat)]) {
-        for &(joint, above) in &self.0 {
-            let above = above.map_or(Transform::IDENTITY, |above| pose_world[above]);
-            if let Some(&(_, rotation)) = new.iter().find(|(changed, _)| *changed == joint) {
-                pose[joint].rotation = (above.rotation.conjugate() * rotation).normalize();
-            }
-            pose_world[joint] = above * pose[joint];
-        }
-    }
-}
-
-/// Marks a joint and those above it, and gives the ones that were not marked before.
-fn newly_marked(joint: usize, above: &[Option<usize>], marks: &mut [bool]) -> impl Iterator<Item = usize> {
-    let upwards = std::iter::successors(Some(joint), |&joint| above[joint]);
-    upwards.take_while(|&joint| !std::mem::replace(&mut marks[joint], true))
-}
-
 impl<'a> Carriers<'a> {
+    /// From the character's humanoid map. Without one it is the file's hierarchy.
     pub fn new(character: &'a Character) -> Self {
         let skeleton = &character.skeleton;
         let parents: Vec<Option<usize>> = skeleton.joints.iter().map(|joint| joint.parent).collect();

@@ -7,7 +7,7 @@ use crate::smooth::{ease, quantile};
 use crate::{Clip, Humanoid, Transform};
 
 /// A foot tilted further than this from its rest pose is on tiptoe, not badly calibrated.
-const MOST_TILT_DEGREES: f32 = 28.0;
+const MAX_TILT_DEGREES: f32 = 28.0;
 /// Radians a second below which a foot is not rolling.
 const STEADY_TURN_RATE: f32 = 0.8;
 
@@ -34,7 +34,7 @@ pub(super) fn flat_feet(clip: &Clip, humanoid: &Humanoid) -> [Quat; 2] {
             let turn = log(foot[after].rotation * foot[before].rotation.conjugate()).length();
             turn * clip.fps as f32 <= STEADY_TURN_RATE * (after - before) as f32
                 && clip.contacts.as_ref().is_none_or(|labels| labels[frame].heel[side])
-                && angle_between(up(frame), Vec3::Y).to_degrees() < MOST_TILT_DEGREES
+                && angle_between(up(frame), Vec3::Y).to_degrees() < MAX_TILT_DEGREES
                 && angle_between(knees[frame].translation - foot[frame].translation, Vec3::Y).to_degrees() < 35.0
                 && foot[frame].translation.y < feet[1 - side][frame].translation.y + 0.03 * leg_length
         };

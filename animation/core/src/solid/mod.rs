@@ -16,9 +16,10 @@ const SAME_WALL: f32 = 0.002;
 const ASIDE: Vec3 = Vec3::new(1.3e-5, 2.9e-5, 4.7e-5);
 
 /// The six directions along the axes, up first and down last.
-pub(crate) const WAYS: [Vec3; 6] = [Vec3::Y, Vec3::X, Vec3::NEG_X, Vec3::Z, Vec3::NEG_Z, Vec3::NEG_Y];
+pub const WAYS: [Vec3; 6] = [Vec3::Y, Vec3::X, Vec3::NEG_X, Vec3::Z, Vec3::NEG_Z, Vec3::NEG_Y];
 
-pub(crate) struct Solid(Tree);
+/// A volume that points can be tested against.
+pub struct Solid(Tree);
 
 impl Solid {
     /// `None` if the meshes have no area.

@@ -39,7 +39,7 @@ impl Part {
     }
 
     /// Its partner on the other side.
-    pub(super) fn mirrored(self) -> Self {
+    pub fn mirrored(self) -> Self {
         let other = |side: Side| Side::BOTH[1 - side as usize];
         match self {
             Self::Hand(side) => Self::Hand(other(side)),

@@ -3,11 +3,14 @@
 use std::slice::{ChunksExact, ChunksExactMut};
 use std::sync::Arc;
 
+use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use crate::body::Branch;
 use crate::guide::Guide;
-use crate::{Character, Styles, Transform, parallel};
+use crate::{Character, Styles, Transform};
+
+/// Fewer frames than this are not worth handing to another thread.
+const MIN_FRAMES_A_TASK: usize = 256;
 
 /// Which parts of the feet are planted in one frame, by [`crate::Side`].
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -77,6 +80,36 @@ impl Clip {
         (self.frame_count() - 1) as f64 / self.fps
     }
 
+    /// The frame nearest to a time. A beat of three seconds has its last frame just before then, which is near enough.
+    pub fn frame_at(&self, seconds: f64) -> Option<usize> {
+        let frame = (seconds * self.fps).round() as usize;
+        (frame <= self.frame_count()).then(|| frame.min(self.frame_count() - 1))
+    }
+
+    /// The local pose at any time. Times outside the clip give its first or last pose.
+    pub fn sample(&self, seconds: f64) -> Vec<Transform> {
+        let (before, after, fraction) = self.frames_around(seconds);
+        if before == after {
+            return self.pose(before).to_vec();
+        }
+        self.pose(before)
+            .iter()
+            .zip(self.pose(after))
+            .map(|(from, &to)| from.lerp(to, fraction))
+            .collect()
+    }
+
+    /// The frames on either side of a time, and how far it is from one to the other. Equal on a whole frame.
+    pub fn frames_around(&self, seconds: f64) -> (usize, usize, f32) {
+        let frame = (seconds * self.fps).clamp(0.0, (self.frame_count() - 1) as f64);
+        let frame = if (frame - frame.round()).abs() < 1e-6 {
+            frame.round()
+        } else {
+            frame
+        };
+        (frame.floor() as usize, frame.ceil() as usize, frame.fract() as f32)
+    }
+
     /// One frame, each joint relative to its parent.
     pub fn pose(&self, frame: usize) -> &[Transform] {
         let joints = self.joint_count();
@@ -86,17 +119,6 @@ impl Clip {
     /// One frame in world space.
     pub fn pose_world(&self, frame: usize) -> Vec<Transform> {
         self.character.skeleton.to_world(self.pose(frame))
-    }
-
-    /// Every frame in world space, laid out as [`Clip::locals`] is.
-    pub fn poses_world(&self) -> Vec<Transform> {
-        let mut worlds = bytemuck::zeroed_vec(self.locals.len());
-        let joints = self.joint_count();
-        let all = Branch::local(&self.character.skeleton, 0..self.joint_count());
-        parallel::map_chunks(&mut worlds, joints, self.locals.len(), |frame, world| {
-            all.place(self.pose(frame), world)
-        });
-        worlds
     }
 
     /// Every frame in order.
@@ -111,21 +133,22 @@ impl Clip {
     }
 
     /// `each` of every frame and its pose, on any spare cores.
-    pub(crate) fn map_poses<R: Send>(&self, each: impl Fn(usize, &[Transform]) -> R + Sync) -> Vec<R> {
-        parallel::map(self.frame_count(), self.locals.len(), |frame| {
-            each(frame, self.pose(frame))
-        })
+    pub fn map_poses<R: Send>(&self, each: impl Fn(usize, &[Transform]) -> R + Sync) -> Vec<R> {
+        let poses = self.locals.par_chunks_exact(self.joint_count());
+        let frames = poses.with_min_len(MIN_FRAMES_A_TASK).enumerate();
+        frames.map(|(frame, pose)| each(frame, pose)).collect()
     }
 
     /// As [`Clip::map_poses`], for editing.
-    pub(crate) fn edit_poses<R: Send>(&mut self, each: impl Fn(usize, &mut [Transform]) -> R + Sync) -> Vec<R> {
+    pub fn edit_poses<R: Send>(&mut self, each: impl Fn(usize, &mut [Transform]) -> R + Sync) -> Vec<R> {
         let joints = self.joint_count();
-        let work = self.locals.len();
-        parallel::map_chunks(&mut self.locals, joints, work, each)
+        let poses = self.locals.par_chunks_exact_mut(joints);
+        let frames = poses.with_min_len(MIN_FRAMES_A_TASK).enumerate();
+        frames.map(|(frame, pose)| each(frame, pose)).collect()
     }
 
     /// The same clip with other poses. `..clip.clone()` would copy the old ones first.
-    pub(crate) fn with_locals(&self, locals: Vec<Transform>) -> Self {
+    pub fn with_locals(&self, locals: Vec<Transform>) -> Self {
         let contacts = self.contacts.clone();
         let beats = self.beats.clone();
         let guides = self.guides.clone();

@@ -7,8 +7,10 @@ use crate::Side;
 use crate::rotation::basis;
 
 /// A hand's axes at rest.
-pub(crate) struct Palm {
+pub struct Palm {
+    /// From the wrist to the knuckles.
     pub along: Vec3,
+    /// Across the knuckles, towards the thumb.
     pub thumbward: Vec3,
     /// Out of the palm.
     pub normal: Vec3,
@@ -36,6 +38,7 @@ impl Palm {
         }
     }
 
+    /// Takes +X along the hand, and +Y towards the thumb.
     pub fn rotation(&self) -> Quat {
         basis(self.along, self.thumbward)
     }

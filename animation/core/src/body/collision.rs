@@ -34,12 +34,13 @@ struct Patch {
     blocks: Vec<[Vec4; 4]>,
 }
 
-pub(crate) struct Cloud {
+/// The outermost points of some skin.
+pub struct CollisionPoints {
     /// Lowest at rest first, since those usually rule out the others.
     patches: Vec<Patch>,
 }
 
-impl Cloud {
+impl CollisionPoints {
     pub(super) fn new(probes: &[Probe], rest_world: &[Transform]) -> Self {
         let mut groups: BTreeMap<_, Vec<Probe>> = BTreeMap::new();
         for mut probe in probes.iter().filter(|probe| !probe.influences.is_empty()).cloned() {
@@ -193,15 +194,15 @@ mod tests {
             }
         };
         let probes: Vec<Probe> = (0..150).map(probe).collect();
-        let cloud = Cloud::new(&probes, &[Transform::IDENTITY; 7]);
+        let points = CollisionPoints::new(&probes, &[Transform::IDENTITY; 7]);
         for _ in 0..200 {
             let pose = [(); 7].map(|()| Transform::new(near(random, 1.0), Quat::from_scaled_axis(near(random, 3.0))));
             let lowest = probes
                 .iter()
                 .map(|probe| probe.position(&pose).y - probe.radius)
                 .fold(f32::MAX, f32::min);
-            assert!((cloud.lowest(&pose) - lowest).abs() < 1e-5);
-            assert!((cloud.depth(&pose) - (-lowest).max(0.0)).abs() < 1e-5);
+            assert!((points.lowest(&pose) - lowest).abs() < 1e-5);
+            assert!((points.depth(&pose) - (-lowest).max(0.0)).abs() < 1e-5);
         }
     }
 }

@@ -47,14 +47,14 @@ pub fn gaussian<T: Sample>(track: &[T], sigma_frames: f32) -> Vec<T> {
 }
 
 /// The value that `fraction` of the values lie below.
-pub(crate) fn quantile(values: impl IntoIterator<Item = f32>, fraction: f32) -> Option<f32> {
+pub fn quantile(values: impl IntoIterator<Item = f32>, fraction: f32) -> Option<f32> {
     let mut values: Vec<f32> = values.into_iter().collect();
     let rank = (values.len().checked_sub(1)? as f32 * fraction).round() as usize;
     Some(*values.select_nth_unstable_by(rank, f32::total_cmp).1)
 }
 
 /// A bell-weighted mean of the frames within `radius_frames`. Unlike [`gaussian`], it also smooths the ends.
-pub(crate) fn average<T: Sample>(track: &[T], radius_frames: f32) -> Vec<T> {
+pub fn average<T: Sample>(track: &[T], radius_frames: f32) -> Vec<T> {
     let radius = (radius_frames.ceil() as usize).min(track.len());
     let weights: Vec<f32> = (0..=radius)
         .map(|step| ease(1.0 - step as f32 / (radius + 1) as f32))
@@ -91,7 +91,7 @@ fn neighbours(count: usize, radius: usize) -> impl Iterator<Item = (Range<usize>
 }
 
 /// A smooth track that is nowhere below `needs`, and no wider than twice `radius_frames` around each peak.
-pub(crate) fn envelope(needs: &[f32], radius_frames: f32) -> Vec<f32> {
+pub fn envelope(needs: &[f32], radius_frames: f32) -> Vec<f32> {
     if needs.iter().all(|&need| need == 0.0) {
         return vec![0.0; needs.len()];
     }
@@ -106,7 +106,7 @@ pub(crate) fn envelope(needs: &[f32], radius_frames: f32) -> Vec<f32> {
 }
 
 /// The known values with straight lines between them, held level before the first and after the last.
-pub(crate) fn bridged<T: Sample>(known: &[Option<T>]) -> Vec<T> {
+pub fn bridged<T: Sample>(known: &[Option<T>]) -> Vec<T> {
     let mut track = Vec::with_capacity(known.len());
     for (frame, value) in known
         .iter()
@@ -122,7 +122,7 @@ pub(crate) fn bridged<T: Sample>(known: &[Option<T>]) -> Vec<T> {
 }
 
 /// The unbroken stretches of `0..count` for which `holds` is true.
-pub(crate) fn runs(count: usize, holds: impl Fn(usize) -> bool) -> Vec<Range<usize>> {
+pub fn runs(count: usize, holds: impl Fn(usize) -> bool) -> Vec<Range<usize>> {
     let mut runs: Vec<Range<usize>> = Vec::new();
     for frame in (0..count).filter(|&frame| holds(frame)) {
         match runs.last_mut().filter(|run| run.end == frame) {
@@ -136,7 +136,7 @@ pub(crate) fn runs(count: usize, holds: impl Fn(usize) -> bool) -> Vec<Range<usi
 /// The pinned values, each stretch of them going on at its own slope and dying out along a cubic.
 ///
 /// `fade_frames` says how long a value takes to die out. It never takes longer than the gap to the next pin.
-pub(crate) fn eased_out(pins: &[Option<Vec3>], fade_frames: impl Fn(Vec3) -> f32) -> Vec<Vec3> {
+pub fn eased_out(pins: &[Option<Vec3>], fade_frames: impl Fn(Vec3) -> f32) -> Vec<Vec3> {
     let mut track: Vec<Vec3> = pins.iter().map(|pin| pin.unwrap_or_default()).collect();
     let pin = |frame: usize| pins.get(frame).copied().flatten();
     for gap in runs(pins.len(), |frame| pins[frame].is_none()) {
@@ -164,7 +164,7 @@ pub(crate) fn eased_out(pins: &[Option<Vec3>], fade_frames: impl Fn(Vec3) -> f32
 }
 
 /// What is left of a value and its slope `frames` later, if nothing is after `fade_frames`.
-pub(crate) fn dying(value: Vec3, slope: Vec3, frames: f32, fade_frames: f32) -> Vec3 {
+pub fn dying(value: Vec3, slope: Vec3, frames: f32, fade_frames: f32) -> Vec3 {
     // The slope goes sooner, or it would overshoot.
     let slope_left = (1.0 - frames / (0.6 * fade_frames)).max(0.0).powi(2);
     value * (1.0 - ease(frames / fade_frames)) + slope * (frames * slope_left)
@@ -174,7 +174,7 @@ pub(crate) fn dying(value: Vec3, slope: Vec3, frames: f32, fade_frames: f32) -> 
 ///
 /// It minimises the sum of the squares of each value, of `fade_frames` times its slope, and of `fade_frames` squared
 /// times its curvature.
-pub(crate) fn through_pins(pins: &[Option<Vec3>], fade_frames: f32) -> Vec<Vec3> {
+pub fn through_pins(pins: &[Option<Vec3>], fade_frames: f32) -> Vec<Vec3> {
     let count = pins.len();
     let fade = f64::from(fade_frames);
     let of_slope = fade.powi(2);

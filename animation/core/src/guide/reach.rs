@@ -1,11 +1,13 @@
 //! A palm, a sole or the seat on a point.
 
 use std::f32::consts::TAU;
+use std::ops::Range;
 
 use glam::{Quat, Vec3};
 use serde::{Deserialize, Serialize};
 
 use super::{Part, Prop};
+use crate::Clip;
 use crate::solid::Solid;
 
 /// Holds a part of the body on a point from `start` to `end`.
@@ -68,8 +70,19 @@ impl Reach {
         }
     }
 
+    /// The frames that hold it through all of its time, between frames too. `None` if it begins after the clip.
+    pub fn frames(&self, clip: &Clip) -> Option<Range<usize>> {
+        let nearest = clip.frame_at(self.start)?;
+        let last = clip.frame_count() - 1;
+        if self.end <= self.start {
+            return Some(nearest..nearest + 1);
+        }
+        let first = ((self.start * clip.fps + 1e-3).floor() as usize).min(last);
+        Some(first..((self.end * clip.fps - 1e-3).ceil() as usize).clamp(first, last) + 1)
+    }
+
     /// Whether a foot stands there. A moment's reach for a point in the air is a kick.
-    pub(super) fn bears(&self) -> bool {
+    pub fn bears(&self) -> bool {
         self.normal
             .map_or(self.end - self.start >= 0.2 || self.position.y < 0.03, |normal| {
                 normal.y > 0.5

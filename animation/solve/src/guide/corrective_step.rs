@@ -14,7 +14,7 @@ const STEPS: [f32; 5] = [0.0, 0.3, 0.55, 0.8, 1.05];
 const STEP_SECONDS: f32 = 0.95;
 
 /// Takes the shortest step, there and back, that brings each hold within a lean. None is made where `is_firm`.
-pub(super) fn shuffle(
+pub(super) fn step_within_reach(
     parts: &Parts,
     clip: &mut Clip,
     plan: &Plan,

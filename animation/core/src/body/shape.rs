@@ -3,7 +3,7 @@
 use glam::{IVec3, Vec3, Vec4};
 
 use super::Carriers;
-use super::cloud::{Cloud, Probe};
+use super::collision::{CollisionPoints, Probe};
 use crate::{Character, Humanoid, Transform};
 
 /// A mesh vertex that belongs to the body itself.
@@ -114,11 +114,13 @@ pub(super) fn extremes<T: Copy>(items: &[T], position: impl Fn(&T) -> Vec3, fine
 }
 
 /// The points, grouped by what can raise them.
-pub(crate) struct Shape {
+pub struct Shape {
     /// The trunk, head, shoulders, thighs and knees.
-    pub trunk: Cloud,
-    pub elbows: [Cloud; 2],
-    pub hands: [Cloud; 2],
+    pub trunk: CollisionPoints,
+    /// Left, then right.
+    pub elbows: [CollisionPoints; 2],
+    /// With the wrists.
+    pub hands: [CollisionPoints; 2],
     hand_probes: [Vec<Probe>; 2],
     /// Whether the points come from a mesh. If not, they are guesses that err on the thin side.
     pub is_measured: bool,
@@ -207,9 +209,10 @@ impl Shape {
                 .chain(probes(arm.hand, &within_reach, 0.015))
                 .collect()
         });
-        let [elbows, hands] = [&elbows, &hand_probes].map(|pair| pair.each_ref().map(|side| Cloud::new(side, rest)));
+        let [elbows, hands] =
+            [&elbows, &hand_probes].map(|pair| pair.each_ref().map(|side| CollisionPoints::new(side, rest)));
         Self {
-            trunk: Cloud::new(&trunk, rest),
+            trunk: CollisionPoints::new(&trunk, rest),
             elbows,
             hands,
             hand_probes,
@@ -226,13 +229,13 @@ impl Shape {
     }
 
     /// The hands, then the elbows.
-    pub fn arms(&self) -> impl Iterator<Item = &Cloud> {
+    pub fn arms(&self) -> impl Iterator<Item = &CollisionPoints> {
         self.hands.iter().chain(&self.elbows)
     }
 
     /// The height of the lowest point of either arm.
     pub fn lowest_arm(&self, pose_world: &[Transform]) -> f32 {
         self.arms()
-            .fold(f32::MAX, |lowest, cloud| cloud.lowest_under(lowest, pose_world).0)
+            .fold(f32::MAX, |lowest, points| points.lowest_under(lowest, pose_world).0)
     }
 }

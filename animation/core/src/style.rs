@@ -47,7 +47,7 @@ impl Styles {
     }
 
     /// The styles from a time on, with that time as zero.
-    pub(crate) fn since(&self, seconds: f64) -> Self {
+    pub fn since(&self, seconds: f64) -> Self {
         let mut styles = Self::from(self.at(seconds));
         let later = self.changes.iter().filter(|change| change.0 > seconds + 1e-6);
         later.for_each(|&(from, style)| styles.set_from(from - seconds, style));
@@ -55,7 +55,7 @@ impl Styles {
     }
 
     /// Plays `other` from a time on.
-    pub(crate) fn append(&mut self, seconds: f64, other: &Self) {
+    pub fn append(&mut self, seconds: f64, other: &Self) {
         self.set_from(seconds, other.at(0.0));
         other
             .changes
