@@ -1,4 +1,4 @@
-//! How a humanoid's joints hang together and bend, for solvers outside this crate.
+//! How a humanoid's joints hang together and bend, apart from its character.
 
 use glam::Vec3;
 
@@ -23,13 +23,17 @@ pub struct Anatomy {
 impl Anatomy {
     /// Measures a character.
     pub fn new(character: &Character) -> Result<Self, NotHumanoid> {
-        let body = Body::new(character)?;
-        Ok(Self {
+        Body::new(character).map(|body| Self::of(&body))
+    }
+
+    /// Of a body that has been measured.
+    pub fn of(body: &Body) -> Self {
+        Self {
             elbow_hinges: Side::BOTH.map(|side| body.elbow_hinge(side)),
             knee_hinges: Side::BOTH.map(|side| body.knee_hinge(side)),
             size: body.size(),
-            carriers: body.carriers.of,
-            order: body.carriers.order,
-        })
+            carriers: body.carriers.of.clone(),
+            order: body.carriers.order.clone(),
+        }
     }
 }

@@ -14,8 +14,9 @@ const ELEVATION: f32 = 0.24;
 /// How much of the picture's half width and half height the character may fill. Captions take the rest.
 const FILL: Vec2 = Vec2::new(0.95, 0.87);
 const SMOOTHING_SECONDS: f32 = 0.3;
-/// Framing looks at about this many vertices in all, and at no fewer than this many of each pose.
-const PROBES: (usize, usize) = (300_000, 600);
+/// Framing looks at about this many vertices in all.
+const VERTEX_BUDGET: usize = 300_000;
+const MIN_VERTICES_A_POSE: usize = 600;
 
 /// The camera and the light for one picture.
 pub(crate) struct View {
@@ -44,7 +45,7 @@ impl Camera {
     pub fn new(clip: &Clip, figure: &Figure, times: &[f64], aspect: f32, azimuth: f32) -> Self {
         let stride = figure
             .vertex_count()
-            .div_ceil((PROBES.0 / times.len()).max(PROBES.1))
+            .div_ceil((VERTEX_BUDGET / times.len()).max(MIN_VERTICES_A_POSE))
             .max(1);
         let outline = |seconds| {
             figure

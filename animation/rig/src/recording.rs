@@ -136,7 +136,8 @@ fn check_rate(fps: f64) -> Result<(), String> {
 
 /// Posing leaves a game rig's IK bones alone, but in a clip they belong on the hands and feet that they follow.
 fn follow_leaders(character: &Character, rest: &[Transform], pose_local: &mut [Transform]) {
-    let (skeleton, Some(humanoid)) = (&character.skeleton, &character.humanoid) else {
+    let skeleton = &character.skeleton;
+    let Some(humanoid) = &character.humanoid else {
         return;
     };
     let mut followers = humanoid.ik.clone();

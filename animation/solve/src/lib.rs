@@ -7,6 +7,7 @@ pub mod inertialize;
 mod resample;
 mod retarget;
 mod stitch;
+pub mod whole_body;
 
 pub use kinegraph_core::*;
 pub use resample::resample;

@@ -99,7 +99,8 @@ pub(super) fn extremes<T: Copy>(items: &[T], position: impl Fn(&T) -> Vec3, fine
             let index = Vec4::splat(f32::from_bits(index));
             farthest = Vec4::select(reach.cmpgt(most), index, farthest);
             nearest = Vec4::select(reach.cmplt(least), index, nearest);
-            (most, least) = (most.max(reach), least.min(reach));
+            most = most.max(reach);
+            least = least.min(reach);
         }
         found.extend(
             [farthest, nearest]

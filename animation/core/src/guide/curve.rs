@@ -2,8 +2,11 @@
 
 use glam::Vec3;
 
-/// Metres between the samples of a curve, and the fewest and most samples between two of its points.
-const SAMPLING: (f32, f32, f32) = (0.01, 8.0, 512.0);
+/// Metres between the samples of a curve.
+const SPACING: f32 = 0.01;
+/// Between two of its points.
+const MIN_SAMPLES: f32 = 8.0;
+const MAX_SAMPLES: f32 = 512.0;
 
 /// A centripetal Catmull-Rom spline. Distances are measured along the ground, so a climb does not add to them.
 #[derive(Clone, Debug)]
@@ -59,7 +62,7 @@ impl Curve {
         for (piece, ends) in points.windows(2).enumerate() {
             let [leaving, arriving] = slopes(points, tangents, piece);
             let chord = ends[1] - ends[0];
-            let count = (chord.length() / SAMPLING.0).clamp(SAMPLING.1, SAMPLING.2) as usize;
+            let count = (chord.length() / SPACING).clamp(MIN_SAMPLES, MAX_SAMPLES) as usize;
             for along in (1..=count).map(|step| step as f32 / count as f32) {
                 let bulge = (leaving * (1.0 - along) - arriving * along) * along * (1.0 - along);
                 curve.push(ends[0] + chord * crate::smooth::ease(along) + bulge);
@@ -99,7 +102,7 @@ impl Curve {
     /// Its level unit direction after `distance`. +Z if it has no length.
     pub fn tangent(&self, distance: f32) -> Vec3 {
         let distance = distance.clamp(0.0, self.length());
-        level(self.point(distance + SAMPLING.0) - self.point(distance - SAMPLING.0)).normalize_or(Vec3::Z)
+        level(self.point(distance + SPACING) - self.point(distance - SPACING)).normalize_or(Vec3::Z)
     }
 
     /// The distance, from `from` to `to`, at which it comes nearest to `point` as seen from above.

@@ -118,7 +118,8 @@ impl Guide {
         };
         match &mut guide.kind {
             Kind::Path(path) => {
-                (path.start, path.end) = (begins(path.start), Some(later(path.end.unwrap_or(last))));
+                path.start = begins(path.start);
+                path.end = Some(later(path.end.unwrap_or(last)));
                 path.times.iter_mut().for_each(|time| *time += seconds);
             }
             Kind::Pose(pose) => pose.at = begins(pose.at),
@@ -154,7 +155,8 @@ impl Guide {
                 ..
             }) => {
                 *facing = facing.map(|facing| by.rotation * facing);
-                (*position, *normal) = (by.transform_point(*position), normal.map(|normal| by.rotation * normal));
+                *position = by.transform_point(*position);
+                *normal = normal.map(|normal| by.rotation * normal);
             }
             Kind::Reach(_) => {}
         }

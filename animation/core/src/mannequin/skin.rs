@@ -111,7 +111,8 @@ impl<'a> Skin<'a> {
             let mut joints = [0; 4];
             let mut weights = [0.0; 4];
             for (slot, (joint, share)) in vertex.into_iter().filter(|(_, share)| *share > 0.0).enumerate() {
-                (joints[slot], weights[slot]) = (joint as u16, share);
+                joints[slot] = joint as u16;
+                weights[slot] = share;
             }
             mesh.joints.push(joints);
             mesh.weights.push(weights);

@@ -100,7 +100,8 @@ impl Solid {
             }
             outside += 1;
             if self.contains(point + way * gone) {
-                (gone, outside) = (gone + self.exit(point + way * gone, way) + 2e-4, 0);
+                gone += self.exit(point + way * gone, way) + 2e-4;
+                outside = 0;
             }
         }
         (gone < farthest).then_some(gone)

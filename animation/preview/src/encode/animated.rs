@@ -58,7 +58,8 @@ pub(crate) fn gif(samples: &[RgbaImage], pictures: impl Pictures, size: [u32; 2]
         };
         let changes: Vec<u8> = picture?.pixels().zip(&mut shown).map(change).collect();
         let mut frame = Frame::from_indexed_pixels(width, height, changes, Some(UNCHANGED));
-        (frame.delay, frame.dispose) = ((100.0 / fps).round() as u16, DisposalMethod::Keep);
+        frame.delay = (100.0 / fps).round() as u16;
+        frame.dispose = DisposalMethod::Keep;
         encoder.write_frame(&frame).map_err(Error::encoding)?;
     }
     encoder.into_inner().map_err(Error::encoding)

@@ -1,6 +1,7 @@
 //! The geometry of an arm or a leg under an IK goal and a pole.
 
 use glam::{Quat, Vec3};
+use kinegraph_motion::ik::two_bone;
 use kinegraph_motion::rotation::{angle_between, arc};
 use kinegraph_motion::smooth::ease;
 
@@ -94,15 +95,18 @@ impl Chain {
         let span = (distance - slack.copysign(distance - now))
             .min(upper + lower)
             .max((upper - lower).abs() + 1e-4);
-        let along = (upper * upper - lower * lower + span * span) / (2.0 * span);
-        let height = ((upper - along) * (upper + along)).max(0.0).sqrt();
         let axis = self.axis();
         let offset = self.offset();
         let pointing = self.pointing();
         // Any further bend goes where the limb points, so a straight or locked knee bends forwards.
-        let direction = (offset + pointing * 3.0 * (height - offset.length()).max(0.0)).normalize_or(pointing);
-        let knee = axis * along + direction * height;
-        [arc(middle - root, knee), arc(end - middle, axis * span - knee)]
+        let further = (offset.length_squared() + (now * now - span * span).max(0.0) / 4.0).sqrt() - offset.length();
+        let direction = (offset + pointing * 3.0 * further).normalize_or(pointing);
+        let turns = two_bone(
+            [Vec3::ZERO, middle - root, end - root],
+            axis * span,
+            direction.cross(axis),
+        );
+        [turns.upper, turns.lower]
     }
 }
 

@@ -1,10 +1,10 @@
 //! Giving a character the solver's pose, and telling which of its controls that moved.
 
 use glam::Vec4;
+use kinegraph_motion::whole_body::Model;
 use kinegraph_motion::{Humanoid, Skeleton, Transform};
 
 use super::drag::Drag;
-use super::model::Model;
 use crate::control::Bound;
 
 /// Less than this, in metres or quaternion units, is not a change.

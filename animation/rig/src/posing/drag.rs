@@ -4,14 +4,11 @@
 //! contortion. The body's habits are weaker than both.
 
 use glam::{DVec3, Quat, Vec3};
+use kinegraph_motion::whole_body::{Goal, Kind, Model, Problem, Stance, Target};
 use kinegraph_motion::{Humanoid, Transform};
 
 use super::Handle;
-use super::goal::{Goal, Target};
 use super::habits::Habits;
-use super::model::{Kind, Model};
-use super::solver::Problem;
-use super::stance::Stance;
 
 const DRAG_FORCE: f64 = 12_000.0;
 /// Soft springs let the solver find a natural pose in few iterations, and firm ones then close the gaps.
@@ -24,8 +21,10 @@ const STRIDE: f64 = 0.15;
 const MAX_STRIDES: f64 = 10.0;
 /// Metres. A step that would leave a pin farther from its place than this is not taken.
 const PIN_TOLERANCE: f64 = 3e-4;
-/// The metres of error that a last correction may remove, and the radians that it may spend on that.
-const NEARLY: (f64, f64) = (0.01, 0.1);
+/// The metres of error that a last correction may remove.
+const MAX_LAST_ERROR: f64 = 0.01;
+/// The radians that it may spend on that.
+const MAX_LAST_TURN: f64 = 0.1;
 
 /// Where a handle is held, in world space.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -120,13 +119,7 @@ impl Drag {
                 &mut self.relaxed,
                 position.distance(self.path[0]).min(from.distance(to)),
             );
-            let squat = self.habits.squat(position);
-            centre = stance
-                .start
-                .iter()
-                .zip(&model.squat)
-                .map(|(start, change)| start + squat * change)
-                .collect();
+            centre = self.habits.squatted(model, &stance.start, position);
             goals = [&self.pins[..], &dragged, &self.habits.goals(position, &turned)].concat();
             Problem {
                 model,
@@ -154,9 +147,9 @@ impl Drag {
             closed
                 .iter()
                 .zip(&variables)
-                .all(|(new, old)| (new - old).abs() <= NEARLY.1)
+                .all(|(new, old)| (new - old).abs() <= MAX_LAST_TURN)
         };
-        let is_near = self.worst_error(model, &dragged, &variables) <= NEARLY.0 * model.size;
+        let is_near = self.worst_error(model, &dragged, &variables) <= MAX_LAST_ERROR * model.size;
         let arrived = is_near
             .then(|| self.close(model, &all, &variables))
             .flatten()

@@ -4,10 +4,7 @@
 use glam::DVec3;
 use kinegraph_motion::Humanoid;
 use kinegraph_motion::smooth::ease;
-
-use super::goal::{Goal, Target, weighted_sum};
-use super::model::Model;
-use super::stance::Placed;
+use kinegraph_motion::whole_body::{Goal, Model, Placed, Target, weighted_sum};
 
 // These were set by eye, on reaches, crouches, leans and steps.
 const FRICTION: f64 = 1_500.0;
@@ -93,10 +90,14 @@ impl Habits {
         }
     }
 
-    /// The radians of knee bend that go with taking the dragged link down to `goal`. Without them a straight leg
-    /// would hold like a prop, and then buckle at once.
-    pub fn squat(&self, goal: DVec3) -> f64 {
-        SQUAT * (self.lowest - goal.y).clamp(0.0, 1.0)
+    /// `start`, with the squat that goes with taking the dragged link down to `goal`. Without it a straight leg would
+    /// hold like a prop, and then buckle at once.
+    pub fn squatted(&self, model: &Model, start: &[f64], goal: DVec3) -> Vec<f64> {
+        let bend = SQUAT * (self.lowest - goal.y).clamp(0.0, 1.0);
+        let [left, right] = self.legs.map(|[knee, _]| model.links[knee].first);
+        let with_knees = |variable: usize| model.covariance[(left, variable)] + model.covariance[(right, variable)];
+        let bent = |(variable, start): (usize, &f64)| start + bend * with_knees(variable) / with_knees(left);
+        start.iter().enumerate().map(bent).collect()
     }
 
     /// The habits when the dragged link is asked to be at `goal`. Pins or the drag decide the rotation of `turned`.

@@ -3,16 +3,12 @@
 mod apply;
 mod clipboard;
 mod drag;
-mod goal;
 mod habits;
 mod handle;
-mod matrix;
-mod model;
+mod joints;
 mod prior;
 mod record;
 mod rules;
-mod solver;
-mod stance;
 
 use std::sync::Arc;
 
@@ -21,10 +17,9 @@ use drag::{Drag, Pin};
 use glam::{Quat, Vec3};
 pub use handle::Handle;
 use kinegraph_motion::heading::heading;
+use kinegraph_motion::whole_body::{Model, Stance};
 use kinegraph_motion::{Character, Humanoid, Transform};
-use model::Model;
 pub use rules::{Action, State};
-use stance::Stance;
 
 use crate::control::Bound;
 use crate::fields::LARGEST_NUMBER;
@@ -58,12 +53,8 @@ impl Poser {
             .cloned()
             .map_or_else(|| Rig::generate(&character), Ok)?
             .bind(&character)?;
-        let model = Model::new(&humanoid, &bound.anatomy, &bound.rest);
+        let model = joints::model(&humanoid, &bound.anatomy, &bound.rest);
         let [pose, before, checkpoint] = [(); 3].map(|()| character.skeleton.rest_local());
-        let pins = Vec::new();
-        let drag = None;
-        let state = State::Posing;
-        let recorder = None;
         Ok(Self {
             character,
             humanoid,
@@ -73,10 +64,10 @@ impl Poser {
             pose,
             before,
             checkpoint,
-            pins,
-            drag,
-            state,
-            recorder,
+            pins: Vec::new(),
+            drag: None,
+            state: State::Posing,
+            recorder: None,
         })
     }
 

@@ -91,7 +91,8 @@ impl Foot<'_> {
 
     fn turn_to(&mut self, wanted: &[Option<Quat>]) {
         for (turn, pose) in self.spread(wanted, |pose| pose.turn).into_iter().zip(&mut self.poses) {
-            (pose.turn, pose.toe_turn) = (turn * pose.turn, turn * pose.toe_turn);
+            pose.turn = turn * pose.turn;
+            pose.toe_turn = turn * pose.toe_turn;
         }
     }
 

@@ -12,8 +12,10 @@ use crate::rotation::log;
 use crate::smooth::{dying, ease, runs};
 use crate::{Clip, Transform};
 
-/// A whole stance is moved by up to these metres, for an adult, and radians. For more, the foot takes a step.
-const UNNOTICED: (f32, f32) = (0.08, 0.45);
+/// A whole stance is moved by up to these metres, for an adult. For more, the foot takes a step.
+const MAX_STANCE_SHIFT: f32 = 0.08;
+/// The same, in radians.
+const MAX_STANCE_TURN: f32 = 0.45;
 /// A stance that ends within these seconds of a pin leaves no time for a step.
 const BRIEF_SECONDS: f32 = 0.6;
 /// A stance is tilted as a whole by up to these radians. For more, the foot rolls on its heel or its ball.
@@ -70,6 +72,12 @@ impl<'a> Footing<'a> {
         self.labels.stands(side, frame)
     }
 
+    /// Whether any foot has been pinned or moved since it was planted.
+    pub fn has_changed(&self) -> bool {
+        let mut pairs = self.goals.iter().flatten().zip(self.planted.feet.iter().flatten());
+        self.locked.iter().flatten().any(|&locked| locked) || pairs.any(|(goal, foot)| goal.ankle != foot.ankle)
+    }
+
     pub fn stances(&self, side: usize) -> Vec<Range<usize>> {
         runs(self.goals[side].len(), |frame| self.stands(side, frame))
     }
@@ -107,14 +115,15 @@ impl<'a> Footing<'a> {
             .each_ref()
             .map(|frames| frames.iter().take_while(|&&at| self.stands(side, at)).count());
         for frame in pin.frames.clone() {
-            (self.goals[side][frame], self.locked[side][frame]) = (pin.foot, true);
+            self.goals[side][frame] = pin.foot;
+            self.locked[side][frame] = true;
             self.label(side, frame, pin.planted);
         }
         for (frames, stood) in outwards.iter().zip(stood) {
             let own = before[frames[0]];
             let stance = &frames[1..stood.max(1)];
-            let is_near = own.ankle.distance(pin.foot.ankle) < UNNOTICED.0 * self.body.size()
-                && log(flattened(pin.foot.turn * own.turn.conjugate())).length() < UNNOTICED.1;
+            let is_near = own.ankle.distance(pin.foot.ankle) < MAX_STANCE_SHIFT * self.body.size()
+                && log(flattened(pin.foot.turn * own.turn.conjugate())).length() < MAX_STANCE_TURN;
             let is_free = pin.planted.contains(&true) && stance.iter().all(|&frame| !self.locked[side][frame]);
             let moves = is_free && (is_near || (stance.len() as f32) < BRIEF_SECONDS * self.fps);
             if moves {
@@ -149,7 +158,8 @@ impl<'a> Footing<'a> {
             foot.toe_turn = foot.toe_turn.slerp(pin.foot.toe_turn, share);
             if rolls && share > 0.0 {
                 let rolled = foot.turn.slerp(pin.foot.turn, share);
-                (foot.ankle, foot.turn) = (foot.ankle + foot.turn * pivot - rolled * pivot, rolled);
+                foot.ankle += foot.turn * pivot - rolled * pivot;
+                foot.turn = rolled;
                 self.labels.of_mut(Point { side, is_toe: !on_toe })[frame] = false;
             }
             let sole = &self.body.soles[side];

@@ -85,7 +85,8 @@ fn measure_on(clip: &Clip, is_in_place: bool) -> Result<Measures, NotHumanoid> {
                 frame,
                 joint,
             });
-            (total, count) = (total + f64::from(slip * tracks.fps), count + 1);
+            total += f64::from(slip * tracks.fps);
+            count += 1;
         }
     }
     let mean_slide = (total / f64::from(count.max(1))) as f32;

@@ -86,7 +86,8 @@ pub(super) fn detours(
                 };
                 let worst = hit.clone().try_fold((0.0, 0.0, hit.start), dearer);
                 if let Some((price, far, frame)) = worst.filter(|worst| worst.0 < cheapest) {
-                    (cheapest, pin) = (price, Some((frame, way * (far + 2.0 * GIVE))));
+                    cheapest = price;
+                    pin = Some((frame, way * (far + 2.0 * GIVE)));
                 }
             }
             match pin {

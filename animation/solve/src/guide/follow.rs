@@ -33,7 +33,8 @@ pub fn follow(clip: &Clip, route: &[Guide], fit: Fit) -> Result<(Planted, Vec<Re
         match travelled.iter().position(|&distance| distance >= length) {
             Some(arrival) => {
                 let seconds = (frames.start + arrival) as f64 / clip.fps;
-                (guided, path.end) = (trim(&guided, 0.0, Some(seconds)).unwrap_or(guided), None);
+                guided = trim(&guided, 0.0, Some(seconds)).unwrap_or(guided);
+                path.end = None;
             }
             None => path.stretch[1] = path.stretch[0] + travelled[frames.len() - 1] / path.curve().length(),
         }

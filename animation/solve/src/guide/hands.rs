@@ -14,8 +14,10 @@ use crate::smooth::{ease, eased_out};
 use crate::solid::Solid;
 use crate::{Clip, Side, Transform};
 
-/// The share of the arm's swing that the collarbone takes, and of the hand's roll that the forearm takes.
-const SHARES: (f32, f32) = (0.12, 0.5);
+/// The share of the arm's swing that the collarbone takes.
+const COLLAR_SHARE: f32 = 0.12;
+/// The share of the hand's roll that the forearm takes.
+const FOREARM_SHARE: f32 = 0.5;
 /// The most, in metres for an adult, that a hand rises off a surface on its way there and back.
 const HOVER: f32 = 0.07;
 
@@ -33,7 +35,7 @@ fn move_hand(body: &Body, side: Side, [shift, turn]: [Vec3; 2], pose: &mut [Tran
     if let Some(collar) = arm.collar {
         let bone = shoulder - world[collar].translation;
         let pull = shift.clamp_length_max(1.5 * length) / length;
-        let shrug = arc(bone, bone + pull * (SHARES.0 * bone.length()));
+        let shrug = arc(bone, bone + pull * (COLLAR_SHARE * bone.length()));
         body.carriers
             .set_rotations(pose, world, &[(collar, shrug * world[collar].rotation)]);
     }
@@ -46,7 +48,7 @@ fn move_hand(body: &Body, side: Side, [shift, turn]: [Vec3; 2], pose: &mut [Tran
     let forearm = (turns.lower * (wrist - elbow)).normalize_or(Vec3::X);
     let roll = twist_angle(hand * (turns.lower * world[arm.hand].rotation).conjugate(), forearm);
     // The sine keeps the forearm's share continuous where the roll wraps round.
-    let roll = Quat::from_axis_angle(forearm, SHARES.1 * roll.sin());
+    let roll = Quat::from_axis_angle(forearm, FOREARM_SHARE * roll.sin());
     let upper = (arm.upper, turns.upper * world[arm.upper].rotation);
     let lower = (arm.lower, roll * turns.lower * world[arm.lower].rotation);
     body.carriers
@@ -103,7 +105,8 @@ pub(super) fn place(parts: &Parts, clip: &mut Clip, side: Side, holds: &[&Hold],
         let shift = shoulder + (wanted.translation - shoulder).clamp_length_max(1.1 * arm_length) - own.translation;
         let turn = log(wanted.rotation * own.rotation.conjugate());
         let lies_flat = hold.normal.is_some() && hold.carrier.is_none();
-        (pins[0][frame], pins[1][frame]) = (Some(shift), Some(turn));
+        pins[0][frame] = Some(shift);
+        pins[1][frame] = Some(turn);
         pins[2][frame] = Some(Vec3::X * f32::from(lies_flat));
         farthest = farthest.max(shift.length() / body.size() + 0.1 * turn.length());
     }

@@ -11,8 +11,10 @@ use crate::rotation::basis;
 use crate::smooth::runs;
 use crate::{Clip, Side, Transform};
 
-/// A hand within these metres of the ground and under these metres a second, for an adult, rests on it.
-const RESTING: (f32, f32) = (0.06, 0.6);
+/// A hand within these metres of the ground, for an adult, may rest on it.
+const RESTING_HEIGHT: f32 = 0.06;
+/// It does if it is slower than these metres a second.
+const RESTING_SPEED: f32 = 0.6;
 
 pub(super) struct Hold {
     pub side: Side,
@@ -103,8 +105,8 @@ fn planted(parts: &Parts, clip: &Clip, side: Side, others: &[Hold]) -> Vec<Hold>
         let is_free = others
             .iter()
             .all(|hold| hold.side != side || !hold.frames.contains(&frame));
-        let is_slow = before.distance(after) * fps / 2.0 < RESTING.1 * body.size().sqrt();
-        may_plant(frame) && is_free && is_slow && heights[frame] < RESTING.0 * body.size()
+        let is_slow = before.distance(after) * fps / 2.0 < RESTING_SPEED * body.size().sqrt();
+        may_plant(frame) && is_free && is_slow && heights[frame] < RESTING_HEIGHT * body.size()
     };
     let stays = |frames: &Range<usize>| {
         let at = wrists[middle(frames)].translation;

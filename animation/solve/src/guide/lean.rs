@@ -2,26 +2,46 @@
 
 use std::ops::Range;
 
-use glam::{Quat, Vec3};
+use glam::{DVec3, Quat, Vec3};
 
 use super::hold::Hold;
 use super::plan::Plan;
 use super::{Part, Parts};
 use crate::body::Body;
+use crate::rotation::{log, twist_angle};
 use crate::smooth::{ease, eased_out, gaussian, runs};
-use crate::{Clip, Side, Transform};
+use crate::whole_body::{FREE, Goal, Model, Problem, Segment, Stance, Target};
+use crate::{Anatomy, Clip, Side, Transform};
 
-/// For an arm and a leg, the share of its length past which it gets help, and the share to which that brings it back.
-const EXTENSIONS: [(f32, f32); 2] = [(0.985, 0.95), (0.999, 0.985)];
-/// The most lean in radians, and the most shift of the hips along the ground and downwards, in leg lengths.
-const MOST: (f32, f32, f32) = (1.35, 0.25, 0.62);
+/// The shares of its length past which an arm gets help, and to which the help brings it back.
+const ARM: Extension = Extension {
+    strained: 0.985,
+    easy: 0.95,
+};
+const LEG: Extension = Extension {
+    strained: 0.999,
+    easy: 0.985,
+};
+/// The most lean forwards or backwards, the most twist and the most lean sideways, in degrees.
+const MAX_LEAN: DVec3 = DVec3::new(77.0, 50.0, 50.0);
+/// The most shift of the hips along the ground, in metres for an adult.
+const MAX_SHIFT: f64 = 0.21;
+/// The most that the hips come down.
+const MAX_DROP: f64 = 0.53;
 /// The share of a lean that the pelvis takes.
 const PELVIS_SHARE: f32 = 0.4;
-/// How much more readily a body of stiffness 1 leans by a radian than it shifts by a metre.
-const SUPPLENESS: f32 = 12.0;
+/// How readily a body of stiffness 1 leans, as a variance in square radians.
+const SUPPLENESS: f64 = 1.2;
+/// How readily the hips shift along each axis, as a variance in square metres.
+const MOBILITY: DVec3 = DVec3::new(0.05, 0.03, 0.05);
+/// Each solve starts from the last, on firmer springs, so that none overshoots.
+const FIRMNESS: [f64; 3] = [1e2, 3e3, 2e5];
 
-/// How readily the hips shift along each axis.
-const MOBILITY: Vec3 = Vec3::new(0.5, 0.3, 0.5);
+#[derive(Clone, Copy)]
+struct Extension {
+    strained: f32,
+    easy: f32,
+}
 
 /// The joints that bend, from the lowest up, each with its share of a lean.
 fn column(body: &Body) -> Vec<(usize, f32)> {
@@ -39,25 +59,28 @@ pub(super) type Foothold = (usize, Range<usize>, Vec3);
 /// A limb whose end must be on a point.
 struct Need {
     /// The shoulder or the hip.
-    root: Vec3,
+    root: usize,
     target: Vec3,
     length: f32,
-    is_leg: bool,
+    /// From its root to its target.
+    distance: f32,
+    extension: Extension,
 }
 
 impl Need {
-    fn new(joints: [usize; 3], world: &[Transform], target: Vec3, is_leg: bool) -> Self {
+    fn new(joints: [usize; 3], world: &[Transform], target: Vec3, extension: Extension) -> Self {
         let [root, middle, end] = joints.map(|joint| world[joint].translation);
         Self {
-            root,
+            root: joints[0],
             target,
             length: root.distance(middle) + middle.distance(end),
-            is_leg,
+            distance: root.distance(target),
+            extension,
         }
     }
 
     fn is_short(&self) -> bool {
-        self.root.distance(self.target) > EXTENSIONS[usize::from(self.is_leg)].0 * self.length + 1e-4
+        self.distance > self.extension.strained * self.length + 1e-4
     }
 }
 
@@ -85,21 +108,16 @@ pub(super) fn lean(
         let world = clip.pose_world(frame);
         let arm = |hold: &Hold| {
             let joints = body.humanoid.arms[hold.side as usize].joints();
-            Need::new(joints, &world, hold.wrist_world(parts, &world).translation, false)
+            Need::new(joints, &world, hold.wrist_world(parts, &world).translation, ARM)
         };
-        let leg = |&(side, _, ankle): &Foothold| Need::new(body.humanoid.legs[side].joints(), &world, ankle, true);
+        let leg = |&(side, _, ankle): &Foothold| Need::new(body.humanoid.legs[side].joints(), &world, ankle, LEG);
         let needs: Vec<Need> = active(frame).map(arm).chain(held_feet(frame).map(leg)).collect();
         let is_pinned = plan.is_seated(frame) || active(frame).any(|hold| hold.carrier.is_some());
         let sideways = if plan.is_on_route(frame) { 0.04 } else { 1.0 };
-        let mobility = MOBILITY * Vec3::new(sideways, 1.0, sideways) * f32::from(!is_pinned);
-        let suppleness = SUPPLENESS
-            / clip
-                .style
-                .at(frame as f64 / clip.fps)
-                .stiffness
-                .clamp(0.25, 4.0)
-                .powi(2);
-        let (found, short) = least_help(&needs, &pivots(&column, &world), suppleness, mobility, body.leg_length);
+        let mobility = MOBILITY * DVec3::new(sideways, 1.0, sideways) * f64::from(!is_pinned);
+        let stiffness = clip.style.at(frame as f64 / clip.fps).stiffness.clamp(0.25, 4.0);
+        let suppleness = SUPPLENESS / f64::from(stiffness).powi(2);
+        let (found, short) = least_help(body, &world, &needs, suppleness, mobility);
         // Nobody strains for what is plainly out of reach.
         let found = found.map(|help| help * (1.0 - ease((short / body.leg_length - 0.1) / 0.2)));
         is_needed |= found != [Vec3::ZERO; 2] && needs.iter().any(Need::is_short);
@@ -131,74 +149,74 @@ pub(super) fn lean(
     is_needed
 }
 
-/// The least lean and shift that bring every limb within reach of its point, by projected steps, and the
-/// metres by which one still falls short.
-fn least_help(
-    needs: &[Need],
-    pivots: &[(Vec3, f32)],
-    suppleness: f32,
-    mobility: Vec3,
-    leg_length: f32,
-) -> ([Vec3; 2], f32) {
-    let pivot: Vec3 = pivots.iter().map(|&(at, share)| at * share).sum();
-    let mut lean = Vec3::ZERO;
-    let mut shift = Vec3::ZERO;
-    let mut short = 0.0_f32;
-    for _ in 0..160 {
-        short = 0.0;
-        for &Need {
-            root,
-            target,
-            length,
-            is_leg,
-        } in needs
-        {
-            let turn =
-                |point: Vec3, &(at, share): &(Vec3, f32)| at + Quat::from_scaled_axis(lean * share) * (point - at);
-            let root = if is_leg {
-                root
-            } else {
-                pivots.iter().rev().fold(root, turn)
-            };
-            let out = target - root - shift;
-            let longest = EXTENSIONS[usize::from(is_leg)].1 * length;
-            let excess = (out.length() - longest).max(0.0);
-            let way = out.normalize_or_zero();
-            let by_lean = f32::from(!is_leg) * (root - pivot).cross(way);
-            let by_shift = way * mobility;
-            let step =
-                excess.min(0.03 * leg_length) / (suppleness * by_lean.length_squared() + by_shift.dot(way) + 0.02);
-            lean = (lean + by_lean * (suppleness * step)).clamp_length_max(MOST.0);
-            shift += by_shift * step;
-            let down = shift.y.clamp(-MOST.2 * leg_length, 0.0);
-            shift = shift.with_y(0.0).clamp_length_max(MOST.1 * leg_length).with_y(down);
-            short = short.max(excess);
+/// The trunk alone: the hips travel, the spine bends as one, and the roots of the limbs go along.
+fn trunk_model(body: &Body, needs: &[Need], suppleness: f64, mobility: DVec3) -> Model {
+    const LEAN: usize = 3;
+    let bending = |(joint, share): (usize, f32)| Segment::upright(joint, FREE, vec![(LEAN, share.into())]);
+    let roots = needs.iter().map(|need| Segment::upright(need.root, FREE, Vec::new()));
+    let segments: Vec<Segment> = column(body).into_iter().map(bending).chain(roots).collect();
+    let variance = |variable: usize| {
+        if variable < LEAN {
+            mobility[variable]
+        } else {
+            suppleness
         }
-        if short < 1e-4 {
-            break;
+    };
+    let prior = |a: usize, b: usize| if a == b { variance(a) } else { 0.0 };
+    Model::new(&Anatomy::of(body), &body.rest, &segments, prior)
+}
+
+/// The least lean and shift that bring every limb within reach of its point, and the metres by which one still falls
+/// short.
+fn least_help(body: &Body, world: &[Transform], needs: &[Need], suppleness: f64, mobility: DVec3) -> ([Vec3; 2], f32) {
+    let easy = |need: &Need| need.extension.easy * need.length;
+    if needs.iter().all(|need| need.distance <= easy(need)) {
+        return ([Vec3::ZERO; 2], 0.0);
+    }
+    let humanoid = body.humanoid;
+    let model = trunk_model(body, needs, suppleness, mobility);
+    let mut stance = Stance::new(&model, world, twist_angle(body.turn(world, humanoid.hips), Vec3::Y));
+    let travel = [[-MAX_SHIFT, MAX_SHIFT], [-MAX_DROP, 0.0], [-MAX_SHIFT, MAX_SHIFT]];
+    for (axis, limits) in travel.into_iter().enumerate() {
+        stance.limits[axis] = limits.map(|limit| limit * (mobility[axis] / MOBILITY[axis]).sqrt());
+        for (joint, share) in column(body) {
+            let angle = model.links[model.link(joint)].first + axis;
+            let most = MAX_LEAN[axis].to_radians() * f64::from(share);
+            stance.limits[angle] = [stance.start[angle] - most, stance.start[angle] + most];
         }
     }
-    ([lean, shift], short)
+    let within_reach = |need: &Need| {
+        let target = stance.position_from_world(need.target);
+        let distance = f64::from(easy(need)) / model.size;
+        Goal::firm(Target::Within(model.link(need.root), target, distance), f64::INFINITY)
+    };
+    let goals: Vec<Goal> = needs.iter().map(within_reach).collect();
+    let mut variables = stance.start.clone();
+    for firmness in FIRMNESS {
+        let problem = Problem {
+            model: &model,
+            stance: &stance,
+            goals: &goals,
+            centre: &stance.start,
+            firmness,
+        };
+        problem.improve(&mut variables, 6, 1e-4);
+    }
+    let placed = stance.place(&model, &variables);
+    let solved = |joint: usize| stance.world(&model, &placed, model.link(joint));
+    let lean = log(solved(humanoid.chest()).rotation * world[humanoid.chest()].rotation.conjugate());
+    let shift = solved(humanoid.hips).translation - world[humanoid.hips].translation;
+    let short = goals
+        .iter()
+        .map(|goal| goal.error(&placed).length())
+        .fold(0.0, f64::max);
+    ([lean, shift], (short * model.size) as f32)
 }
 
 /// Whether a free body in this pose can get a wrist to a point by leaning and shifting its hips.
 pub(super) fn reaches(body: &Body, world: &[Transform], side: Side, wrist: Vec3) -> bool {
-    let need = Need::new(body.humanoid.arms[side as usize].joints(), world, wrist, false);
-    least_help(
-        &[need],
-        &pivots(&column(body), world),
-        SUPPLENESS,
-        MOBILITY,
-        body.leg_length,
-    )
-    .1 < 1e-3
-}
-
-fn pivots(column: &[(usize, f32)], world: &[Transform]) -> Vec<(Vec3, f32)> {
-    column
-        .iter()
-        .map(|&(joint, share)| (world[joint].translation, share))
-        .collect()
+    let need = Need::new(body.humanoid.arms[side as usize].joints(), world, wrist, ARM);
+    least_help(body, world, &[need], SUPPLENESS, MOBILITY).1 < 1e-3
 }
 
 fn bend(

@@ -13,8 +13,10 @@ use crate::rotation::arc;
 use crate::smooth::{ease, eased_out, gaussian};
 use crate::{Clip, Transform};
 
-/// The farthest that the hips are moved onto a seat, along the ground and upwards, in metres for an adult.
-const FARTHEST_SEAT: (f32, f32) = (0.7, 0.6);
+/// The farthest that the hips are moved along the ground onto a seat, in metres for an adult.
+const MAX_SEAT_DISTANCE: f32 = 0.7;
+/// The farthest that they are raised onto one.
+const MAX_SEAT_RISE: f32 = 0.6;
 /// The leg lengths from a hip beyond which a foot does not try for a point.
 const FARTHEST_FOOT: f32 = 1.6;
 /// The leg lengths by which the hips may move along the ground before the feet follow them.
@@ -62,7 +64,7 @@ pub(super) fn seats<'a>(parts: &Parts, clip: &Clip, plan: &Plan<'a>) -> Vec<(&'a
     let is_near = |(reach, frames): &(&Reach, Range<usize>)| {
         let miss = parts.miss(reach, &clip.pose_world(middle(frames)));
         let size = parts.body.size().max(1.0);
-        miss.with_y(0.0).length() < FARTHEST_SEAT.0 * size && miss.y < FARTHEST_SEAT.1 * size
+        miss.with_y(0.0).length() < MAX_SEAT_DISTANCE * size && miss.y < MAX_SEAT_RISE * size
     };
     plan.reaches()
         .filter(|(reach, _)| reach.part == Part::Hips)

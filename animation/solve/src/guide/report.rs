@@ -4,12 +4,14 @@ use super::clear::{depth, filled};
 use super::hold::Hold;
 use super::plan::{Plan, Task};
 use super::route::travelled;
-use super::solve::Scenery;
+use super::scenery::Scenery;
 use super::{Part, Parts, pins};
 use crate::{Clip, Side};
 
-/// The errors that a path, a pose and a reach are allowed, in metres.
-const TOLERANCES: [f32; 3] = [0.04, 0.01, 0.001];
+/// The error that each kind of guide is allowed, in metres.
+const PATH_TOLERANCE: f32 = 0.04;
+const POSE_TOLERANCE: f32 = 0.01;
+const REACH_TOLERANCE: f32 = 0.001;
 /// How many times its own travel a clip can be stretched before its strides are leaps.
 const MAX_STRETCH: f32 = 1.8;
 /// How many times a clip can be squeezed before it marks time.
@@ -42,13 +44,13 @@ impl Report {
 /// A task's error, and the error that it is allowed.
 fn measure(parts: &Parts, clip: &Clip, task: &Task) -> (f32, f32) {
     match task {
-        Task::Route(route) => (route.error(&parts.body.hips_track(clip)), TOLERANCES[0]),
-        Task::Pose(pinned) => (pins::error(&parts.body, clip, pinned), TOLERANCES[1]),
+        Task::Route(route) => (route.error(&parts.body.hips_track(clip)), PATH_TOLERANCE),
+        Task::Pose(pinned) => (pins::error(&parts.body, clip, pinned), POSE_TOLERANCE),
         Task::Reach(reach, frames) => {
             let misses = frames
                 .clone()
                 .map(|frame| parts.miss(reach, &clip.pose_world(frame)).length());
-            (misses.fold(0.0, f32::max), TOLERANCES[2])
+            (misses.fold(0.0, f32::max), REACH_TOLERANCE)
         }
         Task::Late => (0.0, 0.0),
     }
@@ -94,7 +96,8 @@ pub(super) fn after(parts: &Parts, clip: &Clip, plan: &Plan, reports: &mut [Repo
 
 /// A warning for each hand or foot that is still inside a standing prop, other than where a reach holds it.
 pub(super) fn intrusions(parts: &Parts, clip: &Clip, scenery: &Scenery, holds: &[Hold]) -> Vec<String> {
-    let (body, Some(solid)) = (&parts.body, scenery.standing()) else {
+    let body = &parts.body;
+    let Some(solid) = scenery.standing() else {
         return Vec::new();
     };
     let mut worst = [(INTRUSION, None); 4];

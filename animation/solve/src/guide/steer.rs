@@ -8,8 +8,10 @@ use crate::rotation::wrap_angle;
 use crate::smooth::{average, bridged, ease, gaussian, runs, through_pins};
 use crate::{Clip, Transform};
 
-/// The most that the hips sway off a path, and the distance past which they are put back, in metres.
-const SWAY: (f32, f32) = (0.026, 0.034);
+/// The most that the hips sway off a path, in metres.
+const MAX_SWAY: f32 = 0.026;
+/// The distance from it past which they are put back.
+const MAX_STRAY: f32 = 0.034;
 /// A clip within these metres of a path, for an adult, was made for it. It keeps its own headings.
 const NEAR: f32 = 0.35;
 
@@ -18,7 +20,7 @@ pub(super) fn steer(body: &Body, clip: &mut Clip, route: &Route, eases_in: bool)
     let all_hips = body.hips_track(clip);
     let fps = clip.fps as f32;
     let error = route.error(&all_hips);
-    if error <= SWAY.1 + 0.003 {
+    if error <= MAX_STRAY + 0.003 {
         return;
     }
     let hips: Vec<Vec3> = all_hips[route.frames.clone()].iter().map(|at| at.with_y(0.0)).collect();
@@ -45,7 +47,7 @@ pub(super) fn steer(body: &Body, clip: &mut Clip, route: &Route, eases_in: bool)
 }
 
 fn limited(sway: Vec3) -> Vec3 {
-    sway.normalize_or_zero() * SWAY.0 * (sway.length() / SWAY.0).tanh()
+    sway.normalize_or_zero() * MAX_SWAY * (sway.length() / MAX_SWAY).tanh()
 }
 
 /// The least shifts that bring hips that are near the curve onto it, and to each stop on time.
@@ -136,9 +138,9 @@ pub(super) fn trims(route: &Route, hips: &[Vec3], is_firm: &[bool], fps: f32) ->
                 .collect::<Vec<_>>(),
         );
         // A larger miss is a gap that the clip had to start with, or another guide's doing.
-        let strays = |at: usize| !is_firm[first + at] && (SWAY.1..4.0 * SWAY.1).contains(&misses[at].length());
+        let strays = |at: usize| !is_firm[first + at] && (MAX_STRAY..4.0 * MAX_STRAY).contains(&misses[at].length());
         let mut strays = runs(misses.len(), strays);
-        strays.retain(|run| run.start == 0 || misses[run.start - 1].length() <= SWAY.1);
+        strays.retain(|run| run.start == 0 || misses[run.start - 1].length() <= MAX_STRAY);
         if strays.is_empty() {
             break;
         }
@@ -146,7 +148,7 @@ pub(super) fn trims(route: &Route, hips: &[Vec3], is_firm: &[bool], fps: f32) ->
             let worst = run
                 .max_by(|&a, &b| misses[a].length().total_cmp(&misses[b].length()))
                 .unwrap_or_default();
-            let excess = misses[worst] - misses[worst].clamp_length_max(SWAY.0);
+            let excess = misses[worst] - misses[worst].clamp_length_max(MAX_SWAY);
             pins[first + worst] = Some(shifts[first + worst] + excess);
         }
         shifts = through_pins(&pins, 0.1 * fps);

@@ -134,7 +134,8 @@ pub(super) fn levels(
             .zip(&*known)
             .filter(|(_, height)| height.is_none())
         {
-            (label.heel[side], label.toe[side]) = (false, false);
+            label.heel[side] = false;
+            label.toe[side] = false;
         }
     }
     known
@@ -208,7 +209,7 @@ fn lengthen_climbs(known: &mut [Option<f32>], fps: f32) {
 fn through_swings(known: &[Option<f32>]) -> Vec<f32> {
     let mut levels = bridged(known);
     for swing in runs(known.len(), |frame| known[frame].is_none()) {
-        let (Some(before), true) = (swing.start.checked_sub(1), swing.end < known.len()) else {
+        let Some(before) = swing.start.checked_sub(1).filter(|_| swing.end < known.len()) else {
             continue;
         };
         let from = levels[before];

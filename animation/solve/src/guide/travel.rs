@@ -27,24 +27,24 @@ pub(crate) fn on_paths(clip: &Clip) -> Vec<f32> {
 
 /// The clip's guides, with each floating path moved to begin below its hips.
 pub(super) fn anchored(body: &Body, clip: &Clip) -> Vec<Guide> {
-    let anchored = |guide: &Guide| {
-        let Kind::Path(path @ Path { floating: true, .. }) = &guide.kind else {
-            return None;
-        };
-        let route = Route::new(path, clip)?;
-        let hips = body
-            .skeleton
-            .joint_world(clip.pose(route.frames.start), body.humanoid.hips)
-            .translation;
-        Some(guide.moved(Transform::new(
-            (hips - route.curve.point(route.stops[0].1)).with_y(0.0),
-            Quat::IDENTITY,
-        )))
-    };
     clip.guides
         .iter()
-        .map(|it| anchored(it).unwrap_or_else(|| it.clone()))
+        .map(|guide| anchored_guide(body, clip, guide))
         .collect()
+}
+
+/// One of those.
+pub(super) fn anchored_guide(body: &Body, clip: &Clip, guide: &Guide) -> Guide {
+    if let Kind::Path(path @ Path { floating: true, .. }) = &guide.kind
+        && let Some(route) = Route::new(path, clip)
+    {
+        let hips = body
+            .skeleton
+            .joint_world(clip.pose(route.frames.start), body.humanoid.hips);
+        let shift = hips.translation - route.curve.point(route.stops[0].1);
+        return guide.moved(Transform::new(shift.with_y(0.0), Quat::IDENTITY));
+    }
+    guide.clone()
 }
 
 /// The guide for the clip's mirror image.
@@ -64,7 +64,8 @@ pub(crate) fn mirrored(guide: &Guide) -> Result<Guide, NotHumanoid> {
                 .chain(&mut reach.facing)
                 .chain([&mut reach.position])
                 .for_each(reflect);
-            (reach.part, reach.carrier) = (reach.part.mirrored(), reach.carrier.map(|part| part.mirrored()));
+            reach.part = reach.part.mirrored();
+            reach.carrier = reach.carrier.map(|part| part.mirrored());
         }
     }
     let name = guide
@@ -114,7 +115,8 @@ pub(crate) fn cut(clip: &Clip, frames: Range<usize>) -> Vec<Guide> {
         match &mut kind {
             Kind::Path(path) => {
                 *path = narrowed(clip, path, &frames)?;
-                (path.start, path.end) = (earlier(path.start), path.end.map(earlier));
+                path.start = earlier(path.start);
+                path.end = path.end.map(earlier);
                 path.times.iter_mut().for_each(|time| *time -= first);
             }
             Kind::Pose(pose) => {
@@ -127,7 +129,8 @@ pub(crate) fn cut(clip: &Clip, frames: Range<usize>) -> Vec<Guide> {
                 reach
                     .frames(clip)
                     .filter(|own| own.start < frames.end && frames.start < own.end)?;
-                (reach.start, reach.end) = (earlier(reach.start), earlier(reach.end));
+                reach.start = earlier(reach.start);
+                reach.end = earlier(reach.end);
             }
         }
         Some(Guide {

@@ -78,7 +78,8 @@ fn middles(body: &Body, start: Vec3, joints: &[usize], end: Vec3) -> Knots {
     let points = joints.iter().map(|&joint| body.rest[joint].translation).chain([end]);
     let advance = |(last, total): &mut (Vec3, f32), point: Vec3| {
         // The least step keeps joints that share a place in order.
-        (*last, *total) = (point, *total + last.distance(point).max(1e-4));
+        *total += last.distance(point).max(1e-4);
+        *last = point;
         Some(*total)
     };
     let distances: Vec<f32> = points.scan((start, 0.0), advance).collect();

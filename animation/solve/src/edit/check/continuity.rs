@@ -64,7 +64,9 @@ pub(super) fn pops(clip: &Clip, humanoid: &Humanoid, limit: f32) -> Finding {
             let before = step(at.checked_sub(1));
             let after = step(Some(at + 1));
             // An end has one neighbour, and may be slowing to a stop.
-            let (before, after) = (before.or(after)?, before.and(after).unwrap_or_default());
+            let nearest = before.or(after)?;
+            let after = before.and(after).unwrap_or_default();
+            let before = nearest;
             // A whipping limb is fast on both sides of its fastest step. The body's own speed excuses less.
             let whip = before.length().min(after.length()) * if is_world { 0.5 } else { 1.0 };
             Some(Worst {

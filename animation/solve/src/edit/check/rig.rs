@@ -10,8 +10,10 @@ use crate::{Character, Clip, Humanoid, Skeleton};
 
 /// A turn counts as the distance that it moves a point this far from the joint.
 const LEVER_METRES: f32 = 0.1;
-/// In leg lengths, how far the hips may be from over the root: in any frame, and in the last beyond the first.
-const SWAY: (f32, f32) = (1.0, 0.3);
+/// Leg lengths that the hips may be from over the root.
+const MAX_SWAY: f32 = 1.0;
+/// Leg lengths that they may move from the root between the first frame and the last.
+const MAX_DRIFT: f32 = 0.3;
 
 /// Engines that keep a rig's own bone lengths would play a stretched limb differently.
 pub(super) fn bone_lengths(clip: &Clip, humanoid: &Humanoid, limit: f32) -> Finding {
@@ -114,14 +116,14 @@ pub(super) fn root_motion(clip: &Clip, humanoid: &Humanoid, mode: RootMode) -> V
             "root motion, hips from root",
             clip,
             furthest,
-            (SWAY.0 * leg, "m"),
+            (MAX_SWAY * leg, "m"),
             remedy,
         ),
         Finding::limited(
             "root motion, travel left on the hips",
             clip,
             drift,
-            (SWAY.1 * leg, "m"),
+            (MAX_DRIFT * leg, "m"),
             remedy,
         ),
     ];

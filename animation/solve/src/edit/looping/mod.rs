@@ -18,8 +18,10 @@ use crate::{Beat, Character, Clip, Contacts, Humanoid, Transform, contact};
 
 /// The seam's error fades over this long on each side, or over half the cycle if that is shorter.
 const BLEND_SECONDS: f32 = 0.4;
-/// A cycle that turns by less than these radians, or travels less than these leg lengths, is taken not to mean it.
-const DRIFT: (f32, f32) = (0.3, 0.15);
+/// A cycle that turns by fewer radians than this is taken to go straight.
+const MIN_TURN: f32 = 0.3;
+/// A cycle that travels fewer leg lengths than this is taken to stay where it is.
+const MIN_TRAVEL: f32 = 0.15;
 
 /// Which cycle to look for.
 #[derive(Clone, Copy, Debug)]
@@ -116,7 +118,8 @@ pub fn make_loop(clip: &Clip, options: &LoopOptions) -> Result<Looped, EditError
 
 /// The shared frame has a point planted only if both ends do.
 fn closed_labels(labels: &[Contacts]) -> Vec<Contacts> {
-    let (mut labels, last) = (labels.to_vec(), labels.len() - 1);
+    let mut labels = labels.to_vec();
+    let last = labels.len() - 1;
     for side in 0..2 {
         labels[0].heel[side] &= labels[last].heel[side];
         labels[0].toe[side] &= labels[last].toe[side];
@@ -145,9 +148,9 @@ impl Repeat {
         let steps = !(stays_down(0) && stays_down(1));
         let leg = leg_length(cycle, humanoid);
         let turn = Some(stride(cycle).rotation)
-            .filter(|&turn| steps && log(turn).length() > DRIFT.0)
+            .filter(|&turn| steps && log(turn).length() > MIN_TURN)
             .unwrap_or_default();
-        let travels = from.distance(to) > DRIFT.1 * leg * if steps { 1.0 } else { 3.0 };
+        let travels = from.distance(to) > MIN_TRAVEL * leg * if steps { 1.0 } else { 3.0 };
         let stride = Transform::new(if travels { to } else { from } - turn * from, turn);
 
         let miss = |a, b| (Vec2::from(gap(a, b)) / Vec2::new(leg, 1.0)).length();

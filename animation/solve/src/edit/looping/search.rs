@@ -17,8 +17,10 @@ const VELOCITY_SECONDS: f32 = 0.1;
 const FOOTFALL_SECONDS: f32 = 0.03;
 /// Below this spread, in leg lengths, nothing moves.
 const STILL: f32 = 2e-3;
-/// The ends of a true repeat differ by at most this share of the cycle's spread, and by at most these leg lengths.
-const GOOD_SEAM: (f32, f32) = (0.35, 0.22);
+/// The ends of a true repeat differ by at most this share of the cycle's spread.
+const MAX_SEAM_SHARE: f32 = 0.35;
+/// They also differ by at most these leg lengths.
+const MAX_SEAM: f32 = 0.22;
 
 /// An idle drifts as much as it sways, so a seam of under these leg lengths need only be well within the spread.
 const INVISIBLE: f32 = 0.015;
@@ -153,8 +155,8 @@ impl Search<'_> {
                 let seam = distance / spread + 0.04 * out_of_step as f32 + 0.05;
                 let cost = seam * (1.0 + 0.25 * (last - first) as f32 / self.fps) * (1.0 + 0.2 * footfalls as f32);
                 let repeats = distance
-                    < (GOOD_SEAM.0 * spread)
-                        .min(GOOD_SEAM.1)
+                    < (MAX_SEAM_SHARE * spread)
+                        .min(MAX_SEAM)
                         .max((0.7 * spread).min(INVISIBLE));
                 let counts = self.periods.contains(&(last - first)) && spread >= STILL;
                 counts.then_some(Cycle {

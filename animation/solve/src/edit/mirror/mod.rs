@@ -55,7 +55,8 @@ pub fn mirror(clip: &Clip) -> Result<Clip, NotHumanoid> {
         for (joint, local) in pose.iter_mut().enumerate() {
             let parent = parent_of(joint, &world);
             let Some((partner, to_own)) = pairings[joint] else {
-                (*local, world[joint]) = (source[joint], parent * source[joint]);
+                *local = source[joint];
+                world[joint] = parent * source[joint];
                 continue;
             };
             let rotation = reflect_turn(source_world[partner].rotation) * to_own;

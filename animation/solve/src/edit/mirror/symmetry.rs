@@ -70,7 +70,8 @@ impl Symmetry {
 impl Survey<'_> {
     fn pair(&mut self, a: usize, b: usize) {
         if self.partners[a].is_none() && self.partners[b].is_none() {
-            (self.partners[a], self.partners[b]) = (Some(b), Some(a));
+            self.partners[a] = Some(b);
+            self.partners[b] = Some(a);
         }
     }
 

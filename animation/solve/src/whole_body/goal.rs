@@ -8,10 +8,13 @@ use super::stance::{Placed, log};
 /// Metres that one radian of error counts as.
 const LEVER: f64 = 0.2;
 
+/// What a [`Goal`] asks for.
 #[derive(Clone)]
-pub(super) enum Target {
+pub enum Target {
     /// A link at a position.
     Position(usize, DVec3),
+    /// A link no farther from a position than a distance.
+    Within(usize, DVec3, f64),
     /// A link with a turn.
     Turn(usize, DQuat),
     /// One of a link's own directions along a direction in the world.
@@ -22,16 +25,19 @@ pub(super) enum Target {
 
 /// A spring that slips once it pulls with its greatest force. Forces are in the prior's cost for each metre.
 #[derive(Clone)]
-pub(super) struct Goal {
+pub struct Goal {
+    /// Where it pulls to.
     pub target: Target,
     /// Infinite for a spring that is as firm as the solver makes it.
     pub stiffness: f64,
+    /// Infinite for one that never slips.
     pub force: f64,
     /// The distance at which a slipped goal's force has halved.
     pub fade: f64,
 }
 
 impl Goal {
+    /// A demand, which pulls with up to this force.
     pub fn firm(target: Target, force: f64) -> Self {
         Self {
             target,
@@ -49,24 +55,29 @@ impl Goal {
         }
     }
 
+    /// From where the body is to where the goal wants it.
     pub fn error(&self, placed: &Placed) -> DVec3 {
         match &self.target {
             Target::Position(link, position) => position - placed.positions[*link],
+            Target::Within(link, position, distance) => {
+                let gap = position - placed.positions[*link];
+                gap - gap.clamp_length_max(*distance)
+            }
             Target::Turn(link, turn) => LEVER * log(turn * placed.turns[*link].conjugate()),
             Target::Direction(link, own, world) => LEVER * (world - placed.turns[*link] * own),
             Target::Balance(shares, point) => (point - weighted_sum(shares, placed)).with_y(0.0),
         }
     }
 
-    pub fn weight(&self, placed: &Placed, firmness: f64) -> f64 {
+    pub(super) fn weight(&self, placed: &Placed, firmness: f64) -> f64 {
         let distance = self.error(placed).length().max(1e-12);
         firmness
             .min(self.stiffness)
             .min(self.force / (distance * (1.0 + distance / self.fade)))
     }
 
-    /// Appends each variable that matters, in order, with how fast it reduces the error.
-    pub fn jacobian(&self, model: &Model, placed: &Placed, columns: &mut Vec<(usize, DVec3)>) {
+    /// Fills the empty `columns` with each variable that matters, in order, with how fast it reduces the error.
+    pub(super) fn jacobian(&self, model: &Model, placed: &Placed, columns: &mut Vec<(usize, DVec3)>) {
         let movers = |link: usize| {
             model.links[link]
                 .movers
@@ -74,10 +85,16 @@ impl Goal {
                 .map(|&(index, pivot)| (index, placed.axes[index], pivot))
         };
         match self.target {
-            Target::Position(link, _) => {
+            Target::Position(link, _) | Target::Within(link, ..) => {
                 let arm = |pivot: usize| placed.positions[link] - placed.positions[pivot];
                 columns.extend((0..3).map(|index| (index, placed.axes[index])));
                 columns.extend(movers(link).map(|(index, axis, pivot)| (index, axis.cross(arm(pivot)))));
+                if matches!(self.target, Target::Within(..)) {
+                    let way = self.error(placed).normalize_or_zero();
+                    columns
+                        .iter_mut()
+                        .for_each(|(_, column)| *column = way * way.dot(*column));
+                }
             }
             Target::Turn(link, _) => columns.extend(movers(link).map(|(index, axis, _)| (index, LEVER * axis))),
             Target::Direction(link, own, _) => {
@@ -102,7 +119,8 @@ impl Goal {
     }
 }
 
-pub(super) fn weighted_sum(shares: &[f64], placed: &Placed) -> DVec3 {
+/// The sum of the links' positions, each times its share.
+pub fn weighted_sum(shares: &[f64], placed: &Placed) -> DVec3 {
     shares
         .iter()
         .zip(&placed.positions)

@@ -1,21 +1,28 @@
 //! Levenberg-Marquardt on the goals' errors plus the prior's cost of leaving the starting pose, within joint limits.
 
+use faer::linalg::solvers::{Llt, Solve};
+use faer::{Col, Mat};
 use glam::DVec3;
 
 use super::goal::Goal;
-use super::matrix::{Cholesky, dot};
 use super::model::Model;
 use super::stance::{Placed, Stance};
 
 /// The most that an angle changes in one iteration, in radians.
 const LONGEST_STEP: f64 = 0.6;
-/// The first damping for each metre that a goal is out of reach, past these metres. Undamped, a step towards such a
-/// goal overshoots wildly, and is still taken if it closes a pin.
-const CAUTION: (f64, f64) = (500.0, 0.5);
+/// Undamped, a step towards a goal that is more metres away than this overshoots wildly, and is still taken if it
+/// closes a pin.
+const FAR: f64 = 0.5;
+/// The first damping for each metre beyond that.
+const DAMPING_A_METRE: f64 = 500.0;
 
-pub(super) struct Problem<'a> {
+/// One solve.
+pub struct Problem<'a> {
+    /// The joints that may turn.
     pub model: &'a Model,
+    /// The pose that it starts from.
     pub stance: &'a Stance,
+    /// What pulls on the body.
     pub goals: &'a [Goal],
     /// The variables that the prior pulls towards.
     pub centre: &'a [f64],
@@ -24,13 +31,15 @@ pub(super) struct Problem<'a> {
 }
 
 impl Problem<'_> {
-    /// Improves `variables`. Iterations are counted, never timed, so that a drag gives the same pose on every run.
+    /// Improves `variables`. Iterations are counted, never timed, so that a solve gives the same pose on every run.
     pub fn improve(&self, variables: &mut Vec<f64>, iterations: usize, settled: f64) {
         let mut placed = self.stance.place(self.model, variables);
-        let mut damping = CAUTION.0 * (self.shortfall(&placed) - CAUTION.1).clamp(0.0, 1.0);
+        let mut damping = DAMPING_A_METRE * (self.shortfall(&placed) - FAR).clamp(0.0, 1.0);
         for _ in 0..iterations {
             let weights: Vec<f64> = self.goals.iter().map(|it| it.weight(&placed, self.firmness)).collect();
-            let step = self.step(variables, &placed, &weights, damping);
+            let Some(step) = self.step(variables, &placed, &weights, damping) else {
+                return;
+            };
             let longest = step.iter().fold(0.0, |most: f64, change| most.max(change.abs()));
             let cost = self.cost(variables, &placed, &weights);
             let whole = (LONGEST_STEP / longest).min(1.0);
@@ -49,7 +58,8 @@ impl Problem<'_> {
                 _ => 8.0 * damping + 8.0,
             };
             if let Some((_, trial, there)) = better {
-                (*variables, placed) = (trial, there);
+                *variables = trial;
+                placed = there;
             }
             if longest < settled {
                 break;
@@ -66,51 +76,45 @@ impl Problem<'_> {
         slipping.map(|goal| goal.error(placed).length()).fold(0.0, f64::max)
     }
 
-    fn away(&self, variables: &[f64]) -> Vec<f64> {
-        variables
-            .iter()
-            .zip(self.centre)
-            .map(|(now, centre)| now - centre)
-            .collect()
+    /// The prior's force on each variable, and the cost of leaving its centre.
+    fn prior(&self, variables: &[f64]) -> (Col<f64>, f64) {
+        let back = Col::from_fn(variables.len(), |index| self.centre[index] - variables[index]);
+        let force = &self.model.stiffness * &back;
+        let cost = back.iter().zip(force.iter()).map(|(way, force)| way * force).sum();
+        (force, cost)
     }
 
     fn cost(&self, variables: &[f64], placed: &Placed, weights: &[f64]) -> f64 {
-        let away = self.away(variables);
         let goals = self.goals.iter().zip(weights);
-        dot(&away, &self.model.stiffness.times(&away))
-            + goals
-                .map(|(goal, weight)| weight * goal.error(placed).length_squared())
-                .sum::<f64>()
+        let errors = goals.map(|(goal, weight)| weight * goal.error(placed).length_squared());
+        self.prior(variables).1 + errors.sum::<f64>()
     }
 
-    fn step(&self, variables: &[f64], placed: &Placed, weights: &[f64], damping: f64) -> Vec<f64> {
-        let stiffness = &self.model.stiffness;
-        let mut normal = stiffness.clone().plus(damping, stiffness);
-        let mut pull: Vec<f64> = stiffness
-            .times(&self.away(variables))
-            .iter()
-            .map(|force| -force)
-            .collect();
+    /// `None` if the goals are so extreme that rounding leaves the equations with no solution.
+    fn step(&self, variables: &[f64], placed: &Placed, weights: &[f64], damping: f64) -> Option<Vec<f64>> {
+        let mut normal: Mat<f64> = faer::Scale(1.0 + damping) * &self.model.stiffness;
+        let mut pull = self.prior(variables).0;
         let mut columns: Vec<(usize, DVec3)> = Vec::new();
         for (goal, &weight) in self.goals.iter().zip(weights) {
             let error = goal.error(placed);
             columns.clear();
             goal.jacobian(self.model, placed, &mut columns);
             for (count, &(index, column)) in columns.iter().enumerate() {
-                let row = normal.row_mut(index);
                 let column = weight * column;
                 pull[index] += column.dot(error);
-                columns[..=count]
-                    .iter()
-                    .for_each(|&(other, earlier)| row[other] += column.dot(earlier));
+                let lower_triangle = normal.col_as_slice_mut(index);
+                for &(other, later) in &columns[count..] {
+                    lower_triangle[other] += column.dot(later);
+                }
             }
         }
-        let factor = normal.cholesky();
-        self.within_limits(variables, factor.solve(pull), &factor)
+        let factor = normal.llt(faer::Side::Lower).ok()?;
+        let step = factor.solve(&pull).iter().copied().collect();
+        Some(self.within_limits(variables, step, &factor))
     }
 
     /// Holds each angle that the step would take past its limit on that limit, and lets the others make up for it.
-    fn within_limits(&self, variables: &[f64], mut step: Vec<f64>, factor: &Cholesky) -> Vec<f64> {
+    fn within_limits(&self, variables: &[f64], mut step: Vec<f64>, factor: &Llt<f64>) -> Vec<f64> {
         let mut held: Vec<(usize, Vec<f64>)> = Vec::new();
         let excess = |step: &[f64], index: usize| {
             let wanted = variables[index] + step[index];
@@ -125,7 +129,8 @@ impl Problem<'_> {
             let Some((index, over)) = worst.filter(|worst| worst.1.abs() > 1e-9) else {
                 return step;
             };
-            let mut response = factor.inverse_column(index);
+            let unit = Col::from_fn(step.len(), |row| f64::from(row == index));
+            let mut response: Vec<f64> = factor.solve(&unit).iter().copied().collect();
             for (other, earlier) in &held {
                 let share = response[*other] / earlier[*other];
                 response

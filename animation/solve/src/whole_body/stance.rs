@@ -1,16 +1,16 @@
-//! The pose at the start of a drag, and where other angles would put its links.
+//! The pose at the start of a solve, and where other angles would put its links.
 //!
 //! Positions here are measured from the hips of that pose, and scaled to an adult's size.
 
 use glam::{DQuat, DVec3, Quat, Vec3};
-use kinegraph_motion::Transform;
 
 use super::model::{Kind, Model};
+use crate::Transform;
 
 /// Beyond this sine, an elbow or a knee is bent enough to show its own hinge.
 const CLEARLY_BENT: f64 = 0.35;
 
-/// What a drag leaves unchanged in one link.
+/// What a solve leaves unchanged in one link.
 struct Fixed {
     kind: Kind,
     /// From its parent, in the parent's axes.
@@ -19,10 +19,11 @@ struct Fixed {
     residue: DQuat,
 }
 
-pub(super) struct Stance {
+/// The pose that a solve starts from.
+pub struct Stance {
     /// The variables of the starting pose.
     pub start: Vec<f64>,
-    /// The model's limits, widened to include the start, so that nothing moves before it is dragged.
+    /// The model's limits, widened to include the start, so that nothing moves before a goal pulls.
     pub limits: Vec<[f64; 2]>,
     fixed: Vec<Fixed>,
     origin: DVec3,
@@ -31,7 +32,8 @@ pub(super) struct Stance {
 }
 
 /// The links under some variables.
-pub(super) struct Placed {
+pub struct Placed {
+    /// Of each link's joint.
     pub positions: Vec<DVec3>,
     /// Each link's rotation away from the T-pose.
     pub turns: Vec<DQuat>,
@@ -40,6 +42,7 @@ pub(super) struct Placed {
 }
 
 impl Stance {
+    /// Reads the angles of a pose. Travel and the turn of the hips are measured along `heading`.
     pub fn new(model: &Model, pose_world: &[Transform], heading: f32) -> Self {
         let heading = DQuat::from_rotation_y(heading.into());
         let size = model.size;
@@ -90,6 +93,7 @@ impl Stance {
         }
     }
 
+    /// Where these variables put the links.
     pub fn place(&self, model: &Model, variables: &[f64]) -> Placed {
         let mut positions = Vec::with_capacity(self.fixed.len());
         let mut turns = Vec::with_capacity(self.fixed.len());
@@ -109,6 +113,7 @@ impl Stance {
         Placed { positions, turns, axes }
     }
 
+    /// A point of the shot, as goals name it.
     pub fn position_from_world(&self, position: Vec3) -> DVec3 {
         (position.as_dvec3() - self.origin) / self.size
     }
