@@ -138,22 +138,19 @@ fn rounded_frame_times_give_the_rate_that_was_meant() {
 }
 
 #[test]
-fn a_wrong_frame_count_is_reported_and_the_frames_that_exist_are_read() {
-    let cases = [
-        (ARM.replace("s: 2", "s: 20"), 2),
-        (ARM.replace("s: 2", "s: 1"), 2),
-        (ARM.replace(" 90 90.0", " -"), 1),
-    ];
-    for (text, frames) in cases {
-        let contents = read("arm.bvh", text);
-        assert_warns(&contents, &format!("but holds {frames}"));
-        assert_eq!(contents.clip.unwrap().frame_count(), frames);
+fn a_count_that_is_off_by_a_frame_or_two_is_ordinary() {
+    for declared in [0, 1, 3, 4] {
+        let contents = read("arm.bvh", ARM.replace("s: 2", &format!("s: {declared}")));
+        assert_eq!(contents.report.warnings, [""; 0]);
+        assert!(contents.report.notes[0].contains("but holds 2"));
+        assert_eq!(contents.clip.unwrap().frame_count(), 2);
     }
-    assert_refused(
-        "arm.bvh",
-        ARM.replace("s: 2", "s: 900000"),
-        &["900000 frames but holds 2", "set `Frames` to 2"],
-    );
+    let contents = read("arm.bvh", ARM.replace(" 90 90.0", " -"));
+    assert_warns(&contents, "holds 1 and part of another");
+    assert_eq!(contents.clip.unwrap().frame_count(), 1);
+    for declared in ["s: 5", "s: 900000"] {
+        assert_refused("arm.bvh", ARM.replace("s: 2", declared), &["set `Frames` to 2"]);
+    }
 }
 
 #[test]

@@ -2,6 +2,7 @@
 
 mod bvh_dialects;
 mod bvh_inference;
+mod cut_off;
 mod exports;
 mod fbx;
 pub mod fixtures;
@@ -10,5 +11,6 @@ mod gltf_reading;
 mod inspect;
 mod nodes;
 mod npz;
+mod own_output;
 mod props;
 mod samples;

@@ -9,7 +9,7 @@ use crate::error::{Result, ensure, error};
 use crate::format::check_present;
 use crate::raw::Space;
 use crate::siblings::Folder;
-use crate::{Axis, Error, Format, ReadOptions, Report, Siblings, bvh, fbx, gltf, interpret, limits, npz, obj};
+use crate::{Axis, Error, Format, ReadOptions, Report, Siblings, bvh, fbx, gltf, interpret, limits, npz, obj, stamp};
 
 /// What a file holds, in metres with Y up.
 #[derive(Clone, Debug)]
@@ -30,6 +30,8 @@ pub(crate) struct Request<'a> {
     pub budget: &'a Budget,
     /// A character's animations are not read, so that a broken one does not matter.
     pub wants_motion: bool,
+    /// Whether Kinegraph wrote it and nothing has changed it since, so that nothing about it need be inferred.
+    pub is_own_output: bool,
 }
 
 /// Reads the character and, if the file has any animation, one take. `file_name` is for messages.
@@ -115,24 +117,30 @@ fn read_contents(
     let mut attempt = || {
         let mut report = Report::default();
         let budget = &Budget::for_file(bytes.len());
+        let is_own_output = stamp::is_own_output(bytes);
         let request = Request {
             bytes,
             options,
             folder: Folder::new(siblings, budget),
             budget,
             wants_motion,
+            is_own_output,
         };
         let format = Format::of(file_name, bytes)?;
         ensure!(
             format == Format::Bvh || options.positions.is_none(),
             "`positions` applies only to BVH files"
         );
-        let raw = match format {
+        let mut raw = match format {
             Format::Bvh => bvh::read(&request, &mut report)?,
             Format::Gltf => gltf::read(request, &mut report)?,
             Format::Fbx => fbx::read(request, &mut report)?,
             Format::Npz => npz::read(&request, &mut report)?,
         };
+        if is_own_output {
+            raw.space_known_by = Some("as Kinegraph wrote it");
+            raw.is_capture = false;
+        }
         raw.check_numbers()?;
         interpret::interpret(raw, options, report)
     };

@@ -37,7 +37,7 @@ pub fn write_clip(clip: &Clip, format: Format, options: &WriteOptions) -> Result
     }
     let mut warnings = Vec::new();
     let bytes = match format {
-        Format::Bvh => bvh::write(clip, &mut warnings),
+        Format::Bvh => bvh::write(clip),
         Format::Gltf => gltf::write(clip, options, &mut warnings)?,
         Format::Fbx => fbx::write(clip, options, &mut warnings)?,
         Format::Npz => npz::write(clip, &mut warnings)?,

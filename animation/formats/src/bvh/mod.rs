@@ -11,9 +11,12 @@ use kinegraph_motion::{Joint, Skeleton};
 pub(crate) use write::write;
 
 use crate::error::Result;
-use crate::raw::{Motion, Raw};
+use crate::raw::{Motion, Raw, Space};
 use crate::read::Request;
-use crate::{Finding, Report, Take, text};
+use crate::{Finding, Positions, Report, Take, text};
+
+/// In a metre. BVH cannot state a unit, and ours is the centimetre.
+const CENTIMETERS: f64 = 100.0;
 
 /// Always reads the motion, since units, up axis and rest pose may be found only there.
 pub(crate) fn read(request: &Request, report: &mut Report) -> Result<Raw> {
@@ -21,9 +24,15 @@ pub(crate) fn read(request: &Request, report: &mut Report) -> Result<Raw> {
     let text = text::decode(request.bytes);
     let mut cursor = cursor::Cursor::new(&text);
     let hierarchy = hierarchy::parse(&mut cursor)?;
-    let rows = rows::parse(&mut cursor, &hierarchy, request.budget, report)?;
+    let rows = rows::parse(&mut cursor, &hierarchy, request, report)?;
+    let own_positions = request.is_own_output.then_some(Positions::Replace);
     let motion = rows.map(|(fps, mut locals)| {
-        positions::resolve(&hierarchy, &mut locals, request.options.positions, report);
+        positions::resolve(
+            &hierarchy,
+            &mut locals,
+            request.options.positions.or(own_positions),
+            report,
+        );
         let seconds = (locals.len() / hierarchy.channels.len() - 1) as f64 / fps;
         report.takes.push(Take {
             name: "motion".into(),
@@ -40,6 +49,10 @@ pub(crate) fn read(request: &Request, report: &mut Report) -> Result<Raw> {
     Ok(Raw {
         skeleton: hierarchy.skeleton,
         rest_pose: Finding::new("zero pose", "every channel at zero"),
+        space: request.is_own_output.then_some(Space {
+            meters_per_unit: 1.0 / CENTIMETERS,
+            ..Space::OURS
+        }),
         is_capture: true,
         motion,
         ..Raw::default()

@@ -5,15 +5,18 @@ use kinegraph_motion::Transform;
 use super::cursor::{Cursor, parse_number};
 use super::hierarchy::Hierarchy;
 use super::plain;
-use crate::budget::Budget;
 use crate::error::{Result, ensure, error};
+use crate::read::Request;
 use crate::{Report, limits, rate};
+
+/// Exporters count with or without the first and last frames, so a count this far out says nothing is missing.
+const MISCOUNT_FRAMES: usize = 2;
 
 /// The frame rate and every pose, with position channels in place of offsets. `None` if there are no frames.
 pub(super) fn parse(
     cursor: &mut Cursor,
     hierarchy: &Hierarchy,
-    budget: &Budget,
+    request: &Request,
     report: &mut Report,
 ) -> Result<Option<(f64, Vec<Transform>)>> {
     if cursor.rest.trim().is_empty() {
@@ -30,7 +33,7 @@ pub(super) fn parse(
     let held = plain::count_words(cursor.rest)
         .checked_div(hierarchy.columns.len())
         .unwrap_or(0);
-    budget.spend_poses(held, joints)?;
+    request.budget.spend_poses(held, joints)?;
     let mut locals = limits::pose_buffer(held, joints)?;
     locals.resize(held * joints, Transform::IDENTITY);
     let mut leftover = 0;
@@ -43,21 +46,18 @@ pub(super) fn parse(
         frames > 0 || declared == 0,
         "it declares {declared} frames but holds none; it may have been cut short"
     );
+    let rest = if leftover > 0 { " and part of another" } else { "" };
+    let count = format!("it declares {declared} frames but holds {frames}{rest}");
+    // A character needs only the skeleton.
     ensure!(
-        10 * frames >= declared,
-        "it declares {declared} frames but holds {frames}; it may have been cut short. To read those, set `Frames` to \
-         {frames}"
+        declared <= frames + MISCOUNT_FRAMES || !request.wants_motion,
+        "{count}, so it was cut short. Copy or export it again. To take the frames that are there, set `Frames` to \
+         {frames} in the file"
     );
-    if frames != declared || leftover > 0 {
-        let cause = if frames <= declared {
-            ", so it may have been cut short"
-        } else {
-            ""
-        };
-        let rest = if leftover > 0 { " and part of another" } else { "" };
-        report.warn(format!(
-            "it declares {declared} frames but holds {frames}{rest}{cause}; read those {frames}"
-        ));
+    if leftover > 0 || frames.abs_diff(declared) > MISCOUNT_FRAMES {
+        report.warn(format!("{count}; read those {frames}"));
+    } else if frames != declared {
+        report.note(format!("{count}; read those {frames}"));
     }
     Ok((frames > 0).then_some((fps, locals)))
 }

@@ -5,12 +5,10 @@ use std::fmt::Write;
 use glam::DVec3;
 use kinegraph_motion::{Clip, Transform};
 
+use super::CENTIMETERS;
 use crate::euler::EulerTrack;
-use crate::interpret::inferred_unit;
 use crate::raw::UniqueNames;
 use crate::write::translating;
-
-const CENTIMETERS: f64 = 100.0;
 
 /// A joint that has channels.
 struct Columns {
@@ -19,7 +17,7 @@ struct Columns {
     rotations: EulerTrack,
 }
 
-pub(crate) fn write(clip: &Clip, warnings: &mut Vec<String>) -> Vec<u8> {
+pub(crate) fn write(clip: &Clip) -> Vec<u8> {
     let skeleton = &clip.character.skeleton;
     let rest_world = clip.character.skeleton.rest_world();
     // BVH joints have no axes of their own, so each local transform is restated in the world's axes at rest.
@@ -57,10 +55,6 @@ pub(crate) fn write(clip: &Clip, warnings: &mut Vec<String>) -> Vec<u8> {
             push_numbers(&mut text, [degrees.z, degrees.y, degrees.x]);
         }
         end_line(&mut text);
-    }
-    let humanoid = clip.character.humanoid.as_ref();
-    if humanoid.is_some_and(|humanoid| inferred_unit(humanoid, &rest_world, CENTIMETERS) != 1.0 / CENTIMETERS) {
-        warnings.push("BVH cannot state its units and this character is not of human size: import it as cm".into());
     }
     text.into_bytes()
 }

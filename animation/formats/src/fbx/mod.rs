@@ -64,6 +64,7 @@ pub(crate) fn read(mut request: Request, report: &mut Report) -> Result<Raw> {
         skeleton: rig.skeleton,
         humanoid: None,
         space: Some(space(&file.settings, report)?),
+        space_known_by: None,
         is_capture: meshes.is_empty() && motion.as_ref().is_some_and(|motion| motion.labels.is_none()),
         appearance: Appearance {
             meshes,
@@ -115,7 +116,7 @@ pub(crate) fn load_options<'a>(file_format: ufbx::FileFormat, budget: &Budget) -
 }
 
 fn load(bytes: &[u8], budget: &Budget) -> Result<ufbx::SceneRoot> {
-    records::check_ends(bytes)?;
+    records::check_whole(bytes)?;
     let options = load_options(ufbx::FileFormat::Fbx, budget);
     ufbx::load_memory(bytes.strip_prefix(b"\xEF\xBB\xBF").unwrap_or(bytes), options).map_err(|cause| {
         explain(&cause, budget, |reason| {

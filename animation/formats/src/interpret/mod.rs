@@ -9,7 +9,6 @@ mod space;
 use std::sync::Arc;
 
 use kinegraph_motion::{Character, Clip, Humanoid, NotHumanoid, Skeleton, Transform, humanoid};
-pub(crate) use space::inferred_unit;
 
 use self::body::Body;
 use crate::error::{Result, error};

@@ -44,10 +44,10 @@ pub(super) fn convert(raw: &mut Raw, humanoid: Option<&Humanoid>, options: &Read
     }
 }
 
-/// The unit in which a body, measured in `world` and multiplied by `scale`, is nearest to human size.
-pub(crate) fn inferred_unit(humanoid: &Humanoid, world: &[Transform], scale: f64) -> f64 {
-    // An adult measures about 1.5 m from ankle to skull. The commoner units get the wider ranges.
-    match f64::from(Body::new(humanoid, world).stature()) * scale {
+/// The unit in which a body that measures `stature` from ankle to skull is nearest to human size.
+fn inferred_unit(stature: f64) -> f64 {
+    // An adult measures about 1.5 m. The commoner units get the wider ranges.
+    match stature {
         ..0.05 => 100.0,
         ..3.8 => 1.0,
         ..8.0 => 0.3048,
@@ -64,6 +64,7 @@ fn find_unit(raw: &Raw, humanoid: Option<&Humanoid>, options: &ReadOptions, repo
     let declared = raw.space.map(|space| space.meters_per_unit);
     let humanoid = match (options.meters_per_unit, humanoid) {
         (Some(given), _) => return (given, "set by `units`".into()),
+        _ if let Some((unit, basis)) = declared.zip(raw.space_known_by) => return (unit, basis.into()),
         (None, None) => return declared.map_or((0.01, ASSUMED.into()), |unit| (unit, DECLARED.into())),
         (None, Some(humanoid)) => humanoid,
     };
@@ -75,7 +76,7 @@ fn find_unit(raw: &Raw, humanoid: Option<&Humanoid>, options: &ReadOptions, repo
         .filter(|_| !has_size)
         .map_or(rest_world, |pose| raw.skeleton.to_world(pose));
     let stature = f64::from(Body::new(humanoid, &world).stature());
-    let inferred = inferred_unit(humanoid, &world, 1.0);
+    let inferred = inferred_unit(stature);
     if let Some(unit) = declared {
         if BELIEVABLE_STATURE.contains(&(stature * unit)) {
             return (unit, DECLARED.into());
@@ -99,6 +100,7 @@ fn find_up(raw: &Raw, humanoid: Option<&Humanoid>, options: &ReadOptions, report
     let declared = raw.space.map(|space| space.to_y_up);
     let humanoid = match (options.up, humanoid) {
         (Some(given), _) => return (given.to_y_up(), "set by `up`"),
+        _ if let Some(known) = declared.zip(raw.space_known_by) => return known,
         (None, None) => return declared.map_or((Quat::IDENTITY, ASSUMED), |turn| (turn, DECLARED)),
         (None, Some(humanoid)) => humanoid,
     };
