@@ -22,6 +22,12 @@ ODD_VALUES += [[[0, 0], [1, 1, 1]], [[0]], [[0, 0, 0, 0]], [[0, "1"]], [1, 2, 1e
 SHAPE_FAULTS = r"unknown param|needs the (param|input)|^`\S+` (is out of range|must (be|name|end) .*, (not|which) )"
 
 
+@pytest.fixture(autouse=True)
+def outside_the_checkout(tmp_path, monkeypatch):
+    """The probe plugin leaves a file in the working folder when it is loaded."""
+    monkeypatch.chdir(tmp_path)
+
+
 @pytest.fixture(scope="module")
 def plugins(tmp_path_factory):
     library = tmp_path_factory.mktemp("plugins") / "probe.so"
