@@ -23,17 +23,16 @@ mod read;
 mod report;
 mod scene;
 mod siblings;
-mod text;
 mod textures;
 mod write;
 
 pub use adopt::adopt;
 pub use error::Error;
 pub use format::Format;
+pub use kinegraph_text::decode as decode_text;
 pub use limits::check_frames;
 pub use options::{Axis, Positions, ReadOptions, parse_units};
 pub use read::{Contents, read, read_character, read_clip, read_prop};
 pub use report::{Finding, Report, Take};
 pub use siblings::Siblings;
-pub use text::decode as decode_text;
 pub use write::{WriteOptions, Written, write_clip};

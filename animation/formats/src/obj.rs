@@ -4,21 +4,26 @@ use std::borrow::Cow;
 use std::fmt::Write;
 
 use kinegraph_motion::Appearance;
+use kinegraph_text::{decode, with_line_feeds};
 
 use crate::error::{Result, ensure, error};
-use crate::siblings::Folder;
-use crate::{Report, fbx, limits, text};
+use crate::raw::Space;
+use crate::read::Request;
+use crate::{Report, fbx, limits};
 
-pub(crate) fn read(bytes: &[u8], folder: &mut Folder, report: &mut Report) -> Result<Appearance> {
+/// OBJ declares no units or axes, and is taken to be in ours.
+pub(crate) fn read_prop(request: Request, report: &mut Report) -> Result<(Appearance, Space)> {
+    let bytes = request.bytes;
+    let mut folder = request.folder;
     limits::check_memory(3 * bytes.len())?;
-    let (text, library) = checked(&text::decode(bytes))?;
+    let (text, library) = checked(&with_line_feeds(decode(bytes)))?;
     let materials = library.and_then(|name| {
         folder
             .read(&name)
             .map_err(|why| report.warn(format!("{why}; it is drawn without materials")))
             .ok()
     });
-    let materials = text::decode(materials.as_deref().unwrap_or_default());
+    let materials = with_line_feeds(decode(materials.as_deref().unwrap_or_default()));
     let options = ufbx::LoadOpts {
         obj_mtl_data: materials.as_bytes().into(),
         // To ufbx, a face without texture coordinates among faces with them has a bad index.
@@ -30,7 +35,7 @@ pub(crate) fn read(bytes: &[u8], folder: &mut Folder, report: &mut Report) -> Re
             error!("it is not valid OBJ ({reason}); export it again")
         })
     })?;
-    fbx::static_appearance(&file, folder, report)
+    Ok((fbx::static_appearance(&file, &mut folder, report)?, Space::OURS))
 }
 
 /// The text with its keywords in lower case, and the name of its MTL file. ufbx gives no line for a fault, so the

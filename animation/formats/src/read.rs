@@ -6,10 +6,9 @@ use kinegraph_motion::{Appearance, Character, Clip};
 
 use crate::budget::Budget;
 use crate::error::{Result, ensure, error};
-use crate::format::check_present;
-use crate::raw::Space;
+use crate::format::recognise;
 use crate::siblings::Folder;
-use crate::{Axis, Error, Format, ReadOptions, Report, Siblings, bvh, fbx, gltf, interpret, limits, npz, obj, stamp};
+use crate::{Axis, Error, Format, ReadOptions, Report, Siblings, interpret, limits, stamp};
 
 /// What a file holds, in metres with Y up.
 #[derive(Clone, Debug)]
@@ -32,6 +31,19 @@ pub(crate) struct Request<'a> {
     pub wants_motion: bool,
     /// Whether Kinegraph wrote it and nothing has changed it since, so that nothing about it need be inferred.
     pub is_own_output: bool,
+}
+
+impl<'a> Request<'a> {
+    fn new(bytes: &'a [u8], options: &'a ReadOptions<'a>, siblings: Siblings<'a>, budget: &'a Budget) -> Self {
+        Self {
+            bytes,
+            options,
+            folder: Folder::new(siblings, budget),
+            budget,
+            wants_motion: false,
+            is_own_output: stamp::is_own_output(bytes),
+        }
+    }
 }
 
 /// Reads the character and, if the file has any animation, one take. `file_name` is for messages.
@@ -77,14 +89,8 @@ pub fn read_prop(
     let mut attempt = || {
         let mut report = Report::default();
         let budget = Budget::for_file(bytes.len());
-        check_present(bytes)?;
-        let folder = &mut Folder::new(siblings, &budget);
-        let (mut appearance, space) = match Format::of(file_name, bytes) {
-            Ok(Format::Gltf) => (gltf::read_static(bytes, folder, &mut report)?, Space::OURS),
-            Ok(Format::Fbx) => fbx::read_static(bytes, folder, &mut report)?,
-            _ if file_name.to_lowercase().ends_with(".obj") => (obj::read(bytes, folder, &mut report)?, Space::OURS),
-            _ => return Err(error!("this is not a glTF, GLB, FBX or OBJ file")),
-        };
+        let (_, read) = recognise(file_name, bytes, |row| row.read_prop)?;
+        let (mut appearance, space) = read(Request::new(bytes, options, siblings, &budget), &mut report)?;
         ensure!(
             appearance.meshes.iter().any(|mesh| !mesh.triangles.is_empty()),
             "it has no mesh with faces"
@@ -117,26 +123,17 @@ fn read_contents(
     let mut attempt = || {
         let mut report = Report::default();
         let budget = &Budget::for_file(bytes.len());
-        let is_own_output = stamp::is_own_output(bytes);
         let request = Request {
-            bytes,
-            options,
-            folder: Folder::new(siblings, budget),
-            budget,
             wants_motion,
-            is_own_output,
+            ..Request::new(bytes, options, siblings, budget)
         };
-        let format = Format::of(file_name, bytes)?;
+        let is_own_output = request.is_own_output;
+        let (format, read) = recognise(file_name, bytes, |row| row.read_rig)?;
         ensure!(
             format == Format::Bvh || options.positions.is_none(),
             "`positions` applies only to BVH files"
         );
-        let mut raw = match format {
-            Format::Bvh => bvh::read(&request, &mut report)?,
-            Format::Gltf => gltf::read(request, &mut report)?,
-            Format::Fbx => fbx::read(request, &mut report)?,
-            Format::Npz => npz::read(&request, &mut report)?,
-        };
+        let mut raw = read(request, &mut report)?;
         if is_own_output {
             raw.space_known_by = Some("as Kinegraph wrote it");
             raw.is_capture = false;

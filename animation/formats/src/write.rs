@@ -3,8 +3,8 @@
 use kinegraph_motion::{Clip, Mesh, Transform};
 use rayon::prelude::*;
 
+use crate::Format;
 use crate::error::{Result, ensure, error};
-use crate::{Format, bvh, fbx, gltf, npz};
 
 /// How to write a clip.
 #[derive(Clone, Copy, Debug)]
@@ -36,12 +36,7 @@ pub fn write_clip(clip: &Clip, format: Format, options: &WriteOptions) -> Result
         return Err(error!("joint `{}` at frame {frame} is not a number", joint.name));
     }
     let mut warnings = Vec::new();
-    let bytes = match format {
-        Format::Bvh => bvh::write(clip),
-        Format::Gltf => gltf::write(clip, options, &mut warnings)?,
-        Format::Fbx => fbx::write(clip, options, &mut warnings)?,
-        Format::Npz => npz::write(clip, &mut warnings)?,
-    };
+    let bytes = format.writer()?(clip, options, &mut warnings)?;
     Ok(Written { bytes, warnings })
 }
 

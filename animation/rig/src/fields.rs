@@ -32,7 +32,7 @@ pub(crate) fn decode_toml(bytes: &[u8]) -> Result<String> {
         .filter(|byte| matches!(byte, b'=' | b',' | b'[' | b'\n'))
         .count();
     std::hint::black_box(reserve::<u8>(values * VALUE_BYTES + 2 * bytes.len())?);
-    decode(bytes)
+    Ok(decode(bytes))
 }
 
 /// An empty list with room for so many. A failed allocation would otherwise end the process, and the host with it.
@@ -47,26 +47,9 @@ pub(crate) fn reserve<T>(items: usize) -> Result<Vec<T>> {
     list.try_reserve_exact(items).map_err(lacking).map(|()| list)
 }
 
-/// A file's text with plain line feeds. It may be UTF-8, or UTF-16 with a byte order mark as PowerShell writes.
-pub(crate) fn decode(bytes: &[u8]) -> Result<String> {
-    let wide = |unit: fn([u8; 2]) -> u16| {
-        char::decode_utf16(bytes.as_chunks().0.iter().map(|pair| unit(*pair)))
-            .collect::<Result<String, _>>()
-            .ok()
-    };
-    let text = match bytes {
-        [0xff, 0xfe, ..] => wide(u16::from_le_bytes),
-        [0xfe, 0xff, ..] => wide(u16::from_be_bytes),
-        _ => str::from_utf8(bytes).ok().map(str::to_owned),
-    };
-    let text = text.ok_or_else(|| Error::Invalid("it is not UTF-8 text; save it as UTF-8".into()))?;
-    if !text.starts_with('\u{feff}') && !text.contains('\r') {
-        return Ok(text);
-    }
-    Ok(text
-        .trim_start_matches('\u{feff}')
-        .replace("\r\n", "\n")
-        .replace('\r', "\n"))
+/// A file's text with plain line feeds.
+pub(crate) fn decode(bytes: &[u8]) -> String {
+    kinegraph_text::with_line_feeds(kinegraph_text::decode(bytes)).into_owned()
 }
 
 pub(crate) fn parse(text: &str) -> Result<Document<&str>> {

@@ -48,7 +48,7 @@ pub fn list(folder: &Path) -> Result<Vec<Entry>> {
 /// Reads the header line by line, so that a take is still known while an edit has left it invalid.
 fn peek(path: &Path) -> Option<Entry> {
     let bytes = read_up_to(path, HEADER_BYTES).ok()?;
-    let text = fields::decode(&bytes).unwrap_or_else(|_| String::from_utf8_lossy(&bytes).into_owned());
+    let text = fields::decode(&bytes);
     let header = text
         .lines()
         .take_while(|line| !line.trim_start().starts_with("[controls"));
@@ -175,7 +175,7 @@ pub fn relabel(path: &Path, name: Option<&str>, active: Option<bool>) -> Result<
     let _lock = path.parent().and_then(disk::lock);
     let mut document = read(path, |bytes| {
         Take::read(bytes)?;
-        Ok(fields::parse(&fields::decode(bytes)?)?.into_mut())
+        Ok(fields::parse(&fields::decode(bytes))?.into_mut())
     })?;
     for (key, new) in [
         ("name", name.and_then(|name| fields::quoted(name).parse().ok())),

@@ -40,7 +40,7 @@ pub struct Recording {
 impl Recording {
     /// Reads a recording, finished or not.
     pub fn read(bytes: &[u8]) -> Result<Self> {
-        let text = fields::decode(bytes)?;
+        let text = fields::decode(bytes);
         // After a power cut, some file systems pad a file with zeros.
         let text = text.trim_end_matches('\0');
         if text.lines().nth(MAX_LINES).is_some() {

@@ -8,23 +8,24 @@ mod rows;
 mod write;
 
 use kinegraph_motion::{Joint, Skeleton};
+use kinegraph_text::{decode, with_line_feeds};
 pub(crate) use write::write;
 
 use crate::error::Result;
 use crate::raw::{Motion, Raw, Space};
 use crate::read::Request;
-use crate::{Finding, Positions, Report, Take, text};
+use crate::{Finding, Positions, Report, Take};
 
 /// In a metre. BVH cannot state a unit, and ours is the centimetre.
 const CENTIMETERS: f64 = 100.0;
 
 /// Always reads the motion, since units, up axis and rest pose may be found only there.
-pub(crate) fn read(request: &Request, report: &mut Report) -> Result<Raw> {
+pub(crate) fn read(request: Request, report: &mut Report) -> Result<Raw> {
     report.format = "BVH".into();
-    let text = text::decode(request.bytes);
+    let text = with_line_feeds(decode(request.bytes));
     let mut cursor = cursor::Cursor::new(&text);
     let hierarchy = hierarchy::parse(&mut cursor)?;
-    let rows = rows::parse(&mut cursor, &hierarchy, request, report)?;
+    let rows = rows::parse(&mut cursor, &hierarchy, &request, report)?;
     let own_positions = request.is_own_output.then_some(Positions::Replace);
     let motion = rows.map(|(fps, mut locals)| {
         positions::resolve(

@@ -6,6 +6,8 @@ use glam::DVec3;
 use kinegraph_motion::{Clip, Transform};
 
 use super::CENTIMETERS;
+use crate::WriteOptions;
+use crate::error::Result;
 use crate::euler::EulerTrack;
 use crate::raw::UniqueNames;
 use crate::write::translating;
@@ -17,7 +19,7 @@ struct Columns {
     rotations: EulerTrack,
 }
 
-pub(crate) fn write(clip: &Clip) -> Vec<u8> {
+pub(crate) fn write(clip: &Clip, _: &WriteOptions, _: &mut Vec<String>) -> Result<Vec<u8>> {
     let skeleton = &clip.character.skeleton;
     let rest_world = clip.character.skeleton.rest_world();
     // BVH joints have no axes of their own, so each local transform is restated in the world's axes at rest.
@@ -56,7 +58,7 @@ pub(crate) fn write(clip: &Clip) -> Vec<u8> {
         }
         end_line(&mut text);
     }
-    text.into_bytes()
+    Ok(text.into_bytes())
 }
 
 fn write_hierarchy(text: &mut String, clip: &Clip, offset: impl Fn(usize) -> DVec3) -> Vec<Columns> {

@@ -76,10 +76,10 @@ pub(crate) fn read(mut request: Request, report: &mut Report) -> Result<Raw> {
     })
 }
 
-pub(crate) fn read_static(bytes: &[u8], folder: &mut Folder, report: &mut Report) -> Result<(Appearance, Space)> {
-    let file = load(bytes, folder.budget)?;
+pub(crate) fn read_prop(mut request: Request, report: &mut Report) -> Result<(Appearance, Space)> {
+    let file = load(request.bytes, request.budget)?;
     Ok((
-        static_appearance(&file, folder, report)?,
+        static_appearance(&file, &mut request.folder, report)?,
         space(&file.settings, report)?,
     ))
 }

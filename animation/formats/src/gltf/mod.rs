@@ -47,16 +47,18 @@ fn open(
     Ok((document, scene))
 }
 
-pub(crate) fn read_static(bytes: &[u8], folder: &mut Folder, report: &mut Report) -> Result<Appearance> {
-    let (mut document, scene) = open(bytes, |_| None, folder, report)?;
+pub(crate) fn read_prop(mut request: Request, report: &mut Report) -> Result<(Appearance, Space)> {
+    let folder = &mut request.folder;
+    let (mut document, scene) = open(request.bytes, |_| None, folder, report)?;
     let textures = materials::take_images(&mut document, folder, report);
     let materials = materials::read(&document.json);
-    Ok(Appearance {
+    let appearance = Appearance {
         meshes: scene.into_static_meshes(),
         materials,
         textures,
         original: None,
-    })
+    };
+    Ok((appearance, Space::OURS))
 }
 
 pub(crate) fn read(mut request: Request, report: &mut Report) -> Result<Raw> {

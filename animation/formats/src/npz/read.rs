@@ -13,7 +13,7 @@ use crate::raw::{Motion, Raw, Space, UniqueNames};
 use crate::read::Request;
 use crate::{Finding, Report, Take, limits};
 
-pub(crate) fn read(request: &Request, report: &mut Report) -> Result<Raw> {
+pub(crate) fn read(request: Request, report: &mut Report) -> Result<Raw> {
     report.format = "NPZ".into();
     let mut archive = Archive::open(request.bytes, request.budget)?;
     let tracks = Tracks::read(&mut archive)?;

@@ -5,10 +5,11 @@ use kinegraph_motion::{Clip, Contacts, contact};
 
 use super::arrays::{Entry, archive};
 use super::{CONTACTS, FPS, POSITIONS, ROTATIONS, StoredJoint};
+use crate::WriteOptions;
 use crate::error::Result;
 use crate::labels::{self, Labels, contact_flags};
 
-pub(crate) fn write(clip: &Clip, warnings: &mut Vec<String>) -> Result<Vec<u8>> {
+pub(crate) fn write(clip: &Clip, _: &WriteOptions, warnings: &mut Vec<String>) -> Result<Vec<u8>> {
     if clip.fps != FPS {
         warnings.push(format!(
             "it runs at {} fps, but Kimodo will play it at 30; set `fps = 30` for Kimodo",
