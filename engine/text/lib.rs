@@ -6,11 +6,24 @@ use std::borrow::Cow;
 
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 
+/// Western text wins where a few letters could as well be of another alphabet.
+const WESTERN_DOMAIN: &[u8] = b"de";
+const BLOCK_BYTES: usize = 512;
+
 /// The text in whatever encoding `chardetng` finds, without its byte order mark. A damaged letter becomes U+FFFD.
 pub fn decode(bytes: &[u8]) -> Cow<'_, str> {
     let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
-    detector.feed(bytes, false);
-    detector.guess(None, Utf8Detection::Allow).decode(bytes).0
+    // It is slow on the megabytes of digits in a take, which tell it nothing.
+    for block in bytes.chunks(BLOCK_BYTES).filter(|block| !block.is_ascii()) {
+        detector.feed(block, false);
+    }
+    let encoding = detector.guess(Some(WESTERN_DOMAIN), Utf8Detection::Allow);
+    encoding.decode(bytes).0
+}
+
+/// Whether the file begins with the mark of UTF-8 or UTF-16.
+pub fn has_byte_order_mark(bytes: &[u8]) -> bool {
+    encoding_rs::Encoding::for_bom(bytes).is_some()
 }
 
 /// The text with each line ending in a line feed alone.
@@ -62,6 +75,14 @@ mod tests {
             .filter(|(found, typed)| found != typed)
             .collect();
         assert_eq!(misread, []);
+    }
+
+    #[test]
+    fn a_letter_is_read_wherever_it_falls_in_a_long_file() {
+        for before in BLOCK_BYTES - 4..=BLOCK_BYTES {
+            let text = format!("{}腰{}é", " ".repeat(before), "0.5 ".repeat(1000));
+            assert_eq!(decode(text.as_bytes()), text);
+        }
     }
 
     #[test]

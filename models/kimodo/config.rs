@@ -7,7 +7,7 @@ use yaml_rust2::parser::Parser;
 use yaml_rust2::{Event, Yaml, YamlLoader};
 
 use super::Guidance;
-use crate::runtime::tensors::read_small;
+use crate::runtime::tensors::read_text;
 use crate::{Error, Result};
 
 const MOST_BYTES: usize = 1 << 16;
@@ -42,16 +42,15 @@ pub(super) struct Config {
 impl Config {
     pub fn read(path: &Path) -> Result<Self> {
         let advice = "It is the wrong checkpoint: use a Kimodo SOMA release, such as nvidia/Kimodo-SOMA-RP-v1.2";
-        Self::parse(&read_small(path)?).map_err(|why| Error::checkpoint(path, format!("{why}. {advice}")))
+        Self::parse(&read_text(path)?).map_err(|why| Error::checkpoint(path, format!("{why}. {advice}")))
     }
 
-    fn parse(bytes: &[u8]) -> std::result::Result<Self, String> {
-        if bytes.len() > MOST_BYTES {
+    fn parse(text: &str) -> std::result::Result<Self, String> {
+        if text.len() > MOST_BYTES {
             return Err("it is too long to be Kimodo's configuration".into());
         }
-        let text = String::from_utf8_lossy(bytes);
-        check_plain(&text)?;
-        let documents = YamlLoader::load_from_str(&text);
+        check_plain(text)?;
+        let documents = YamlLoader::load_from_str(text);
         let top = documents
             .map_err(|error| format!("it is not YAML ({error})"))?
             .pop()

@@ -152,7 +152,7 @@ fn open(path: &Path) -> Result<(File, u64)> {
     Ok((file, length))
 }
 
-/// The whole of a file that holds no weights, less any byte order mark.
+/// The whole of a file that holds no weights.
 pub(crate) fn read_small(path: &Path) -> Result<Vec<u8>> {
     let (mut file, length) = open(path)?;
     let mut bytes = Vec::new();
@@ -161,13 +161,15 @@ pub(crate) fn read_small(path: &Path) -> Result<Vec<u8>> {
     }
     file.read_to_end(&mut bytes)
         .map_err(|error| Error::checkpoint(path, error))?;
-    Ok(bytes
-        .strip_prefix(b"\xEF\xBB\xBF")
-        .map_or_else(|| bytes.clone(), Vec::from))
+    Ok(bytes)
+}
+
+pub(crate) fn read_text(path: &Path) -> Result<String> {
+    Ok(kinegraph_text::decode(&read_small(path)?).into_owned())
 }
 
 pub(crate) fn read_json_text(path: &Path) -> Result<Vec<u8>> {
-    let text = read_small(path)?;
+    let text = read_text(path)?.into_bytes();
     check_json(&text)
         .map(|()| text)
         .map_err(|why| Error::checkpoint(path, why))

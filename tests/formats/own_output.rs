@@ -3,31 +3,26 @@
 use std::sync::Arc;
 
 use glam::Vec3;
-use kinegraph_formats::Format;
+use kinegraph_formats::{Format, ReadOptions, stamp};
 use kinegraph_motion::Clip;
 
-use super::fixtures::{FORMATS, assert_same_motion, position, read, stride, write};
-use crate::support::Project;
+use super::fixtures::{FORMATS, assert_same_motion, position, read, stride, try_read, write};
 
-/// Imports a GLB with these settings, and gives its export in each format.
-fn exports(clip: &Clip, settings: &str) -> [(&'static str, Vec<u8>); 4] {
-    let project = Project::new();
-    project.write("in.glb", write(clip, Format::Gltf));
-    FORMATS.map(|(_, name)| {
-        let graph = format!(
-            "format = 1
-            nodes.in = {{ type = 'Import', path = 'in.glb', {settings} }}
-            nodes.out = {{ type = 'Export', clip = 'in', path = '{name}' }}"
-        );
-        assert_eq!(project.run_graph(&graph).ok().warnings("out"), [""; 0]);
-        (name, project.read(name))
+/// Reads a GLB with these options, and exports it in each format. Only BVH needs its stamp to be known.
+fn exports(clip: &Clip, options: &ReadOptions) -> [(&'static str, Vec<u8>); 4] {
+    let imported = try_read("in.glb", write(clip, Format::Gltf), options).unwrap();
+    let clip = imported.clip.unwrap();
+    FORMATS.map(|(format, name)| match format {
+        Format::Bvh => (name, stamp::apply(write(&clip, format), stamp::Role::MAIN).unwrap()),
+        _ => (name, write(&clip, format)),
     })
 }
 
 #[test]
 fn a_giant_and_a_doll_come_back_at_their_size() {
-    for scale in [0.02, 0.4, 11.0, 100.0] {
-        for (name, bytes) in exports(&stride(), &format!("units = {scale}")) {
+    for scale in [0.02_f32, 0.4, 11.0, 100.0] {
+        let options = ReadOptions { meters_per_unit: Some(f64::from(scale)), ..ReadOptions::default() };
+        for (name, bytes) in exports(&stride(), &options) {
             let contents = read(name, bytes);
             assert_eq!(contents.report.warnings, [""; 0], "{name}");
             let head = position(&contents.clip.unwrap(), 9, "head") / scale;
@@ -46,7 +41,7 @@ fn a_first_frame_in_a_t_pose_and_hips_at_floor_level_are_kept() {
         pose[hips].translation *= Vec3::new(1.0, 0.0, 1.0);
     }
     let clip = Clip::new(Arc::clone(&walk.character), walk.fps, locals);
-    for (name, bytes) in exports(&clip, "up = 'y'") {
+    for (name, bytes) in exports(&clip, &ReadOptions::default()) {
         assert_same_motion(&read(name, bytes).clip.unwrap(), &clip);
     }
 }

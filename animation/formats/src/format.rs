@@ -6,7 +6,7 @@ use kinegraph_motion::{Appearance, Clip};
 
 use crate::error::{Result, ensure, error};
 use crate::raw::{Raw, Space};
-use crate::read::Request;
+use crate::read::{Request, plain_text};
 use crate::{Report, WriteOptions, bvh, fbx, gltf, npz, obj};
 
 /// A family of files.
@@ -124,7 +124,7 @@ pub(crate) fn recognise<T>(file_name: &str, bytes: &[u8], pick: fn(&Row) -> Opti
         !bytes.starts_with(&[0; 8]),
         "it begins with zeros, as a copy or a download that failed does"
     );
-    let head = kinegraph_text::decode(&bytes[..bytes.len().min(HEAD_BYTES)]).to_ascii_lowercase();
+    let head = plain_text(&bytes[..bytes.len().min(HEAD_BYTES)]).to_ascii_lowercase();
     let starts = |signature: &&str| head.trim_start().starts_with(&signature.to_ascii_lowercase());
     ensure!(
         !starts(&"version https://git-lfs"),

@@ -23,6 +23,7 @@ mod read;
 mod report;
 mod scene;
 mod siblings;
+pub mod stamp;
 mod textures;
 mod write;
 

@@ -4,11 +4,10 @@ use std::borrow::Cow;
 use std::fmt::Write;
 
 use kinegraph_motion::Appearance;
-use kinegraph_text::{decode, with_line_feeds};
 
 use crate::error::{Result, ensure, error};
 use crate::raw::Space;
-use crate::read::Request;
+use crate::read::{Request, plain_text};
 use crate::{Report, fbx, limits};
 
 /// OBJ declares no units or axes, and is taken to be in ours.
@@ -16,14 +15,14 @@ pub(crate) fn read_prop(request: Request, report: &mut Report) -> Result<(Appear
     let bytes = request.bytes;
     let mut folder = request.folder;
     limits::check_memory(3 * bytes.len())?;
-    let (text, library) = checked(&with_line_feeds(decode(bytes)))?;
+    let (text, library) = checked(&plain_text(bytes))?;
     let materials = library.and_then(|name| {
         folder
             .read(&name)
             .map_err(|why| report.warn(format!("{why}; it is drawn without materials")))
             .ok()
     });
-    let materials = with_line_feeds(decode(materials.as_deref().unwrap_or_default()));
+    let materials = plain_text(materials.as_deref().unwrap_or_default());
     let options = ufbx::LoadOpts {
         obj_mtl_data: materials.as_bytes().into(),
         // To ufbx, a face without texture coordinates among faces with them has a bad index.

@@ -21,8 +21,8 @@ pub(crate) struct Raw {
     pub humanoid: Option<Humanoid>,
     /// `None` where the format declares neither units nor axes.
     pub space: Option<Space>,
-    /// Why `space` holds however the body looks in it, if it does.
-    pub space_known_by: Option<&'static str>,
+    /// Whether Kinegraph wrote the file, so that `space` holds however the body looks in it.
+    pub is_own_export: bool,
     /// Whether it may come straight from motion capture, with a calibration frame or splayed legs.
     pub is_capture: bool,
     pub motion: Option<Motion>,

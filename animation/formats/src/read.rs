@@ -1,5 +1,6 @@
 //! The way in for every format.
 
+use std::borrow::Cow;
 use std::sync::Arc;
 
 use kinegraph_motion::{Appearance, Character, Clip};
@@ -8,7 +9,7 @@ use crate::budget::Budget;
 use crate::error::{Result, ensure, error};
 use crate::format::recognise;
 use crate::siblings::Folder;
-use crate::{Axis, Error, Format, ReadOptions, Report, Siblings, interpret, limits, stamp};
+use crate::{Axis, Error, Format, ReadOptions, Report, Siblings, interpret, limits};
 
 /// What a file holds, in metres with Y up.
 #[derive(Clone, Debug)]
@@ -29,8 +30,6 @@ pub(crate) struct Request<'a> {
     pub budget: &'a Budget,
     /// A character's animations are not read, so that a broken one does not matter.
     pub wants_motion: bool,
-    /// Whether Kinegraph wrote it and nothing has changed it since, so that nothing about it need be inferred.
-    pub is_own_output: bool,
 }
 
 impl<'a> Request<'a> {
@@ -41,7 +40,6 @@ impl<'a> Request<'a> {
             folder: Folder::new(siblings, budget),
             budget,
             wants_motion: false,
-            is_own_output: stamp::is_own_output(bytes),
         }
     }
 }
@@ -127,19 +125,27 @@ fn read_contents(
             wants_motion,
             ..Request::new(bytes, options, siblings, budget)
         };
-        let is_own_output = request.is_own_output;
         let (format, read) = recognise(file_name, bytes, |row| row.read_rig)?;
         ensure!(
             format == Format::Bvh || options.positions.is_none(),
             "`positions` applies only to BVH files"
         );
-        let mut raw = read(request, &mut report)?;
-        if is_own_output {
-            raw.space_known_by = Some("as Kinegraph wrote it");
-            raw.is_capture = false;
-        }
+        let raw = read(request, &mut report)?;
         raw.check_numbers()?;
         interpret::interpret(raw, options, report)
     };
     attempt().map_err(|cause| cause.within(file_name))
+}
+
+/// The text of a BVH, OBJ or bone map, with plain line feeds. A lone NUL is dropped, but a run of them is a hole in the
+/// file, and is left for the parser to find.
+pub(crate) fn plain_text(bytes: &[u8]) -> Cow<'_, str> {
+    let mut text = kinegraph_text::decode(bytes);
+    if text.contains('\0') {
+        let pieces = text
+            .split('\0')
+            .map(|piece| if piece.is_empty() { "\0" } else { piece });
+        text = pieces.collect::<String>().trim_end_matches('\0').to_owned().into();
+    }
+    kinegraph_text::with_line_feeds(text)
 }

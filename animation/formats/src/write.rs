@@ -6,6 +6,9 @@ use rayon::prelude::*;
 use crate::Format;
 use crate::error::{Result, ensure, error};
 
+/// The program that our files name as their maker. Others put their own name there when they save one again.
+pub(crate) const MAKER: &str = "Kinegraph";
+
 /// How to write a clip.
 #[derive(Clone, Copy, Debug)]
 pub struct WriteOptions {

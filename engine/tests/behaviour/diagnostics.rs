@@ -237,6 +237,7 @@ fn files_saved_on_windows_are_read() {
     let utf16 = |order: fn(u16) -> [u8; 2]| marked.encode_utf16().flat_map(order).collect::<Vec<u8>>();
     let path = project.folder.join("graph.toml");
     for bytes in [
+        text.chars().map(|letter| letter as u8).collect(),
         text.into_bytes(),
         marked.clone().into_bytes(),
         utf16(u16::to_le_bytes),
@@ -254,7 +255,7 @@ fn files_saved_on_windows_are_read() {
             "hop"
         );
     }
-    fs::write(&path, b"format = 1\n# caf\xe9").unwrap();
+    fs::write(&path, b"format = 1\n\x00\x01\xe9").unwrap();
     assert!(
         GraphFile::open(&path)
             .err()

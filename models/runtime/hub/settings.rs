@@ -33,12 +33,12 @@ pub(crate) fn models_folder() -> Result<PathBuf, String> {
 
 /// From the environment, or as `hf auth login` saved it.
 pub(crate) fn token() -> Option<String> {
-    let saved = || fs::read_to_string(variable("HF_TOKEN_PATH").or_else(|| Some(home()?.join("token")))?).ok();
-    let filled = |text: String| Some(text.trim_start_matches('\u{feff}').trim().to_owned()).filter(|it| !it.is_empty());
+    let saved = || fs::read(variable("HF_TOKEN_PATH").or_else(|| Some(home()?.join("token")))?).ok();
+    let filled = |text: String| Some(text.trim().to_owned()).filter(|it| !it.is_empty());
     let named = |name| filled(env::var(name).ok()?);
     named("HF_TOKEN")
         .or_else(|| named("HUGGING_FACE_HUB_TOKEN"))
-        .or_else(|| filled(saved()?))
+        .or_else(|| filled(kinegraph_text::decode(&saved()?).into_owned()))
 }
 
 /// Where Hugging Face's tools keep their downloads.

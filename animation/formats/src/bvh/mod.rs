@@ -8,13 +8,12 @@ mod rows;
 mod write;
 
 use kinegraph_motion::{Joint, Skeleton};
-use kinegraph_text::{decode, with_line_feeds};
 pub(crate) use write::write;
 
 use crate::error::Result;
 use crate::raw::{Motion, Raw, Space};
-use crate::read::Request;
-use crate::{Finding, Positions, Report, Take};
+use crate::read::{Request, plain_text};
+use crate::{Finding, Positions, Report, Take, stamp};
 
 /// In a metre. BVH cannot state a unit, and ours is the centimetre.
 const CENTIMETERS: f64 = 100.0;
@@ -22,11 +21,13 @@ const CENTIMETERS: f64 = 100.0;
 /// Always reads the motion, since units, up axis and rest pose may be found only there.
 pub(crate) fn read(request: Request, report: &mut Report) -> Result<Raw> {
     report.format = "BVH".into();
-    let text = with_line_feeds(decode(request.bytes));
+    let text = plain_text(request.bytes);
     let mut cursor = cursor::Cursor::new(&text);
     let hierarchy = hierarchy::parse(&mut cursor)?;
     let rows = rows::parse(&mut cursor, &hierarchy, &request, report)?;
-    let own_positions = request.is_own_output.then_some(Positions::Replace);
+    // BVH names no maker, so only the stamp tells.
+    let is_own_export = stamp::is_own_output(request.bytes);
+    let own_positions = is_own_export.then_some(Positions::Replace);
     let motion = rows.map(|(fps, mut locals)| {
         positions::resolve(
             &hierarchy,
@@ -50,11 +51,12 @@ pub(crate) fn read(request: Request, report: &mut Report) -> Result<Raw> {
     Ok(Raw {
         skeleton: hierarchy.skeleton,
         rest_pose: Finding::new("zero pose", "every channel at zero"),
-        space: request.is_own_output.then_some(Space {
+        space: is_own_export.then_some(Space {
             meters_per_unit: 1.0 / CENTIMETERS,
             ..Space::OURS
         }),
-        is_capture: true,
+        is_own_export,
+        is_capture: !is_own_export,
         motion,
         ..Raw::default()
     })

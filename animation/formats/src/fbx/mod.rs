@@ -64,7 +64,7 @@ pub(crate) fn read(mut request: Request, report: &mut Report) -> Result<Raw> {
         skeleton: rig.skeleton,
         humanoid: None,
         space: Some(space(&file.settings, report)?),
-        space_known_by: None,
+        is_own_export: file.metadata.creator.starts_with(crate::write::MAKER),
         is_capture: meshes.is_empty() && motion.as_ref().is_some_and(|motion| motion.labels.is_none()),
         appearance: Appearance {
             meshes,

@@ -82,10 +82,9 @@ pub(super) fn reopen(original: &Original, textures: usize) -> Result<Document> {
 }
 
 fn parse_json(bytes: &[u8], choose: impl FnOnce(&Value) -> Option<usize>) -> Result<Value> {
-    let bytes = bytes.strip_prefix(b"\xEF\xBB\xBF").unwrap_or(bytes);
     limits::check_json(bytes)?;
-    // The chunk should be UTF-8 padded with spaces, but Latin-1 names and padding with zeros both occur.
-    let padded = str::from_utf8(bytes).map_or_else(|_| String::from_utf8_lossy(bytes), Cow::Borrowed);
+    let padded = kinegraph_text::decode(bytes);
+    // The chunk should be padded with spaces, but zeros occur.
     let whole = padded.trim_end_matches('\0');
     let json = lean::parse(whole, choose).map_or_else(|| serde_json::from_str(whole), Ok);
     let json = json.map_err(|cause| error!("it is not valid glTF: {cause}"))?;

@@ -17,7 +17,7 @@ use super::{build, repack};
 use crate::WriteOptions;
 use crate::error::Result;
 use crate::labels::{self, Labels};
-use crate::write::{file_buffer, take_name};
+use crate::write::{MAKER, file_buffer, take_name};
 
 pub(crate) fn write(clip: &Clip, options: &WriteOptions, warnings: &mut Vec<String>) -> Result<Vec<u8>> {
     let character = &clip.character;
@@ -47,7 +47,7 @@ pub(crate) fn write(clip: &Clip, options: &WriteOptions, warnings: &mut Vec<Stri
         strip_meshes(&mut fitted.document.json);
     }
     let keys = keys(&fitted, clip)?;
-    fitted.document.json["asset"]["generator"] = "Kinegraph".into();
+    fitted.document.json["asset"]["generator"] = MAKER.into();
     // The keys are most of a long take, so they go past the repacking and are copied once.
     let (mut json, mut buffer) = repack::repack(&fitted.document)?;
     let times: Vec<_> = (0..clip.frame_count())

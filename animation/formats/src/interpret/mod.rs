@@ -13,14 +13,14 @@ use kinegraph_motion::{Character, Clip, Humanoid, NotHumanoid, Skeleton, Transfo
 use self::body::Body;
 use crate::error::{Result, error};
 use crate::raw::Raw;
+use crate::read::plain_text;
 use crate::{Contents, ReadOptions, Report};
 
 pub(crate) fn interpret(mut raw: Raw, options: &ReadOptions, mut report: Report) -> Result<Contents> {
     let humanoid = match options.map {
-        Some((name, bytes)) => Some(
-            humanoid::parse_map(&kinegraph_text::decode(bytes), &raw.skeleton)
-                .map_err(|why| error!("map {name}: {why}"))?,
-        ),
+        Some((name, bytes)) => {
+            Some(humanoid::parse_map(&plain_text(bytes), &raw.skeleton).map_err(|why| error!("map {name}: {why}"))?)
+        }
         None => raw
             .humanoid
             .take()

@@ -10,6 +10,7 @@ use crate::raw::Raw;
 use crate::{Axis, Finding, ReadOptions, Report};
 
 const DECLARED: &str = "declared by the file";
+const OWN_EXPORT: &str = "as Kinegraph wrote it";
 const ASSUMED: &str = "assumed, as the rig is no humanoid";
 /// Ankle to skull in metres. Outside this range a declared unit is taken for a mistake, not for a giant or a doll.
 const BELIEVABLE_STATURE: std::ops::Range<f64> = 0.1..15.0;
@@ -64,7 +65,7 @@ fn find_unit(raw: &Raw, humanoid: Option<&Humanoid>, options: &ReadOptions, repo
     let declared = raw.space.map(|space| space.meters_per_unit);
     let humanoid = match (options.meters_per_unit, humanoid) {
         (Some(given), _) => return (given, "set by `units`".into()),
-        _ if let Some((unit, basis)) = declared.zip(raw.space_known_by) => return (unit, basis.into()),
+        _ if let Some(unit) = declared.filter(|_| raw.is_own_export) => return (unit, OWN_EXPORT.into()),
         (None, None) => return declared.map_or((0.01, ASSUMED.into()), |unit| (unit, DECLARED.into())),
         (None, Some(humanoid)) => humanoid,
     };
@@ -100,7 +101,7 @@ fn find_up(raw: &Raw, humanoid: Option<&Humanoid>, options: &ReadOptions, report
     let declared = raw.space.map(|space| space.to_y_up);
     let humanoid = match (options.up, humanoid) {
         (Some(given), _) => return (given.to_y_up(), "set by `up`"),
-        _ if let Some(known) = declared.zip(raw.space_known_by) => return known,
+        _ if let Some(turn) = declared.filter(|_| raw.is_own_export) => return (turn, OWN_EXPORT),
         (None, None) => return declared.map_or((Quat::IDENTITY, ASSUMED), |turn| (turn, DECLARED)),
         (None, Some(humanoid)) => humanoid,
     };

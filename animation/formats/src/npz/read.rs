@@ -27,6 +27,7 @@ pub(crate) fn read(request: Request, report: &mut Report) -> Result<Raw> {
         Some(json) => stored_skeleton(&json["skeleton"], tracks.joints)?,
         None => (soma_skeleton(&tracks)?, (0..tracks.joints).collect()),
     };
+    let is_own_export = json.is_some();
     let labels = json.and_then(|json| Labels::parse(&json, report));
     let fps = labels.as_ref().map_or(FPS, |labels| labels.fps);
     report.takes = vec![
@@ -60,6 +61,7 @@ pub(crate) fn read(request: Request, report: &mut Report) -> Result<Raw> {
         skeleton,
         rest_pose: Finding::new("zero pose", "every rotation at the identity"),
         space: Some(Space::OURS),
+        is_own_export,
         motion: Some(Motion {
             fps,
             locals,

@@ -22,11 +22,11 @@ pub fn user_paths() -> Result<Vec<PathBuf>> {
 }
 
 fn read(file: &Path, folder: &Path) -> Result<Vec<PathBuf>> {
-    let text = match fs::read_to_string(file) {
+    let bytes = match fs::read(file) {
         Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(Vec::new()),
-        text => text?,
+        bytes => bytes?,
     };
-    let document = Document::parse(text)?;
+    let document = Document::parse(kinegraph_formats::decode_text(&bytes))?;
     let Some(plugins) = document.get("plugins") else {
         return Ok(Vec::new());
     };

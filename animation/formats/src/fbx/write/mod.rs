@@ -112,7 +112,7 @@ fn header() -> Vec<Record> {
         extension,
         id,
         record!("CreationTime", tree::CREATION_TIME),
-        record!("Creator", "Kinegraph"),
+        record!("Creator", crate::stamp::FBX_CREATOR),
     ]
 }
 

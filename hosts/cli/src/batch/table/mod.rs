@@ -5,7 +5,6 @@ use std::io::Read;
 use std::path::Path;
 
 use csv::{ReaderBuilder, StringRecord};
-use encoding_rs::{UTF_8, WINDOWS_1252};
 
 const MOST_BYTES: usize = 16 << 20;
 const MOST_ROWS: usize = 100_000;
@@ -94,20 +93,15 @@ fn decode(bytes: &[u8], warnings: &mut Vec<String>) -> Result<String, String> {
     if bytes.len() > MOST_BYTES {
         return Err(too_large());
     }
-    // A byte order mark overrules either.
-    let (text, encoding, is_damaged) = if str::from_utf8(bytes).is_ok() {
-        UTF_8
-    } else {
-        WINDOWS_1252
-    }
-    .decode(bytes);
+    let text = kinegraph_text::decode(bytes);
+    let is_damaged = text.contains(char::REPLACEMENT_CHARACTER) && str::from_utf8(bytes).is_err();
     if is_damaged || text.contains('\0') {
         return Err("it is a workbook, or is damaged; save it from the spreadsheet as `CSV UTF-8`".into());
     }
-    if encoding == WINDOWS_1252 {
-        warnings.push("it is not UTF-8, so it was read as Windows-1252; `CSV UTF-8` is the safer format".into());
+    if text.as_bytes() != bytes && !kinegraph_text::has_byte_order_mark(bytes) {
+        warnings.push("it is not UTF-8, so its encoding was guessed; `CSV UTF-8` is the safer format".into());
     }
-    Ok(text.replace("\r\n", "\n").replace('\r', "\n"))
+    Ok(kinegraph_text::with_line_feeds(text).into_owned())
 }
 
 /// Takes off a first line such as `sep=;`, which Excel obeys and does not show as a row.
