@@ -101,3 +101,50 @@ fn a_wrong_call_is_refused_before_anything_is_written() {
     assert_eq!(project.path("").read_dir().unwrap().count(), 1);
     assert_eq!(project.read("hero.glb"), b"precious");
 }
+
+/// The character is missing, so only the first beat and the saved graph are made.
+fn save_graph(project: &Project, prompt: &str, name: &str) -> Run {
+    let options = ["--seconds", "0.5", "--character", "lost.glb", "-o", "shot.glb"];
+    project.kinegraph(&[&["generate", prompt, "--save-graph", name], &options[..]].concat())
+}
+
+#[test]
+fn an_unedited_saved_graph_is_replaced_quietly() {
+    let project = Project::new();
+    save_graph(&project, "walk", "shot.toml").exits(1);
+    let first = String::from_utf8(project.read("shot.toml")).unwrap();
+    let without_checksum = first.split_once('\n').unwrap().1;
+    for same in [&first, &first.replace('\n', "\r\n"), without_checksum, ""] {
+        project.write("shot.toml", same);
+        let again = save_graph(&project, "walk", "shot.toml").exits(1);
+        assert!(!again.stderr.contains("shot.toml"), "{again:?}");
+        assert_eq!(project.read("shot.toml"), first.as_bytes());
+    }
+    save_graph(&project, "jump", "shot.toml").exits(1);
+    assert_eq!(
+        saved(&project, "shot.toml")["nodes"]["prompt1"]["text"].as_str(),
+        Some("jump")
+    );
+    assert_eq!(project.path("").read_dir().unwrap().count(), 1);
+}
+
+#[test]
+fn an_edited_graph_or_another_file_is_never_replaced() {
+    let project = Project::new();
+    save_graph(&project, "walk", "shot.toml").exits(1);
+    let first = String::from_utf8(project.read("shot.toml")).unwrap();
+    let files = [
+        ("shot.toml", format!("{first}# Approved on Monday\n").into_bytes()),
+        ("shot.toml", first.replace("seed = 0", "seed = 7").into_bytes()),
+        ("mine.toml", b"format = 1\n".to_vec()),
+        ("mocap.fbx", b"Kaydara FBX Binary  \0\x1a\0\xe8\x1c".to_vec()),
+    ];
+    for (name, content) in files {
+        project.write(name, &content);
+        save_graph(&project, "walk", name)
+            .exits(2)
+            .says(name)
+            .says("another name");
+        assert_eq!(project.read(name), content);
+    }
+}

@@ -7,7 +7,7 @@ use toml_edit::Value;
 
 use crate::plugins::PluginPaths;
 use crate::run::{AllowedWrites, Assignments, execute};
-use crate::{Exit, console};
+use crate::{Exit, console, saved_graph};
 
 /// An unsaved graph still needs a name: it anchors the graph's paths and the history that explains reruns.
 const UNSAVED_GRAPH: &str = ".kinegraph-generate.toml";
@@ -35,7 +35,7 @@ pub struct Arguments {
     /// The motion model [default: builtin]
     #[arg(long, value_name = "M")]
     model: Option<String>,
-    /// Also save the graph, to edit and run again
+    /// Also save the graph, to edit and run again. An edited graph is never replaced
     #[arg(long, value_name = "FILE")]
     save_graph: Option<PathBuf>,
     #[command(flatten)]
@@ -63,7 +63,7 @@ pub fn generate(arguments: &Arguments) -> Result<Exit> {
         {
             return Err(format!("--save-graph would overwrite {}, which the graph reads", path.display()).into());
         }
-        file.save(&registry)?;
+        saved_graph::save(&file, &registry)?;
         if GraphFile::from_text(path, file.text()).compile(&registry, &[]).is_err() {
             console::warn(&format!(
                 "{} writes outside its folder, so running it needs --allow-write",

@@ -15,6 +15,7 @@ mod nodes;
 mod plugins;
 mod report;
 mod run;
+mod saved_graph;
 mod schema;
 mod watch;
 
