@@ -11,6 +11,7 @@ mod install;
 mod kimodo;
 mod locks;
 mod motion;
+mod outputs;
 mod plugins;
 mod preview;
 mod rig;

@@ -7,12 +7,12 @@ use serde::de::DeserializeOwned;
 use crate::Result;
 
 /// Stops a length read from an entry of another layout from reserving absurd amounts of memory.
-const MOST_BYTES: usize = u32::MAX as usize;
+const MAX_BYTES: usize = u32::MAX as usize;
 
-const CONFIG: Configuration<LittleEndian, Fixint, Limit<MOST_BYTES>> = bincode::config::legacy().with_limit();
+const CONFIG: Configuration<LittleEndian, Fixint, Limit<MAX_BYTES>> = bincode::config::legacy().with_limit();
 
 /// With numbers of varying width, for a graph's history, which is mostly small lengths.
-const COMPACT: Configuration<LittleEndian, Varint, Limit<MOST_BYTES>> = bincode::config::standard().with_limit();
+const COMPACT: Configuration<LittleEndian, Varint, Limit<MAX_BYTES>> = bincode::config::standard().with_limit();
 
 pub(crate) fn append_compact(bytes: &mut Vec<u8>, value: &impl Serialize) -> Result<()> {
     bincode::serde::encode_into_std_write(value, bytes, COMPACT)?;

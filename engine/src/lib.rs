@@ -4,26 +4,38 @@
 //! cache key all come from that declaration:
 //!
 //! ```
-//! use kinegraph_engine::{Context, NodeType, Param, Port, Registry, Result, ValueType};
+//! use kinegraph_engine::{Context, InputFile, NodeType, Port, Registry, Result, ValueType, parameters};
 //!
 //! static TEXT: ValueType = ValueType::serde::<String>("text");
 //!
+//! parameters! {
+//!     struct Settings {
+//!         /// The signature.
+//!         #[param(extensions(&["txt"]))]
+//!         path: InputFile,
+//!         /// Blank space before it.
+//!         #[param(unit("lines"), range(0.0, 9.0), default(1))]
+//!         gap: usize,
+//!         /// A rule above it.
+//!         rule: Option<&'static str> as [("thin", "---"), ("thick", "===")],
+//!     }
+//! }
+//!
 //! fn declare() -> NodeType {
-//!     NodeType::new("Sign", "Appends a signature file to a text.", run)
+//!     NodeType::typed("Sign", "Appends a signature file to a text.", run)
 //!         .input(Port::required("text", &TEXT, "What to sign."))
-//!         .param(Param::input_file("path", "The signature.").extensions(&["txt"]))
-//!         .param(Param::integer("gap", "Blank space before it.").unit("lines").range(0.0, 9.0).default(1))
 //!         .output("text", &TEXT, "The signed text.")
 //! }
 //!
-//! fn run(context: &Context) -> Result<()> {
+//! fn run(context: &Context, settings: Settings) -> Result<()> {
 //!     let text = context.input::<String>("text")?;
-//!     let signature = String::from_utf8(context.read(context.path("path")?)?)?;
+//!     let signature = String::from_utf8(context.read(&settings.path)?)?;
 //!     if signature.is_empty() {
 //!         context.warn("the signature is empty");
 //!     }
-//!     let gap = "\n".repeat(context.integer("gap")? as usize);
-//!     context.output("text", format!("{text}{gap}{signature}"))
+//!     let gap = "\n".repeat(settings.gap);
+//!     let rule = settings.rule.unwrap_or_default();
+//!     context.output("text", format!("{text}{gap}{rule}\n{signature}"))
 //! }
 //!
 //! Registry::default().add(declare());
@@ -45,21 +57,21 @@ mod suggest;
 mod value;
 mod watch;
 
-pub use atomic::{FolderLock, write_atomically};
+pub use atomic::{FolderLock, write_atomically, write_keeping};
 pub use cache::{Amount, Cache};
 pub use cancel::Cancel;
 pub use evaluate::{Evaluation, Event, MayRun, Report, Request, Session, Status, evaluate};
-pub use graph::{Diagnostic, Graph, GraphFile, Invalid, Origin, real_path};
+pub use graph::{Diagnostic, Graph, GraphFile, Invalid, Origin, expand_home, real_path};
 pub use libraries::{Interface, Libraries, Reload};
 pub use node::{
-    Arity, Context, Effect, Kind, NodeType, Param, Params, Port, Progress, Registry, Setting, declarations_json,
-    read_input,
+    Arity, Choice, Context, Effect, Field, InputFile, Kind, NodeType, OutputFile, Param, Parameters, Params, Port,
+    Progress, Registry, Setting, declarations_json, read_input,
 };
 pub use value::{Codec, Decoder, Encoder, ValueType};
 pub use watch::Watcher;
 
 /// The largest file that a node may read.
-pub const MOST_INPUT_BYTES: u64 = 4 << 30;
+pub const MAX_INPUT_BYTES: u64 = 4 << 30;
 
 /// Why a node failed. Any error converts with `?`, and any message with `.into()`.
 pub type Error = Box<dyn std::error::Error + Send + Sync>;

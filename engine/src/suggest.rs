@@ -2,8 +2,8 @@
 
 /// A question that offers the candidate nearest to `name`, if one is near enough to be a slip.
 pub(crate) fn did_you_mean<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<String> {
-    const LONGEST_COMPARED: usize = 200;
-    if name.len() > LONGEST_COMPARED {
+    const MAX_COMPARED: usize = 200;
+    if name.len() > MAX_COMPARED {
         return None;
     }
     let name = name.to_lowercase();

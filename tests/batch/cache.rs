@@ -112,20 +112,12 @@ fn waste_goes_and_the_users_files_stay() {
     #[cfg(unix)]
     std::os::unix::fs::symlink("../../values/ab", project.cache().join("v2/values/0f")).unwrap();
     let before = files(project.cache());
-    put(&format!("v1/values/ab/{hash}"));
     put("v2/values/ab/.kinegraph-killed.tmp");
     age(&project);
     put("v2/values/ab/.kinegraph-active.tmp");
     let kinds = stats(&project)["kinds"].take();
-    assert_eq!(
-        [
-            &kinds["outdated"]["files"],
-            &kinds["temporary"]["files"],
-            &kinds["values"]["files"]
-        ],
-        [1, 2, 0]
-    );
-    assert_eq!(gc(&project, 1 << 30)["removed"]["files"], 2);
+    assert_eq!([&kinds["temporary"]["files"], &kinds["values"]["files"]], [2, 0]);
+    assert_eq!(gc(&project, 1 << 30)["removed"]["files"], 1);
     assert_eq!(gc(&project, 0)["removed"]["files"], 0);
     fs::remove_file(project.cache().join("v2/values/ab/.kinegraph-active.tmp")).unwrap();
     assert_eq!(files(project.cache()), before);

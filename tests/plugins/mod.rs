@@ -1,6 +1,7 @@
 //! Custom nodes and `--watch`.
 
 mod examples;
+mod labels;
 mod loading;
 mod nodes;
 mod rust;

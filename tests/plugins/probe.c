@@ -63,6 +63,9 @@ static int32_t run(const kgn_call *call, const void *data) {
     kgn_beat late = {"late", 0, 1000};
     kgn_clip out = *in;
     out.transforms = transforms;
+    /* Both take their poses from another clip, and leave the labels as they were. */
+    if (!strcmp(fault, "moves") || !strcmp(fault, "anew")) out.transforms = call->clip(call, "others", 0)->transforms;
+    if (!strcmp(fault, "anew")) out.source = 0;
     if (!strcmp(fault, "nan")) transforms[3].translation[1] = NAN;
     if (!strcmp(fault, "zero")) memset(transforms, 0, sizeof *transforms);
     if (!strcmp(fault, "short")) out.transform_count--;
@@ -81,7 +84,8 @@ static int32_t run(const kgn_call *call, const void *data) {
 }
 
 static const char *const FAULTS[] = {"none", "nan",    "zero", "short",      "labels", "null",    "size",  "source",
-                                     "fps",  "parent", "beat", "undeclared", "error",  "forgets", "silent"};
+                                     "fps",  "parent", "beat", "undeclared", "error",  "forgets", "silent",
+                                     "moves", "anew"};
 static const char *const EXTENSIONS[] = {"txt"};
 
 /* As a later header would lay them out. */

@@ -1,34 +1,56 @@
 //! Writing files so that no reader, and no crash, ever sees half of one.
 
+mod keep;
 mod staged;
 
 use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
+pub(crate) use keep::must_keep;
+use keep::{IsOwn, keep_beside};
 use staged::{Staged, open_named};
 
 use crate::real_path;
 
 /// Well within every system's limit on open files.
-const MOST_OPEN: usize = 32;
+const MAX_OPEN: usize = 32;
 
 /// Replaces or creates one of the user's files, making its folders. A file that is already right is left alone, and
 /// one that is read-only is refused. When this returns the file outlasts a power cut. The error names the file.
 pub fn write_atomically(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    write_durably(path, bytes, None).map(drop)
+}
+
+/// Like [`write_atomically`], but a file whose content `is_own` rejects is first kept as `NAME.kept-N.EXT`, which
+/// this gives.
+pub fn write_keeping(path: &Path, bytes: &[u8], is_own: IsOwn) -> io::Result<Option<PathBuf>> {
+    write_durably(path, bytes, Some(is_own))
+}
+
+fn write_durably(path: &Path, bytes: &[u8], is_own: Option<IsOwn>) -> io::Result<Option<PathBuf>> {
     let real = real_path(path);
     let new_folders = real.ancestors().skip(1).take_while(|folder| !folder.exists()).count();
-    write_together([(path.to_path_buf(), bytes)])?;
+    let mut kept = write_together([(path.to_path_buf(), bytes)], is_own)?;
     for folder in real.ancestors().skip(1).take(1 + new_folders) {
         // Windows and some network disks cannot flush a folder.
         File::open(folder).and_then(|folder| folder.sync_all()).ok();
     }
-    Ok(())
+    Ok(kept.pop().map(|kept| kept.to))
+}
+
+/// A file that was in the way, and where it is now.
+pub(crate) struct Kept {
+    pub from: PathBuf,
+    pub to: PathBuf,
 }
 
 /// For a node's files. None is replaced until all have reached the disk. A power cut may bring an old one back, which
-/// the next run notices, so their folders are not waited for.
-pub(crate) fn write_together<'a>(files: impl IntoIterator<Item = (PathBuf, &'a [u8])>) -> io::Result<()> {
+/// the next run notices, so their folders are not waited for. Without `is_own`, no file is kept.
+pub(crate) fn write_together<'a>(
+    files: impl IntoIterator<Item = (PathBuf, &'a [u8])>,
+    is_own: Option<IsOwn>,
+) -> io::Result<Vec<Kept>> {
     let named = |path: &Path, error: io::Error| {
         io::Error::new(error.kind(), format!("cannot write {}: {error}", path.display()))
     };
@@ -36,13 +58,23 @@ pub(crate) fn write_together<'a>(files: impl IntoIterator<Item = (PathBuf, &'a [
     for (path, bytes) in files {
         // Renaming over a symbolic link would replace the link instead of the file.
         let target = real_path(&path);
-        if let Some(new) = stage(&target, bytes, staged.len() < MOST_OPEN).map_err(|error| named(&path, error))? {
+        if let Some(new) = stage(&target, bytes, staged.len() < MAX_OPEN).map_err(|error| named(&path, error))? {
             staged.push((new, target, path));
         }
     }
-    staged
-        .into_iter()
-        .try_for_each(|(new, target, path)| new.replace(&target).map_err(|error| named(&path, error)))
+    let mut kept = Vec::new();
+    for (new, target, path) in staged {
+        if is_own.is_some_and(|is_own| must_keep(&target, is_own)) {
+            let name = keep_beside(&target).map_err(|error| named(&path, error))?;
+            let beside = if path.is_symlink() { &target } else { &path };
+            kept.push(Kept {
+                to: beside.with_file_name(name),
+                from: path.clone(),
+            });
+        }
+        new.replace(&target).map_err(|error| named(&path, error))?;
+    }
+    Ok(kept)
 }
 
 /// For the cache, whose files are verified when read and so need not wait for the disk.

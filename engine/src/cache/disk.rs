@@ -10,8 +10,8 @@ use crate::Result;
 use crate::atomic::write_disposable;
 use crate::digest::Digest;
 
-/// Changes with the layout of the files, so that versions of the program can share a folder.
-pub(super) const LAYOUT: u32 = 2;
+/// Below the cache's folder, which may be one of the user's. Builds share it: their keys differ.
+const SUBFOLDER: &str = "v2";
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub(super) enum Shelf {
@@ -108,11 +108,11 @@ impl Disk {
     pub fn path(&self, shelf: Shelf, name: Digest) -> PathBuf {
         let name = name.to_string();
         let (group, rest) = name.split_at(2);
-        self.shelf_folder(LAYOUT, shelf).join(Path::new(group).join(rest))
+        self.shelf_folder(shelf).join(Path::new(group).join(rest))
     }
 
-    pub fn shelf_folder(&self, layout: u32, shelf: Shelf) -> PathBuf {
-        self.folder.join(format!("v{layout}")).join(shelf.name())
+    pub fn shelf_folder(&self, shelf: Shelf) -> PathBuf {
+        self.folder.join(SUBFOLDER).join(shelf.name())
     }
 }
 

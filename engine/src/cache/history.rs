@@ -41,7 +41,11 @@ impl Record {
         Digest::of(&self.recipe)
     }
 
-    pub fn recipe(&self) -> Option<Recipe<'static>> {
+    /// `None` if another build made it.
+    pub fn recipe(&self, build: u64) -> Option<Recipe<'static>> {
+        encoding::read_compact(&self.recipe)
+            .ok()
+            .filter(|&then: &u64| then == build)?;
         encoding::read_compact(&self.recipe).ok()
     }
 }

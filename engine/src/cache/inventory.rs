@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use super::Cache;
-use super::disk::{Disk, LAYOUT, Shelf};
+use super::disk::{Disk, Shelf};
 use crate::Result;
 use crate::digest::Digest;
 
@@ -37,8 +37,6 @@ pub(super) enum Role {
     Stored(Shelf, Digest),
     /// Being written, or left by a process that died.
     Temporary,
-    /// Of an earlier layout. A later one is left to the release that knows it.
-    Outdated,
 }
 
 pub(super) struct Item {
@@ -49,13 +47,12 @@ pub(super) struct Item {
 }
 
 impl Cache {
-    /// What the folder holds, by kind: `values`, `entries`, `intermediates`, `histories`, `temporary` and `outdated`.
+    /// What the folder holds, by kind: `values`, `entries`, `intermediates`, `histories` and `temporary`.
     pub fn holdings(&self) -> Result<Vec<(&'static str, Amount)>> {
         let items = self.disk.as_ref().map(Disk::items).transpose()?.unwrap_or_default();
         let kind = |item: &Item| match item.role {
             Role::Stored(shelf, _) => shelf.name(),
             Role::Temporary => "temporary",
-            Role::Outdated => "outdated",
         };
         let amount = |name| {
             items
@@ -64,7 +61,7 @@ impl Cache {
                 .map(|item| &item.amount)
                 .collect()
         };
-        let kinds = SHELVES.map(Shelf::name).into_iter().chain(["temporary", "outdated"]);
+        let kinds = SHELVES.map(Shelf::name).into_iter().chain(["temporary"]);
         Ok(kinds.map(|name| (name, amount(name))).collect())
     }
 }
@@ -73,8 +70,8 @@ impl Disk {
     /// Links below a shelf are neither listed nor followed.
     pub fn items(&self) -> Result<Vec<Item>> {
         let mut items = Vec::new();
-        for (layout, shelf) in (1..=LAYOUT).flat_map(|layout| SHELVES.map(|shelf| (layout, shelf))) {
-            for (group, folder) in listing(&self.shelf_folder(layout, shelf))? {
+        for shelf in SHELVES {
+            for (group, folder) in listing(&self.shelf_folder(shelf))? {
                 if group.len() != 2 || !is_hex(&group) || !folder.file_type().is_ok_and(|kind| kind.is_dir()) {
                     continue;
                 }
@@ -83,8 +80,7 @@ impl Disk {
                         .ok()
                         .filter(|_| is_hex(&name))
                     {
-                        Some(hash) if layout == LAYOUT => Role::Stored(shelf, hash.into()),
-                        Some(_) => Role::Outdated,
+                        Some(hash) => Role::Stored(shelf, hash.into()),
                         None if name.starts_with(".kinegraph-") && name.ends_with(".tmp") => Role::Temporary,
                         None => continue,
                     };

@@ -25,13 +25,13 @@ use reservation::{Reservation, Reservations};
 
 use crate::digest::Digest;
 use crate::value::{Blobs, Hashed};
-use crate::{Result, ValueType, lock, real_path};
+use crate::{Result, ValueType, expand_home, lock, real_path};
 
 const DEFAULT_MEMORY_BYTES: usize = 256 << 20;
 const BATCH_MEMORY_BYTES: usize = 32 << 20;
 
 /// Entries under one key differ in the files that the node discovered as it ran.
-const MOST_ENTRIES_A_KEY: usize = 8;
+const MAX_ENTRIES_PER_KEY: usize = 8;
 
 /// Results of earlier evaluations. Any number of threads and processes may share one.
 pub struct Cache {
@@ -60,7 +60,7 @@ impl Cache {
     /// A cache that is also kept in `folder`, which is made when first needed.
     pub fn on_disk(folder: impl Into<PathBuf>) -> Self {
         Self {
-            disk: Some(Disk::new(folder.into())),
+            disk: Some(Disk::new(expand_home(folder.into()))),
             ..Self::in_memory()
         }
     }
@@ -163,7 +163,7 @@ impl Cache {
         let entries: Vec<Entry> = [entry]
             .into_iter()
             .chain(older)
-            .take(MOST_ENTRIES_A_KEY)
+            .take(MAX_ENTRIES_PER_KEY)
             .cloned()
             .collect();
         self.save(Shelf::Entries, key, entries);

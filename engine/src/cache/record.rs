@@ -11,10 +11,9 @@ use crate::{Result, Setting, encoding};
 /// All that decides a node's result and is known before it runs. It holds no node's name and no graph's location.
 #[derive(Serialize, Deserialize)]
 pub(crate) struct Recipe<'a> {
-    /// In case a node's result changed and its version was not raised.
-    pub release: Cow<'a, str>,
+    /// See [`crate::Registry::of_build`]. It comes first, since another build may lay out the rest in another way.
+    pub build: u64,
     pub node_type: Cow<'a, str>,
-    pub version: u32,
     pub settings: Vec<(Cow<'a, str>, Cow<'a, Setting>)>,
     /// The content of each link, by port. Content rather than ancestry is what gives early cutoff.
     pub inputs: Vec<(Cow<'a, str>, Vec<Digest>)>,

@@ -17,16 +17,15 @@ use crate::{Result, encoding};
 const ABANDONED_AFTER: Duration = Duration::from_secs(3600);
 
 impl Cache {
-    /// Removes outdated and abandoned files, and then the least recently used until the rest fit in `most_bytes`.
+    /// Removes abandoned files, and then the least recently used until the rest fit in `max_bytes`.
     /// Gives what it removed. Files that are being written stay, and so does any that is used meanwhile.
-    pub fn trim(&self, most_bytes: u64) -> Result<Amount> {
+    pub fn trim(&self, max_bytes: u64) -> Result<Amount> {
         let Some(disk) = &self.disk else {
             return Ok(Amount::default());
         };
         let is_waste = |item: &Item| match item.role {
             Role::Stored(..) => false,
             Role::Temporary => item.modified.elapsed().is_ok_and(|age| age > ABANDONED_AFTER),
-            Role::Outdated => true,
         };
         let (waste, rest): (Vec<Item>, Vec<Item>) = disk.items()?.into_iter().partition(is_waste);
         let mut sweep = Sweep::default();
@@ -34,9 +33,9 @@ impl Cache {
             sweep.remove(item);
         }
         let mut bytes: u64 = rest.iter().map(|item| item.amount.bytes).sum();
-        if bytes > most_bytes {
+        if bytes > max_bytes {
             for item in by_last_use(disk, &rest) {
-                if bytes > most_bytes && sweep.remove(item) {
+                if bytes > max_bytes && sweep.remove(item) {
                     bytes -= item.amount.bytes;
                 }
             }
@@ -135,7 +134,7 @@ impl<'a> Sweep<'a> {
     }
 
     fn finish(self) -> Result<Amount> {
-        // A group, its shelf and its layout, deepest first. Only an empty folder can be removed this way.
+        // A group, its shelf and the folder of shelves, deepest first. Only an empty folder can be removed this way.
         let folders: BTreeSet<_> = self
             .removed
             .iter()

@@ -6,15 +6,14 @@ use std::mem;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Arc, Mutex};
 
-use super::crew::Recruit;
 use super::job::{Job, Outcome, Output, without_result};
 use super::step::{Found, Stepper};
+use super::workers::AddWorker;
 use super::{Event, MayRun, Status};
-use crate::atomic::write_together;
 use crate::cache::Entry;
 use crate::digest::Digest;
 use crate::graph::Node;
-use crate::node::Products;
+use crate::node::{NewFile, Products};
 use crate::value::{Blobs, Hashed};
 use crate::{Context, Effect, Result, lock};
 
@@ -38,7 +37,14 @@ impl Stepper<'_> {
         }
     }
 
-    pub fn compute(&self, node: &Node, job: &Job, recipe: Vec<u8>, why: String, recruit: Recruit) -> Result<Outcome> {
+    pub fn compute(
+        &self,
+        node: &Node,
+        job: &Job,
+        recipe: Vec<u8>,
+        why: String,
+        add_worker: AddWorker,
+    ) -> Result<Outcome> {
         let node_type = node.node_type();
         let key = Digest::of(&recipe);
         let is_pure = node_type.effect == Effect::None;
@@ -54,7 +60,7 @@ impl Stepper<'_> {
         if locked.is_none() && node_type.prepare.is_some() && !job.prepared {
             return Ok(Outcome::Held);
         }
-        recruit();
+        add_worker();
         let (inputs, lost) = self.load_inputs(job);
         if !lost.is_empty() {
             return Ok(Outcome::Lost(lost));
@@ -64,11 +70,14 @@ impl Stepper<'_> {
         self.emit(Event::Started(&node.name));
         let context = self.context(node, inputs);
         let result = locked.map_or(&node_type.run, |it| &it.run)(&context).and_then(|()| context.check_cancelled());
-        let products = mem::take(&mut *lock(&context.products));
+        let mut products = mem::take(&mut *lock(&context.products));
         if let Err(error) = result {
             return Ok(self.failed(node, &error, products));
         }
-        let (found, blobs) = self.commit(node, products, &context.inputs.concat())?;
+        let writes = mem::take(&mut products.writes);
+        let obsolete = mem::take(&mut products.obsolete);
+        let (found, blobs) = self.freeze(node, products, &writes, &context.inputs.concat())?;
+        let remarks = self.write_files(node, job, &found.0, &writes, &obsolete)?;
         // Another process may have got there first. Its result wins, so that all who share the cache agree.
         let reuse = |entry: &Entry| self.reuse(node, job, Cow::Borrowed(entry)).ok();
         let first = is_pure.then(|| self.cache.entries(key).iter().find_map(reuse));
@@ -79,7 +88,10 @@ impl Stepper<'_> {
                 self.cache.store(key, &found.0, &blobs);
                 found
             });
-        Ok(self.succeeded(node, Status::Ran, why, found, Some(recipe))?.into())
+        let mut settled = self.succeeded(node, Status::Ran, why, found, Some(recipe))?;
+        settled.report.warnings.extend(remarks.warnings);
+        settled.report.notes.extend(remarks.notes);
+        Ok(settled.into())
     }
 
     /// Also gives the producers whose values could not be loaded.
@@ -119,15 +131,21 @@ impl Stepper<'_> {
         }
     }
 
-    /// Hashes a run's outputs and writes its files.
-    fn commit(&self, node: &Node, products: Products, inputs: &[Arc<Hashed>]) -> Result<(Found, Blobs)> {
+    /// Hashes a run's outputs and files.
+    fn freeze(
+        &self,
+        node: &Node,
+        products: Products,
+        writes: &[NewFile],
+        inputs: &[Arc<Hashed>],
+    ) -> Result<(Found, Blobs)> {
         let Products {
             outputs: given,
             reads,
-            writes,
             warnings,
             notes,
             known_as,
+            ..
         } = products;
         let mut outputs = Vec::<Output>::new();
         let mut blobs = Vec::new();
@@ -154,12 +172,6 @@ impl Stepper<'_> {
             notes,
             known_as,
         };
-        self.files.claim_for_writing(self.graph, node, &entry)?;
-        write_together(
-            writes
-                .iter()
-                .map(|(path, bytes)| (node.params.locate(path), &bytes[..])),
-        )?;
         Ok(((entry, outputs), blobs))
     }
 }

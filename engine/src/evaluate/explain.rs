@@ -5,12 +5,19 @@ use std::collections::BTreeSet;
 
 use super::files::file_change;
 use crate::Setting;
-use crate::cache::Recipe;
+use crate::cache::{Recipe, Record};
 
 /// Longer values are left out of an explanation.
-const LONGEST_VALUE_SHOWN: usize = 60;
+const MAX_VALUE_SHOWN: usize = 60;
 
-pub(super) fn changes<'a>(then: &Recipe<'a>, now: &Recipe<'a>, lock_param: Option<&str>) -> String {
+pub(super) fn changes(last: &Record, now: &Recipe, lock_param: Option<&str>) -> String {
+    match last.recipe(now.build) {
+        Some(then) => recipe_changes(&then, now, lock_param),
+        None => "Kinegraph was updated".into(),
+    }
+}
+
+fn recipe_changes<'a>(then: &Recipe<'a>, now: &Recipe<'a>, lock_param: Option<&str>) -> String {
     if then.node_type != now.node_type {
         return format!("its type changed from {}", then.node_type);
     }
@@ -29,7 +36,7 @@ pub(super) fn changes<'a>(then: &Recipe<'a>, now: &Recipe<'a>, lock_param: Optio
             then.fingerprint, now.fingerprint
         ));
     }
-    if then.version != now.version || changes.is_empty() {
+    if changes.is_empty() {
         changes.push(format!("{} was updated", now.node_type));
     }
     changes.join("; ")
@@ -48,7 +55,7 @@ fn differences<'a, K: Ord, V: PartialEq>(
 
 fn setting_change(name: &str, old: Option<&Cow<Setting>>, new: Option<&Cow<Setting>>) -> String {
     let [old, new] = [old, new].map(|setting| setting.map_or("nothing".into(), |it| it.to_string()));
-    if old.len().max(new.len()) > LONGEST_VALUE_SHOWN {
+    if old.len().max(new.len()) > MAX_VALUE_SHOWN {
         format!("parameter `{name}` changed")
     } else {
         format!("parameter `{name}` changed from {old} to {new}")

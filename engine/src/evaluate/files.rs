@@ -9,7 +9,7 @@ use std::sync::{Mutex, MutexGuard};
 use crate::cache::Entry;
 use crate::digest::Digest;
 use crate::graph::{Guard, Node};
-use crate::{Graph, MOST_INPUT_BYTES, Result, lock};
+use crate::{Graph, MAX_INPUT_BYTES, Result, lock};
 
 pub(super) struct Files {
     /// Content is hashed afresh in every evaluation, since timestamps miss quick edits and restored backups.
@@ -73,6 +73,13 @@ impl Files {
             .try_for_each(|(path, _)| guard.write(graph, Some(&node.name), &node.params.locate(path)))
     }
 
+    /// Whether `node` may remove a file.
+    pub fn is_free(&self, graph: &Graph, node: &Node, path: &Path) -> bool {
+        self.guard
+            .as_ref()
+            .is_some_and(|guard| lock(guard).is_free(graph, &node.name, path))
+    }
+
     fn note_reads(&self, node: &Node, entry: &Entry) -> Option<MutexGuard<'_, Guard>> {
         let mut guard = lock(
             self.guard
@@ -105,7 +112,7 @@ fn digest_of(path: &Path) -> Option<Digest> {
     // Opening a pipe would block, and a file past the limit is refused anyway.
     let file = fs::metadata(path)
         .ok()
-        .filter(|it| it.is_file() && it.len() <= MOST_INPUT_BYTES)?;
+        .filter(|it| it.is_file() && it.len() <= MAX_INPUT_BYTES)?;
     Some(
         blake3::Hasher::new()
             .update_reader(File::open(path).ok()?.take(file.len()))

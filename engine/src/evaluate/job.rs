@@ -63,16 +63,16 @@ impl From<Settled> for Outcome {
 }
 
 pub(super) fn without_result(node: &Node, status: Status, why: String) -> Settled {
-    let (warnings, notes, files, reads) = Default::default();
     let report = Report {
         node: node.name.clone(),
         status,
         why,
+        differs: None,
         seconds: 0.0,
-        warnings,
-        notes,
-        files,
-        reads,
+        warnings: Vec::new(),
+        notes: Vec::new(),
+        files: Vec::new(),
+        reads: Vec::new(),
     };
     Settled {
         report,

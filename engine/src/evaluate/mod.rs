@@ -1,8 +1,7 @@
 //! Evaluating a graph: `state` finds the nodes to settle, `schedule` decides what comes next, `step` settles one from
-//! the cache, `compute` runs one, and `explain` says why it ran.
+//! the cache, `compute` runs one, `writing` puts its files in place, and `explain` says why it ran.
 
 mod compute;
-mod crew;
 mod explain;
 mod files;
 mod job;
@@ -12,9 +11,12 @@ mod schedule;
 mod session;
 mod state;
 mod step;
+mod workers;
+mod writing;
 
 use std::num::NonZero;
 use std::panic::resume_unwind;
+use std::path::Path;
 use std::thread;
 
 pub use report::{Evaluation, Event, Report, Status};
@@ -59,6 +61,10 @@ pub struct Request<'a> {
     pub may_run: MayRun,
     /// How many nodes may run at once. By default, one for each core.
     pub threads: Option<NonZero<usize>>,
+    /// The user is not shown the results, so [`evaluate`] does not record them as the graph's last run.
+    pub unseen: bool,
+    /// Whether something outside this graph, such as another row of a batch, needs a file. It is then not removed.
+    pub is_in_use: Option<&'a (dyn Fn(&Path) -> bool + Sync)>,
     /// Stops the evaluation.
     pub cancel: Cancel,
     /// Called from the evaluation's threads as things happen.
@@ -71,13 +77,15 @@ pub fn evaluate(graph: &Graph, cache: &Cache, request: &Request) -> Result<Evalu
     let work = || {
         let mut state = State::new(graph, cache, request)?;
         state.update(graph, cache, request, Vec::new())?;
-        state.store_history(graph, cache);
+        if !request.unseen {
+            state.store_history(graph, cache);
+        }
         Ok(state.evaluation)
     };
     // The caller's stack may be small.
     thread::scope(|scope| {
         let worker = thread::Builder::new()
-            .stack_size(crew::STACK_BYTES)
+            .stack_size(workers::STACK_BYTES)
             .spawn_scoped(scope, work)?;
         worker.join().unwrap_or_else(|panic| resume_unwind(panic))
     })

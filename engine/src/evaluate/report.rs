@@ -37,6 +37,9 @@ pub struct Report {
     pub status: Status,
     /// What changed to make it run, or why it failed or was skipped.
     pub why: String,
+    /// What changed, if its outputs are not those of its last success in this graph file. See
+    /// [`crate::Request::unseen`].
+    pub differs: Option<String>,
     /// The time that it took.
     pub seconds: f64,
     /// From [`crate::Context::warn`].
@@ -135,7 +138,9 @@ impl Evaluation {
     /// Reports an earlier success as one that still holds.
     pub(super) fn repeat(&mut self, node: usize) {
         if let Some(Some(Finished { report, .. })) = self.nodes.get_mut(node) {
-            (report.status, report.seconds) = (Status::Cached, 0.0);
+            report.status = Status::Cached;
+            report.seconds = 0.0;
+            report.differs = None;
             UNCHANGED.clone_into(&mut report.why);
         }
     }

@@ -36,7 +36,7 @@ pub(super) struct Slot {
     /// The same, or else the skipped one.
     cause: Option<usize>,
     /// Nodes that found its cached value lost, and wait for it to run after all.
-    deprived: Vec<usize>,
+    lost_by: Vec<usize>,
     /// Without its outputs and record, until the schedule concludes.
     settled: Option<Box<Settled>>,
     is_new: bool,
@@ -75,15 +75,14 @@ pub(super) struct Schedule<'a> {
 impl<'a> Schedule<'a> {
     /// It has nothing to do until nodes are reopened.
     pub fn new(graph: &'a Graph, slots: &'a mut [Slot]) -> Self {
-        let (reopened, order, held, prepared) = Default::default();
         Self {
             graph,
             slots,
-            reopened,
-            order,
+            reopened: Vec::new(),
+            order: Vec::new(),
             unfinished_tasks: 1,
-            held,
-            prepared,
+            held: Vec::new(),
+            prepared: HashSet::new(),
         }
     }
 
@@ -100,7 +99,8 @@ impl<'a> Schedule<'a> {
     fn open(&mut self, node: usize) {
         let slot = &mut self.slots[node];
         if slot.needed && !slot.is_open {
-            (slot.is_open, slot.outputs) = (true, None);
+            slot.is_open = true;
+            slot.outputs = None;
             self.reopened.push(node);
         }
     }
@@ -202,7 +202,7 @@ impl<'a> Schedule<'a> {
             let pending = |&node: &usize| {
                 let slot = &self.slots[node];
                 let is_of_type = self.type_name(node) == name && !self.graph.nodes[node].params.is_locked();
-                is_of_type && (slot.is_open || !slot.deprived.is_empty())
+                is_of_type && (slot.is_open || !slot.lost_by.is_empty())
             };
             tasks.push(Task::Prepare(
                 (0..self.slots.len())
@@ -232,7 +232,7 @@ impl<'a> Schedule<'a> {
             blamed: self.blamed(node),
             keep_values: slot.kept,
             last: slot.last.clone(),
-            must_run: !slot.deprived.is_empty(),
+            must_run: !slot.lost_by.is_empty(),
             prepared: self.prepared.contains(self.type_name(node)),
         }
     }
@@ -260,13 +260,15 @@ impl<'a> Schedule<'a> {
             .then(|| blamed.or_else(inherited).unwrap_or(node));
         let slot = &mut self.slots[node];
         let is_first_time = mem::take(&mut slot.is_open);
-        (slot.outputs, slot.blamed, slot.cause) = (settled.outputs.take(), blamed, cause);
+        slot.outputs = settled.outputs.take();
+        slot.blamed = blamed;
+        slot.cause = cause;
         slot.is_new |= settled.record.is_some();
         slot.last = settled.record.take().or(slot.last.take());
         if slot.settled.replace(settled).is_none() {
             self.order.push(node);
         }
-        let mut waiters = mem::take(&mut slot.deprived);
+        let mut waiters = mem::take(&mut slot.lost_by);
         if is_first_time {
             waiters.extend(
                 self.graph
@@ -304,8 +306,8 @@ impl<'a> Schedule<'a> {
             if slot.outputs.iter().flatten().all(|output| output.value.is_some()) {
                 continue;
             }
-            slot.deprived.push(node);
-            if slot.deprived.len() == 1 {
+            slot.lost_by.push(node);
+            if slot.lost_by.len() == 1 {
                 self.graph.nodes[producer]
                     .producers()
                     .for_each(|source| self.slots[source].users += 1);

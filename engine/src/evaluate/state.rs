@@ -7,10 +7,10 @@ use std::sync::Mutex;
 
 use foldhash::fast::RandomState;
 
-use super::crew::{self, Recruit};
 use super::job::Outcome;
 use super::schedule::{Schedule, Slot, Task};
 use super::step::Stepper;
+use super::workers::{self, AddWorker};
 use super::{Evaluation, Event, Request};
 use crate::cache::graph_identity;
 use crate::digest::Digest;
@@ -98,8 +98,9 @@ impl State {
         let first = schedule.start();
         let schedule = Mutex::new(schedule);
         if !first.is_empty() {
-            let perform = |task, recruit: Recruit| span.in_scope(|| perform(task, recruit, &stepper, &schedule));
-            catch_unwind(AssertUnwindSafe(|| crew::run(request.threads, first, &perform)))
+            let perform =
+                |task, add_worker: AddWorker| span.in_scope(|| perform(task, add_worker, &stepper, &schedule));
+            catch_unwind(AssertUnwindSafe(|| workers::run(request.threads, first, &perform)))
                 .map_err(|_| "the evaluation's observer panicked")?;
         }
         for done in lock(&schedule).conclude() {
@@ -122,14 +123,14 @@ impl State {
     }
 }
 
-fn perform(task: Task, recruit: Recruit, stepper: &Stepper, schedule: &Mutex<Schedule>) -> Option<Vec<Task>> {
+fn perform(task: Task, add_worker: AddWorker, stepper: &Stepper, schedule: &Mutex<Schedule>) -> Option<Vec<Task>> {
     match task {
         Task::Settle(job) => {
-            let outcome = stepper.settle(&job, recruit);
+            let outcome = stepper.settle(&job, add_worker);
             if let Outcome::Settled(settled) = &outcome {
                 stepper.emit(Event::Finished(&settled.report));
                 if settled.report.seconds > SLOW_SECONDS {
-                    recruit();
+                    add_worker();
                 }
             }
             lock(schedule).settled(job.node, outcome)

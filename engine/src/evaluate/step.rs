@@ -7,11 +7,11 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Mutex, OnceLock};
 use std::time::Instant;
 
-use super::crew::Recruit;
 use super::files::Files;
 use super::job::{Job, Outcome, Output, Settled, without_result};
 use super::names::Names;
 use super::report::UNCHANGED;
+use super::workers::AddWorker;
 use super::{Event, Report, Request, Status, explain};
 use crate::cache::{Entry, Recipe, Record};
 use crate::digest::Digest;
@@ -57,11 +57,11 @@ impl<'a> Stepper<'a> {
         }
     }
 
-    pub fn settle(&self, job: &Job, recruit: Recruit) -> Outcome {
+    pub fn settle(&self, job: &Job, add_worker: AddWorker) -> Outcome {
         let node = &self.graph.nodes[job.node];
         let _span = tracing::info_span!("node", name = node.name, r#type = node.node_type().name).entered();
         let started = Instant::now();
-        let mut outcome = catch_unwind(AssertUnwindSafe(|| self.try_settle(node, job, recruit)))
+        let mut outcome = catch_unwind(AssertUnwindSafe(|| self.try_settle(node, job, add_worker)))
             .unwrap_or_else(|panic| Err(describe_panic(&*panic).into()))
             .unwrap_or_else(|error| self.failed(node, &error, Products::default()));
         if let Outcome::Settled(settled) = &mut outcome {
@@ -98,7 +98,7 @@ impl<'a> Stepper<'a> {
         }
     }
 
-    fn try_settle(&self, node: &Node, job: &Job, recruit: Recruit) -> Result<Outcome> {
+    fn try_settle(&self, node: &Node, job: &Job, add_worker: AddWorker) -> Result<Outcome> {
         if self.request.cancel.is_cancelled() {
             return Err("cancelled".into());
         }
@@ -131,29 +131,38 @@ impl<'a> Stepper<'a> {
             Some(Err(why)) => Some(why),
             None => None,
         };
+        let changes = match (&stale, &job.last) {
+            (None, Some(last)) => Some(explain::changes(last, &recipe, node.node_type().lock_param())),
+            _ => None,
+        };
         let key = Digest::of(&encoded);
-        let is_same = stale.is_some();
         let _reservation = self.cache.reserve(key);
+        let mut found = None;
         for entry in self.cache.entries(key).iter() {
             match self.reuse(node, job, Cow::Borrowed(entry)) {
-                Ok(found) => {
-                    let why = "the cache has this result".into();
-                    return Ok(self.succeeded(node, Status::Cached, why, found, Some(encoded))?.into());
+                Ok(entry) => {
+                    found = Some(entry);
+                    break;
                 }
                 Err(why) => stale = stale.or(Some(why)),
             }
         }
-        let last = job.last.as_ref().filter(|_| !is_same).and_then(Record::recipe);
-        let why = last
-            .map(|last| explain::changes(&last, &recipe, node.node_type().lock_param()))
-            .or(stale);
-        self.compute(
-            node,
-            job,
-            encoded,
-            why.unwrap_or_else(|| "it is not in the cache".into()),
-            recruit,
-        )
+        let why = changes.or(stale).unwrap_or_else(|| "it is not in the cache".into());
+        let mut outcome = match found {
+            Some(found) => {
+                let why = "the cache has this result".into();
+                self.succeeded(node, Status::Cached, why, found, Some(encoded))?.into()
+            }
+            None => self.compute(node, job, encoded, why.clone(), add_worker)?,
+        };
+        if let Outcome::Settled(settled) = &mut outcome
+            && let Some(now) = &settled.outputs
+            && let Some(then) = job.last.as_ref().and_then(Record::entry)
+            && now.iter().map(|output| output.digest).ne(then.outputs)
+        {
+            settled.report.differs = Some(why);
+        }
+        Ok(outcome)
     }
 
     fn recipe<'b>(&self, node: &'b Node, job: &Job) -> Result<Recipe<'b>> {
@@ -162,9 +171,8 @@ impl<'a> Stepper<'a> {
         let digests = |outputs: &Option<Vec<Output>>| outputs.iter().flatten().map(|output| output.digest).collect();
         let describe = node_type.fingerprint.as_ref().filter(|_| !params.is_locked());
         Ok(Recipe {
-            release: env!("CARGO_PKG_VERSION").into(),
+            build: params.build,
             node_type: (&node_type.name).into(),
-            version: node_type.version,
             settings: params
                 .given()
                 .filter(|(param, _)| params.heeds(param))
@@ -254,7 +262,8 @@ impl<'a> Stepper<'a> {
             return without_result(node, Status::Skipped, "cancelled".into()).into();
         }
         let mut settled = without_result(node, Status::Failed, error.to_string());
-        (settled.report.warnings, settled.report.notes) = (products.warnings, products.notes);
+        settled.report.warnings = products.warnings;
+        settled.report.notes = products.notes;
         settled.report.reads = products
             .reads
             .iter()

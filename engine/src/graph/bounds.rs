@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::env;
 use std::path::{Path, PathBuf};
 
-use super::paths::{Location, real_path};
+use super::paths::{Location, expand_home, real_path};
 use super::{GraphFile, folder_of};
 
 /// Further folders, listed as in `PATH`.
@@ -24,7 +24,10 @@ impl Bounds {
         let working = env::current_dir().ok().filter(|folder| folder.parent().is_some());
         let listed = env::var_os(VARIABLE).unwrap_or_default();
         let listed = env::split_paths(&listed).filter(|folder| !folder.as_os_str().is_empty());
-        let folders = [folder_of(file.path()).into()].into_iter().chain(working).chain(listed);
+        let folders = [folder_of(file.path()).into()]
+            .into_iter()
+            .chain(working)
+            .chain(listed.map(expand_home));
         let folders = folders
             .map(|folder: PathBuf| real_path(&folder))
             .chain(file.writable.iter().cloned());

@@ -42,6 +42,10 @@ impl Table {
         self.claims.insert(location.identity(), claim);
     }
 
+    pub fn holds(&self, location: &Location) -> bool {
+        self.claims.contains_key(&location.identity())
+    }
+
     /// Refuses a file that is another's. `writer` is `None` for the host.
     pub fn check(&self, writer: Option<&str>, path: &Path, location: &Location) -> Result<(), String> {
         // The input may have been replaced since, and its number given to another file.

@@ -11,7 +11,7 @@ use super::diagnostic::{Faults, Place};
 use super::file::Supplied;
 use super::links::Linker;
 use super::source::{Source, WrittenNode, report_syntax};
-use super::{Graph, GraphFile, Node, folder_of, limits, plain, setting};
+use super::{Graph, GraphFile, Node, folder_of, limits, setting};
 use crate::suggest::did_you_mean;
 use crate::{Kind, NodeType, Params, Registry};
 
@@ -25,16 +25,10 @@ pub(super) fn compile(
     limits::check_text(file.text())
         .map_err(|why| faults.add(&Place::File(0..0), why))
         .ok()?;
-    let document;
-    let mut source = match plain::read(file.text()) {
-        Some(source) => source,
-        None => {
-            document = Document::parse(file.text())
-                .map_err(|error| report_syntax(&error, file.text(), faults))
-                .ok()?;
-            Source::read(document.as_table(), faults)?
-        }
-    };
+    let document = Document::parse(file.text())
+        .map_err(|error| report_syntax(&error, file.text(), faults))
+        .ok()?;
+    let mut source = Source::read(document.as_table(), faults)?;
     limits::check_nodes(source.nodes.len())
         .map_err(|why| faults.add(&Place::File(0..0), why))
         .ok()?;
@@ -60,6 +54,7 @@ pub(super) fn compile(
                 node_type: node_type.clone(),
                 settings,
                 folder: Arc::clone(&folder),
+                build: registry.build,
             };
             let supplied = file.supplied.get(written.name);
             match supplied {
@@ -197,13 +192,13 @@ fn connect(source: &Source, nodes: &[Option<Node>], faults: &mut Faults) -> DiGr
 }
 
 fn report_cycle(source: &Source, first: &Node, cycle: &[usize], faults: &mut Faults) {
-    const MOST_NAMED: usize = 12;
+    const MAX_NAMED: usize = 12;
     let mut names: Vec<&str> = cycle
         .iter()
-        .take(MOST_NAMED)
+        .take(MAX_NAMED)
         .map(|&node| source.nodes[node].name)
         .collect();
-    if cycle.len() > MOST_NAMED {
+    if cycle.len() > MAX_NAMED {
         names.push("...");
     }
     names.push(&first.name);

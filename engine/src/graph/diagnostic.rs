@@ -9,7 +9,7 @@ use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
 use super::text::line_at;
 
 /// More than this are only counted: each costs a search through every name, and nobody reads so many.
-const MOST_SHOWN: usize = 50;
+const MAX_SHOWN: usize = 50;
 
 /// Where a key or a value came from.
 #[derive(Clone, Debug)]
@@ -93,7 +93,7 @@ impl<'a> Faults<'a> {
         Self {
             found: Invalid {
                 diagnostics: Vec::new(),
-                count: MOST_SHOWN,
+                count: MAX_SHOWN,
             },
             ..*self
         }
@@ -109,7 +109,7 @@ impl<'a> Faults<'a> {
 
     pub fn add_with_help(&mut self, place: &Place, message: String, help: impl FnOnce() -> Option<String>) {
         self.found.count += 1;
-        if self.found.count > MOST_SHOWN {
+        if self.found.count > MAX_SHOWN {
             return;
         }
         let help = help();

@@ -10,11 +10,11 @@ use std::sync::Arc;
 use super::compile::compile;
 use super::diagnostic::Faults;
 use super::editing::node_in;
-use super::limits::MOST_BYTES;
+use super::limits::MAX_BYTES;
 use super::text::Text;
 use super::{FORMAT, Graph, Invalid};
 use crate::value::Hashed;
-use crate::{Registry, Result, ValueType, real_path};
+use crate::{Registry, Result, ValueType, expand_home, real_path};
 
 #[derive(Clone)]
 pub(super) struct Supplied {
@@ -47,7 +47,7 @@ impl GraphFile {
     /// A graph whose text the host already has.
     pub fn from_text(path: impl Into<PathBuf>, text: &str) -> Self {
         Self {
-            path: path.into(),
+            path: expand_home(path.into()),
             text: Text::new(text),
             supplied: BTreeMap::new(),
             writable: Vec::new(),
@@ -56,7 +56,7 @@ impl GraphFile {
 
     /// Reads a file. Faults in its content are left for [`GraphFile::compile`].
     pub fn open(path: impl Into<PathBuf>) -> Result<Self> {
-        let path = path.into();
+        let path = expand_home(path.into());
         let text = read(&path).map_err(|error| format!("cannot read the graph {}: {error}", path.display()))?;
         Ok(Self {
             path,
@@ -78,7 +78,7 @@ impl GraphFile {
 
     /// Moves where it is saved, and so what its paths are relative to.
     pub fn set_path(&mut self, path: impl Into<PathBuf>) {
-        self.path = path.into();
+        self.path = expand_home(path.into());
     }
 
     /// Replaces its text, keeping the file's line ends and the supplied values.
@@ -89,7 +89,7 @@ impl GraphFile {
     /// Lets the graph write below `folder`, besides its own folder, the working folder and those listed in
     /// `KINEGRAPH_ALLOW_WRITE`. Call it only at the user's wish.
     pub fn allow_write(&mut self, folder: impl AsRef<Path>) {
-        self.writable.push(real_path(folder.as_ref()));
+        self.writable.push(real_path(&expand_home(folder)));
     }
 
     /// Validates the graph. Each assignment, `node.key=value`, overrides a parameter or an input without changing the
@@ -138,9 +138,9 @@ fn read(path: &Path) -> Result<Text> {
         return Err("it is not a file".into());
     }
     let mut bytes = Vec::new();
-    File::open(path)?.take(MOST_BYTES as u64 + 1).read_to_end(&mut bytes)?;
-    if bytes.len() > MOST_BYTES {
-        return Err(format!("it is over the limit of {} MiB", MOST_BYTES >> 20).into());
+    File::open(path)?.take(MAX_BYTES as u64 + 1).read_to_end(&mut bytes)?;
+    if bytes.len() > MAX_BYTES {
+        return Err(format!("it is over the limit of {} MiB", MAX_BYTES >> 20).into());
     }
     Ok(Text::decode(&bytes)?)
 }

@@ -6,7 +6,8 @@ use std::path::{Path, PathBuf};
 use super::claims::{Table, subject};
 use super::paths::{Location, Locator};
 use super::{Graph, Node};
-use crate::{Kind, Result};
+use crate::atomic::must_keep;
+use crate::{Kind, Params, Result};
 
 /// Lasts for one evaluation.
 #[derive(Default)]
@@ -61,6 +62,18 @@ impl Guard {
         }?)
     }
 
+    /// Whether a file is in bounds, is neither a link nor read-only, and is read and written by no node.
+    pub fn is_free(&mut self, graph: &Graph, node: &str, path: &Path) -> bool {
+        let Ok(location) = graph.claims.bounds.admit_file(node, path, Location::of(path)) else {
+            return false;
+        };
+        self.survey(graph);
+        let is_plain = path
+            .symlink_metadata()
+            .is_ok_and(|it| it.is_file() && !it.permissions().readonly());
+        is_plain && !graph.claims.table.holds(&location) && !self.found.holds(&location)
+    }
+
     /// Nodes that have yet to run, or never will, have inputs too. Test: `side_files_are_safe_whoever_runs_first`.
     fn survey(&mut self, graph: &Graph) {
         if std::mem::replace(&mut self.is_survey_complete, true) {
@@ -93,6 +106,19 @@ impl Graph {
         let mut guard = Guard::default();
         self.output_files()
             .try_for_each(|(node, path)| guard.write(self, Some(node), &path))
+    }
+
+    /// Each folder that a node adds files to by itself, with the node's name.
+    pub fn output_folders(&self) -> impl Iterator<Item = (&str, PathBuf)> {
+        self.nodes
+            .iter()
+            .filter_map(|node| Some((&*node.name, node.output_folder()?.1)))
+    }
+
+    /// Whether there is a file at `path` that `node` cannot tell for its own output, and so would keep when it writes.
+    pub fn would_keep(&self, node: &str, path: &Path) -> bool {
+        let is_own = |params: &Params| !must_keep(path, &params.node_type().is_own_output);
+        !self.params(node).is_some_and(is_own)
     }
 
     /// Refuses a file that a host would write on the graph's behalf, if it is out of bounds or one of the inputs.

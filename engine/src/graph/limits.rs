@@ -1,19 +1,19 @@
 //! How large a graph may be. Parsing takes about a hundred times a text's size, so it is judged before that.
 
-pub(super) const MOST_BYTES: usize = 32 << 20;
-const MOST_NODES: usize = 200_000;
+pub(super) const MAX_BYTES: usize = 32 << 20;
+const MAX_NODES: usize = 200_000;
 /// Of the characters that open a table, a key or a value.
-const MOST_MARKS: usize = 2_000_000;
+const MAX_MARKS: usize = 2_000_000;
 
 /// Refuses a text that is plainly past a limit.
 pub(super) fn check_text(text: &str) -> Result<(), String> {
-    if text.len() <= MOST_MARKS {
+    if text.len() <= MAX_MARKS {
         return Ok(());
     }
-    if text.len() > MOST_BYTES {
+    if text.len() > MAX_BYTES {
         return Err(format!(
             "the graph is over the limit of {} MiB; split it into several",
-            MOST_BYTES >> 20
+            MAX_BYTES >> 20
         ));
     }
     let mut nodes = 0;
@@ -29,18 +29,18 @@ pub(super) fn check_text(text: &str) -> Result<(), String> {
             .count();
     }
     check_nodes(nodes)?;
-    if marks > MOST_MARKS {
+    if marks > MAX_MARKS {
         return Err(format!(
-            "the graph is over the limit of {MOST_MARKS} keys and values; split it into several"
+            "the graph is over the limit of {MAX_MARKS} keys and values; split it into several"
         ));
     }
     Ok(())
 }
 
 pub(super) fn check_nodes(count: usize) -> Result<(), String> {
-    if count > MOST_NODES {
+    if count > MAX_NODES {
         return Err(format!(
-            "the graph has {count} nodes, over the limit of {MOST_NODES}; split it into several"
+            "the graph has {count} nodes, over the limit of {MAX_NODES}; split it into several"
         ));
     }
     Ok(())

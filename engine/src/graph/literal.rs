@@ -1,23 +1,22 @@
 //! A TOML value, without its formatting.
 
-use std::borrow::Cow;
 use std::ops::Range;
 
 use toml_edit::{Item, Value};
 
 #[derive(Clone, Debug)]
-pub(super) enum Literal<'a> {
+pub(super) enum Literal {
     Flag(bool),
     Integer(i64),
     Number(f64),
-    Text(Cow<'a, str>),
+    Text(String),
     /// Each item with its bytes of the file, which are none if it came from elsewhere.
-    List(Vec<(Literal<'a>, Range<usize>)>),
+    List(Vec<(Literal, Range<usize>)>),
     /// What no parameter takes, such as `a table`.
     Other(&'static str),
 }
 
-impl Literal<'_> {
+impl Literal {
     pub fn as_number(&self) -> Option<f64> {
         match *self {
             Self::Integer(integer) => Some(integer as f64),
@@ -51,13 +50,13 @@ impl Literal<'_> {
     }
 }
 
-impl From<&Value> for Literal<'_> {
+impl From<&Value> for Literal {
     fn from(value: &Value) -> Self {
         match value {
             Value::Boolean(flag) => Self::Flag(*flag.value()),
             Value::Integer(integer) => Self::Integer(*integer.value()),
             Value::Float(number) => Self::Number(*number.value()),
-            Value::String(text) => Self::Text(text.value().clone().into()),
+            Value::String(text) => Self::Text(text.value().clone()),
             Value::Array(items) => Self::List(items.iter().map(|it| (it.into(), it.span().unwrap_or(0..0))).collect()),
             Value::Datetime(_) => Self::Other("a date or a time"),
             Value::InlineTable(_) => Self::Other("a table"),
@@ -65,7 +64,7 @@ impl From<&Value> for Literal<'_> {
     }
 }
 
-impl From<&Item> for Literal<'_> {
+impl From<&Item> for Literal {
     fn from(item: &Item) -> Self {
         item.as_value().map_or(Self::Other("a table"), Self::from)
     }

@@ -15,7 +15,6 @@ mod literal;
 mod needs;
 mod origin;
 mod paths;
-mod plain;
 mod saving;
 mod setting;
 mod source;
@@ -34,7 +33,7 @@ pub use file::GraphFile;
 pub(crate) use guard::Guard;
 pub use origin::Origin;
 pub(crate) use origin::Tracer;
-pub use paths::real_path;
+pub use paths::{expand_home, real_path};
 
 use crate::value::Hashed;
 use crate::{Kind, NodeType, Params, Result};

@@ -5,9 +5,19 @@ use std::fs;
 use std::path::{self, Component, Path, PathBuf};
 
 /// More dangling links and climbs out of missing folders than this are a loop, or meant to confuse.
-const MOST_DETOURS: usize = 40;
+const MAX_DETOURS: usize = 40;
 /// Each missing folder costs system calls, and no real path is this deep.
-const MOST_COMPONENTS: usize = 128;
+const MAX_COMPONENTS: usize = 128;
+
+/// Reads a first folder named `~` as the home folder, as a shell does. `./~` names a folder that is really called so.
+pub fn expand_home(path: impl AsRef<Path>) -> PathBuf {
+    let path = path.as_ref();
+    let from_home = |rest| Some(dirs::home_dir()?.join::<&Path>(rest));
+    path.strip_prefix("~")
+        .ok()
+        .and_then(from_home)
+        .unwrap_or_else(|| path.into())
+}
 
 /// An absolute path without `.`, `..` or symbolic links. The file need not exist, nor need a link's target.
 pub fn real_path(path: &Path) -> PathBuf {
@@ -18,8 +28,8 @@ pub fn real_path(path: &Path) -> PathBuf {
 
 fn resolve(path: &Path) -> Option<PathBuf> {
     let mut path = path::absolute(Path::new(".").join(path)).ok()?;
-    for _ in 0..MOST_DETOURS {
-        if path.components().nth(MOST_COMPONENTS).is_some() {
+    for _ in 0..MAX_DETOURS {
+        if path.components().nth(MAX_COMPONENTS).is_some() {
             return None;
         }
         let (existing, mut real) = path.ancestors().find_map(|it| Some((it, it.canonicalize().ok()?)))?;

@@ -58,20 +58,20 @@ pub(super) fn text<'a>(written: &'a Written) -> Option<Cow<'a, str>> {
     match written {
         Written::Toml(literal) => literal.as_text().map(Cow::Borrowed),
         &Written::Bare(text) => Some(match parse(text) {
-            Some(Literal::Text(quoted)) => quoted,
+            Some(Literal::Text(quoted)) => quoted.into(),
             _ => text.into(),
         }),
     }
 }
 
-pub(super) fn value<'a>(written: &'a Written) -> Option<Cow<'a, Literal<'a>>> {
+pub(super) fn value<'a>(written: &'a Written) -> Option<Cow<'a, Literal>> {
     match written {
         Written::Toml(literal) => Some(Cow::Borrowed(literal)),
         Written::Bare(text) => parse(text).map(Cow::Owned),
     }
 }
 
-fn parse<'a>(text: &str) -> Option<Literal<'a>> {
+fn parse(text: &str) -> Option<Literal> {
     let text = text.trim();
     // TOML refuses `.5` and `007`, which people do type on a command line.
     text.parse::<Value>()

@@ -13,7 +13,7 @@ use crate::suggest::did_you_mean;
 /// A value as it was given.
 #[derive(Debug)]
 pub(super) enum Written<'a> {
-    Toml(Literal<'a>),
+    Toml(Literal),
     /// The right side of an assignment, whose meaning depends on the key's declaration.
     Bare(&'a str),
 }
@@ -68,20 +68,12 @@ impl<'a> Source<'a> {
                 }),
             }
         }
-        Some(Self::of(nodes))
-    }
-
-    pub fn of(nodes: Vec<WrittenNode<'a>>) -> Self {
         let indices = nodes
             .iter()
             .enumerate()
             .map(|(index, node)| (node.name, index))
             .collect();
-        Self { nodes, indices }
-    }
-
-    pub fn has_distinct_names(&self) -> bool {
-        self.indices.len() == self.nodes.len()
+        Some(Self { nodes, indices })
     }
 
     /// Applies `node.key=value`.

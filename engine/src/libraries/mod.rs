@@ -9,7 +9,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use crate::digest::Digest;
-use crate::watch::Stamp;
+use crate::watch::Stat;
 use crate::{NodeType, Registry, Result, real_path};
 
 /// How node types are got from a library.
@@ -38,7 +38,7 @@ struct Library {
     /// `None` once the file is gone, as it is for a moment during a build.
     file: Option<PathBuf>,
     /// Only kept once it can be trusted.
-    stamp: Option<Stamp>,
+    stat: Option<Stat>,
     /// The content that was last tried.
     tried: Option<Digest>,
     /// From the last good build.
@@ -68,15 +68,14 @@ impl Libraries {
     pub fn new(built_in: Registry, interface: Interface, mut paths: Vec<PathBuf>) -> Self {
         let mut seen = HashSet::new();
         paths.retain(|path| seen.insert(real_path(path)));
-        let (libraries, loaded, missing) = Default::default();
         Self {
             interface,
             paths,
             registry: built_in.clone(),
             built_in,
-            libraries,
-            loaded,
-            missing,
+            libraries: BTreeMap::new(),
+            loaded: HashMap::new(),
+            missing: HashSet::new(),
         }
     }
 
@@ -111,7 +110,8 @@ impl Libraries {
         {
             // The file that went may have held a name that another wanted.
             for library in self.libraries.values_mut().filter(|library| library.is_outranked) {
-                (library.stamp, library.tried) = (None, None);
+                library.stat = None;
+                library.tried = None;
             }
         }
         self.libraries
@@ -151,11 +151,11 @@ impl Libraries {
 
     fn update(&mut self, library: &mut Library, file: PathBuf) -> Option<Reload> {
         library.file = Some(file.clone());
-        let stamp = Stamp::of(&file)?;
-        if library.stamp == Some(stamp) {
+        let stat = Stat::of(&file)?;
+        if library.stat == Some(stat) {
             return None;
         }
-        library.stamp = stamp.is_settled().then_some(stamp);
+        library.stat = stat.is_settled().then_some(stat);
         let bytes = fs::read(&file);
         let digest = Digest::of(bytes.as_deref().unwrap_or_default());
         if library.tried.replace(digest) == Some(digest) {

@@ -24,13 +24,17 @@ pub struct Progress<'a> {
     pub bytes: bool,
 }
 
+/// A path relative to the graph file, and the content for it.
+pub(crate) type NewFile = (PathBuf, Vec<u8>);
+
 /// What a node leaves behind.
 #[derive(Default)]
 pub(crate) struct Products {
     pub outputs: Vec<(usize, Shared)>,
     /// `None` for a file that could not be read.
     pub reads: Vec<(PathBuf, Option<Digest>)>,
-    pub writes: Vec<(PathBuf, Vec<u8>)>,
+    pub writes: Vec<NewFile>,
+    pub obsolete: Vec<PathBuf>,
     pub warnings: Vec<String>,
     pub notes: Vec<String>,
     pub known_as: Vec<String>,
@@ -119,7 +123,13 @@ impl Context<'_> {
         Ok(())
     }
 
-    /// Keeps a costly intermediate, such as a prompt's embedding, in the cache for any node of this type and version.
+    /// Names a file that an earlier run seems to have written and this one does not. Unless something else uses it, it
+    /// is removed if it is the type's [own output](crate::NodeType::own_output), and mentioned if it is not.
+    pub fn obsolete(&self, path: impl AsRef<Path>) {
+        self.products().obsolete.push(path.as_ref().into());
+    }
+
+    /// Keeps a costly intermediate, such as a prompt's embedding, in the cache for any node of this type.
     /// `key` must hold all that decides it. `compute` is only called on a miss, and its errors are not kept.
     pub fn remember(&self, key: &[u8], compute: impl FnOnce() -> Result<Vec<u8>>) -> Result<Vec<u8>> {
         self.params.remember(self.cache, key, || {

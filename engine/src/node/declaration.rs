@@ -3,7 +3,7 @@
 use std::any::Any;
 use std::path::PathBuf;
 
-use super::{Context, Kind, Param, Params};
+use super::{Context, Kind, Param, Parameters, Params};
 use crate::value::{Shared, downcast};
 use crate::{Origin, Result, ValueType};
 
@@ -118,8 +118,6 @@ pub struct NodeType {
     pub name: String,
     /// For the manual. Its first sentence serves as a summary.
     pub help: String,
-    /// Part of the cache key.
-    pub version: u32,
     /// What it takes from other nodes.
     pub inputs: Vec<Port>,
     /// What it takes from the graph file.
@@ -136,6 +134,7 @@ pub struct NodeType {
     pub(crate) lock: Option<Lock>,
     pub(crate) output_folder: Option<String>,
     pub(crate) side_files: Option<fn(&Params) -> Vec<PathBuf>>,
+    pub(crate) is_own_output: fn(&[u8]) -> bool,
 }
 
 impl NodeType {
@@ -145,7 +144,6 @@ impl NodeType {
         Self {
             name: name.into(),
             help: help.into(),
-            version: 1,
             inputs: Vec::new(),
             params: Vec::new(),
             outputs: Vec::new(),
@@ -158,12 +156,18 @@ impl NodeType {
             lock: None,
             output_folder: None,
             side_files: None,
+            is_own_output: |_| false,
         }
     }
 
-    /// Raise this whenever the same inputs begin to give another result. It starts at 1.
-    pub fn version(self, version: u32) -> Self {
-        Self { version, ..self }
+    /// Like [`NodeType::new`], for a `run` that is given a struct of [`crate::parameters!`], which this declares.
+    pub fn typed<P: Parameters + 'static>(name: &str, help: &str, run: fn(&Context, P) -> Result<()>) -> Self {
+        Self::new(name, help, move |context| run(context, context.get()?)).parameters::<P>()
+    }
+
+    /// Adds a further struct of [`crate::parameters!`], such as one that several types share.
+    pub fn parameters<P: Parameters>(self) -> Self {
+        P::declare().into_iter().fold(self, Self::param)
     }
 
     /// Adds an input.
@@ -216,6 +220,17 @@ impl NodeType {
     pub fn validate(mut self, param: &str, rule: impl Fn(&Params) -> Result<()> + Send + Sync + 'static) -> Self {
         self.validators.push((param.into(), Box::new(rule)));
         self
+    }
+
+    /// [`NodeType::validate`] for a rule about a struct of [`crate::parameters!`].
+    pub fn check<P: Parameters>(self, param: &str, rule: impl Fn(&P) -> Result<()> + Send + Sync + 'static) -> Self {
+        self.validate(param, move |params| rule(&params.get()?))
+    }
+
+    /// Tells this type's own unchanged output by its bytes. Only such a file, or one that the node wrote in its last
+    /// run, is replaced or removed. Any other is kept beside the new one.
+    pub fn own_output(self, is_own_output: fn(&[u8]) -> bool) -> Self {
+        Self { is_own_output, ..self }
     }
 
     /// Adds to the cache key whatever else decides the result, such as model weights or an inference backend.

@@ -4,9 +4,9 @@ use std::fs::{self, File};
 use std::io::{self, Read};
 use std::path::Path;
 
-use crate::MOST_INPUT_BYTES;
+use crate::MAX_INPUT_BYTES;
 
-/// Reads an ordinary file of at most [`MOST_INPUT_BYTES`], which must really lie `within` a folder if one is given.
+/// Reads an ordinary file of at most [`MAX_INPUT_BYTES`], which must really lie `within` a folder if one is given.
 /// A node uses [`crate::Context::read`], which also tracks the file.
 pub fn read_input(path: &Path, within: Option<&Path>) -> io::Result<Vec<u8>> {
     if let Some(folder) = within
@@ -22,11 +22,8 @@ pub fn read_input(path: &Path, within: Option<&Path>) -> io::Result<Vec<u8>> {
     }
     let length = metadata.len();
     let mut bytes = Vec::new();
-    if length > MOST_INPUT_BYTES {
-        let reason = format!(
-            "its {length} bytes are over the limit of {} GiB",
-            MOST_INPUT_BYTES >> 30
-        );
+    if length > MAX_INPUT_BYTES {
+        let reason = format!("its {length} bytes are over the limit of {} GiB", MAX_INPUT_BYTES >> 30);
         return Err(io::Error::new(io::ErrorKind::FileTooLarge, reason));
     }
     bytes.try_reserve_exact(length as usize).map_err(|_| {

@@ -26,7 +26,6 @@ fn as_json(node_type: &NodeType) -> Value {
     };
     json!({
         "help": node_type.help,
-        "version": node_type.version,
         "effect": match node_type.effect {
             Effect::None => "none",
             Effect::Files => "files",

@@ -7,12 +7,14 @@ mod json;
 mod param;
 mod params;
 mod registry;
+mod typed;
 
-pub(crate) use context::Products;
 pub use context::{Context, Progress};
+pub(crate) use context::{NewFile, Products};
 pub use declaration::{Arity, Effect, NodeType, Port};
 pub use input::read_input;
 pub use json::declarations_json;
 pub use param::{Kind, Param, Setting};
 pub use params::Params;
 pub use registry::Registry;
+pub use typed::{Choice, Field, InputFile, OutputFile, Parameters};

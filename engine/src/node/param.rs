@@ -69,6 +69,13 @@ macro_rules! setting_from {
 setting_from!(bool => Flag, i32 => Integer, u32 => Integer, i64 => Integer, f64 => Number);
 setting_from!(&str => Text, String => Text, [f64; 3] => Vector);
 
+/// By its shortest decimal form, so that the manual shows 0.02 and not the digits that widening adds.
+impl From<f32> for Setting {
+    fn from(number: f32) -> Self {
+        Self::Number(number.to_string().parse().unwrap_or(number.into()))
+    }
+}
+
 impl fmt::Display for Setting {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
         match self {

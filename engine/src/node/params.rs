@@ -3,18 +3,20 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::{Kind, NodeType, Param, Setting};
+use super::{Kind, NodeType, Param, Parameters, Setting};
 use crate::digest::Digest;
-use crate::{Cache, Error, Result, encoding};
+use crate::{Cache, Error, Result, encoding, expand_home};
 
-/// One node's parameters. A getter fails only if the parameter is undeclared, of another kind, or optional and left
-/// out, so read an optional one as `params.number("fps").ok()`.
+/// One node's parameters. A node reads its own with [`Params::get`]. The getters by name are for hosts and plugins,
+/// which learn the names as they run; each fails if the parameter is undeclared, of another kind, or left out.
 #[derive(Clone)]
 pub struct Params {
     pub(crate) node_type: Arc<NodeType>,
     /// In the order of their declarations.
     pub(crate) settings: Vec<Option<Setting>>,
     pub(crate) folder: Arc<Path>,
+    /// See [`crate::Registry::of_build`].
+    pub(crate) build: u64,
 }
 
 macro_rules! getter {
@@ -30,6 +32,11 @@ macro_rules! getter {
 }
 
 impl Params {
+    /// The values of a struct of [`crate::parameters!`] that the node's type declares.
+    pub fn get<P: Parameters>(&self) -> Result<P> {
+        P::read(self)
+    }
+
     getter!(
         /// A boolean.
         flag -> bool, &Setting::Flag(flag) => flag
@@ -59,16 +66,16 @@ impl Params {
         points -> &[Vec<f64>], Setting::Points(points) => points
     );
 
-    /// Where a path that is relative to the graph file really is. What a node reads from there by itself is not
-    /// tracked, and belongs in its [`NodeType::fingerprint`].
+    /// Where a path that is relative to the graph file really is; `~` is the home folder. What a node reads from there
+    /// by itself is not tracked, and belongs in its [`NodeType::fingerprint`].
     pub fn locate(&self, path: impl AsRef<Path>) -> PathBuf {
-        self.folder.join(path)
+        self.folder.join(expand_home(path))
     }
 
     /// [`crate::Context::remember`], for a host that needs the same intermediate outside an evaluation.
     pub fn remember(&self, cache: &Cache, key: &[u8], compute: impl FnOnce() -> Result<Vec<u8>>) -> Result<Vec<u8>> {
         let mut name = Vec::new();
-        encoding::append(&mut name, &(&self.node_type.name, self.node_type.version, key))?;
+        encoding::append(&mut name, &(self.build, &self.node_type.name, key))?;
         cache.intermediate(Digest::of(&name), compute)
     }
 

@@ -10,9 +10,19 @@ use crate::Result;
 #[derive(Clone, Default)]
 pub struct Registry {
     types: BTreeMap<String, Arc<NodeType>>,
+    pub(crate) build: u64,
 }
 
 impl Registry {
+    /// An empty registry for the program that `build` identifies. That must change whenever the code behind the
+    /// built-in types does: it is part of every cache key, so no build is given another's results.
+    pub fn of_build(build: u64) -> Self {
+        Self {
+            build,
+            types: BTreeMap::new(),
+        }
+    }
+
     /// Adds a type that is built into the program.
     ///
     /// # Panics
@@ -61,6 +71,9 @@ impl Registry {
         let mut keys = HashSet::from(["type"]);
         if let Some(key) = node_type.keys().find(|&key| !is_word(key) || !keys.insert(key)) {
             return Err(format!("{name} cannot declare `{key}`: that name is taken or is not a word").into());
+        }
+        if let Some((key, _)) = node_type.validators.iter().find(|(key, _)| !keys.contains(&**key)) {
+            return Err(format!("{name} has a rule for `{key}`, which it does not declare").into());
         }
         let mut outputs = HashSet::new();
         if let Some(port) = node_type

@@ -1,9 +1,9 @@
 //! Noticing that files have changed.
 //!
-//! Editors and linkers replace files, so it is their folders that are watched. Stamps are compared as well, for
+//! Editors and linkers replace files, so it is their folders that are watched. Sizes and times are compared as well, for
 //! network drives and whatever else the system does not report.
 
-mod stamp;
+mod stat;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::mem;
@@ -12,21 +12,22 @@ use std::time::{Duration, Instant, SystemTime};
 
 use crossbeam::channel::{self, Receiver, Sender};
 use notify::event::ModifyKind;
-use notify::{Event, EventKind, RecommendedWatcher, RecursiveMode, Watcher as _};
-pub(crate) use stamp::Stamp;
+use notify::{EventKind, RecommendedWatcher, RecursiveMode};
+use notify_debouncer_full::{DebounceEventResult, DebouncedEvent, Debouncer, RecommendedCache, new_debouncer};
+pub(crate) use stat::Stat;
 
 use crate::real_path;
 
 /// A save is several operations. It is taken to be over after this long without one.
 const QUIET: Duration = Duration::from_millis(15);
-/// A file that never goes quiet is still reported.
-const LONGEST_HOLD: Duration = Duration::from_secs(1);
-const STAMP_INTERVAL: Duration = Duration::from_millis(500);
+const POLL_INTERVAL: Duration = Duration::from_millis(500);
 
 struct Followed {
     /// Where its events are reported: the path itself, and its target if it is a symbolic link.
     places: [PathBuf; 2],
-    stamp: Option<Stamp>,
+    stat: Option<Stat>,
+    /// The host reads the file after this, so an earlier event is no news.
+    since: Instant,
 }
 
 impl Followed {
@@ -38,49 +39,51 @@ impl Followed {
             .map(|(folder, name)| real_path(folder).join(name));
         Self {
             places: [link.unwrap_or_else(|| real.clone()), real],
-            stamp: Stamp::of(path),
+            since: Instant::now(),
+            stat: Stat::of(path),
         }
+    }
+
+    fn is_changed_by(&self, path: &Path, event: &DebouncedEvent) -> bool {
+        let is_hit = |place: &PathBuf| event.paths.iter().any(|it| it == place || it.parent() == Some(place));
+        // Some systems report a folder on the way whenever anything in it changes, so that alone proves nothing.
+        let is_passed = |place: &PathBuf| event.paths.iter().any(|it| place.starts_with(it));
+        let has_new_stat = || self.stat.is_none() || Stat::of(path) != self.stat;
+        // Reading a file must not count as changing it.
+        let is_write = !matches!(
+            event.kind,
+            EventKind::Access(_) | EventKind::Modify(ModifyKind::Metadata(_))
+        );
+        is_write
+            && event.time >= self.since
+            && (self.places.iter().any(is_hit) || self.places.iter().any(is_passed) && has_new_stat())
     }
 }
 
 /// Follows a set of files and folders, which need not exist yet. A folder changes when a file directly in it does.
 pub struct Watcher {
-    /// `None` if the system has no more to give. Stamps alone then tell.
-    system: Option<RecommendedWatcher>,
-    /// The sender is kept so that, without `system`, waiting still waits.
-    events: (Sender<Vec<PathBuf>>, Receiver<Vec<PathBuf>>),
+    /// `None` if the system has no more to give. Sizes and times alone then tell.
+    system: Option<Debouncer<RecommendedWatcher, RecommendedCache>>,
+    events: Receiver<Vec<DebouncedEvent>>,
+    /// Kept so that, without `system`, waiting still waits.
+    _sender: Sender<Vec<DebouncedEvent>>,
     folders: BTreeMap<PathBuf, Option<SystemTime>>,
     followed: BTreeMap<PathBuf, Followed>,
-    changed: BTreeSet<PathBuf>,
-    /// When the first and the last of `changed` were noticed.
-    noticed: [Instant; 2],
     compared: Instant,
 }
 
 impl Default for Watcher {
     fn default() -> Self {
-        let events = channel::unbounded();
-        let sender = events.0.clone();
-        let forward = move |event: notify::Result<Event>| match event {
-            // Reading a file must not count as changing it.
-            Ok(Event {
-                kind: EventKind::Access(_) | EventKind::Modify(ModifyKind::Metadata(_)),
-                ..
-            })
-            | Err(_) => {}
-            Ok(event) => drop(sender.send(event.paths)),
-        };
-        let (folders, followed, changed) = Default::default();
-        let system = notify::recommended_watcher(forward).ok();
-        let now = Instant::now();
+        let (sender, events) = channel::unbounded();
+        let own_sender = sender.clone();
+        let forward = move |events: DebounceEventResult| drop(sender.send(events.unwrap_or_default()));
         Self {
-            system,
+            system: new_debouncer(QUIET, None, forward).ok(),
             events,
-            folders,
-            followed,
-            changed,
-            noticed: [now; 2],
-            compared: now,
+            _sender: own_sender,
+            folders: BTreeMap::new(),
+            followed: BTreeMap::new(),
+            compared: Instant::now(),
         }
     }
 }
@@ -93,7 +96,6 @@ impl Watcher {
             let followed = old.remove(&path).unwrap_or_else(|| Followed::new(&path));
             self.followed.insert(path, followed);
         }
-        self.changed.retain(|path| self.followed.contains_key(path));
         self.watch_folders();
     }
 
@@ -106,69 +108,36 @@ impl Watcher {
     pub fn wait(&mut self, timeout: Duration) -> Vec<PathBuf> {
         let started = Instant::now();
         loop {
-            while let Ok(paths) = self.events.1.try_recv() {
-                self.notice(&paths);
+            let left = timeout.saturating_sub(started.elapsed());
+            let until_comparing = POLL_INTERVAL.saturating_sub(self.compared.elapsed());
+            let first = self.events.recv_timeout(left.min(until_comparing)).unwrap_or_default();
+            let events: Vec<_> = first.into_iter().chain(self.events.try_iter().flatten()).collect();
+            let changed = self.changed(&events);
+            if !changed.is_empty() {
+                self.followed
+                    .extend(changed.iter().map(|path| (path.clone(), Followed::new(path))));
+                self.watch_folders();
             }
-            if self.compared.elapsed() >= STAMP_INTERVAL {
-                self.compare_stamps();
-            }
-            let [first, last] = self.noticed;
-            if !self.changed.is_empty() && (last.elapsed() >= QUIET || first.elapsed() >= LONGEST_HOLD) {
-                return self.release();
-            }
-            let Some(left) = timeout.checked_sub(started.elapsed()) else {
-                return Vec::new();
-            };
-            let next = if self.changed.is_empty() {
-                STAMP_INTERVAL
-            } else {
-                QUIET.saturating_sub(last.elapsed())
-            };
-            if let Ok(paths) = self.events.1.recv_timeout(next.min(left)) {
-                self.notice(&paths);
+            if !changed.is_empty() || left.is_zero() {
+                return changed;
             }
         }
     }
 
-    fn notice(&mut self, events: &[PathBuf]) {
-        let is_hit = |place: &PathBuf| events.iter().any(|it| it == place || it.parent() == Some(place));
-        // Some systems report a folder on the way whenever anything in it changes, so that alone proves nothing.
-        let is_passed = |place: &PathBuf| events.iter().any(|it| place.starts_with(it));
-        self.mark(|path, Followed { places, stamp }| {
-            places.iter().any(is_hit) || places.iter().any(is_passed) && (stamp.is_none() || Stamp::of(path) != *stamp)
-        });
-    }
-
-    fn compare_stamps(&mut self) {
-        let known = self.changed.clone();
-        self.mark(|path, followed| !known.contains(path) && Stamp::of(path) != followed.stamp);
-        self.compared = Instant::now();
-    }
-
-    fn mark(&mut self, has_changed: impl Fn(&Path, &Followed) -> bool) {
-        for (path, _) in self
-            .followed
-            .iter()
-            .filter(|(path, followed)| has_changed(path, followed))
-        {
-            self.noticed = [
-                if self.changed.is_empty() {
-                    Instant::now()
-                } else {
-                    self.noticed[0]
-                },
-                Instant::now(),
-            ];
-            self.changed.insert(path.clone());
+    fn changed(&mut self, events: &[DebouncedEvent]) -> Vec<PathBuf> {
+        let compares = self.compared.elapsed() >= POLL_INTERVAL;
+        if compares {
+            self.compared = Instant::now();
         }
-    }
-
-    fn release(&mut self) -> Vec<PathBuf> {
-        let changed = Vec::from_iter(mem::take(&mut self.changed));
+        let has_changed = |(path, followed): &(&PathBuf, &Followed)| {
+            events.iter().any(|event| followed.is_changed_by(path, event))
+                || compares && Stat::of(path) != followed.stat
+        };
         self.followed
-            .extend(changed.iter().map(|path| (path.clone(), Followed::new(path))));
-        self.watch_folders();
-        changed
+            .iter()
+            .filter(has_changed)
+            .map(|(path, _)| path.clone())
+            .collect()
     }
 
     /// Watches the nearest folder that exists, for each place. A folder that was made anew is watched anew.
@@ -178,7 +147,7 @@ impl Watcher {
         let nearest = places.filter_map(|place| place.ancestors().find(|folder| folder.is_dir()));
         let born = |folder: &Path| folder.metadata().and_then(|it| it.created()).ok();
         let wanted: BTreeMap<_, _> = nearest.map(|folder| (folder.to_owned(), born(folder))).collect();
-        // Stamps make up for a folder that cannot be watched.
+        // Sizes and times make up for a folder that cannot be watched.
         for (folder, _) in self
             .folders
             .iter()

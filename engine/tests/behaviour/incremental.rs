@@ -1,10 +1,10 @@
 use std::fs;
+use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{Arc, Mutex};
 
-use kinegraph_engine::{Param, Status};
+use kinegraph_engine::{Cache, Context, NodeType, Param, Registry, Request, Status};
 
-use crate::toys::{NOTHING, Project, files_in, filter};
+use crate::toys::{NOTHING, Project, TEXT, files_in, filter};
 
 const GRAPH: &str = r#"
 a = { type = "Text", text = "run" }
@@ -154,26 +154,62 @@ fn each_output_is_hashed_by_itself() {
 }
 
 #[test]
-fn a_new_version_or_environment_reruns_the_node() {
-    let graph = "a = { type = 'Text', text = 'x' }\ncopy = { type = 'acme.Copy', of = 'a' }";
-    let backend = Arc::new(Mutex::new("slow"));
-    let declare = |version| {
-        let backend = backend.clone();
-        let copy = filter("acme.Copy", |_, text| Ok(text.into())).version(version);
-        copy.fingerprint(move |_| Ok(backend.lock().unwrap().to_string()))
-    };
-    let mut project = Project::new();
-    project.registry.add_plugin(declare(1)).unwrap();
+fn a_new_environment_reruns_the_node() {
+    let graph = "a = { type = 'Text', text = 'x' }\ncopy = { type = 'Copy', of = 'a' }";
+    static BACKEND: Mutex<&str> = Mutex::new("slow");
+    let copy = filter("Copy", |_, text| Ok(text.into()));
+    let project = Project::with(copy.fingerprint(|_| Ok(BACKEND.lock().unwrap().to_string())));
     project.run(graph);
-    *backend.lock().unwrap() = "fast";
-    assert_eq!(
-        project.run(graph).outcome("copy"),
-        (Status::Ran, "its environment changed from `slow` to `fast`")
-    );
-    project.registry.add_plugin(declare(2)).unwrap();
+    *BACKEND.lock().unwrap() = "fast";
     let run = project.run(graph);
     assert_eq!(run.ran, ["copy"]);
-    assert_eq!(run.report("copy").why, "acme.Copy was updated");
+    assert_eq!(run.report("copy").why, "its environment changed from `slow` to `fast`");
+}
+
+#[test]
+fn no_build_is_given_the_results_or_intermediates_of_another() {
+    let graph = "a = { type = 'Say' }";
+    let build = |number: u64| {
+        let say = move |context: &Context| {
+            let kept = context.remember(b"key", || Ok(number.to_string().into()))?;
+            context.output("text", String::from_utf8(kept)?)
+        };
+        let mut registry = Registry::of_build(number);
+        registry.add(NodeType::new("Say", "", say).output("text", &TEXT, ""));
+        registry
+    };
+    let mut project = Project::new();
+    project.registry = build(1);
+    assert_eq!(project.text(graph, "a"), "1");
+    project.registry = build(2);
+    assert_eq!(project.run(graph).outcome("a"), (Status::Ran, "Kinegraph was updated"));
+    assert_eq!(project.text(graph, "a"), "2");
+    project.registry = build(1);
+    assert_eq!(project.run(graph).ran, NOTHING);
+    assert_eq!(project.text(graph, "a"), "1");
+}
+
+#[test]
+fn a_result_that_is_not_the_last_one_seen_says_so() {
+    let graph = |text: &str| format!("a = {{ type = 'Text', text = '{text}' }}");
+    let project = Project::new();
+    project.run(&graph("rejected"));
+    project.run(&graph("approved"));
+    let differs = |text| {
+        let request = Request {
+            unseen: true,
+            ..Request::default()
+        };
+        let run = project.run_file(&project.file(&graph(text)), &Cache::on_disk(&project.cache), request);
+        run.report("a").differs.clone()
+    };
+    for _ in 0..2 {
+        assert_eq!(
+            differs("rejected").unwrap(),
+            r#"parameter `text` changed from "approved" to "rejected""#
+        );
+    }
+    assert_eq!(differs("approved"), None);
 }
 
 #[test]

@@ -8,6 +8,8 @@ mod effects;
 mod hosts;
 mod incremental;
 mod locks;
+mod outputs;
+mod parameters;
 mod random_edits;
 mod scheduling;
 mod sessions;

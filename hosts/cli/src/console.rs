@@ -14,8 +14,8 @@ use kinegraph_engine::{Error, Evaluation, Event, Graph, Invalid, Progress, Repor
 use crate::Exit;
 
 /// In a larger graph, cached nodes are only counted.
-const MOST_NODES_LISTED: usize = 100;
-const WIDEST_NAME_COLUMN: usize = 24;
+const MAX_NODES_LISTED: usize = 100;
+const MAX_NAME_WIDTH: usize = 24;
 
 /// Writes to standard output. A reader that has left, such as `head`, is no failure.
 pub fn print(text: &str) -> Exit {
@@ -106,13 +106,13 @@ impl Console {
             bars: MultiProgress::new(),
             running: Mutex::default(),
             lists_nodes: !as_json,
-            lists_cached: graph.names().len() <= MOST_NODES_LISTED,
+            lists_cached: graph.names().len() <= MAX_NODES_LISTED,
             name_width: graph
                 .names()
                 .map(|name| name.chars().count())
                 .max()
                 .unwrap_or(0)
-                .min(WIDEST_NAME_COLUMN),
+                .min(MAX_NAME_WIDTH),
             started: Instant::now(),
         }
     }

@@ -21,7 +21,7 @@ pub struct Arguments {
     #[arg(required = true, value_name = "PROMPT")]
     prompts: Vec<String>,
     /// The file to write: animation (.glb, .fbx, .bvh, .npz) or a preview (.png, .gif, .mp4)
-    #[arg(short, long, value_name = "FILE")]
+    #[arg(short, long, value_name = "FILE", value_parser = crate::paths::parser())]
     output: PathBuf,
     /// The length of each beat
     #[arg(long, value_name = "S", default_value_t = 3.0, allow_negative_numbers = true)]
@@ -30,13 +30,13 @@ pub struct Arguments {
     #[arg(long, value_name = "N", default_value_t = 0, allow_negative_numbers = true)]
     seed: i64,
     /// Your character [default: the built-in mannequin]
-    #[arg(long, value_name = "FILE")]
+    #[arg(long, value_name = "FILE", value_parser = crate::paths::parser())]
     character: Option<PathBuf>,
     /// The motion model [default: builtin]
     #[arg(long, value_name = "M")]
     model: Option<String>,
     /// Also save the graph, to edit and run again. An edited graph is never replaced
-    #[arg(long, value_name = "FILE")]
+    #[arg(long, value_name = "FILE", value_parser = crate::paths::parser())]
     save_graph: Option<PathBuf>,
     #[command(flatten)]
     assignments: Assignments,
@@ -182,6 +182,12 @@ fn seen_from(folder: &Path, path: &Path) -> Result<String> {
             .map(|_| Component::ParentDir)
             .chain(real.components().skip(common))
             .collect()
+    };
+    // In a graph, a bare `~` would be the home folder.
+    let seen = if seen.starts_with("~") {
+        Path::new(".").join(seen)
+    } else {
+        seen
     };
     let text = seen
         .to_str()

@@ -13,15 +13,16 @@ use serde_json::{Value, json};
 #[derive(clap::Args)]
 pub struct Arguments {
     /// An animation or character file
+    #[arg(value_parser = crate::paths::parser())]
     file: PathBuf,
     /// Print JSON
     #[arg(long)]
     json: bool,
     /// Write the bone map to a new file, to edit and give to a node as `map`
-    #[arg(long, value_name = "FILE")]
+    #[arg(long, value_name = "FILE", value_parser = crate::paths::parser())]
     write_map: Option<PathBuf>,
     /// Read the file with this bone map
-    #[arg(long, value_name = "FILE")]
+    #[arg(long, value_name = "FILE", value_parser = crate::paths::parser())]
     map: Option<PathBuf>,
     /// Describe this take, given by name or by number from 1
     #[arg(long)]

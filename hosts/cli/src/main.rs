@@ -3,6 +3,7 @@
 mod bake;
 mod batch;
 mod cache;
+mod check;
 mod completions;
 mod console;
 mod doctor;
@@ -12,6 +13,7 @@ mod locks;
 mod models;
 mod new_node;
 mod nodes;
+mod paths;
 mod plugins;
 mod report;
 mod run;
@@ -47,7 +49,7 @@ enum Command {
     Run(run::Arguments),
     /// Run a graph once for each row of a table
     Batch(batch::Arguments),
-    /// Validate a graph without running it
+    /// Validate a graph without running it, and list the files that it would write
     Check(run::GraphArguments),
     /// Keep a beat as it is, in a file beside the graph
     Lock(locks::Arguments),
@@ -101,7 +103,7 @@ fn main() -> ExitCode {
         Command::Run(arguments) if arguments.watch => watch::watch(&arguments),
         Command::Run(arguments) => run::run(&arguments),
         Command::Batch(arguments) => batch::batch(&arguments),
-        Command::Check(arguments) => run::check(&arguments),
+        Command::Check(arguments) => check::check(&arguments),
         Command::Lock(arguments) => locks::lock(&arguments),
         Command::Unlock(arguments) => locks::unlock(&arguments),
         Command::Reroll(arguments) => locks::reroll(&arguments),

@@ -74,7 +74,7 @@ path = "out/try.glb"
 #[derive(clap::Args)]
 pub struct Arguments {
     /// The folder to make. `sway` gives the type custom.Sway, and `studio.sway` gives studio.Sway
-    #[arg(value_name = "NAME")]
+    #[arg(value_name = "NAME", value_parser = crate::paths::parser())]
     folder: PathBuf,
 }
 

@@ -10,7 +10,7 @@ use crate::console;
 #[derive(clap::Args)]
 pub struct PluginPaths {
     /// Load custom nodes from this folder, library or crate. They are native code, so give only ones that you trust
-    #[arg(long = "plugins", value_name = "DIR")]
+    #[arg(long = "plugins", value_name = "DIR", value_parser = crate::paths::parser())]
     pub paths: Vec<PathBuf>,
 }
 

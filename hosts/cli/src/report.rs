@@ -25,31 +25,21 @@ struct Node<'a> {
     files: &'a [PathBuf],
 }
 
+impl<'a> Node<'a> {
+    fn of(report: &'a Report) -> Self {
+        Self {
+            status: report.status,
+            why: &report.why,
+            seconds: report.seconds,
+            warnings: &report.warnings,
+            notes: &report.notes,
+            files: &report.files,
+        }
+    }
+}
+
 fn by_name<S: Serializer>(evaluation: &Evaluation, serializer: S) -> Result<S::Ok, S::Error> {
-    serializer.collect_map(evaluation.reports().map(
-        |Report {
-             node,
-             status,
-             why,
-             seconds,
-             warnings,
-             notes,
-             files,
-             ..
-         }| {
-            (
-                node,
-                Node {
-                    status: *status,
-                    why,
-                    seconds: *seconds,
-                    warnings,
-                    notes,
-                    files,
-                },
-            )
-        },
-    ))
+    serializer.collect_map(evaluation.reports().map(|report| (&report.node, Node::of(report))))
 }
 
 fn shown<S: Serializer>(files: &[PathBuf], serializer: S) -> Result<S::Ok, S::Error> {

@@ -1,4 +1,4 @@
-//! `kinegraph run` and `kinegraph check`.
+//! `kinegraph run`, and what the other commands that read a graph share with it.
 
 use std::mem::ManuallyDrop;
 use std::path::PathBuf;
@@ -22,7 +22,7 @@ pub struct Assignments {
 #[derive(clap::Args)]
 pub struct AllowedWrites {
     /// Let the graph write below this folder too, besides its own and the working folder
-    #[arg(long = "allow-write", value_name = "DIR")]
+    #[arg(long = "allow-write", value_name = "DIR", value_parser = crate::paths::parser())]
     pub folders: Vec<PathBuf>,
 }
 
@@ -36,6 +36,7 @@ impl AllowedWrites {
 #[derive(clap::Args)]
 pub struct GraphArguments {
     /// A graph file
+    #[arg(value_parser = crate::paths::parser())]
     pub graph: PathBuf,
     #[command(flatten)]
     pub assignments: Assignments,
@@ -92,23 +93,6 @@ pub fn run(arguments: &Arguments) -> Result<Exit> {
         &arguments.targets,
         arguments.json,
     )
-}
-
-pub fn check(arguments: &GraphArguments) -> Result<Exit> {
-    let graph = load(arguments)?;
-    graph.check_outputs()?;
-    for (node, path) in graph.input_files().filter(|(_, path)| !path.is_file()) {
-        console::warn(&format!(
-            "{node}: there is no file {}, so this node would fail",
-            path.display()
-        ));
-    }
-    let nodes = graph.names().len();
-    let plural = if nodes == 1 { "" } else { "s" };
-    Ok(console::print(&format!(
-        "{} is valid: {nodes} node{plural}\n",
-        arguments.graph.display()
-    )))
 }
 
 /// Evaluates a graph and reports on it.

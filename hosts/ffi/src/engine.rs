@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
 use std::thread::{self, JoinHandle};
 
-use kinegraph_engine::{Cache, Cancel, Registry, declarations_json};
+use kinegraph_engine::{Cache, Cancel, Registry, declarations_json, expand_home};
 use kinegraph_standard::plugins::{Plugins, user_paths};
 use serde::{Deserialize, Serialize};
 
@@ -60,6 +60,7 @@ impl Loaded {
         let paths = folders
             .into_iter()
             .chain(users)
+            .map(expand_home)
             .map(|path| std::path::absolute(&path).unwrap_or(path));
         let mut loaded = Self {
             plugins: Plugins::new(paths.collect()),

@@ -41,7 +41,6 @@ class NodeType:
 
     name: str
     help: str
-    version: int
     effect: str
     inputs: dict[str, Port]
     parameters: dict[str, Parameter]
@@ -70,6 +69,4 @@ class NodeType:
             )
             for key, given in found["parameters"].items()
         }
-        return cls(
-            name, found["help"], found["version"], found["effect"], ports("inputs"), parameters, ports("outputs")
-        )
+        return cls(name, found["help"], found["effect"], ports("inputs"), parameters, ports("outputs"))

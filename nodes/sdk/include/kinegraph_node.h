@@ -73,7 +73,7 @@ typedef struct kgn_beat {
     size_t end;   /* One past its last. */
 } kgn_beat;
 
-/* The bits of a frame's contact label. */
+/* The bits of a frame's contact label. The host clears those of a foot that a node has lifted or dragged. */
 enum { KGN_LEFT_HEEL = 1, KGN_RIGHT_HEEL = 2, KGN_LEFT_TOE = 4, KGN_RIGHT_TOE = 8 };
 
 typedef struct kgn_clip {

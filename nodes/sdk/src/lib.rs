@@ -13,7 +13,8 @@
 //! }
 //!
 //! fn run(call: &Call) -> Result<()> {
-//!     let (source, frames) = (call.clip("clip")?, call.integer("frames")? as usize);
+//!     let source = call.clip("clip")?;
+//!     let frames = call.integer("frames")? as usize;
 //!     let mut clip = source.clone();
 //!     for (frame, pose) in clip.poses_mut().enumerate() {
 //!         pose.copy_from_slice(source.pose(frame - frame % frames));

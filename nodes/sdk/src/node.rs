@@ -63,7 +63,6 @@ pub struct Param {
 
 impl Param {
     fn new(kind: u32, name: &str, choices: &[&str], help: &str) -> Self {
-        let (unit, range, default_numbers, default_text) = Default::default();
         let name = name.into();
         let help = help.into();
         let choices = choices.iter().map(|&it| it.into()).collect();
@@ -72,10 +71,10 @@ impl Param {
             help,
             kind,
             presence: abi::REQUIRED,
-            unit,
-            range,
-            default_numbers,
-            default_text,
+            unit: String::new(),
+            range: (0.0, 0.0),
+            default_numbers: [0.0; 3],
+            default_text: String::new(),
             choices,
         }
     }

@@ -10,17 +10,21 @@ mod motion;
 pub mod plugins;
 mod preview;
 pub mod rig;
-mod side_files;
-mod split;
 pub mod stored;
 pub mod values;
 
+pub use files::split_files;
 use kinegraph_engine::Registry;
-pub use split::split_files;
+
+/// From `build.rs`.
+const BUILD: u64 = match u64::from_str_radix(env!("KINEGRAPH_BUILD"), 16) {
+    Ok(build) => build,
+    Err(_) => panic!("the build's hash is not hexadecimal"),
+};
 
 /// Every standard node type.
 pub fn registry() -> Registry {
-    let mut registry = Registry::default();
+    let mut registry = Registry::of_build(BUILD);
     let families = [
         edit::register,
         files::register,

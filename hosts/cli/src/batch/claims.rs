@@ -10,7 +10,7 @@ use super::plan::{Plan, together};
 use super::table::Row;
 use crate::console;
 
-const MOST_CLASHES_SHOWN: usize = 20;
+const MAX_CLASHES_SHOWN: usize = 20;
 
 enum Claim {
     Table,
@@ -121,6 +121,11 @@ impl Claims {
         Ok(())
     }
 
+    /// Whether any row reads or writes the file.
+    pub fn holds(&self, path: &Path) -> bool {
+        self.files.contains_key(&identity(path))
+    }
+
     /// Fails if any two claims have clashed.
     pub fn settled(self) -> Result<Self> {
         if self.clashes.is_empty() {
@@ -131,7 +136,7 @@ impl Claims {
         let shown = self
             .clashes
             .iter()
-            .take(MOST_CLASHES_SHOWN)
+            .take(MAX_CLASHES_SHOWN)
             .map(|clash| format!("{table}: {clash}"));
         let plural = if count == 1 { "" } else { "es" };
         Err(together(shown.chain([format!(

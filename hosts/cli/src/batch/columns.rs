@@ -19,7 +19,7 @@ const NOTE_HEADINGS: [&str; 7] = [
     "remarks",
     "description",
 ];
-const MOST_FAULTS_SHOWN: usize = 20;
+const MAX_FAULTS_SHOWN: usize = 20;
 
 pub enum Column {
     Sets(Target),
@@ -53,7 +53,8 @@ pub struct Outline<'a> {
 impl<'a> Outline<'a> {
     /// `None` unless the file is TOML and has nodes, all of known types.
     pub fn of(file: &'a GraphFile, registry: &'a Registry, assignments: &[String]) -> Option<Self> {
-        let (document, mut nodes) = (Document::parse(file.text()).ok()?, BTreeMap::<_, Vec<_>>::new());
+        let document = Document::parse(file.text()).ok()?;
+        let mut nodes = BTreeMap::<_, Vec<_>>::new();
         for (name, node) in document.get("nodes")?.as_table_like()?.iter() {
             let assigned = assignments
                 .iter()
@@ -103,7 +104,7 @@ impl<'a> Outline<'a> {
             } else {
                 fault(self.advice(heading));
             }
-            if faults.len() == MOST_FAULTS_SHOWN {
+            if faults.len() == MAX_FAULTS_SHOWN {
                 break;
             }
         }
@@ -148,7 +149,7 @@ impl<'a> Outline<'a> {
                     self.nodes
                         .values()
                         .flatten()
-                        .take(MOST_FAULTS_SHOWN)
+                        .take(MAX_FAULTS_SHOWN)
                         .map(|(name, _)| &**name)
                 };
                 let help = fault

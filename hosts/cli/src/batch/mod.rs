@@ -26,6 +26,7 @@ pub struct Arguments {
     #[command(flatten)]
     graph: GraphArguments,
     /// A CSV file whose columns are headed NODE.PARAM. An empty cell keeps the graph's value
+    #[arg(value_parser = crate::paths::parser())]
     table: PathBuf,
     /// Print a report of every row as JSON
     #[arg(long, conflicts_with = "slurm")]

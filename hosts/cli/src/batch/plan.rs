@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use kinegraph_engine::{Cache, Diagnostic, Error, Graph, GraphFile, Invalid, Kind, Registry, Result};
+use kinegraph_engine::{Cache, Diagnostic, Error, Graph, GraphFile, Invalid, Kind, Registry, Result, expand_home};
 
 use super::cells;
 use super::claims::Claims;
@@ -228,7 +228,12 @@ impl<'a> Plan<'a> {
         let files = self
             .settings(row)
             .filter(|(target, _)| target.kind == Some(Kind::InputFile));
-        files.map(|(target, cell)| (&*target.node, self.file.path().with_file_name("").join(cell)))
+        files.map(|(target, cell)| {
+            (
+                &*target.node,
+                self.file.path().with_file_name("").join(expand_home(cell)),
+            )
+        })
     }
 
     fn warn_of_overruled_assignments(&self) {

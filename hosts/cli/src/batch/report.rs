@@ -19,7 +19,7 @@ const STATUSES: [(Status, &str); 4] = [
     (Status::Failed, "failed"),
     (Status::Skipped, "skipped"),
 ];
-const MOST_FAILURES_LISTED: usize = 50;
+const MAX_FAILURES_LISTED: usize = 50;
 
 /// What became of one row. By default it was never begun.
 #[derive(Default)]
@@ -158,8 +158,8 @@ impl<'a> Reporter<'a> {
         state.print(if self.as_json { "\n]}\n" } else { &summary });
         let failed = with(Status::Failed).count();
         if failed > 0 {
-            let listed = Vec::from_iter(with(Status::Failed).take(MOST_FAILURES_LISTED)).join(", ");
-            let more = if failed > MOST_FAILURES_LISTED { " and more" } else { "" };
+            let listed = Vec::from_iter(with(Status::Failed).take(MAX_FAILURES_LISTED)).join(", ");
+            let more = if failed > MAX_FAILURES_LISTED { " and more" } else { "" };
             let table = self.plan.table.display();
             let plural = if failed == 1 { "" } else { "s" };
             console::tell(&format!(

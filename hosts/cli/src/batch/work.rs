@@ -1,12 +1,14 @@
 //! Running rows on this machine. They share one cache, where a thread waits for a result that another is making.
 
 use std::num::NonZero;
-use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{Mutex, PoisonError};
+use std::path::Path;
+use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::thread;
 use std::time::Instant;
 
 use kinegraph_engine::{Cache, Cancel, Event, Graph, Report, Request, Result, Status, evaluate};
+use rayon::ThreadPoolBuilder;
+use rayon::iter::{ParallelBridge, ParallelIterator};
 
 use super::Arguments;
 use super::claims::Claims;
@@ -22,7 +24,7 @@ struct Work<'a> {
     claims: Mutex<Claims>,
     reporter: &'a Reporter<'a>,
     cancel: Cancel,
-    threads_a_row: Option<NonZero<usize>>,
+    threads_per_row: Option<NonZero<usize>>,
 }
 
 pub fn run(arguments: &Arguments, plan: &Plan, claims: Claims, cache: &Cache) -> Result<Exit> {
@@ -54,23 +56,12 @@ pub fn run(arguments: &Arguments, plan: &Plan, claims: Claims, cache: &Cache) ->
         claims: claims.into(),
         reporter,
         cancel,
-        threads_a_row: NonZero::new(cores.get() / workers),
+        threads_per_row: NonZero::new(cores.get() / workers),
     };
-    let next = AtomicUsize::new(0);
-    let take_rows = || {
-        loop {
-            let turn = next.fetch_add(1, Ordering::Relaxed);
-            let Some(row) = rows.get(turn) else { break };
-            reporter.add(turn, row, work.row(row));
-        }
-    };
-    thread::scope(|scope| {
-        for _ in 1..workers {
-            // The others take over the share of one that cannot start.
-            thread::Builder::new().spawn_scoped(scope, take_rows).ok();
-        }
-        take_rows();
-    });
+    let pool = ThreadPoolBuilder::new().num_threads(workers).build()?;
+    // A bridge hands the rows out in order, so that few wait for their turn to be printed.
+    let turns = rows.iter().enumerate().par_bridge();
+    pool.install(|| turns.for_each(|(turn, row)| reporter.add(turn, row, work.row(row))));
     run::warn_of_fault(cache);
     Ok(reporter.finish())
 }
@@ -98,9 +89,11 @@ impl Work<'_> {
 
     fn evaluate(&self, row: &Row, graph: &Graph, outcome: &mut Outcome) -> Result<()> {
         let observer = |event: Event| self.reporter.observe(event);
-        let threads = self.threads_a_row;
+        let threads = self.threads_per_row;
         let cancel = self.cancel.clone();
+        let is_in_use = |path: &Path| self.claims().holds(path);
         let request = Request {
+            is_in_use: Some(&is_in_use),
             threads,
             cancel,
             observer: Some(&observer),
@@ -126,7 +119,7 @@ impl Work<'_> {
                 );
             }
             // A custom node may write files that nothing foretold.
-            let mut claims = self.claims.lock().unwrap_or_else(PoisonError::into_inner);
+            let mut claims = self.claims();
             let clashes = report
                 .files
                 .iter()
@@ -137,6 +130,10 @@ impl Work<'_> {
         }
         outcome.evaluation = Some(evaluation);
         Ok(())
+    }
+
+    fn claims(&self) -> MutexGuard<'_, Claims> {
+        self.claims.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     /// Those in which the row sets something of the node's, to follow the row's name.

@@ -52,14 +52,13 @@ pub struct Edits<'a> {
 
 impl<'a> Edits<'a> {
     pub fn new(arguments: &'a GraphArguments) -> Self {
-        let (watcher, text, named, discovered) = Default::default();
         let mut edits = Self {
             arguments,
             plugins: arguments.plugins.unloaded(),
-            watcher,
-            text,
-            named,
-            discovered,
+            watcher: Watcher::default(),
+            text: None,
+            named: Vec::new(),
+            discovered: HashMap::new(),
         };
         edits.follow();
         edits

@@ -4,8 +4,10 @@
 use std::any::Any;
 use std::cell::RefCell;
 use std::ffi::{CStr, CString, c_char};
+use std::path::PathBuf;
 use std::sync::Arc;
 
+use kinegraph_engine::expand_home;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
@@ -26,6 +28,11 @@ impl Text {
 
     pub fn get(&self, name: &str) -> Result<&str> {
         self.optional(name)?.ok_or_else(|| null(name))
+    }
+
+    /// A first folder named `~` is the home folder.
+    pub fn path(&self, name: &str) -> Result<PathBuf> {
+        self.get(name).map(expand_home)
     }
 
     /// Null gives the default.

@@ -11,7 +11,7 @@ use std::path::{self, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard};
 
 pub use disk::Inputs;
-use kinegraph_engine::{Cache, GraphFile, Registry, Session};
+use kinegraph_engine::{Cache, GraphFile, Registry, Session, expand_home};
 use serde_json::{Value, json};
 pub use warm::Loan;
 use warm::Warm;
@@ -140,7 +140,7 @@ impl State {
 
 /// Editors change their working folder, so a path is fixed when it is given.
 fn absolute(path: &str) -> Result<PathBuf> {
-    let full = path::absolute(path).ok().filter(|full| !full.is_dir());
+    let full = path::absolute(expand_home(path)).ok().filter(|full| !full.is_dir());
     full.ok_or_else(|| Failure::argument(format!("a graph's path must name a file, which {path:?} does not")))
 }
 

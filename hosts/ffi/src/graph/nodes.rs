@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use kinegraph_engine::{GraphFile, Kind, NodeType, Registry};
+use kinegraph_engine::{GraphFile, Kind, NodeType, Registry, expand_home};
 use serde_json::{Map, Value, json};
 use toml_edit::{Document, Item};
 
@@ -81,7 +81,12 @@ pub fn files<'a>(node: &'a Value, registry: &'a Registry) -> impl Iterator<Item 
         .into_iter()
         .flat_map(|declared| &declared.params);
     let files = params.filter(|param| param.kind == Kind::InputFile);
-    files.filter_map(|param| Some((&*param.name, node[&param.name].as_str()?.replace('\\', "/").into())))
+    files.filter_map(|param| {
+        Some((
+            &*param.name,
+            expand_home(node[&param.name].as_str()?.replace('\\', "/")),
+        ))
+    })
 }
 
 /// Every file that a parameter names as an input.

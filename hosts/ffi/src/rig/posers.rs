@@ -1,6 +1,5 @@
 //! Interactive posing and recording.
 
-use std::path::Path;
 use std::sync::Mutex;
 
 use glam::{Quat, Vec3};
@@ -181,9 +180,7 @@ extern "C" fn kg_poser_set_manual(poser: Handle<Shared>, manual: bool) -> Status
 #[unsafe(no_mangle)]
 extern "C" fn kg_poser_start_recording(poser: Handle<Shared>, path: Text, frame: i64, fps: f64) -> Status {
     with(&poser, |poser| {
-        poser
-            .start_recording(Path::new(path.get("path")?), frame, fps)
-            .map_err(failure)
+        poser.start_recording(&path.path("path")?, frame, fps).map_err(failure)
     })
 }
 
@@ -220,7 +217,7 @@ extern "C" fn kg_poser_stop_recording(poser: Handle<Shared>, out: Out<Handle<Bak
 extern "C" fn kg_recording_clip(path: Text, character: Handle<Character>, out: Out<Handle<Clip>>) -> Status {
     guard(|| {
         let character = character.get()?;
-        out.give(folder::read(Path::new(path.get("path")?), |bytes| {
+        out.give(folder::read(&path.path("path")?, |bytes| {
             Recording::read(bytes)?.clip(&character)
         })?)
     })
@@ -229,7 +226,7 @@ extern "C" fn kg_recording_clip(path: Text, character: Handle<Character>, out: O
 #[unsafe(no_mangle)]
 extern "C" fn kg_recording_describe(path: Text, out: OutText) -> Status {
     guard(|| {
-        let recording = folder::read(Path::new(path.get("path")?), Recording::read)?;
+        let recording = folder::read(&path.path("path")?, Recording::read)?;
         out.json(&json!({ "start": recording.start, "is_cut_short": recording.is_cut_short }))
     })
 }

@@ -1,7 +1,5 @@
 //! Control rigs.
 
-use std::path::Path;
-
 use kinegraph_motion::{Character, Clip};
 use kinegraph_rig::{Control, Parent, Rig, folder};
 use serde_json::{Value, json};
@@ -22,7 +20,7 @@ extern "C" fn kg_rig_new(text: Text, out: Out<Handle<Rig>>) -> Status {
 
 #[unsafe(no_mangle)]
 extern "C" fn kg_rig_read(path: Text, out: Out<Handle<Rig>>) -> Status {
-    guard(|| out.give(folder::read(Path::new(path.get("path")?), Rig::read)?))
+    guard(|| out.give(folder::read(&path.path("path")?, Rig::read)?))
 }
 
 #[unsafe(no_mangle)]

@@ -1,7 +1,5 @@
 //! Baking, and takes in memory and in folders.
 
-use std::path::Path;
-
 use kinegraph_engine::{MayRun, Request, Status as NodeStatus, evaluate};
 use kinegraph_motion::{Character, Clip};
 use kinegraph_rig::folder::{self, Entry};
@@ -45,7 +43,7 @@ extern "C" fn kg_take_bake(
 extern "C" fn kg_take_read(path: Text, out: Out<Handle<Baked>>) -> Status {
     guard(|| {
         out.give(Baked {
-            take: folder::read(Path::new(path.get("path")?), Take::read)?,
+            take: folder::read(&path.path("path")?, Take::read)?,
             warnings: Vec::new(),
         })
     })
@@ -142,7 +140,7 @@ extern "C" fn kg_take_save(take: Handle<Baked>, folder: Text, out: OutText) -> S
     guard(|| {
         out.check()?;
         out.json(&saved(
-            &folder::store(Path::new(folder.get("folder")?), &take.get()?.take).map_err(failure)?,
+            &folder::store(&folder.path("folder")?, &take.get()?.take).map_err(failure)?,
         ))
     })
 }
@@ -150,19 +148,13 @@ extern "C" fn kg_take_save(take: Handle<Baked>, folder: Text, out: OutText) -> S
 #[unsafe(no_mangle)]
 extern "C" fn kg_take_relabel(path: Text, name: Text, active: i32) -> Status {
     let active = (active >= 0).then_some(active > 0);
-    guard(|| {
-        Ok(folder::relabel(
-            Path::new(path.get("path")?),
-            name.optional("name")?,
-            active,
-        )?)
-    })
+    guard(|| Ok(folder::relabel(&path.path("path")?, name.optional("name")?, active)?))
 }
 
 #[unsafe(no_mangle)]
 extern "C" fn kg_takes_list(folder: Text, out: OutText) -> Status {
     guard(|| {
-        let entries = folder::list(Path::new(folder.get("folder")?))?;
+        let entries = folder::list(&folder.path("folder")?)?;
         out.json(&Value::from_iter(
             entries.into_iter().map(|entry| saved(&(entry, false))),
         ))

@@ -1,68 +1,55 @@
 //! Loop.
 
-use kinegraph_engine::{Context, NodeType, Param, Result};
+use kinegraph_engine::{Context, NodeType, Result, parameters};
 use kinegraph_motion::Clip;
-use kinegraph_motion::edit::{LoopOptions, Looped, make_loop};
+use kinegraph_motion::edit::{LoopOptions, make_loop};
 
-use super::{clip_node, seconds};
+use super::clip_node;
 use crate::values::check_length;
 
-pub(super) fn declare() -> NodeType {
-    let defaults = LoopOptions::default();
-    let help = "Finds a clip's cycle and closes its pose, velocity and foot phase, keeping its stride.";
-    clip_node(
-        "Loop",
-        help,
-        "The cycle. Its last frame is its first again, one stride on.",
-        run,
-    )
-    .param(
-        seconds("min_seconds", "The shortest cycle to consider.")
-            .range(0.1, 60.0)
-            .default(defaults.min_seconds),
-    )
-    .param(
-        seconds("max_seconds", "The longest cycle to consider.")
-            .range(0.1, 60.0)
-            .default(defaults.max_seconds),
-    )
-    .param(
-        Param::integer("cycles", "How many times to play it.")
-            .range(1.0, 100.0)
-            .default(1),
-    )
-    .validate("max_seconds", |params| {
-        match params.number("max_seconds")? < params.number("min_seconds")? {
-            true => Err("`max_seconds` must be at least `min_seconds`".into()),
-            false => Ok(()),
-        }
-    })
+parameters! {
+    struct Settings {
+        /// The shortest cycle to consider.
+        #[param(unit("seconds"), range(0.1, 60.0), default(LoopOptions::default().min_seconds))]
+        min_seconds: f64,
+        /// The longest cycle to consider.
+        #[param(unit("seconds"), range(0.1, 60.0), default(LoopOptions::default().max_seconds))]
+        max_seconds: f64,
+        /// How many times to play it.
+        #[param(range(1.0, 100.0), default(1))]
+        cycles: usize,
+    }
 }
 
-fn run(context: &Context) -> Result<()> {
+pub(super) fn declare() -> NodeType {
+    let help = "Finds a clip's cycle and closes its pose, velocity and foot phase, keeping its stride.";
+    let gives = "The cycle. Its last frame is its first again, one stride on.";
+    clip_node("Loop", help, gives, run).check("max_seconds", range_is_in_order)
+}
+
+fn range_is_in_order(settings: &Settings) -> Result<()> {
+    if settings.max_seconds < settings.min_seconds {
+        return Err("`max_seconds` must be at least `min_seconds`".into());
+    }
+    Ok(())
+}
+
+fn run(context: &Context, settings: Settings) -> Result<()> {
     let options = LoopOptions {
-        min_seconds: context.number("min_seconds")?,
-        max_seconds: context.number("max_seconds")?,
-        cycles: context.integer("cycles")? as usize,
+        min_seconds: settings.min_seconds,
+        max_seconds: settings.max_seconds,
+        cycles: settings.cycles,
     };
     let source = context.input::<Clip>("clip")?;
     let fits = |period: f64| check_length(period * options.cycles as f64, source.fps, source.joint_count());
     if fits(options.max_seconds.min(source.last_seconds())).is_err() {
-        fits(
-            make_loop(&source, &LoopOptions { cycles: 1, ..options })?
-                .clip
-                .last_seconds(),
-        )?;
+        let once = make_loop(&source, &LoopOptions { cycles: 1, ..options })?;
+        fits(once.clip.last_seconds())?;
     }
-    let Looped {
-        clip,
-        source_frames: [first, last],
-        warnings,
-    } = make_loop(&source, &options)?;
-    context.note(format!(
-        "the cycle is frames {first} to {last} ({:.2} s)",
-        (last - first) as f64 / clip.fps
-    ));
-    warnings.into_iter().for_each(|warning| context.warn(warning));
-    context.output("clip", clip)
+    let looped = make_loop(&source, &options)?;
+    let [first, last] = looped.source_frames;
+    let seconds = (last - first) as f64 / looped.clip.fps;
+    context.note(format!("the cycle is frames {first} to {last} ({seconds:.2} s)"));
+    looped.warnings.into_iter().for_each(|warning| context.warn(warning));
+    context.output("clip", looped.clip)
 }

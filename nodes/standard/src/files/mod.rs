@@ -4,14 +4,15 @@ mod character;
 mod export;
 mod import;
 mod prop;
+mod side_files;
 mod source;
+mod split;
 
-pub(crate) use export::beat_path;
 use kinegraph_engine::Registry;
+pub use split::split_files;
 
 pub(crate) fn register(registry: &mut Registry) {
-    registry.add(import::node());
-    registry.add(character::node());
-    registry.add(prop::node());
-    registry.add(export::node());
+    for declare in [import::declare, character::declare, prop::declare, export::declare] {
+        registry.add(declare());
+    }
 }

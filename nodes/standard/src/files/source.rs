@@ -2,57 +2,58 @@
 
 use std::path::Path;
 
-use kinegraph_engine::{Context, NodeType, Param, Params, Result};
-use kinegraph_formats::{Error, Positions, ReadOptions, Report, Siblings, parse_units};
+use kinegraph_engine::{Context, InputFile, NodeType, Result, parameters};
+use kinegraph_formats::{Error, ReadOptions, Report, Siblings, parse_units};
 
-/// Adds the parameters that override what is inferred from a file.
-pub(super) fn with_overrides(node: NodeType) -> NodeType {
-    let map = "A bone map, as `kinegraph inspect --write-map` writes it. Default: bones are found automatically.";
-    with_space(node, "inferred").param(Param::input_file("map", map).optional())
+use super::side_files;
+
+parameters! {
+    /// Overrides for a file's unit and up axis.
+    pub(super) struct Space {
+        /// One unit of the file: m, dm, cm, mm, in, ft, cmu, or a number of metres. Default: inferred; m for OBJ.
+        #[param(or_number())]
+        units: Option<String>,
+        /// The file's up axis. Default: inferred; y for OBJ.
+        up: Option<&'static str> as ["x", "y", "z", "-x", "-y", "-z"].map(|axis| (axis, axis)),
+    }
 }
 
-/// Adds the parameters for a file's unit and up axis.
-pub(super) fn with_space(node: NodeType, default: &str) -> NodeType {
-    let units = format!("One unit of the file: m, dm, cm, mm, in, ft, cmu, or a number of metres. Default: {default}.");
-    let axes = ["x", "y", "z", "-x", "-y", "-z"];
-    node.param(Param::text("units", &units).or_number().optional())
-        .param(Param::choice("up", &axes, &format!("The file's up axis. Default: {default}.")).optional())
-        .validate("units", |params| Ok(overrides(params).map(drop)?))
-        .side_files(crate::side_files::list)
+parameters! {
+    /// An override for a rig's body parts.
+    pub(super) struct Bones {
+        /// A bone map, as `kinegraph inspect --write-map` writes it. Default: bones are found automatically.
+        map: Option<InputFile>,
+    }
 }
 
-fn overrides(params: &Params) -> std::result::Result<ReadOptions<'_>, Error> {
-    let positions = |word| {
-        if word == "add" {
-            Positions::Add
-        } else {
-            Positions::Replace
-        }
-    };
-    Ok(ReadOptions {
-        take: params.text("take").ok(),
-        meters_per_unit: params.text("units").ok().map(parse_units).transpose()?,
-        up: params.text("up").ok().map(str::parse).transpose()?,
-        positions: params.text("positions").ok().map(positions),
-        map: None,
-    })
+impl Space {
+    fn options(&self) -> Result<ReadOptions<'static>> {
+        Ok(ReadOptions {
+            meters_per_unit: self.units.as_deref().map(parse_units).transpose()?,
+            up: self.up.map(str::parse).transpose()?,
+            ..ReadOptions::default()
+        })
+    }
+}
+
+/// Adds [`Space`], and protects the files that the node's file refers to.
+pub(super) fn with_space(node: NodeType) -> NodeType {
+    node.parameters::<Space>()
+        .check("units", |space: &Space| space.options().map(drop))
+        .side_files(side_files::list)
 }
 
 /// `read_clip`, `read_character` or `read_prop`.
 type Reader<T> = fn(&str, &[u8], &ReadOptions, Siblings) -> std::result::Result<(T, Report), Error>;
 
-/// Reads the file that `path` names. Its buffers, textures and bone map are tracked like the file itself.
-pub(super) fn read<T>(context: &Context, reader: Reader<T>) -> Result<(T, Report)> {
-    let path = context.path("path")?;
+/// Reads a file with the node's [`Space`]. Its buffers and textures are tracked like the file itself.
+pub(super) fn read<T>(context: &Context, path: &Path, options: ReadOptions, reader: Reader<T>) -> Result<(T, Report)> {
     let bytes = context.read(path)?;
-    let map = context
-        .path("map")
-        .ok()
-        .map(|map| context.read(map).map(|bytes| (map.to_string_lossy(), bytes)));
-    let map = map.transpose()?;
+    let space = context.get::<Space>()?.options()?;
     let options = ReadOptions {
-        map: map.as_ref().map(|(name, bytes)| (&**name, &**bytes)),
-        ..overrides(context)?
+        meters_per_unit: space.meters_per_unit,
+        up: space.up,
+        ..options
     };
     let folder = path.parent().unwrap_or(Path::new(""));
     let (value, report) = reader(&path.to_string_lossy(), &bytes, &options, &mut |it| {
@@ -60,6 +61,22 @@ pub(super) fn read<T>(context: &Context, reader: Reader<T>) -> Result<(T, Report
     })?;
     tell(context, path, &report);
     Ok((value, report))
+}
+
+/// Like [`read`], with the node's [`Bones`] too.
+pub(super) fn read_rig<T>(
+    context: &Context,
+    path: &Path,
+    options: ReadOptions,
+    reader: Reader<T>,
+) -> Result<(T, Report)> {
+    let Some(map) = context.get::<Bones>()?.map else {
+        return read(context, path, options, reader);
+    };
+    let name = map.to_string_lossy();
+    let bytes = context.read(&map)?;
+    let map = Some((&*name, &*bytes));
+    read(context, path, ReadOptions { map, ..options }, reader)
 }
 
 fn tell(context: &Context, path: &Path, report: &Report) {

@@ -6,15 +6,14 @@ mod pose;
 mod reach;
 
 use glam::{DVec3, Vec3};
-use kinegraph_engine::{Context, NodeType, Param, Params, Registry, Result};
+use kinegraph_engine::{Context, NodeType, Registry, Result, parameters};
 use kinegraph_motion::contact::Planted;
-use kinegraph_motion::guide::{Guide, Kind, Report};
+use kinegraph_motion::guide::{Guide, Kind, Part, Report};
 
-use crate::edit::seconds;
 use crate::values::GUIDE;
 
 /// Metres from the origin. Farther out, single precision cannot hold a millimetre.
-pub(crate) const FARTHEST: f64 = 2000.0;
+pub(crate) const MAX_METRES: f64 = 2000.0;
 
 pub(crate) fn register(registry: &mut Registry) {
     for declare in [follow::declare, path::declare, pose::declare, reach::declare] {
@@ -22,24 +21,35 @@ pub(crate) fn register(registry: &mut Registry) {
     }
 }
 
+parameters! {
+    struct Naming {
+        /// What notes and warnings call it. Default: a description of it.
+        name: Option<String>,
+    }
+}
+
 /// Adds what every node that makes a guide has.
 fn guide_node(node: NodeType) -> NodeType {
-    node.param(Param::text("name", "What notes and warnings call it. Default: a description of it.").optional())
+    node.parameters::<Naming>()
         .output("guide", &GUIDE, "For the `guides` of Diffuse or Contact.")
 }
 
 fn give(context: &Context, kind: Kind) -> Result<()> {
     let mut guide = Guide::new(kind);
-    match context.text("name") {
-        Ok(name) if !name.trim().is_empty() => guide.name = format!("\"{name}\""),
-        _ => {}
+    if let Some(name) = context.get::<Naming>()?.name.filter(|name| !name.trim().is_empty()) {
+        guide.name = format!("\"{name}\"");
     }
     context.known_as(&guide.name);
     context.output("guide", vec![guide])
 }
 
-pub(crate) fn vector(params: &Params, name: &str) -> Result<Vec3> {
-    Ok(DVec3::from_array(params.vector(name)?).as_vec3())
+pub(crate) fn vector(numbers: [f64; 3]) -> Vec3 {
+    DVec3::from_array(numbers).as_vec3()
+}
+
+/// The choices of a parameter that names a body part.
+pub(crate) fn parts() -> [(&'static str, Part); Part::ALL.len()] {
+    Part::ALL.map(|part| (part.name(), part))
 }
 
 /// Gives a solved clip, with its warnings and reports.

@@ -1,55 +1,54 @@
 //! Path.
 
-use glam::{DVec3, Vec3};
-use kinegraph_engine::{Context, NodeType, Param, Params, Result};
+use glam::Vec3;
+use kinegraph_engine::{Context, NodeType, Result, parameters};
 use kinegraph_motion::guide::{Kind, Path};
 
-use super::{FARTHEST, give, guide_node, seconds};
+use super::{MAX_METRES, give, guide_node, vector};
+use crate::edit::end_follows_start;
 
-const MOST_POINTS: usize = 2000;
+const MAX_POINTS: usize = 2000;
+
+parameters! {
+    struct Settings {
+        /// Two or more, each `[x, z]`, or `[x, y, z]` with the height of the ground.
+        #[param(unit("metres"), range(-MAX_METRES, MAX_METRES))]
+        points: Vec<Vec<f64>>,
+        /// The direction at each point, or at the first and the last. `[0, 0]` leaves one to the spline.
+        #[param(range(-MAX_METRES, MAX_METRES))]
+        tangents: Option<Vec<Vec<f64>>>,
+        /// When the hips leave its first point.
+        #[param(unit("seconds"), at_least(0.0), default(0))]
+        start: f64,
+        /// When they reach its last. By default, on the last frame.
+        #[param(unit("seconds"), at_least(0.0))]
+        end: Option<f64>,
+    }
+}
 
 pub(super) fn declare() -> NodeType {
-    let points = "Two or more, each `[x, z]`, or `[x, y, z]` with the height of the ground.";
-    let tangents = "The direction at each point, or at the first and the last. `[0, 0]` leaves one to the spline.";
-    let node = NodeType::new("Path", "A spline for the hips to travel above, within 4 cm.", run)
-        .param(
-            Param::points("points", points)
-                .unit("metres")
-                .range(-FARTHEST, FARTHEST),
-        )
-        .param(
-            Param::points("tangents", tangents)
-                .range(-FARTHEST, FARTHEST)
-                .optional(),
-        )
-        .param(seconds("start", "When the hips leave its first point.").default(0))
-        .param(seconds("end", "When they reach its last. By default, on the last frame.").optional())
-        .validate("points", |params| match vectors(params, "points").len() {
-            2..=MOST_POINTS => Ok(()),
-            count => Err(format!("`points` needs from 2 to {MOST_POINTS} points, not {count}").into()),
+    let node = NodeType::typed("Path", "A spline for the hips to travel above, within 4 cm.", run)
+        .check("points", |it: &Settings| match it.points.len() {
+            2..=MAX_POINTS => Ok(()),
+            count => Err(format!("`points` needs from 2 to {MAX_POINTS} points, not {count}").into()),
         })
-        .validate("tangents", |params| self::tangents(params).map(drop))
-        .validate("end", crate::edit::end_follows_start);
+        .check("tangents", |it: &Settings| tangents(it).map(drop))
+        .check("end", |it: &Settings| end_follows_start(it.start, it.end));
     guide_node(node)
 }
 
-fn vectors(params: &Params, name: &str) -> Vec<Vec3> {
-    let vector = |numbers: &Vec<f64>| match numbers[..] {
-        [x, z] => Some(DVec3::new(x, 0.0, z).as_vec3()),
-        [x, y, z] => Some(DVec3::new(x, y, z).as_vec3()),
+fn vectors(points: &[Vec<f64>]) -> Vec<Vec3> {
+    let in_space = |numbers: &Vec<f64>| match numbers[..] {
+        [x, z] => Some(vector([x, 0.0, z])),
+        [x, y, z] => Some(vector([x, y, z])),
         _ => None,
     };
-    params
-        .points(name)
-        .unwrap_or_default()
-        .iter()
-        .filter_map(vector)
-        .collect()
+    points.iter().filter_map(in_space).collect()
 }
 
-fn tangents(params: &Params) -> Result<Vec<Vec3>> {
-    let count = vectors(params, "points").len();
-    let mut tangents = vectors(params, "tangents");
+fn tangents(settings: &Settings) -> Result<Vec<Vec3>> {
+    let count = settings.points.len();
+    let mut tangents = vectors(settings.tangents.as_deref().unwrap_or_default());
     match tangents.len() {
         given if given == 0 || given == count => {}
         2 if count > 2 => drop(tangents.splice(1..1, vec![Vec3::ZERO; count - 2])),
@@ -58,15 +57,12 @@ fn tangents(params: &Params) -> Result<Vec<Vec3>> {
     Ok(tangents)
 }
 
-fn run(context: &Context) -> Result<()> {
-    let path = Path::new(vectors(context, "points"), tangents(context)?);
+fn run(context: &Context, settings: Settings) -> Result<()> {
+    let path = Path {
+        start: settings.start,
+        end: settings.end,
+        ..Path::new(vectors(&settings.points), tangents(&settings)?)
+    };
     context.note(format!("{:.2} m long", path.curve().length()));
-    give(
-        context,
-        Kind::Path(Path {
-            start: context.number("start")?,
-            end: context.number("end").ok(),
-            ..path
-        }),
-    )
+    give(context, Kind::Path(path))
 }

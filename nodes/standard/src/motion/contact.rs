@@ -1,3 +1,5 @@
+//! Contact.
+
 use std::sync::Arc;
 
 use kinegraph_engine::{Context, NodeType, Port, Result};
@@ -10,7 +12,6 @@ use crate::values::{CLIP, GUIDE, PROP};
 pub(super) fn declare() -> NodeType {
     let help = "Plants heels and toes on y = 0 or on props, and solves the clip's guides on its own character.";
     NodeType::new("Contact", help, run)
-        .version(3)
         .input(Port::required(
             "clip",
             &CLIP,

@@ -1,3 +1,5 @@
+//! Retarget.
+
 use kinegraph_engine::{Context, NodeType, Port, Result};
 use kinegraph_motion::{Character, Clip, retarget};
 
@@ -9,7 +11,6 @@ pub(super) fn declare() -> NodeType {
         "Puts a clip on another humanoid, whatever its rest pose, axes and proportions.",
         run,
     )
-    .version(2)
     .input(Port::required("clip", &CLIP, "The motion."))
     .input(Port::required("character", &CHARACTER, "Who performs it."))
     .output(

@@ -1,34 +1,30 @@
+//! Stitch.
+
 use std::sync::Arc;
 
-use kinegraph_engine::{Context, NodeType, Param, Port, Result};
+use kinegraph_engine::{Context, NodeType, Port, Result, parameters};
 use kinegraph_motion::{Clip, stitch_and_warn};
 
 use crate::values::{CLIP, check_length};
 
-pub(super) fn declare() -> NodeType {
-    let blend = Param::number(
-        "blend_seconds",
-        "How long each clip takes to fade in from the one before. 0 cuts.",
-    );
-    NodeType::new(
-        "Stitch",
-        "Joins clips end to end, with continuous position and velocity at each seam.",
-        run,
-    )
-    .input(Port::non_empty_list(
-        "clips",
-        &CLIP,
-        "In order. They may differ in rig and frame rate.",
-    ))
-    .param(blend.unit("seconds").range(0.0, 10.0).default(0.35))
-    .output(
-        "clip",
-        &CLIP,
-        "On the first clip's character and at its frame rate, with every clip's beats and guides.",
-    )
+parameters! {
+    struct Settings {
+        /// How long each clip takes to fade in from the one before. 0 cuts.
+        #[param(unit("seconds"), range(0.0, 10.0), default(0.35))]
+        blend_seconds: f32,
+    }
 }
 
-fn run(context: &Context) -> Result<()> {
+pub(super) fn declare() -> NodeType {
+    let help = "Joins clips end to end, with continuous position and velocity at each seam.";
+    let takes = "In order. They may differ in rig and frame rate.";
+    let gives = "On the first clip's character and at its frame rate, with every clip's beats and guides.";
+    NodeType::typed("Stitch", help, run)
+        .input(Port::non_empty_list("clips", &CLIP, takes))
+        .output("clip", &CLIP, gives)
+}
+
+fn run(context: &Context, settings: Settings) -> Result<()> {
     let clips = context.inputs::<Clip>("clips")?;
     let clips: Vec<&Clip> = clips.iter().map(Arc::as_ref).collect();
     if let Some(first) = clips.first() {
@@ -40,7 +36,7 @@ fn run(context: &Context) -> Result<()> {
             .try_for_each(|clip| check_length(clip.last_seconds(), first.fps, clip.joint_count()))?;
     }
     let mut warnings = Vec::new();
-    let joined = stitch_and_warn(&clips, context.number("blend_seconds")? as f32, &mut warnings)?;
+    let joined = stitch_and_warn(&clips, settings.blend_seconds, &mut warnings)?;
     warnings.into_iter().for_each(|warning| context.warn(warning));
     context.output("clip", joined)
 }

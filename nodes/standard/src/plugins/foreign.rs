@@ -5,7 +5,7 @@ use kinegraph_engine::Result;
 use kinegraph_sdk::abi;
 
 /// As many as the longest clip that a file may hold has transforms. A count beyond it is a slip, such as -1.
-const MOST_ITEMS: usize = 100_000_000;
+const MAX_ITEMS: usize = 100_000_000;
 
 /// # Safety
 /// Unless it is null, `first` points at `count` items that last for `'a`.
@@ -48,9 +48,7 @@ pub(super) unsafe fn sized<'a, T>(item: *const T, what: &str) -> Result<&'a T> {
 fn check<T>(first: *const T, count: usize, what: &str) -> Result<()> {
     match count {
         0 => Ok(()),
-        _ if count > MOST_ITEMS => {
-            Err(format!("the count of {what} is {count}, over the limit of {MOST_ITEMS}").into())
-        }
+        _ if count > MAX_ITEMS => Err(format!("the count of {what} is {count}, over the limit of {MAX_ITEMS}").into()),
         _ if first.is_null() || !first.is_aligned() => {
             Err(format!("the pointer to {what} is null or misaligned").into())
         }

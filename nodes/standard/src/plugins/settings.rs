@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::{env, fs, io};
 
-use kinegraph_engine::Result;
+use kinegraph_engine::{Result, expand_home};
 use toml_edit::Document;
 
 /// The paths in `KINEGRAPH_PLUGINS`, then those under `plugins` in `kinegraph/settings.toml` in the user's
@@ -13,6 +13,7 @@ pub fn user_paths() -> Result<Vec<PathBuf>> {
     let listed = env::var_os("KINEGRAPH_PLUGINS").unwrap_or_default();
     let mut paths: Vec<PathBuf> = env::split_paths(&listed)
         .filter(|path| !path.as_os_str().is_empty())
+        .map(expand_home)
         .collect();
     if let Some(folder) = dirs::config_dir().map(|folder| folder.join("kinegraph")) {
         let file = folder.join("settings.toml");
@@ -33,9 +34,5 @@ fn read(file: &Path, folder: &Path) -> Result<Vec<PathBuf>> {
     let list = || plugins.as_array()?.iter().map(|path| path.as_str()).collect();
     let paths: Vec<&str> = (plugins.as_str().map(|only| vec![only]).or_else(list))
         .ok_or("`plugins` must be a list of paths in quotes, like `plugins = ['~/nodes']`")?;
-    let from_home = |path: &str| Some(dirs::home_dir()?.join(Path::new(path).strip_prefix("~").ok()?));
-    Ok(paths
-        .into_iter()
-        .map(|path| from_home(path).unwrap_or_else(|| folder.join(path)))
-        .collect())
+    Ok(paths.into_iter().map(|path| folder.join(expand_home(path))).collect())
 }

@@ -4,10 +4,12 @@
     reason = "it reads a plugin's views, which the header says are valid while it does"
 )]
 
+use std::iter;
 use std::sync::Arc;
 
 use glam::{Quat, Vec3};
 use kinegraph_engine::{Context, Result};
+use kinegraph_motion::contact::follow_edit;
 use kinegraph_motion::humanoid::detect;
 use kinegraph_motion::{Appearance, Beat, Character, Clip, Contacts, Humanoid, Joint, Mesh, Skeleton, Transform};
 use kinegraph_sdk as sdk;
@@ -61,14 +63,37 @@ pub(super) unsafe fn clip(view: *const abi::Clip, shown: &Shown, context: &Conte
         .iter()
         .map(beat)
         .collect();
-    if let Some(source) = source(&shown.clips, view.source)? {
+    let source = source(&shown.clips, view.source)?;
+    if let Some(source) = source {
         if (source.last_seconds() - clip.last_seconds()).abs() < 0.5 / source.fps {
-            (clip.guides, clip.style) = (source.guides.clone(), source.style.clone());
+            clip.guides = source.guides.clone();
+            clip.style = source.style.clone();
         } else if !source.guides.is_empty() {
             context.warn("the clip's length changed, so its guides were dropped; give them to Contact again");
         }
     }
+    // `forget_guides` clears `source`, but the labels still came from an input.
+    keep_labels_true(source.or(shown.clips.first()).map(Arc::as_ref), &mut clip);
     Ok(clip)
+}
+
+/// A plugin that moves a foot need not know about labels, yet a stale one would make Contact undo its work.
+fn keep_labels_true(input: Option<&Clip>, clip: &mut Clip) {
+    // A node that only labels is believed.
+    if input.is_some_and(|input| input.locals == clip.locals) {
+        return;
+    }
+    // A label where the input has none shows that frames were reordered, so the two cannot be compared frame by frame.
+    follow_edit(input.filter(|input| !adds_labels(input, clip)), clip);
+}
+
+fn adds_labels(input: &Clip, clip: &Clip) -> bool {
+    let flags = |label: &Contacts| [label.heel, label.toe].into_iter().flatten();
+    let before = input.contacts.iter().flatten().flat_map(flags);
+    let after = clip.contacts.iter().flatten().flat_map(flags);
+    after
+        .zip(before.chain(iter::repeat(false)))
+        .any(|(now, then)| now && !then)
 }
 
 /// One that did not change stays the same value, so that it is neither hashed nor stored again.

@@ -96,6 +96,7 @@ fn result(graph: &Graph, cache: &Cache, node: &str) -> Result<std::sync::Arc<Cli
         targets: &[node.into()],
         keep_values: true,
         may_run: MayRun::Nothing,
+        unseen: true,
         ..Request::default()
     };
     let evaluation = evaluate(graph, cache, &request)?;

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::path::{Component, Path, PathBuf};
 
-use kinegraph_engine::{Context, NodeType, Param, Port, Result, real_path};
+use kinegraph_engine::{Context, InputFile, NodeType, Port, Result, parameters, real_path};
 use kinegraph_motion::Clip;
 use kinegraph_rig::{BakeOptions, Error, Rig, bake_into, unique_beats};
 
@@ -12,43 +12,38 @@ use crate::values::CLIP;
 
 pub(super) const NAME: &str = "RigBake";
 
+parameters! {
+    struct Settings {
+        /// A rig file that names your own controls. Default: a rig generated for the character.
+        rig: Option<InputFile>,
+        /// Where takes are kept, relative to the graph.
+        #[param(default("takes"))]
+        folder: String,
+        /// How far dropping keys may move a joint.
+        #[param(unit("metres"), range(0.0, 0.1), default(0.001))]
+        tolerance: f32,
+        /// What new takes are called. Default: the beat's name, or `shot`.
+        name: Option<String>,
+        /// Makes a take of each unique beat, in place of one of the whole.
+        #[param(default(false))]
+        split: bool,
+        /// Bakes only the beat of this name.
+        beat: Option<String>,
+    }
+}
+
 pub(super) fn declare() -> NodeType {
     let help = "Solves a clip backwards onto a control rig, as a new take. Existing takes are never changed, and a \
                 clip that already has one is not baked again. `--watch` leaves this node out.";
-    let rig = "A rig file that names your own controls. Default: a rig generated for the character.";
-    let tolerance = "How far dropping keys may move a joint.";
-    NodeType::new(NAME, help, run)
+    NodeType::typed(NAME, help, run)
         .input(Port::required("clip", &CLIP, "What to bake."))
-        .param(Param::input_file("rig", rig).optional())
-        .param(Param::text("folder", "Where takes are kept, relative to the graph.").default("takes"))
-        .param(
-            Param::number("tolerance", tolerance)
-                .unit("metres")
-                .range(0.0, 0.1)
-                .default(0.001),
-        )
-        .param(
-            Param::text(
-                "name",
-                "What new takes are called. Default: the beat's name, or `shot`.",
-            )
-            .optional(),
-        )
-        .param(
-            Param::flag(
-                "split",
-                "Makes a take of each unique beat, in place of one of the whole.",
-            )
-            .default(false),
-        )
-        .param(Param::text("beat", "Bakes only the beat of this name.").optional())
         .output("take", &TAKE, "The take files.")
         .writes_into("folder")
 }
 
-fn run(context: &Context) -> Result<()> {
+fn run(context: &Context, settings: Settings) -> Result<()> {
     let clip = context.input::<Clip>("clip")?;
-    let rig_path = context.path("rig").ok();
+    let rig_path = settings.rig.as_deref();
     let about_rig = |error: Error| match (error, rig_path) {
         (error @ Error::Unsolvable(_), Some(path)) => error.in_file(path),
         (error, _) => error,
@@ -58,15 +53,15 @@ fn run(context: &Context) -> Result<()> {
         .map(read)
         .transpose()
         .map_err(|reason| about_rig(Error::Unsolvable(reason)))?;
-    let folder = context.path("folder")?;
+    let folder = Path::new(&settings.folder);
     let mut takes = Takes::new();
-    let parts = parts(context, &clip)?;
+    let parts = parts(&settings, &clip)?;
     for (done, (start, part)) in parts.iter().enumerate() {
         context.progress("baking", done as u64, parts.len() as u64);
         let options = BakeOptions {
             rig: rig.as_ref(),
-            tolerance: context.number("tolerance")? as f32,
-            name: context.text("name").ok(),
+            tolerance: settings.tolerance,
+            name: settings.name.as_deref(),
             start: *start as i64,
             is_cancelled: &|| context.is_cancelled(),
         };
@@ -101,9 +96,9 @@ fn destination(context: &Context, folder: &Path) -> PathBuf {
 }
 
 /// What to make takes of, each with its first frame in the shot.
-fn parts(context: &Context, clip: &Clip) -> Result<Vec<(usize, Clip)>> {
-    let only = context.text("beat").ok();
-    if only.is_none() && !context.flag("split")? {
+fn parts(settings: &Settings, clip: &Clip) -> Result<Vec<(usize, Clip)>> {
+    let only = settings.beat.as_deref();
+    if only.is_none() && !settings.split {
         return Ok(vec![(0, clip.clone())]);
     }
     let beats = unique_beats(clip, only);

@@ -7,6 +7,7 @@ mod clip;
 mod container;
 mod soundness;
 
+use std::path::Path;
 use std::sync::Arc;
 
 use clip::StoredClip;
@@ -64,12 +65,11 @@ pub fn read_prop(bytes: &[u8]) -> Result<Prop> {
     soundness::check_appearance(&prop.appearance, 0).map(|()| prop)
 }
 
-/// The value in the file that a node's `path` names, if that is a stored one.
-pub fn load<T>(context: &Context, read: fn(&[u8]) -> Result<T>) -> Result<Option<T>> {
-    let path = context
-        .path("path")
-        .ok()
-        .filter(|path| path.extension().is_some_and(|it| it.eq_ignore_ascii_case(EXTENSION)));
-    path.map(|path| read(&context.read(path)?).map_err(|error| format!("{}: {error}", path.display()).into()))
-        .transpose()
+/// The value in a node's input file, if that is a stored one.
+pub fn load<T>(context: &Context, path: &Path, read: fn(&[u8]) -> Result<T>) -> Result<Option<T>> {
+    if !path.extension().is_some_and(|it| it.eq_ignore_ascii_case(EXTENSION)) {
+        return Ok(None);
+    }
+    let value = read(&context.read(path)?).map_err(|error| format!("{}: {error}", path.display()))?;
+    Ok(Some(value))
 }

@@ -4,13 +4,13 @@ use kinegraph_engine::Result;
 use kinegraph_motion::guide::{Kind, Path};
 use kinegraph_motion::{Appearance, Character, Clip, Mesh, Transform};
 
-const MOST_JOINTS: usize = 10_000;
+const MAX_JOINTS: usize = 10_000;
 /// Squares and sums of larger coordinates would overflow.
-const FARTHEST_METRES: f32 = 1e9;
+const MAX_METRES: f32 = 1e9;
 const RATES: std::ops::RangeInclusive<f64> = 0.001..=10_000.0;
 
 fn is_usable(transform: &Transform) -> bool {
-    transform.translation.length() < FARTHEST_METRES && (transform.rotation.length() - 1.0).abs() < 0.1
+    transform.translation.length() < MAX_METRES && (transform.rotation.length() - 1.0).abs() < 0.1
 }
 
 /// Its character has been checked already.
@@ -36,7 +36,7 @@ pub(super) fn check_clip(clip: &Clip) -> Result<()> {
 }
 
 fn is_sound(guide: &Kind) -> bool {
-    let is_near = |point: &glam::Vec3| point.length() < FARTHEST_METRES;
+    let is_near = |point: &glam::Vec3| point.length() < MAX_METRES;
     match guide {
         Kind::Path(Path {
             points,
@@ -84,8 +84,8 @@ pub fn check_character(character: &Character) -> Result<()> {
     if joints == 0 {
         return Err("the character has no joints".into());
     }
-    if joints > MOST_JOINTS {
-        return Err(format!("the character has more than the limit of {MOST_JOINTS} joints").into());
+    if joints > MAX_JOINTS {
+        return Err(format!("the character has more than the limit of {MAX_JOINTS} joints").into());
     }
     for (index, joint) in skeleton.joints.iter().enumerate() {
         if joint.parent.is_some_and(|parent| parent >= index) {
@@ -148,11 +148,7 @@ fn mesh_fault(mesh: &Mesh, joints: usize, appearance: &Appearance) -> Option<&'s
         .map(|(vertex, _)| vertex);
     if lengths.iter().any(|&length| length != 0 && length != vertices) || mesh.joints.len() != mesh.weights.len() {
         Some("attributes of different lengths")
-    } else if !mesh
-        .positions
-        .iter()
-        .all(|position| position.length() < FARTHEST_METRES)
-    {
+    } else if !mesh.positions.iter().all(|position| position.length() < MAX_METRES) {
         Some("a vertex that is not finite")
     } else if mesh
         .triangles

@@ -6,9 +6,9 @@ use std::path::Path;
 
 use csv::{ReaderBuilder, StringRecord};
 
-const MOST_BYTES: usize = 16 << 20;
-const MOST_ROWS: usize = 100_000;
-const MOST_CELLS: usize = 2_000_000;
+const MAX_BYTES: usize = 16 << 20;
+const MAX_ROWS: usize = 100_000;
+const MAX_CELLS: usize = 2_000_000;
 
 /// The header is looked for this far down, below any titles.
 const HEAD_ROWS: usize = 20;
@@ -40,7 +40,7 @@ impl Table {
     /// `is_heading` knows a parameter's column, which tells the header from a title and one delimiter from another.
     pub fn open(path: &Path, is_heading: &dyn Fn(&str) -> bool) -> Result<Self, String> {
         let mut bytes = Vec::new();
-        let read = File::open(path).and_then(|file| file.take(MOST_BYTES as u64 + 1).read_to_end(&mut bytes));
+        let read = File::open(path).and_then(|file| file.take(MAX_BYTES as u64 + 1).read_to_end(&mut bytes));
         read.map_err(|error| format!("cannot read the table {}: {error}", path.display()))?;
         Self::parse(&bytes, is_heading).map_err(|fault| format!("{}: {fault}", path.display()))
     }
@@ -61,7 +61,7 @@ impl Table {
             return Err("it is empty; head each column `node.param`, and give a row for each run".into());
         }
         let header = rows.remove(0);
-        if rows.len() > MOST_ROWS {
+        if rows.len() > MAX_ROWS {
             return Err(too_large());
         }
         Ok(Self {
@@ -84,13 +84,13 @@ pub fn letters(index: usize) -> String {
 }
 
 fn too_large() -> String {
-    let mebibytes = MOST_BYTES >> 20;
-    format!("it is over the limit of {mebibytes} MiB, {MOST_ROWS} rows or {MOST_CELLS} filled cells; split it in two")
+    let mebibytes = MAX_BYTES >> 20;
+    format!("it is over the limit of {mebibytes} MiB, {MAX_ROWS} rows or {MAX_CELLS} filled cells; split it in two")
 }
 
 /// Gives plain line feeds.
 fn decode(bytes: &[u8], warnings: &mut Vec<String>) -> Result<String, String> {
-    if bytes.len() > MOST_BYTES {
+    if bytes.len() > MAX_BYTES {
         return Err(too_large());
     }
     let text = kinegraph_text::decode(bytes);
@@ -186,7 +186,7 @@ fn read_rows(text: &str, delimiter: u8) -> Result<Vec<Row>, String> {
         }
         let count = filled(&record).count();
         cells += count;
-        if cells > MOST_CELLS || rows.len() > MOST_ROWS + HEAD_ROWS {
+        if cells > MAX_CELLS || rows.len() > MAX_ROWS + HEAD_ROWS {
             return Err(too_large());
         }
         if count > 0 {

@@ -28,9 +28,9 @@ fn a_quote_that_would_swallow_rows_is_refused() {
 #[test]
 fn the_limits_are_exact() {
     let rows = |count| parse(format!("a.x\n{}", "1\n".repeat(count)).as_bytes());
-    assert_eq!(rows(MOST_ROWS).unwrap().rows.len(), MOST_ROWS);
-    assert_eq!(rows(MOST_ROWS + 1).unwrap_err(), too_large());
-    assert_eq!(parse(&vec![b'\n'; MOST_BYTES + 1]).unwrap_err(), too_large());
+    assert_eq!(rows(MAX_ROWS).unwrap().rows.len(), MAX_ROWS);
+    assert_eq!(rows(MAX_ROWS + 1).unwrap_err(), too_large());
+    assert_eq!(parse(&vec![b'\n'; MAX_BYTES + 1]).unwrap_err(), too_large());
 }
 
 #[test]

@@ -6,7 +6,7 @@ use kinegraph_engine::{Params, read_input};
 use kinegraph_formats::{ReadOptions, read_prop};
 
 /// Relative to the graph. The reader itself names them, so that the two cannot disagree.
-pub(crate) fn list(params: &Params) -> Vec<PathBuf> {
+pub(super) fn list(params: &Params) -> Vec<PathBuf> {
     let Ok(path) = params.path("path") else {
         return Vec::new();
     };

@@ -1,4 +1,7 @@
 //! The threads of one evaluation. It begins on the caller's, and more start only when there is slow work to share.
+//!
+//! They are not rayon's. Nodes use rayon themselves, and a thread that waits there takes up other tasks of its pool.
+//! It could then start a node that waits for the very result that this thread has reserved.
 
 use std::num::NonZero;
 use std::sync::OnceLock;
@@ -13,40 +16,40 @@ use super::schedule::Task;
 pub(super) const STACK_BYTES: usize = 16 << 20;
 
 /// Called at slow work. It starts another thread if tasks are waiting.
-pub(super) type Recruit<'a> = &'a dyn Fn();
+pub(super) type AddWorker<'a> = &'a dyn Fn();
 
 /// Does one task and returns those that it made ready, or `None` when the evaluation is over.
-type Perform<'a> = &'a (dyn Fn(Task, Recruit) -> Option<Vec<Task>> + Sync);
+type Perform<'a> = &'a (dyn Fn(Task, AddWorker) -> Option<Vec<Task>> + Sync);
 
-struct Crew<'a> {
+struct Workers<'a> {
     perform: Perform<'a>,
     sender: Sender<Option<Task>>,
     receiver: Receiver<Option<Task>>,
     size: AtomicUsize,
     /// Counting the cores reads files, so it waits until it matters.
-    most: OnceLock<usize>,
+    max_size: OnceLock<usize>,
 }
 
 pub(super) fn run(threads: Option<NonZero<usize>>, first: Vec<Task>, perform: Perform) {
     let (sender, receiver) = channel::unbounded();
-    let most = threads.map(|threads| threads.get().into()).unwrap_or_default();
-    let crew = Crew {
+    let max_size = threads.map(|threads| threads.get().into()).unwrap_or_default();
+    let workers = Workers {
         perform,
         sender,
         receiver,
         size: AtomicUsize::new(1),
-        most,
+        max_size,
     };
-    crew.share(first);
-    thread::scope(|scope| crew.work(scope));
+    workers.share(first);
+    thread::scope(|scope| workers.work(scope));
 }
 
-impl Crew<'_> {
+impl Workers<'_> {
     /// Each worker goes on with one of the tasks that it made ready and shares the rest. A chain thus costs no
     /// hand-overs, and values are consumed, and freed, soon after they are made.
     fn work<'scope>(&'scope self, scope: &'scope Scope<'scope, '_>) {
-        let _relay = Relay(&self.sender);
-        let perform = |task| (self.perform)(task, &|| self.recruit(scope));
+        let _stop = StopOnDrop(&self.sender);
+        let perform = |task| (self.perform)(task, &|| self.add_worker(scope));
         let mut own = None;
         while let Some(ready) = own.take().or_else(|| self.receiver.recv().ok()?).and_then(perform) {
             let mut ready = ready.into_iter();
@@ -55,17 +58,17 @@ impl Crew<'_> {
         }
     }
 
-    fn recruit<'scope>(&'scope self, scope: &'scope Scope<'scope, '_>) {
+    fn add_worker<'scope>(&'scope self, scope: &'scope Scope<'scope, '_>) {
         if self.receiver.is_empty() {
             return;
         }
-        let most = *self
-            .most
+        let max_size = *self
+            .max_size
             .get_or_init(|| thread::available_parallelism().map_or(1, NonZero::get));
         if self
             .size
             .fetch_update(Ordering::Relaxed, Ordering::Relaxed, |size| {
-                (size < most).then_some(size + 1)
+                (size < max_size).then_some(size + 1)
             })
             .is_ok()
         {
@@ -85,9 +88,9 @@ impl Crew<'_> {
 }
 
 /// However a worker leaves, it tells the next one to.
-struct Relay<'a>(&'a Sender<Option<Task>>);
+struct StopOnDrop<'a>(&'a Sender<Option<Task>>);
 
-impl Drop for Relay<'_> {
+impl Drop for StopOnDrop<'_> {
     fn drop(&mut self) {
         self.0.send(None).ok();
     }

@@ -8,14 +8,14 @@ use std::time::{Duration, SystemTime};
 const COARSEST_CLOCK: Duration = Duration::from_secs(2);
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) struct Stamp {
+pub(crate) struct Stat {
     length: u64,
     modified: Option<SystemTime>,
     /// Tells a file from one that was renamed over it with its time kept.
     created: Option<SystemTime>,
 }
 
-impl Stamp {
+impl Stat {
     /// `None` if there is no such file.
     pub fn of(path: &Path) -> Option<Self> {
         let found = fs::metadata(path).ok()?;
@@ -26,7 +26,7 @@ impl Stamp {
         })
     }
 
-    /// Whether another write now would be sure to change the stamp.
+    /// Whether another write now would be sure to change the stat.
     pub fn is_settled(&self) -> bool {
         let age = self
             .modified
