@@ -9,8 +9,11 @@ use std::path::Path;
 use std::time::Instant;
 use std::{env, fs, io};
 
-use kinegraph_models::kimodo::{Checkpoint, EncoderSource, Guidance, Model, Precision, Request, Runner};
+use kinegraph_models::director::{NoiseFile, Request, direct};
+use kinegraph_models::kimodo::{Checkpoint, EncoderSource, Guidance, Kimodo, Model, Precision, Runner, Settings};
 use kinegraph_models::{Backend, Device, Monitor, inference_threads, npy};
+
+const FRAMES: usize = 150;
 
 type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 
@@ -60,19 +63,26 @@ fn sample(folder: &Path, runner: Runner) -> Result<()> {
     println!("{}", started.elapsed().as_secs_f64());
     let read = |name: &str| Result::Ok(npy::read(&fs::read(folder.join(name))?)?.1);
     let text = read("text.npy")?;
-    let noise = read("noise.npy")?;
-    let noise = noise.as_chunks().0;
-    let mut request = Request::default();
-    (request.text, request.noise, request.frames) = (Some(&text[..]), Some(noise), noise.len());
+    let noise = NoiseFile::read("noise.npy".into(), &fs::read(folder.join("noise.npy"))?)?;
+    let request = Request {
+        noise: Some(&noise),
+        ..Request::new("", FRAMES, 0)
+    };
+    let mut kimodo = Kimodo {
+        model: &model,
+        text: Some(&text),
+        settings: Settings::default(),
+    };
     for line in io::stdin().lines() {
         let line = line?;
         let [steps, guidance, name] = line.split(' ').collect::<Vec<_>>()[..] else {
             return Err(line.into());
         };
-        (request.settings.steps, request.settings.guidance) = (steps.parse()?, Guidance::named(guidance));
+        kimodo.settings.steps = steps.parse()?;
+        kimodo.settings.guidance = Guidance::named(guidance);
         let started = Instant::now();
         let steps = Steps::default();
-        let clip = model.generate(&request, &steps)?;
+        let clip = direct(&kimodo, &request, &steps)?.clip;
         let whole = started.elapsed();
         let ends = steps.0.into_inner();
         let joints = (0..clip.frame_count()).flat_map(|frame| clip.pose_world(frame));

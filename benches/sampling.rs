@@ -3,7 +3,8 @@
 use std::cell::Cell;
 use std::time::Instant;
 
-use kinegraph_models::{Backend, Model, Monitor, Request, Weights, encode_text, inference_threads};
+use kinegraph_models::director::{Request, direct};
+use kinegraph_models::{Backend, Model, Monitor, Weights, encode_text, inference_threads};
 
 const PROMPT: &str = "walk forward";
 const FRAMES: usize = 120;
@@ -29,7 +30,8 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     for (seed, _) in (0..).zip(std::io::stdin().lines()) {
         let started = Instant::now();
         let last_step = LastStep(Cell::new(started));
-        model.generate(&Request::new(PROMPT, FRAMES, seed), &|_| Ok(text.clone()), &last_step)?;
+        let request = Request::new(PROMPT, FRAMES, seed);
+        direct(&model.with_encoder(&|_| Ok(text.clone())), &request, &last_step)?;
         println!("{}", (last_step.0.get() - started).as_secs_f64());
     }
     Ok(())

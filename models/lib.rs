@@ -1,15 +1,18 @@
-//! The text encoder, the built-in motion model and the inference runtime.
+//! Motion models, the director above them and the inference runtime below.
 //!
-//! [`encode_text`] turns a prompt into MiniLM's token states, and a [`Model`] turns those into a clip.
-//! [`kimodo`] runs NVIDIA's larger model, which [`hub`] downloads.
+//! The [`director`] turns a request into a beat with any model, and [`PROVIDERS`] lists those that a graph can name.
+//! [`Model`] is the built-in one. [`kimodo`] runs NVIDIA's larger model, which [`hub`] downloads.
 
 mod builtin;
+pub mod director;
 mod error;
 pub mod kimodo;
+mod providers;
 mod runtime;
 
 pub use builtin::*;
 pub use error::{Error, Result};
+pub use providers::{PROVIDERS, provider_of};
 pub use runtime::doctor::{Report, doctor};
 pub use runtime::minilm::{TEXT_ENCODER, TextEncoding, encode_text};
 pub use runtime::{Backend, Device, hub, inference_threads, npy, share_cores};

@@ -11,6 +11,7 @@ use kinegraph_motion::{Clip, Contacts, Transform};
 
 use super::FPS;
 use super::body::{self, CHEST, DRIVEN_JOINTS, HIPS};
+use crate::director::{Root, Take};
 
 /// How many numbers describe a frame.
 pub const FEATURES: usize = 124;
@@ -25,27 +26,37 @@ const ROOT_SMOOTHING_FRAMES: f32 = 4.0;
 
 pub(super) type Frame = [f32; FEATURES];
 
-/// The features of a labelled clip of at least two frames on the model's skeleton, and its root in each frame.
-pub(super) fn encode(clip: &Clip) -> (Vec<Frame>, Vec<Transform>) {
+/// The smoothed root in each frame of a clip on the model's skeleton.
+pub(super) fn roots(clip: &Clip) -> Vec<Root> {
     let poses: Vec<_> = (0..clip.frame_count()).map(|frame| clip.pose_world(frame)).collect();
-    let headings = headings(&poses);
     let hips: Vec<Vec3> = poses.iter().map(|pose| pose[HIPS].translation.with_y(0.0)).collect();
     let grounds = gaussian(&hips, ROOT_SMOOTHING_FRAMES);
-    let roots: Vec<_> = grounds
-        .iter()
-        .zip(&headings)
-        .map(|(&at, &yaw)| Transform::new(at, Quat::from_rotation_y(yaw)))
-        .collect();
+    grounds
+        .into_iter()
+        .zip(headings(&poses))
+        .map(|(at, yaw)| Root::new(at, yaw))
+        .collect()
+}
+
+/// The [`TRAJECTORY`] features of a frame, among at least two.
+pub(super) fn trajectory(roots: &[Root], frame: usize) -> [f32; TRAJECTORY.end] {
+    let root = roots[frame.max(1)];
+    let before = roots[frame.max(1) - 1];
+    let step = Quat::from_rotation_y(-root.heading) * (root.at - before.at);
+    [step.x, step.z, root.heading - before.heading].map(|step| step * FPS as f32)
+}
+
+/// The features of a labelled clip of at least two frames on the model's skeleton.
+pub(super) fn encode(clip: &Clip, roots: &[Root]) -> Vec<Frame> {
     let encode_frame = |index: usize| {
         let mut frame = [0.0; FEATURES];
-        let later = index.max(1);
-        let step = roots[later].rotation.conjugate() * (grounds[later] - grounds[later - 1]);
-        (Vec3::new(step.x, step.z, headings[later] - headings[later - 1]) * FPS as f32).write_to_slice(&mut frame);
-        let to_root = roots[index].inverse();
+        frame[TRAJECTORY].copy_from_slice(&trajectory(roots, index));
+        let pose_world = clip.pose_world(index);
+        let to_root = roots[index].transform().inverse();
         to_root
-            .transform_point(poses[index][HIPS].translation)
+            .transform_point(pose_world[HIPS].translation)
             .write_to_slice(&mut frame[HIPS_OFFSET..]);
-        for (joint, axes) in poses[index]
+        for (joint, axes) in pose_world
             .iter()
             .zip(frame[ROTATIONS..CONTACTS.start].chunks_exact_mut(6))
         {
@@ -58,7 +69,7 @@ pub(super) fn encode(clip: &Clip) -> (Vec<Frame>, Vec<Transform>) {
         frame[CONTACTS].copy_from_slice(&[heel[0], toe[0], heel[1], toe[1]].map(f32::from));
         frame
     };
-    ((0..poses.len()).map(encode_frame).collect(), roots)
+    (0..roots.len()).map(encode_frame).collect()
 }
 
 /// The trunk's twist about the vertical. It must be the very measure that training used.
@@ -133,17 +144,23 @@ pub(super) fn decode_contacts(frame: &Frame) -> Contacts {
     }
 }
 
-/// The clip on the model's skeleton that has these roots.
-pub(super) fn decode(frames: &[Frame], roots: impl Iterator<Item = Transform>) -> Clip {
+/// The motion on the model's skeleton, whose first root is `root`.
+pub(super) fn decode(frames: &[Frame], mut root: Root) -> Take {
     let mut locals = Vec::new();
-    for (frame, root) in frames.iter().zip(roots) {
+    let mut roots = Vec::new();
+    for frame in frames {
+        if !roots.is_empty() {
+            let at = root.transform().transform_point(root_step(frame).translation);
+            root = Root::new(at, root.heading + frame[TRAJECTORY.end - 1] / FPS as f32);
+        }
         let mut pose = decode_pose(frame);
-        pose[HIPS] = root * pose[HIPS];
+        pose[HIPS] = root.transform() * pose[HIPS];
         locals.extend(pose);
+        roots.push(root);
     }
-    let contacts = Some(frames.iter().map(decode_contacts).collect());
-    Clip {
-        contacts,
+    let clip = Clip {
+        contacts: Some(frames.iter().map(decode_contacts).collect()),
         ..Clip::new(body::character().clone(), FPS, locals)
-    }
+    };
+    Take { clip, roots }
 }

@@ -105,7 +105,7 @@ fn rigid_fit(points_and_slips: &[(Vec2, Vec2)]) -> Option<Vec3> {
 mod tests {
     use kinegraph_motion::{Clip, Contacts};
 
-    use super::super::features::encode;
+    use super::super::features::{encode, roots};
     use super::*;
 
     fn drifting_stand(is_planted: bool) -> Vec<Frame> {
@@ -118,7 +118,7 @@ mod tests {
             };
             20
         ]);
-        let mut frames = encode(&clip).0;
+        let mut frames = encode(&clip, &roots(&clip));
         frames
             .iter_mut()
             .for_each(|frame| frame[..3].copy_from_slice(&[0.1, -0.2, 0.3]));

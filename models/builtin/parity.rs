@@ -6,10 +6,9 @@ use glam::Vec3;
 use serde::Deserialize;
 
 use super::features::{self, FEATURES, Frame};
-use super::route::{Place, Route};
 use super::sampler::{Given, Sampler};
 use super::*;
-use crate::encode_text;
+use crate::{Error, encode_text};
 
 #[derive(Deserialize)]
 struct Fixture {
@@ -66,7 +65,7 @@ fn assert_matches_pytorch(backend: Backend) {
     let text = model.read(&TextEncoding(fixture.states.clone())).unwrap().0;
     assert_close(&text, &fixture.text, 1e-3);
 
-    let sampler = Sampler::new(&model, &text, Request::STEPS, Request::GUIDANCE).unwrap();
+    let sampler = Sampler::new(&model, &text, LIMITS.steps, LIMITS.guidance).unwrap();
     let sample = |given: &[Given]| sampler.sample(noise(given.len()), given, || Ok(())).unwrap();
     assert_close(
         sample(&vec![Given::NOTHING; fixture.given.len()]).as_flattened(),
@@ -113,20 +112,16 @@ fn onnx_runtime_matches_pytorch() {
 fn features_mean_what_they_did_in_training() {
     let fixture = fixture();
     let frames = fixture.free.as_chunks().0;
-    let route = Route::of(
-        frames,
-        Place {
-            at: Vec3::ZERO,
-            heading: 0.0,
-        },
-        0,
-    );
-    let clip = features::decode(frames, route.places.iter().map(|place| place.root()));
+    let clip = features::decode(frames, Root::default()).clip;
     let last_pose = clip.pose_world(clip.frame_count() - 1);
     let positions: Vec<f32> = last_pose[..body::DRIVEN_JOINTS]
         .iter()
         .flat_map(|it| it.translation.to_array())
         .collect();
     assert_close(&positions, &fixture.last_positions, 1e-3);
-    assert_close(features::encode(&clip).0.as_flattened(), &fixture.encoded, 2e-3);
+    assert_close(
+        features::encode(&clip, &features::roots(&clip)).as_flattened(),
+        &fixture.encoded,
+        2e-3,
+    );
 }

@@ -1,10 +1,9 @@
 //! What a prompt asks for: its actions in order, and what the model does not know of it.
 
-use super::amounts::{self, Amounts};
 use super::clauses::{Joint, cuts};
-use super::weights::Action;
-use super::{Encode, Model};
+use super::{Builtin, FPS};
 use crate::Result;
+use crate::director::{self, Step, Timing, read_amounts};
 
 /// Below this the reader is guessing.
 const SURE: f32 = 0.45;
@@ -17,20 +16,27 @@ const MOST_PHRASES: usize = 6;
 const MOST_CUTS: usize = 6;
 const STANDING_STILL: &str = "stand";
 
-/// One action of a beat.
+/// What the denoiser is told of one step.
 #[derive(Clone)]
-pub(super) struct Phrase<'a> {
-    /// The denoiser's text condition.
-    pub text: Vec<f32>,
-    pub action: &'a Action,
-    pub amounts: Amounts,
+pub struct Phrase {
+    /// Its text condition.
+    pub(super) text: Vec<f32>,
+    /// The joints that make it, if it is a gesture that suits any stance.
+    pub(super) joints: Vec<usize>,
     /// A gesture that is made meanwhile.
-    pub layer: Option<Box<Phrase<'a>>>,
+    pub(super) layer: Option<Box<Phrase>>,
+}
+
+pub(super) fn layer(step: &mut Step<Phrase>, gesture: Step<Phrase>) {
+    step.description = format!("{} with {}", step.description, gesture.description);
+    step.action.layer = Some(Box::new(gesture.action));
 }
 
 struct Reading<'a> {
     words: String,
-    phrase: Phrase<'a>,
+    phrase: Step<Phrase>,
+    travels: bool,
+    has_other_length: bool,
     /// The likelihood and the example of each known action, the likeliest first.
     ranked: Vec<(f32, &'a str)>,
     /// How surely it is a known action. The two likeliest count, since a prompt may fall between near neighbours.
@@ -54,34 +60,31 @@ impl Reading<'_> {
 }
 
 pub(super) struct Script<'a> {
-    model: &'a Model,
-    encode: Encode<'a>,
-    pub phrases: Vec<Phrase<'a>>,
-    pub warnings: Vec<String>,
+    builtin: Builtin<'a>,
+    phrases: Vec<Step<Phrase>>,
+    warnings: Vec<String>,
 }
 
 impl<'a> Script<'a> {
-    pub fn read(model: &'a Model, encode: Encode<'a>, prompt: &str) -> Result<Self> {
+    pub fn read(builtin: Builtin<'a>, prompt: &str) -> Result<director::Reading<Phrase>> {
         let mut script = Self {
-            model,
-            encode,
+            builtin,
             phrases: Vec::new(),
             warnings: Vec::new(),
         };
         let whole = script.reading(prompt)?;
         script.add(whole, false, MOST_PHRASES - 1)?;
-        Ok(script)
-    }
-
-    /// An action that the prompt leaves unsaid.
-    pub fn implied(&self, words: &str) -> Result<Phrase<'a>> {
-        Ok(self.reading(words)?.phrase)
+        Ok(director::Reading {
+            steps: script.phrases,
+            warnings: script.warnings,
+        })
     }
 
     fn reading(&self, words: &str) -> Result<Reading<'a>> {
-        let (amounts, plain) = amounts::extract(words);
-        let (text, likelihoods) = self.model.read(&(self.encode)(&plain)?)?;
-        let actions = &self.model.manifest.actions;
+        let Builtin { model, encode } = self.builtin;
+        let stated = read_amounts(words);
+        let (text, likelihoods) = model.read(&encode(&stated.rest)?)?;
+        let actions = &model.manifest.actions;
         let mut ranked: Vec<_> = likelihoods
             .iter()
             .zip(actions)
@@ -89,15 +92,27 @@ impl<'a> Script<'a> {
             .collect();
         ranked.sort_by(|(a, _), (b, _)| b.total_cmp(a));
         let unknown = 1.0 - ranked.iter().map(|it| it.0).sum::<f32>();
+        let action = ranked[0].1;
+        let seconds = (action.frames as f64 / FPS) as f32;
+        let timing = match action.frames {
+            0 if action.travels => Timing::Gait,
+            0 => Timing::Ongoing,
+            _ => Timing::Event { seconds },
+        };
+        let phrase = Phrase {
+            text,
+            joints: action.joints.clone(),
+            layer: None,
+        };
         Ok(Reading {
             sureness: ranked.iter().take(2).map(|it| it.0).sum::<f32>() - 2.0 * unknown,
             words: words.to_owned(),
-            phrase: Phrase {
-                text,
-                action: ranked[0].1,
-                amounts,
-                layer: None,
+            phrase: Step {
+                amounts: stated.amounts,
+                ..Step::new(phrase, action.example.clone(), timing, action.speed)
             },
+            travels: action.travels,
+            has_other_length: stated.has_other_length,
             ranked: ranked
                 .iter()
                 .map(|&(&likelihood, action)| (likelihood, action.example.as_str()))
@@ -124,7 +139,7 @@ impl<'a> Script<'a> {
         let Some(last) = self
             .phrases
             .last_mut()
-            .filter(|last| is_meanwhile && last.layer.is_none())
+            .filter(|last| is_meanwhile && last.action.layer.is_none())
         else {
             self.phrases.push(phrase);
             return Ok(());
@@ -133,10 +148,10 @@ impl<'a> Script<'a> {
             // "Wave while walking": the whole-body action carries the gesture.
             std::mem::swap(last, &mut phrase);
         }
-        if phrase.action.joints.is_empty() || last.action.frames > 0 {
+        if phrase.action.joints.is_empty() || matches!(last.timing, Timing::Event { .. }) {
             self.phrases.push(phrase);
         } else {
-            last.layer = Some(Box::new(phrase));
+            layer(last, phrase);
         }
         Ok(())
     }
@@ -165,7 +180,7 @@ impl<'a> Script<'a> {
                 nearest.join("\", \"")
             ));
         }
-        if reading.phrase.amounts.has_other_length {
+        if reading.has_other_length {
             self.warnings.push(format!(
                 "the height or size in \"{words}\" is not followed. Use a Path or a Reach"
             ));
@@ -182,7 +197,7 @@ fn parts_actions(whole: &Reading, joint: Joint, halves: [&Reading; 2]) -> bool {
     // "Run and jump" is one action, which neither half names.
     let is_idiom = whole.ranked[0].0 > CLEAR && halves.iter().all(|half| half.example() != whole.example());
     // "Crouch and keep still" must not stand up again.
-    let is_pause = second.example() == STANDING_STILL && !first.phrase.action.travels;
+    let is_pause = second.example() == STANDING_STILL && !first.travels;
     let are_two = !is_repeat && !is_idiom && !is_pause && weaker >= if whole.is_known() { CLEAR } else { SURE };
     // It is cut off so as to be warned of.
     let has_unknown = whole.linked > CLEAR && stronger > CLEAR && weaker < 0.0;
@@ -190,6 +205,6 @@ fn parts_actions(whole: &Reading, joint: Joint, halves: [&Reading; 2]) -> bool {
         Joint::Then => stronger >= SURE && !is_pause,
         Joint::And => whole.linked > 0.5 && are_two || has_unknown,
         Joint::While => are_two && halves.iter().any(|half| !half.phrase.action.joints.is_empty()) || has_unknown,
-        Joint::Into => whole.linked > 0.5 && are_two && second.ranked[0].0 > 0.9 && !second.phrase.action.travels,
+        Joint::Into => whole.linked > 0.5 && are_two && second.ranked[0].0 > 0.9 && !second.travels,
     }
 }

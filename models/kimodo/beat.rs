@@ -1,77 +1,99 @@
-//! From a request to a clip: its segments, noise, neighbours and guides.
+//! Kimodo as a [`MotionModel`]. It takes a whole prompt as one step, and chains its own segments as the reference does.
 
-use glam::Vec2;
-use kinegraph_motion::Clip;
-use kinegraph_motion::guide::{Guide, Options};
-use rand::SeedableRng;
-use rand_chacha::ChaCha8Rng;
-use rand_distr::{Distribution, StandardNormal};
+use std::sync::Arc;
 
-use super::direction::{direct, needs_draft};
-use super::features::{self, FEATURES, Frame, HEADING};
-use super::neighbour::{Edge, Neighbour};
-use super::observed::{Key, observe, pin};
+use glam::{Vec2, Vec3, Vec3Swizzles};
+use kinegraph_motion::{Character, Clip};
+
+use super::features::{self, Frame, HEADING};
+use super::keys::{ground, keys};
+use super::observed::{Observed, observe, pin};
+use super::smooth_root::smooth_root;
+use super::soma::{self, Posture};
 use super::timeline::{OVERLAP, Segment, Start};
-use super::{Model, Request, Settings, constraints};
+use super::{Checkpoint, FEATURES, Model, Settings};
+use crate::director::{
+    Conditions, Limits, MotionModel, Reading, Request, Root, SEAM_FRAMES, Sampling, Step, Take, Timing, read_amounts,
+};
 use crate::{Error, Monitor, Result};
 
 /// The longest clip that the model was trained on.
-const MOST_SEGMENT_FRAMES: usize = 300;
+const MAX_SEGMENT_FRAMES: usize = 300;
 const DRAFT_STEPS: usize = 10;
+/// Metres a second, for a stated distance that the draft does not set out on.
+const WALKING_SPEED: f32 = 1.2;
 
-struct Plan<'a> {
-    model: &'a Model,
-    request: &'a Request<'a>,
-    after: Option<Neighbour>,
-    before: Option<Neighbour>,
-    floor: f32,
-    /// The new frames of each segment. The last has those that it shares with `before` too.
-    lengths: Vec<usize>,
+/// A loaded model, set up for one prompt.
+#[derive(Clone, Copy)]
+pub struct Kimodo<'a> {
+    /// The networks.
+    pub model: &'a Model,
+    /// The prompt's embedding. Without one, only the constraints steer.
+    pub text: Option<&'a [f32]>,
+    /// How to sample, where the request does not say.
+    pub settings: Settings,
 }
 
-impl Model {
-    /// Samples a clip of [`super::character`]. One request gives the same bytes every time on one machine and runner.
-    ///
-    /// The model only comes near to its guides: `guide::solve` makes them exact.
-    pub fn generate(&self, request: &Request, monitor: &dyn Monitor) -> Result<Clip> {
-        let _span = tracing::info_span!("kimodo", frames = request.frames, seed = request.seed).entered();
-        request.check(&self.checkpoint)?;
-        let after = request.after.map(|clip| Neighbour::new(clip, Edge::Tail)).transpose()?;
-        let before = request
-            .before
-            .map(|clip| Neighbour::new(clip, Edge::Head))
-            .transpose()?;
-        let floor = after
-            .as_ref()
-            .or(before.as_ref())
-            .map_or(0.0, |neighbour| neighbour.floor);
-        let plan = Plan {
-            model: self,
-            request,
-            after,
-            before,
-            floor,
-            lengths: request.lengths(),
-        };
+impl MotionModel for Kimodo<'_> {
+    type Action = ();
 
-        let mut keys = Vec::new();
-        for native in request.guides.iter().filter_map(|guide| guide.native.as_deref()) {
-            keys.extend(constraints::keys(native).map_err(Error::Unsuitable)?);
+    fn character(&self) -> &Arc<Character> {
+        soma::character()
+    }
+
+    fn limits(&self) -> Limits {
+        Limits {
+            longest_window: usize::MAX,
+            context_frames: OVERLAP,
+            steps: self.settings.steps,
+            draft_steps: DRAFT_STEPS,
+            guidance: self.settings.text_weight,
+            needs_whole_poses: true,
+            reads_native: true,
         }
-        let drafted: Vec<Guide> = request
-            .guides
-            .iter()
-            .filter(|guide| needs_draft(guide))
-            .cloned()
-            .collect();
-        let draft = Settings {
-            steps: request.settings.steps.min(DRAFT_STEPS),
-            ..request.settings
+    }
+
+    fn read(&self, prompt: &str) -> Result<Reading<()>> {
+        read(prompt)
+    }
+
+    fn roots(&self, clip: &Clip) -> Vec<Root> {
+        let hips: Vec<Vec2> = clip.poses().map(|pose| pose[0].translation.xz()).collect();
+        let root = |(at, root): (Vec2, Root)| Root::new(features::on_floor(at), root.heading);
+        smooth_root(&hips)
+            .into_iter()
+            .zip(Root::track(clip))
+            .map(root)
+            .collect()
+    }
+
+    fn sample(&self, _: &Step<()>, given: &Conditions, sampling: &Sampling, monitor: &dyn Monitor) -> Result<Take> {
+        let mut observed = observe(&keys(given)?, given.frames);
+        match &given.lead_out {
+            // Its keys are places in the shot, so it cannot be given a lead-out whose place is open.
+            Some(_) if given.root.is_empty() => observed.extend([Observed::NOTHING; OVERLAP]),
+            Some(lead_out) => observed.extend(pin(&raw_frames(lead_out))),
+            None => {}
+        }
+        let tail = given.lead_in.as_ref().map(raw_frames);
+        let first = &observed[0];
+        let keyed_heading = (first.mask[HEADING] == 1.0).then(|| Vec2::from_slice(&first.values[HEADING..]).to_angle());
+        let start = match &tail {
+            Some(tail) => Start::After(tail),
+            None => Start::At {
+                origin: given.root.first().map_or(Vec2::ZERO, |root| root.at.xz()),
+                heading: given.heading.or(keyed_heading).unwrap_or(0.0),
+            },
         };
-        let steps = request.settings.steps + if drafted.is_empty() { 0 } else { draft.steps };
+        let segments = self.segments(given, &observed, sampling);
+        let settings = Settings {
+            steps: sampling.steps,
+            text_weight: sampling.guidance,
+            ..self.settings
+        };
+        let total = (sampling.steps * segments.len()) as u64;
         let mut done = 0;
-        let total = (steps * plan.lengths.len()) as u64;
-        let mut stepped = || {
+        let raw = self.model.sample_timeline(segments, &start, &settings, &mut || {
             done += 1;
             monitor.sampled(done, total);
             if monitor.is_cancelled() {
@@ -79,149 +101,93 @@ impl Model {
             } else {
                 Ok(())
             }
-        };
-        let mut start = None;
-        if !drafted.is_empty() {
-            let keep_start = plan.after.is_some();
-            let keep_end = plan.before.is_some();
-            let options = Options {
-                keep_start,
-                keep_end,
-                ..Options::default()
-            };
-            let direction = direct(
-                plan.sample(&keys, None, &draft, &mut stepped)?,
-                drafted,
-                &options,
-                floor,
-            )?;
-            keys.extend(direction.keys);
-            start = direction.start;
+        })?;
+
+        let lead = tail.as_ref().map_or(0, Vec::len);
+        let mut clip = features::decode_clip(&raw);
+        let mut roots = Root::track(&clip);
+        for (frame, (pose, root)) in clip.poses_mut().zip(&mut roots).enumerate() {
+            let ground = ground(given, frame.saturating_sub(lead).min(given.frames - 1));
+            pose[0].translation.y += ground;
+            root.at = features::on_floor(features::root(&raw[frame])).with_y(ground);
         }
-        plan.sample(&keys, start, &request.settings, &mut stepped)
+        let end = lead + given.frames + given.lead_out.as_ref().map_or(0, |_| SEAM_FRAMES);
+        Ok(Take { clip, roots }.slice(lead.saturating_sub(SEAM_FRAMES)..end))
     }
 }
 
-impl Plan<'_> {
-    fn sample(
-        &self,
-        keys: &[Key],
-        start: Option<(Vec2, f32)>,
-        settings: &Settings,
-        stepped: &mut dyn FnMut() -> Result<()>,
-    ) -> Result<Clip> {
-        let mut observed = observe(keys, self.request.frames);
-        let first = &observed[0];
-        let keyed_heading = (first.mask[HEADING] == 1.0).then(|| Vec2::from_slice(&first.values[HEADING..]).to_angle());
-        let heading = self
-            .request
-            .heading
-            .or(keyed_heading)
-            .or(start.map(|start| start.1))
-            .unwrap_or(0.0);
-        let tail = self.after.as_ref().map(|after| after.frames(self.floor));
-        let start = match &tail {
-            Some(tail) => Start::After(tail),
-            None => Start::At {
-                origin: start.map_or(Vec2::ZERO, |start| start.0),
-                heading,
-            },
+impl<'a> Kimodo<'a> {
+    /// Equal parts, as few as will do. The last also has the frames of any lead-out.
+    fn segments(&self, given: &Conditions, mut observed: &'a [Observed], sampling: &Sampling) -> Vec<Segment<'a>> {
+        let count = given.frames.div_ceil(MAX_SEGMENT_FRAMES);
+        let mut noise = sampling.noise.clone();
+        let segment = |index: usize| {
+            let new = (given.frames + count - 1 - index) / count;
+            let before = if index > 0 || given.lead_in.is_some() {
+                OVERLAP
+            } else {
+                0
+            };
+            let after = if index + 1 == count { observed.len() - new } else { 0 };
+            Segment {
+                text: self.text,
+                observed: observed.split_off(..new + after).unwrap_or_default(),
+                noise: [noise.shared_rows(before), noise.new_rows(new), noise.shared_rows(after)].concat(),
+            }
         };
-        observed.extend(self.before.iter().flat_map(|before| pin(&before.frames(self.floor))));
-        let mut rest = &observed[..];
-        let segment = |(&length, noise): (&usize, Vec<Frame>)| Segment {
-            text: self.request.text,
-            observed: rest.split_off(..length).unwrap_or_default(),
-            noise,
-        };
-        let segments = self
-            .lengths
-            .iter()
-            .zip(self.request.noise_by_segment())
-            .map(segment)
-            .collect();
-        let mut clip = features::decode_clip(&self.model.sample_timeline(segments, &start, settings, stepped)?);
-        clip.poses_mut().for_each(|pose| pose[0].translation.y += self.floor);
-        self.after
-            .iter()
-            .chain(&self.before)
-            .for_each(|neighbour| neighbour.join(&mut clip));
-        Ok(clip)
+        (0..count).map(segment).collect()
     }
 }
 
-impl Request<'_> {
-    /// Fails if `checkpoint` cannot do this. It is quick, so can come before any loading.
-    pub fn check(&self, checkpoint: &super::Checkpoint) -> Result<()> {
-        let config = &checkpoint.config;
-        let steps = self.settings.steps;
-        let frames = self.frames;
-        let fault = if frames < 2 {
-            "Kimodo needs a beat of at least two frames".into()
-        } else if !(2..=config.base_steps).contains(&steps) {
-            format!(
+/// With the ground brought to zero.
+pub(super) fn raw_frames(lead: &Take) -> Vec<Frame> {
+    let posture = |(pose, root): (_, &Root)| Posture::of(pose).moved(Vec3::NEG_Y * root.at.y);
+    let postures: Vec<Posture> = lead.clip.poses().zip(&lead.roots).map(posture).collect();
+    let roots: Vec<Vec2> = lead.roots.iter().map(|root| root.at.xz()).collect();
+    features::encode_over(&postures, &roots)
+}
+
+/// The encoder takes the words, so only the numbers are read here.
+fn read(prompt: &str) -> Result<Reading<()>> {
+    let stated = read_amounts(prompt);
+    if stated.has_several {
+        return Err(Error::Prompt(
+            "Kimodo takes a prompt as a whole, so it can hold only one distance, one speed and one angle. \
+             Give each action its own beat"
+                .into(),
+        ));
+    }
+    let mut step = Step::new((), format!("\"{prompt}\" as a whole"), Timing::Unknown, WALKING_SPEED);
+    step.amounts = stated.amounts;
+    step.amounts.turn.take_if(|_| stated.is_turn_named);
+    Ok(Reading {
+        steps: vec![step],
+        warnings: Vec::new(),
+    })
+}
+
+impl Checkpoint {
+    /// Fails if it cannot do this. It is quick, so can come before any loading.
+    pub fn check(&self, request: &Request, text: Option<&[f32]>) -> Result<()> {
+        read(request.prompt)?;
+        let config = &self.config;
+        if let Some(steps) = request.steps.filter(|steps| !(2..=config.base_steps).contains(steps)) {
+            return Err(Error::Unsuitable(format!(
                 "Kimodo takes 2 to {} `steps`, not {steps}. It is meant for 50 to 200",
                 config.base_steps
-            )
-        } else if let Some(text) = self.text.filter(|text| text.len() != config.text_width) {
-            let found = text.len();
-            let wanted = config.text_width;
-            format!("the embedding has {found} numbers, and this model takes {wanted}. Use one from its own encoder")
-        } else if let Some(noise) = self.noise.filter(|it| ![frames, self.rows()].contains(&it.len())) {
-            let shared = Some(self.rows()).filter(|&rows| rows != frames);
-            let or = shared
-                .map(|rows| format!(", or {rows} with the frames that segments share"))
-                .unwrap_or_default();
-            format!(
-                "`noise` has {} rows, and must have one for each of the beat's {frames} frames{or}",
-                noise.len()
-            )
-        } else {
-            return Ok(());
-        };
-        Err(Error::Unsuitable(fault))
-    }
-
-    /// Equal parts, as few as will do.
-    fn lengths(&self) -> Vec<usize> {
-        let count = self.frames.div_ceil(MOST_SEGMENT_FRAMES);
-        let mut lengths: Vec<_> = (0..count)
-            .map(|segment| (self.frames + count - 1 - segment) / count)
-            .collect();
-        lengths[count - 1] += if self.before.is_some() { OVERLAP } else { 0 };
-        lengths
-    }
-
-    /// How many frames each segment shares with what comes before it.
-    fn overlaps(&self) -> impl Iterator<Item = usize> {
-        std::iter::once(if self.after.is_some() { OVERLAP } else { 0 }).chain(std::iter::repeat(OVERLAP))
-    }
-
-    /// All the frames that are sampled.
-    fn rows(&self) -> usize {
-        self.lengths()
-            .into_iter()
-            .zip(self.overlaps())
-            .map(|(length, overlap)| length + overlap)
-            .sum()
-    }
-
-    /// The seed gives whatever `noise` does not.
-    fn noise_by_segment(&self) -> Vec<Vec<Frame>> {
-        let mut random = ChaCha8Rng::seed_from_u64(self.seed);
-        let mut given = self.noise.unwrap_or_default().iter().copied();
-        let covers_overlaps = given.len() == self.rows();
-        let segment = |(length, overlap): (usize, usize)| {
-            let row = |row: usize| {
-                let given = if row >= overlap || covers_overlaps {
-                    given.next()
-                } else {
-                    None
-                };
-                given.unwrap_or_else(|| [(); FEATURES].map(|()| StandardNormal.sample(&mut random)))
-            };
-            (0..overlap + length).map(row).collect()
-        };
-        self.lengths().into_iter().zip(self.overlaps()).map(segment).collect()
+            )));
+        }
+        if let Some(text) = text.filter(|text| text.len() != config.text_width) {
+            return Err(Error::Unsuitable(format!(
+                "the embedding has {} numbers, and this model takes {}. Use one from its own encoder",
+                text.len(),
+                config.text_width
+            )));
+        }
+        let neighbours = request.after.iter().chain(&request.before).count();
+        let shared = OVERLAP * (request.frames.div_ceil(MAX_SEGMENT_FRAMES).saturating_sub(1) + neighbours);
+        request
+            .noise
+            .map_or(Ok(()), |it| it.check(request.frames, FEATURES, shared))
     }
 }

@@ -70,7 +70,12 @@ pub(super) fn rotation_columns(rotation: Quat) -> [f32; 6] {
 
 /// Raw features of at least two poses.
 pub(super) fn encode(postures: &[Posture]) -> Vec<Frame> {
-    let roots = smooth_root(&postures.iter().map(|posture| posture.hips().xz()).collect::<Vec<_>>());
+    let hips: Vec<Vec2> = postures.iter().map(|posture| posture.hips().xz()).collect();
+    encode_over(postures, &smooth_root(&hips))
+}
+
+/// The same, over a smooth root that is already known.
+pub(super) fn encode_over(postures: &[Posture], roots: &[Vec2]) -> Vec<Frame> {
     let encode = |(index, posture): (usize, &Posture)| {
         let mut frame = [0.0; FEATURES];
         let below = on_floor(roots[index]);

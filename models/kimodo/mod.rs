@@ -7,11 +7,13 @@ mod checkpoint;
 mod config;
 mod constraints;
 mod denoiser;
-mod direction;
+pub mod embeddings;
 mod features;
 mod graphs;
-mod neighbour;
+mod keys;
 mod observed;
+mod options;
+mod provider;
 mod releases;
 mod sampler;
 mod smooth_root;
@@ -24,24 +26,22 @@ mod timeline;
 
 use std::fmt;
 
-use kinegraph_motion::Clip;
-use kinegraph_motion::guide::Guide;
-
+pub use self::beat::Kimodo;
 pub use self::checkpoint::Checkpoint;
 use self::checkpoint::LOCAL_ROOT;
 pub use self::constraints::read_constraints;
 pub use self::features::FEATURES;
 use self::features::ROOT;
+pub use self::options::Options;
+pub(crate) use self::provider::KimodoProvider;
 pub(crate) use self::releases::releases;
 pub use self::releases::{DEFAULT_RELEASE, Source};
 pub use self::soma::character;
 use self::stage::Stage;
 pub use self::text::{EncoderSource, TextEncoder, Tokens, embedding_file_name, sanitise};
+use crate::director::FPS;
 use crate::runtime::machine::check_memory;
 use crate::{Backend, Device, Monitor, Result};
-
-/// The frame rate of every Kimodo clip.
-pub const FPS: f64 = 30.0;
 
 /// How the passes with and without the conditions are mixed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -98,7 +98,6 @@ impl fmt::Display for Runner {
 
 /// How to sample. The default is the reference's.
 #[derive(Clone, Copy, Debug)]
-#[non_exhaustive]
 pub struct Settings {
     /// For each ten seconds.
     pub steps: usize,
@@ -119,30 +118,6 @@ impl Default for Settings {
             constraint_weight: 2.0,
         }
     }
-}
-
-/// What to generate.
-#[derive(Clone, Copy, Default)]
-#[non_exhaustive]
-pub struct Request<'a> {
-    /// The prompt's embedding. Without one, only the constraints steer.
-    pub text: Option<&'a [f32]>,
-    /// The length of the clip.
-    pub frames: usize,
-    /// Decides the noise.
-    pub seed: u64,
-    /// In place of the seed's.
-    pub noise: Option<&'a [[f32; FEATURES]]>,
-    /// Where the character faces at first, in radians about +Y, when there is no `after`.
-    pub heading: Option<f32>,
-    /// The clip whose last frame comes just before the first new one.
-    pub after: Option<&'a Clip>,
-    /// The clip whose first frame comes just after the last new one.
-    pub before: Option<&'a Clip>,
-    /// In shot space.
-    pub guides: &'a [Guide],
-    /// How to sample.
-    pub settings: Settings,
 }
 
 /// Both stages, loaded.

@@ -144,12 +144,6 @@ impl Posture {
         )
     }
 
-    /// About the vertical through `pivot`.
-    pub fn turned(&self, radians: f32, pivot: Vec3) -> Self {
-        let turn = Transform::new(pivot, Quat::from_rotation_y(radians)) * Transform::new(-pivot, Quat::IDENTITY);
-        Self(self.0.iter().map(|&joint| turn * joint).collect())
-    }
-
     pub fn local_rotations(&self) -> impl Iterator<Item = Quat> {
         SOMA.reduced
             .to_local(&self.0)

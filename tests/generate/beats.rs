@@ -4,7 +4,8 @@ use std::cell::Cell;
 use std::fs;
 
 use kinegraph_formats::{ReadOptions, read_clip};
-use kinegraph_models::{Error, Monitor, Request};
+use kinegraph_models::director::{Request, direct};
+use kinegraph_models::{Error, Monitor};
 use kinegraph_motion::heading::headings;
 use kinegraph_motion::rotation::wrap_angle;
 use kinegraph_motion::{Clip, contact, stitch};
@@ -136,7 +137,11 @@ fn cancelling_stops_at_the_next_step() {
     let Some(text) = encoded("walk") else { return };
     let monitor = Impatient(Cell::new(0));
     assert!(matches!(
-        MODEL.generate(&Request::new("walk", 900, 0), &|_| Ok(text.clone()), &monitor),
+        direct(
+            &MODEL.with_encoder(&|_| Ok(text.clone())),
+            &Request::new("walk", 900, 0),
+            &monitor
+        ),
         Err(Error::Cancelled)
     ));
     assert_eq!(monitor.0.get(), 2);

@@ -1,6 +1,6 @@
 //! Beats that must meet their neighbours.
 
-use kinegraph_models::Request;
+use kinegraph_models::director::Request;
 use kinegraph_motion::edit::trim;
 use kinegraph_motion::{Clip, stitch};
 

@@ -2,6 +2,7 @@
 
 mod beats;
 mod bridges;
+mod director;
 mod nodes;
 mod steering;
 mod text_encoder;
@@ -10,7 +11,8 @@ mod wording;
 use std::sync::LazyLock;
 
 use glam::Vec3;
-use kinegraph_models::{Backend, Error, Generated, Model, Request, TextEncoding, Weights, encode_text};
+use kinegraph_models::director::{Generated, Request};
+use kinegraph_models::{Backend, Error, Model, TextEncoding, Weights, encode_text};
 use kinegraph_motion::Clip;
 
 use crate::support::skip_without_tool;
@@ -28,13 +30,19 @@ pub fn encoded(text: &str) -> Option<TextEncoding> {
     }
 }
 
-fn perform(request: &Request) -> Option<Generated> {
+/// Before the solver has made any guides exact.
+fn attempt(request: &Request) -> Option<Result<Generated, Error>> {
     encoded("walk")?;
-    Some(
-        MODEL
-            .generate(request, &|words| encode_text(words, Backend::best(), &()), &())
-            .unwrap(),
-    )
+    let encode = |words: &str| encode_text(words, Backend::best(), &());
+    Some(kinegraph_models::director::perform(
+        &MODEL.with_encoder(&encode),
+        request,
+        &(),
+    ))
+}
+
+fn perform(request: &Request) -> Option<Generated> {
+    attempt(request).map(Result::unwrap)
 }
 
 fn beat(text: &str, frames: usize, seed: u64, after: Option<&Clip>) -> Option<Clip> {

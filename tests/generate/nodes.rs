@@ -147,3 +147,35 @@ fn a_recipe_sets_defaults_that_diffuse_can_override() {
     assert!(export("recipe = 'Combat'", "") != export("", ""));
     assert!(export("recipe = 'combat'", "steps = 10\nguidance = 2") == export("", ""));
 }
+
+#[test]
+fn kimodos_parameters_are_refused_on_the_built_in_model_unless_they_are_defaults() {
+    let check = |diffuse: &str| {
+        let project = Project::new();
+        project.write("graph.toml", graph("text = 'walk'", diffuse));
+        project.kinegraph(&["check", "graph.toml"])
+    };
+    for (name, value) in [
+        ("device", "'cuda'"),
+        ("precision", "'int8'"),
+        ("guidance_type", "'nocfg'"),
+        ("constraint_guidance", "2"),
+        ("text_encoder", "'llama'"),
+    ] {
+        let refusal = format!("`{name}` is for Kimodo, and the built-in model cannot use it");
+        check(&format!("{name} = {value}")).exits(2).says(&refusal);
+    }
+    check("device = 'auto'\nprecision = 'float32'").ok();
+}
+
+#[test]
+fn a_beat_notes_its_steps_and_where_it_ends() {
+    let Some(_) = encoded("walk") else { return };
+    let graph = graph("text = 'walk 2 meters, then sit down'\nseconds = 4", "heading = 90");
+    let notes = Project::new().run_graph(&graph).ok().notes("beat");
+    assert!(notes[0].starts_with("read as: walk") && notes[0].contains("2 m (0-") && notes[0].contains("then sit"));
+    assert!(
+        notes[1].starts_with("ends at [1.") || notes[1].starts_with("ends at [2.0"),
+        "{notes:?}"
+    );
+}

@@ -1,7 +1,7 @@
 //! Guides steer the sampler itself: these look at its output before the solver has made them exact.
 
 use glam::Vec3;
-use kinegraph_models::Request;
+use kinegraph_models::director::Request;
 use kinegraph_motion::guide::{Guide, Kind, Options, Part, Path, Reach, solve, take_pose};
 use kinegraph_motion::heading::{ground_frame, headings};
 use kinegraph_motion::rotation::wrap_angle;

@@ -1,12 +1,12 @@
 //! Amounts and several actions in one prompt, and prompts that the model does not know.
 
-use kinegraph_models::Request;
+use kinegraph_models::director::Request;
 use kinegraph_motion::heading::headings;
 
-use super::{beat, highest, hips, perform, track};
+use super::{attempt, beat, highest, hips, perform, track};
 
 #[test]
-fn stated_distances_and_speeds_hold_within_a_tenth() {
+fn stated_distances_hold_within_3_percent() {
     let Some(walk) = beat("walk forward", 45, 0, None) else {
         return;
     };
@@ -16,19 +16,39 @@ fn stated_distances_and_speeds_hold_within_a_tenth() {
         ("walk 5 m", 90, 5.0),
         ("walk backwards six feet", 90, 1.83),
         ("jump forward 2 metres", 60, 2.0),
-        ("run at 4 m/s", 90, 12.0),
+        ("run 5 meters then turn around", 150, 5.0),
+        ("walk 2 m, then wave", 150, 2.0),
     ];
     for (seed, (text, frames, metres)) in (0..).zip(cases) {
         for after in [None, Some(&walk)] {
             let path = hips(&beat(text, frames, seed, after).unwrap());
             let travelled = (path[frames - 1] - path[0]).with_y(0.0).length();
-            assert!((travelled / metres - 1.0).abs() < 0.1, "{text}: {travelled}");
+            assert!((travelled / metres - 1.0).abs() < 0.03, "{text}: {travelled}");
         }
     }
 }
 
 #[test]
-fn stated_turns_hold_within_a_tenth() {
+fn stated_speeds_hold_within_3_percent_through_the_steady_part() {
+    let Some(wave) = beat("wave", 45, 0, None) else { return };
+    let cases = [
+        ("walk forward at 1.5 m/s", 1.5),
+        ("run at 4 m/s", 4.0),
+        ("walk at 1 m/s, then sit down", 1.0),
+    ];
+    for (seed, (text, speed)) in (0..).zip(cases) {
+        for after in [None, Some(&wave)] {
+            let path = hips(&beat(text, 240, seed, after).unwrap());
+            for second in path[30..170].windows(31) {
+                let found = (second[30] - second[0]).with_y(0.0).length();
+                assert!((found / speed - 1.0).abs() < 0.03, "{text}: {found}");
+            }
+        }
+    }
+}
+
+#[test]
+fn stated_turns_hold_within_3_percent() {
     let cases = [
         ("spin 360 degrees to the left", 360.0),
         ("turn right 90 degrees", -90.0),
@@ -37,7 +57,7 @@ fn stated_turns_hold_within_a_tenth() {
     for (seed, (text, degrees)) in (0..).zip(cases) {
         let Some(clip) = beat(text, 75, seed, None) else { return };
         let turned = (headings(&clip)[74] - headings(&clip)[0]).to_degrees();
-        assert!((turned / degrees - 1.0).abs() < 0.1, "{text}: {turned}");
+        assert!((turned / degrees - 1.0).abs() < 0.03, "{text}: {turned}");
     }
 }
 
@@ -80,7 +100,8 @@ fn what_cannot_be_done_is_said() {
             .unwrap()
             .contains("does not know \"play the guitar\"")
     );
-    assert!(warnings("run 500 meters").unwrap().contains("too far"));
+    let refusal = attempt(&Request::new("run 100 meters", 60, 0)).unwrap().err().unwrap();
+    assert!(refusal.to_string().contains("must be at least"), "{refusal}");
     assert!(warnings("jump 2 meters high").unwrap().contains("height"));
     assert_eq!(warnings("a tired knight sits down on a bench").unwrap(), "");
 }

@@ -56,7 +56,7 @@ fn faulty_settings_and_arrays_are_named() {
         .says("narrow.npy has the shape [30, 4]");
     run(&project, &["beat.noise=short.npy"])
         .exits(1)
-        .says("2 rows")
+        .says("[2, 369]")
         .says("30 frames");
     run(&project, &["prompt.embedding=three.npy"])
         .exits(1)

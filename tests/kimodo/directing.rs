@@ -3,6 +3,7 @@
 
 use glam::Vec3;
 use kinegraph_motion::Clip;
+use kinegraph_motion::heading::headings;
 
 use super::fixtures::{GRAPH, open, project, run};
 use crate::support::shared;
@@ -71,6 +72,33 @@ fn guides_are_met_on_soma() {
             .distance(Vec3::new(0.1, 0.0, 0.3))
             < 0.03
     );
+}
+
+#[test]
+fn stated_amounts_hold_and_impossible_ones_are_refused() {
+    let project = project();
+    let beat = |text: &str| {
+        run(&project, &["prompt.seconds=4", &format!("prompt.text={text}")]).ok();
+        open(&project.path("beat.npz"))
+    };
+    let covered = |clip: &Clip, from, to| (hips(clip, to) - hips(clip, from)).with_y(0.0).length();
+    let distance = covered(&beat("A person walks 3 metres"), 0, 119);
+    assert!((distance / 3.0 - 1.0).abs() < 0.03, "{distance}");
+    let speed = covered(&beat("A person runs at 4 m/s"), 30, 90) / 2.0;
+    assert!((speed / 4.0 - 1.0).abs() < 0.03, "{speed}");
+    let turns = headings(&beat("A person turns left 90 degrees"));
+    assert!(((turns[119] - turns[0]).to_degrees() / 90.0 - 1.0).abs() < 0.03);
+
+    run(&project, &["prompt.text=walk 1 m then run 2 m"])
+        .exits(1)
+        .says("its own beat");
+    project.write(
+        "graph.toml",
+        format!("{GRAPH}far = {{ type = 'Path', points = [[0, 0], [0, 20]] }}"),
+    );
+    run(&project, &["beat.guides=['far']"])
+        .exits(1)
+        .says("must be at least 1.7 seconds long");
 }
 
 #[test]

@@ -1,26 +1,93 @@
 //! What guides and neighbours tell the model. A real run stands in for its draft.
 
-use glam::{Vec2, Vec3, Vec3Swizzles};
-use kinegraph_motion::guide::{Guide, Kind, Options, Part, Parts, Path, Reach, take_pose};
-use kinegraph_motion::mannequin::mannequin;
-use kinegraph_motion::{Clip, Side, resample, retarget};
+use std::cell::RefCell;
+use std::sync::Arc;
 
-use super::super::direction::direct;
+use glam::{Vec2, Vec3, Vec3Swizzles};
+use kinegraph_motion::guide::{Guide, Kind, Part, Parts, Path, Reach, take_pose};
+use kinegraph_motion::mannequin::mannequin;
+use kinegraph_motion::{Character, Clip, Side, resample, retarget};
+
+use super::super::beat::raw_frames;
 use super::super::features::{self, Frame};
-use super::super::neighbour::{Edge, Neighbour};
 use super::super::observed::{Demand, Key};
-use super::super::{Request, Settings, read_constraints, soma};
+use super::super::{Kimodo, Settings, keys, read_constraints, soma};
 use super::representation::{positions, world};
 use super::{Case, models, shared};
+use crate::director::{
+    Conditions, Limits, MotionModel, NoiseFile, Reading, Request, Root, SEAM_FRAMES, Sampling, Step, Take, perform,
+};
+use crate::{Monitor, Result, npy};
 
 fn run_and_leap() -> Option<Vec<Frame>> {
     Some(Case::open("encode")?.rows("expected_raw_features"))
 }
 
-fn keys(draft: &Clip, kind: Kind) -> Vec<Key> {
-    direct(draft.clone(), vec![Guide::new(kind)], &Options::default(), 0.0)
-        .unwrap()
-        .keys
+/// What Kimodo would have been told of its last sample.
+#[derive(Default)]
+struct Told {
+    keys: Vec<Key>,
+    leads: Vec<Take>,
+}
+
+/// Kimodo, with a real run in place of its samples.
+struct Replay<'a> {
+    kimodo: Kimodo<'a>,
+    run: Clip,
+    told: RefCell<Told>,
+}
+
+impl MotionModel for Replay<'_> {
+    type Action = ();
+
+    fn character(&self) -> &Arc<Character> {
+        self.kimodo.character()
+    }
+
+    fn limits(&self) -> Limits {
+        self.kimodo.limits()
+    }
+
+    fn read(&self, prompt: &str) -> Result<Reading<()>> {
+        self.kimodo.read(prompt)
+    }
+
+    fn roots(&self, clip: &Clip) -> Vec<Root> {
+        self.kimodo.roots(clip)
+    }
+
+    fn sample(&self, _: &Step<()>, given: &Conditions, _: &Sampling, _: &dyn Monitor) -> Result<Take> {
+        let leads: Vec<Take> = given.lead_in.iter().chain(&given.lead_out).cloned().collect();
+        let frames = given.frames + SEAM_FRAMES * leads.len();
+        let keys = keys::keys(given)?;
+        self.told.replace(Told { keys, leads });
+        let clip = self.run.clone();
+        let roots = self.roots(&clip);
+        Ok(Take { clip, roots }.slice(0..frames))
+    }
+}
+
+fn told(run: &Clip, request: &Request) -> Told {
+    let kimodo = Kimodo {
+        model: &models("tiny-a")[0],
+        text: None,
+        settings: Settings::default(),
+    };
+    let replay = Replay {
+        kimodo,
+        run: run.clone(),
+        told: RefCell::default(),
+    };
+    perform(&replay, request, &()).unwrap();
+    replay.told.take()
+}
+
+fn keys(run: &Clip, kind: Kind) -> Vec<Key> {
+    let request = Request {
+        guides: &[Guide::new(kind)],
+        ..Request::new("run", run.frame_count(), 0)
+    };
+    told(run, &request).keys
 }
 
 #[test]
@@ -36,18 +103,13 @@ fn a_path_pins_the_root_on_every_frame_from_its_start_to_its_end() {
         ],
         vec![],
     );
-    let direction = direct(
-        draft,
-        vec![Guide::new(Kind::Path(path.clone()))],
-        &Options::default(),
-        0.0,
-    )
-    .unwrap();
-    assert!(direction.keys.iter().map(|key| key.frame).eq(0..150));
-    assert!(direction.start.unwrap().0.distance(Vec2::new(20.0, 0.0)) < 1e-3);
-    assert!(direction.keys[149].root.distance(Vec2::new(26.0, 6.0)) < 1e-3);
+    let mut keys = keys(&draft, Kind::Path(path.clone()));
+    keys.retain(|key| matches!(key.demand, Demand::Root(None)));
+    assert!(keys.iter().map(|key| key.frame).eq(0..150));
+    assert!(keys[0].root.distance(Vec2::new(20.0, 0.0)) < 1e-3);
+    assert!(keys[149].root.distance(Vec2::new(26.0, 6.0)) < 1e-3);
     let curve = path.curve();
-    for point in direction.keys.iter().map(|key| features::on_floor(key.root)) {
+    for point in keys.iter().map(|key| features::on_floor(key.root)) {
         assert!(curve.point(curve.nearest(point, 0.0, curve.length())).distance(point) < 0.01);
     }
 }
@@ -59,7 +121,8 @@ fn a_far_reach_becomes_whole_poses_with_the_palm_on_it() {
     };
     let part = Part::Hand(Side::Right);
     let target = draft.pose(20)[0].translation.with_y(1.1) + Vec3::new(-1.5, 0.0, 0.5);
-    let keys = keys(&draft, Kind::Reach(Reach::new(part, target, 0.6, 0.7)));
+    let mut keys = keys(&draft, Kind::Reach(Reach::new(part, target, 0.6, 0.7)));
+    keys.retain(|key| !matches!(key.demand, Demand::Root(_)));
     assert_eq!(keys.iter().map(|key| key.frame).collect::<Vec<_>>(), [18, 21]);
     for key in keys {
         let Demand::Parts(posture, parts) = key.demand else {
@@ -104,10 +167,21 @@ fn a_neighbour_on_another_rig_rate_and_floor_gives_its_own_frames() {
     let Some(raw) = run_and_leap() else { return };
     let mut other = resample(&retarget(&features::decode_clip(&raw), &mannequin()).unwrap(), 60.0);
     other.poses_mut().for_each(|pose| pose[0].translation.y += 0.5);
-    for (edge, first) in [(Edge::Head, 0), (Edge::Tail, 145)] {
-        let neighbour = Neighbour::new(&other, edge).unwrap();
-        assert!((neighbour.floor - 0.5).abs() < 0.03, "{}", neighbour.floor);
-        for (found, wanted) in neighbour.frames(neighbour.floor).iter().zip(&raw[first..]) {
+    let request = Request {
+        after: Some(&other),
+        before: Some(&other),
+        ..Request::new("run", 60, 0)
+    };
+    let leads = told(&features::decode_clip(&raw), &request).leads;
+    assert_eq!(leads.len(), 2);
+    for (mut lead, first) in leads.into_iter().zip([145, 0]) {
+        let floor = lead.roots[0].at.y;
+        assert!((floor - 0.5).abs() < 0.03, "{floor}");
+        // The lead-out has been carried to where the beat ends.
+        let turn = features::decode(&raw[first]).heading() - soma::Posture::of(lead.clip.pose(0)).heading();
+        let turn = Root::new(Vec3::ZERO, turn).transform();
+        lead.clip.poses_mut().for_each(|pose| pose[0] = turn * pose[0]);
+        for (found, wanted) in raw_frames(&lead).iter().zip(&raw[first..]) {
             let [found, wanted] = [found, wanted]
                 .map(features::decode)
                 .map(|it| it.moved(-it.hips().with_y(0.0)));
@@ -128,19 +202,21 @@ fn a_constraints_file_reaches_the_sampler_as_it_is_written() {
         return;
     };
     let guides = read_constraints(&std::fs::read_to_string(shared("fixtures/constraints_all.json")).unwrap()).unwrap();
-    let (text, noise, settings): (_, _, Settings) =
-        (case.values("text"), case.rows("noise"), super::network::settings(&case));
+    let text = case.values("text");
+    let noise = NoiseFile::read("noise".into(), &npy::write(&[24, 369], &case.values("noise"))).unwrap();
     let request = Request {
-        text: Some(&text),
-        frames: 24,
         noise: Some(&noise),
         heading: Some(case.number("heading")),
         guides: &guides,
-        settings,
-        ..Request::default()
+        ..Request::new("", 24, 0)
     };
-    for model in models("tiny-a") {
-        let clip = model.generate(&request, &()).unwrap();
+    for model in &models("tiny-a") {
+        let kimodo = Kimodo {
+            model,
+            text: Some(&text),
+            settings: super::network::settings(&case),
+        };
+        let clip = perform(&kimodo, &request, &()).unwrap().clip;
         case.check(
             "expected_root_positions",
             positions(world(&clip).into_iter().step_by(77)),

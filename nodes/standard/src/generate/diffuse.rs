@@ -1,16 +1,19 @@
 //! The Diffuse node.
 
-use kinegraph_engine::{Context, NodeType, Param, Port, Result};
-use kinegraph_motion::guide::{Options, solve};
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use kinegraph_engine::{Context, NodeType, Param, Params, Port, Result};
+use kinegraph_models::director::{FPS, NoiseFile, Provider, Recipe, Request, Settings, ending};
+use kinegraph_models::{PROVIDERS, provider_of};
 use kinegraph_motion::{Beat, Clip};
 
-use super::prompt::PROMPT;
-use super::{Job, builtin, recipe};
+use super::prompt::{PROMPT, Prompt};
+use crate::guides;
 use crate::values::{CLIP, GUIDE};
-use crate::{guides, kimodo};
 
 pub(super) fn node_type() -> NodeType {
-    let node_type = NodeType::new("Diffuse", "Generates a beat from a prompt, at 30 frames a second.", run)
+    let mut node_type = NodeType::typed("Diffuse", "Generates a beat from a prompt, at 30 frames a second.", run)
         .input(Port::required("prompt", &PROMPT, "What to do, and for how long."))
         .input(Port::optional(
             "after",
@@ -27,102 +30,90 @@ pub(super) fn node_type() -> NodeType {
             &GUIDE,
             "Paths, poses and reaches, which steer the model and are then made exact.",
         ))
-        .param(
-            Param::text(
-                "model",
-                "`builtin`, a Kimodo model such as `nvidia/Kimodo-SOMA-RP-v1.2`, or a folder.",
-            )
-            .default("builtin"),
-        )
-        .param(
-            Param::integer("seed", "Another seed gives another performance.")
-                .at_least(0.0)
-                .default(0),
-        )
-        .param(
-            Param::integer("steps", "Sampling steps. Without it, the recipe or the model decides.")
-                .range(1.0, 1000.0)
-                .optional(),
-        )
-        .param(
-            Param::number(
-                "guidance",
-                "How strongly the text steers. Lower is more varied; higher is more literal.",
-            )
-            .range(0.0, 10.0)
-            .optional(),
-        )
-        .param(
-            Param::number(
-                "heading",
-                "Turns the start from +Z towards +X. A beat with `after` keeps that clip's.",
-            )
-            .unit("degrees")
-            .optional(),
-        )
-        .param(
-            Param::input_file(
-                "noise",
-                "The noise to start from, in place of the seed's: float32 `[frames, features]`.",
-            )
-            .extensions(&["npy"])
-            .optional(),
-        )
-        .param(
-            Param::choice(
-                "backend",
-                &["auto", "ort", "rten"],
-                "`auto` is ONNX Runtime (`ort`) where it is installed.",
-            )
-            .default("auto"),
-        )
-        .validate("model", |it| {
-            if kimodo::recognises(it) {
-                kimodo::validate(it)
-            } else {
-                builtin::validate(it)
-            }
-        })
-        .fingerprint(|it| {
-            if kimodo::recognises(it) {
-                kimodo::fingerprint(it)
-            } else {
-                builtin::fingerprint(it)
-            }
-        })
-        .prepare(kimodo::prepare)
+        .validate("model", |params| provider_of(params)?.validate(params))
+        .fingerprint(|params| provider_of(params)?.fingerprint(params))
+        .prepare(prepare)
         .output("clip", &CLIP, "The beat, with its marker, contact labels and guides.");
-    kimodo::params().into_iter().fold(node_type, NodeType::param)
+    let mut declared = BTreeSet::new();
+    for &owner in PROVIDERS {
+        for param in owner.params().into_iter().filter(|it| declared.insert(it.name.clone())) {
+            let name = param.name.clone();
+            node_type = node_type
+                .param(param.clone())
+                .validate(&name, move |params| refuse_elsewhere(&param, owner, params));
+        }
+    }
+    node_type
 }
 
-fn run(context: &Context) -> Result<()> {
-    let job = Job::of(context)?;
-    if job.after.is_some() && context.number("heading").is_ok() {
+/// A parameter at its default asks for nothing, so any model allows that.
+fn refuse_elsewhere(param: &Param, owner: &dyn Provider, params: &Params) -> Result<()> {
+    let name = &param.name;
+    match provider_of(params) {
+        Ok(chosen)
+            if params.setting(name) != param.default.as_ref() && chosen.params().iter().all(|it| it.name != *name) =>
+        {
+            let owner = owner.name();
+            let chosen = chosen.name();
+            Err(format!("`{name}` is for {owner}, and {chosen} cannot use it. Remove it, or change `model`").into())
+        }
+        _ => Ok(()),
+    }
+}
+
+fn prepare(contexts: &[Context]) {
+    let prompt = |context: &Context| context.optional_input::<Prompt>("prompt").ok().flatten();
+    let prompts: Vec<Option<Arc<Prompt>>> = contexts.iter().map(prompt).collect();
+    for provider in PROVIDERS {
+        let is_its = |context: &Context| provider_of(context).is_ok_and(|it| it.name() == provider.name());
+        let pending: Vec<_> = contexts
+            .iter()
+            .zip(&prompts)
+            .filter(|(context, _)| !context.is_locked() && is_its(context))
+            .filter_map(|(context, prompt)| Some((context, request(prompt.as_ref()?))))
+            .collect();
+        provider.prepare(&pending);
+    }
+}
+
+fn request(prompt: &Prompt) -> Request<'_> {
+    Request {
+        embedding: prompt.embedding.as_deref(),
+        recipe: prompt.recipe.as_deref().and_then(Recipe::named),
+        ..Request::new(&prompt.text, (prompt.seconds * FPS).round() as usize, 0)
+    }
+}
+
+fn run(context: &Context, settings: Settings) -> Result<()> {
+    let prompt = context.input::<Prompt>("prompt")?;
+    let after = context.optional_input::<Clip>("after")?;
+    let before = context.optional_input::<Clip>("before")?;
+    let guides = guides::linked(context, "guides")?;
+    let noise = match &settings.noise {
+        Some(path) => Some(NoiseFile::read(path.display().to_string(), &context.read(path)?)?),
+        None => None,
+    };
+    if after.is_some() && settings.heading.is_some() {
         context.warn("`heading` has no effect: the beat keeps the heading of `after`");
     }
-    let generate = if kimodo::recognises(context) {
-        kimodo::generate
-    } else {
-        builtin::generate
+    let heading = settings.heading.filter(|_| after.is_none());
+    let request = Request {
+        seed: settings.seed,
+        noise: noise.as_ref(),
+        steps: settings.steps,
+        guidance: settings.guidance,
+        after: after.as_deref(),
+        before: before.as_deref(),
+        guides: &guides,
+        heading: heading.map(|degrees| (degrees % 360.0).to_radians() as f32),
+        ..request(&prompt)
     };
-    let mut clip: Clip = generate(context, &job)?;
-    clip.beats = vec![Beat {
-        name: job.prompt.name.clone(),
-        start: 0,
-        end: clip.frame_count(),
-    }];
-    clip.style = recipe::named(job.prompt.recipe.as_deref())
-        .map(|recipe| recipe.style)
-        .unwrap_or_default()
-        .into();
-    if !job.guides.is_empty() {
-        let options = Options {
-            keep_start: job.after.is_some(),
-            keep_end: job.before.is_some(),
-            ..Options::default()
-        };
-        clip.guides.extend(job.guides);
-        guides::report(context, &solve(&mut clip, &options)?);
-    }
+    let generated = provider_of(context)?.generate(context, &request)?;
+    context.note(format!("read as: {}", generated.reading));
+    context.note(ending(&generated.clip));
+    generated.warnings.into_iter().for_each(|warning| context.warn(warning));
+    guides::report(context, &generated.reports);
+    let mut clip = generated.clip;
+    clip.beats = vec![Beat::new(&prompt.name, 0..clip.frame_count())];
     context.output("clip", clip)
 }

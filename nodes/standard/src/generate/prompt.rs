@@ -1,12 +1,11 @@
 //! The Prompt node.
 
-use kinegraph_engine::{Context, NodeType, Param, Params, Result, ValueType};
+use kinegraph_engine::{Context, InputFile, NodeType, Result, ValueType, parameters};
+use kinegraph_models::director::RECIPES;
 use serde::{Deserialize, Serialize};
 
-use super::recipe::RECIPES;
-
 /// Far more than the text encoder reads, so that a pasted document is refused before it is tokenised.
-const MOST_CHARACTERS: usize = 1000;
+const MAX_CHARACTERS: usize = 1000;
 
 pub(super) static PROMPT: ValueType = ValueType::serde::<Prompt>("prompt");
 
@@ -21,79 +20,48 @@ pub(crate) struct Prompt {
     pub embedding: Option<Vec<u8>>,
 }
 
+parameters! {
+    struct Settings {
+        /// What to do, in English, such as `crouch behind cover`.
+        text: String,
+        /// The length of the beat.
+        #[param(unit("seconds"), range(0.5, 30.0), default(3.0))]
+        seconds: f64,
+        /// Names the beat in markers and files. Without it, the text does.
+        name: Option<String>,
+        /// Suits sampling and Contact to a kind of motion.
+        recipe: Option<&'static str> as RECIPES.each_ref().map(|it| (it.name, it.name)),
+        /// The text as Kimodo's encoder gave it, so that the encoder is not needed.
+        #[param(extensions(&["npy"]))]
+        embedding: Option<InputFile>,
+    }
+}
+
 pub(super) fn node_type() -> NodeType {
-    NodeType::new("Prompt", "Describes one beat: an action, and how long it lasts.", run)
-        .param(Param::text(
-            "text",
-            "What to do, in English, such as `crouch behind cover`.",
-        ))
-        .param(
-            Param::number("seconds", "The length of the beat.")
-                .unit("seconds")
-                .range(0.5, 30.0)
-                .default(3.0),
-        )
-        .param(
-            Param::text(
-                "name",
-                "Names the beat in markers and files. Without it, the text does.",
-            )
-            .optional(),
-        )
-        .param(
-            Param::choice(
-                "recipe",
-                &RECIPES.each_ref().map(|it| it.name),
-                "Suits sampling and Contact to a kind of motion.",
-            )
-            .optional(),
-        )
-        .param(
-            Param::input_file(
-                "embedding",
-                "The text as Kimodo's encoder gave it, so that the encoder is not needed.",
-            )
-            .extensions(&["npy"])
-            .optional(),
-        )
-        .validate("text", check_text)
+    NodeType::typed("Prompt", "Describes one beat: an action, and how long it lasts.", run)
+        .check("text", check_text)
         .output("prompt", &PROMPT, "For Diffuse.")
 }
 
-fn check_text(params: &Params) -> Result<()> {
-    let text = params.text("text")?;
+fn check_text(Settings { text, .. }: &Settings) -> Result<()> {
     if !text.chars().any(char::is_alphanumeric) {
         return Err("the prompt has no words. Describe an action, such as \"walk forward\"".into());
     }
-    if text.chars().count() > MOST_CHARACTERS {
-        return Err(format!("the prompt is longer than {MOST_CHARACTERS} characters. Describe one action").into());
+    if text.chars().count() > MAX_CHARACTERS {
+        return Err(format!("the prompt is longer than {MAX_CHARACTERS} characters. Describe one action").into());
     }
     Ok(())
 }
 
-fn run(context: &Context) -> Result<()> {
-    let text = context.text("text")?.split_whitespace().collect::<Vec<_>>().join(" ");
-    let name = context
-        .text("name")
-        .ok()
-        .map(str::trim)
-        .filter(|name| !name.is_empty())
-        .unwrap_or(&text)
-        .to_owned();
-    let recipe = context.text("recipe").ok().map(str::to_owned);
-    let embedding = context
-        .path("embedding")
-        .ok()
-        .map(|path| context.read(path))
-        .transpose()?;
-    context.output(
-        "prompt",
-        Prompt {
-            text,
-            seconds: context.number("seconds")?,
-            name,
-            recipe,
-            embedding,
-        },
-    )
+fn run(context: &Context, settings: Settings) -> Result<()> {
+    let text = settings.text.split_whitespace().collect::<Vec<_>>().join(" ");
+    let name = settings.name.as_deref().map(str::trim).filter(|name| !name.is_empty());
+    let prompt = Prompt {
+        name: name.unwrap_or(&text).to_owned(),
+        text,
+        seconds: settings.seconds,
+        recipe: settings.recipe.map(str::to_owned),
+        embedding: settings.embedding.map(|path| context.read(path)).transpose()?,
+    };
+    context.output("prompt", prompt)
 }

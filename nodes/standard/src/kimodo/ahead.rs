@@ -3,14 +3,14 @@
 use std::collections::BTreeMap;
 
 use kinegraph_engine::{Cache, Graph, MayRun, Params, Request, Result, evaluate};
+use kinegraph_models::kimodo::Options;
+use kinegraph_models::kimodo::embeddings::{encode, saved_path};
 use kinegraph_models::{Monitor, hub};
 
-use super::diffuse::ignores_text;
-use super::embeddings::{Wanted, encode};
-use super::{options, saved};
+use super::saved::{self, wanted};
 
 /// A pass holds each prompt's states, about 0.4 MB, and keeps nothing if it is interrupted.
-const MOST_PROMPTS_A_PASS: usize = 256;
+const MAX_PROMPTS_A_PASS: usize = 256;
 
 /// By encoder, backend and text.
 type Pending = BTreeMap<[String; 3], Params>;
@@ -21,7 +21,7 @@ pub fn encode_prompts(graphs: impl IntoIterator<Item = Graph>, cache: &Cache, mo
     let mut pending = Pending::new();
     for graph in graphs.into_iter().take_while(|_| !monitor.is_cancelled()) {
         gather(&graph, cache, &mut pending).ok();
-        if pending.len() >= MOST_PROMPTS_A_PASS {
+        if pending.len() >= MAX_PROMPTS_A_PASS {
             pass(&std::mem::take(&mut pending), cache, monitor).ok();
         }
     }
@@ -33,10 +33,11 @@ fn gather(graph: &Graph, cache: &Cache, pending: &mut Pending) -> Result<()> {
         let Some((params, text)) = saved::prompt_of(graph, node) else {
             continue;
         };
-        let needs_none = params.is_locked() || ignores_text(params) || params.locate(saved::path(&text)).is_file();
+        let options = Options::of(params)?;
+        let needs_none = params.is_locked() || options.ignores_text() || params.locate(saved_path(&text)).is_file();
         if !needs_none && wanted(params, &text, cache)?.cached().is_none() && !is_done(graph, node, cache)? {
             pending.insert(
-                [options::encoder(params).name(), params.text("backend")?.into(), text],
+                [options.encoder.name(), options.backend.to_string(), text],
                 params.clone(),
             );
         }
@@ -57,22 +58,12 @@ fn pass(pending: &Pending, cache: &Cache, monitor: &dyn Monitor) -> Result<()> {
     let mut all = Vec::new();
     for ([.., text], params) in pending {
         // Both downloads come under one consent, and before the encoder is identified by its files.
-        let repositories = [
-            options::source(params)?.repositories(),
-            options::encoder(params).repositories(),
-        ];
+        let options = Options::of(params)?;
+        let repositories = [options.source.repositories(), options.encoder.repositories()];
         if hub::obtain(&repositories.concat(), monitor).is_err() {
             break;
         }
         all.push(wanted(params, text, cache)?);
     }
     encode(&all, monitor)
-}
-
-fn wanted<'a>(params: &'a Params, text: &str, cache: &'a Cache) -> Result<Wanted<'a>> {
-    Wanted::new(
-        params,
-        text.into(),
-        Box::new(|key, value| params.remember(cache, key, || value)),
-    )
 }

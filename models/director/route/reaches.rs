@@ -19,8 +19,8 @@ const HIGHEST_SEAT: f32 = 0.8;
 const WORKING_ANGLE: f32 = 0.9;
 const STEPPING_FRAMES: usize = 14;
 
-/// A reach in the model's lengths, and its frames.
-pub(in crate::builtin) type Timed = (Reach, Range<usize>);
+/// A reach and its frames.
+pub(in crate::director) type Timed = (Reach, Range<usize>);
 
 impl Route {
     /// `reaches` are in order of time, and on nothing that the body carries. Returns the last frame that they placed.

@@ -2,11 +2,15 @@
 
 use kinegraph_motion::Style;
 
-pub(super) struct Recipe {
+/// Settings for one kind of motion.
+pub struct Recipe {
+    /// What a Prompt calls it.
     pub name: &'static str,
+    /// How Contact and the guide solver treat the beat.
     pub style: Style,
     /// For the built-in model, where Diffuse gives none.
     pub steps: usize,
+    /// Likewise.
     pub guidance: f32,
 }
 
@@ -23,7 +27,8 @@ const fn recipe(name: &'static str, [grip, stiffness]: [f32; 2], steps: usize, g
     }
 }
 
-pub(super) static RECIPES: [Recipe; 4] = [
+/// All of them.
+pub static RECIPES: [Recipe; 4] = [
     recipe("locomotion", [1.5, 1.5], 12, 1.6),
     recipe("combat", [1.2, 0.6], 12, 2.8),
     Recipe {
@@ -39,6 +44,9 @@ pub(super) static RECIPES: [Recipe; 4] = [
     recipe("idle", [3.0, 2.5], 8, 1.4),
 ];
 
-pub(super) fn named(name: Option<&str>) -> Option<&'static Recipe> {
-    RECIPES.iter().find(|recipe| Some(recipe.name) == name)
+impl Recipe {
+    /// One of [`RECIPES`].
+    pub fn named(name: &str) -> Option<&'static Self> {
+        RECIPES.iter().find(|recipe| recipe.name == name)
+    }
 }

@@ -1,20 +1,22 @@
-//! Where the root goes. A free draft of the beat gives the rhythm, the guides bend its route, and the model is then
-//! given that route and samples again. Lengths here are those of the model's body.
+//! Where the root goes. A free draft of the beat gives the rhythm, amounts and guides bend its route, and the model is then
+//! given that route and samples again.
 
-mod amounts;
+mod bend;
+mod gait;
 mod path;
 mod reaches;
 
 use std::f32::consts::PI;
 use std::ops::Range;
 
-use glam::{Quat, Vec3};
-use kinegraph_motion::Transform;
+use glam::Vec3;
 use kinegraph_motion::rotation::wrap_angle;
 use kinegraph_motion::smooth::ease;
 
-use super::FPS;
-use super::features::{Frame, TRAJECTORY};
+pub(super) use self::gait::change_frames;
+pub(super) use self::path::Held;
+use super::take::{bearing, level, yaw};
+use super::{RATE, Root};
 
 /// How long a change of pace takes.
 const EASING_FRAMES: f32 = 10.0;
@@ -26,59 +28,17 @@ const TURNING_FRAMES: usize = 28;
 /// Metres. A shorter way has no direction worth turning for.
 const SHORT_WAY: f32 = 0.5;
 
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Place {
-    /// Its y is the height of the ground.
-    pub at: Vec3,
-    /// Radians from +Z towards +X, counting whole turns.
-    pub heading: f32,
-}
-
-impl Place {
-    pub fn of(root: Transform) -> Self {
-        Self {
-            at: root.translation,
-            heading: bearing(root.rotation * Vec3::Z),
-        }
-    }
-
-    pub fn root(self) -> Transform {
-        Transform::new(self.at, yaw(self.heading))
-    }
-}
-
 #[derive(Clone)]
 pub(super) struct Route {
     /// One a frame.
-    pub places: Vec<Place>,
+    pub places: Vec<Root>,
     /// The last frame that cannot be moved.
     pub fixed: usize,
 }
 
 impl Route {
-    pub fn of(frames: &[Frame], first: Place, fixed: usize) -> Self {
-        let mut places = vec![first];
-        for frame in &frames[1..] {
-            let last = places[places.len() - 1];
-            let step = Vec3::from_slice(frame) / FPS as f32;
-            let heading = last.heading + step.z;
-            places.push(Place {
-                at: last.at + yaw(heading) * Vec3::new(step.x, 0.0, step.y),
-                heading,
-            });
-        }
-        Self { places, fixed }
-    }
-
-    /// The [`TRAJECTORY`] features of a frame.
-    pub fn trajectory(&self, frame: usize) -> [f32; TRAJECTORY.end] {
-        let frame = frame.max(1);
-        let travel = self.travel(frame);
-        [travel.x, travel.z, self.turn(frame)].map(|step| step * FPS as f32)
-    }
-
     /// Since the frame before, in the root's own axes.
-    fn travel(&self, frame: usize) -> Vec3 {
+    pub fn travel(&self, frame: usize) -> Vec3 {
         yaw(-self.places[frame].heading) * level(self.places[frame].at - self.places[frame - 1].at)
     }
 
@@ -92,7 +52,7 @@ impl Route {
     }
 
     /// Gives each of `frames` a new travel and turn. The frames after them follow.
-    fn restep(&mut self, frames: &Range<usize>, mut change: impl FnMut(usize, Vec3, f32) -> (Vec3, f32)) {
+    pub fn restep(&mut self, frames: &Range<usize>, mut change: impl FnMut(usize, Vec3, f32) -> (Vec3, f32)) {
         let old = self.clone();
         for frame in self.movable(frames).start..self.places.len() {
             let step = (old.travel(frame), old.turn(frame));
@@ -103,21 +63,30 @@ impl Route {
             };
             let heading = self.places[frame - 1].heading + turn;
             let at = (self.places[frame - 1].at + yaw(heading) * travel).with_y(old.places[frame].at.y);
-            self.places[frame] = Place { at, heading };
+            self.places[frame] = Root { at, heading };
         }
     }
 
     /// Puts each of `frames`, which are movable, in a new place. The frames after them follow.
-    fn replace(&mut self, frames: &Range<usize>, places: &[Place]) {
+    fn replace(&mut self, frames: &Range<usize>, places: &[Root]) {
         let old = self.places[frames.end - 1];
         let new = places[places.len() - 1];
-        let motion = new.root() * old.root().inverse();
+        let motion = new.transform() * old.transform().inverse();
         self.places[frames.clone()].copy_from_slice(places);
         for place in &mut self.places[frames.end..] {
-            *place = Place {
+            *place = Root {
                 at: motion.transform_point(place.at),
                 heading: place.heading + new.heading - old.heading,
             };
+        }
+    }
+
+    /// Moves all of it rigidly, so that `frame` is at `goal`.
+    pub fn carry(&mut self, frame: usize, goal: Root) {
+        let motion = goal.transform() * self.places[frame].transform().inverse();
+        let turn = goal.heading - self.places[frame].heading;
+        for place in &mut self.places {
+            *place = Root::new(motion.transform_point(place.at), place.heading + turn);
         }
     }
 
@@ -156,12 +125,12 @@ impl Route {
         let mut turned = 0.0;
         let moved = |(frame, weight): (usize, f32)| {
             (shift, turned) = (shift + weight * miss, turned + angle * bell(frame, &late));
-            Place {
+            Root {
                 at: self.places[frame].at + shift,
                 heading: self.places[frame].heading + turned,
             }
         };
-        let places: Vec<Place> = frames.clone().zip(weights).map(moved).collect();
+        let places: Vec<Root> = frames.clone().zip(weights).map(moved).collect();
         self.replace(&frames, &places);
     }
 
@@ -171,7 +140,7 @@ impl Route {
         let frames = self.movable(frames);
         let count = frames.len() as f32;
         let length = self.length(&frames);
-        let least = (SLOWEST_SHARE * drafted).min(SLOWEST_WALK * count / FPS as f32);
+        let least = (SLOWEST_SHARE * drafted).min(SLOWEST_WALK * count / RATE);
         if length >= least || length < 0.05 {
             return;
         }
@@ -192,17 +161,17 @@ impl Route {
             let from = self.places[before];
             let to = self.places[before + 1];
             let along = (time - before as f32).min(1.0);
-            Place {
+            Root {
                 at: from.at.lerp(to.at, along),
                 heading: from.heading + along * (to.heading - from.heading),
             }
         };
         let shares = normalised(frames.clone().map(|frame| pace(frame) * going(frame)));
-        let places: Vec<Place> = shares.into_iter().map(sooner).collect();
+        let places: Vec<Root> = shares.into_iter().map(sooner).collect();
         self.replace(&frames, &places);
     }
 
-    fn length(&self, frames: &Range<usize>) -> f32 {
+    pub fn length(&self, frames: &Range<usize>) -> f32 {
         frames.clone().map(|frame| self.travel(frame).length()).sum()
     }
 
@@ -213,18 +182,6 @@ impl Route {
             place.at.y += (height - place.at.y) * ease((frame + 1 - frames.start) as f32 / frames.len().max(1) as f32);
         }
     }
-}
-
-fn yaw(heading: f32) -> Quat {
-    Quat::from_rotation_y(heading)
-}
-
-fn level(vector: Vec3) -> Vec3 {
-    vector.with_y(0.0)
-}
-
-pub(super) fn bearing(direction: Vec3) -> f32 {
-    direction.x.atan2(direction.z)
 }
 
 /// A frame's share of something that is spread smoothly over `frames`. The shares add up to 1.
@@ -253,23 +210,20 @@ mod tests {
     use rand::{RngExt, SeedableRng};
     use rand_chacha::ChaCha8Rng;
 
-    use super::super::features::FEATURES;
     use super::*;
 
     #[test]
     fn any_route_arrives_anywhere_smoothly_and_keeps_its_fixed_frames() {
         let mut random = ChaCha8Rng::seed_from_u64(0);
         for _ in 0..200 {
-            let mut frame = [0.0; FEATURES];
-            (frame[1], frame[2]) = (random.random_range(-0.5..2.0), random.random_range(-1.0..1.0));
-            let draft = Route::of(
-                &[frame; 100],
-                Place {
-                    at: Vec3::X,
-                    heading: random.random_range(-3.0..3.0),
-                },
-                7,
-            );
+            let mut draft = Route {
+                places: vec![Root::new(Vec3::X, random.random_range(-3.0..3.0)); 100],
+                fixed: 0,
+            };
+            let travel = Vec3::Z * random.random_range(-0.5..2.0) / RATE;
+            let turn = random.random_range(-1.0..1.0) / RATE;
+            draft.restep(&(0..100), |_, _, _| (travel, turn));
+            draft.fixed = 7;
             let target = Vec3::new(random.random_range(-3.0..3.0), 0.0, random.random_range(-3.0..3.0));
             let mut route = draft.clone();
             let heading = random.random_range(-3.0..3.0);
@@ -277,7 +231,7 @@ mod tests {
             assert!(route.places[90].at.distance(target) < 1e-3);
             assert!(wrap_angle(route.places[90].heading - heading).abs() < 1e-3);
             assert_eq!(route.places[7].at, draft.places[7].at);
-            let jolt = |near: &[Place]| (near[0].at - 2.0 * near[1].at + near[2].at).length();
+            let jolt = |near: &[Root]| (near[0].at - 2.0 * near[1].at + near[2].at).length();
             assert!(route.places[..=90].windows(3).all(|near| jolt(near) < 0.04));
         }
     }

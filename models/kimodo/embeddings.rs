@@ -1,20 +1,25 @@
 //! Prompts' embeddings: from the cache where it has them, and otherwise from one pass of the encoder for them all.
 
 use std::collections::BTreeMap;
+use std::path::PathBuf;
 
-use kinegraph_engine::{Params, Result};
-use kinegraph_models::kimodo::{EncoderSource, TextEncoder};
-use kinegraph_models::{Backend, Monitor, hub, npy};
+use kinegraph_engine::Result;
 
-use super::options;
-use crate::generate::backend;
+use super::{EncoderSource, Options, TextEncoder, embedding_file_name};
+use crate::{Backend, Monitor, hub, npy};
+
+/// Where an embedding is saved, relative to its graph. The name follows from the text, so an edited prompt never gets
+/// the old one's embedding.
+pub fn saved_path(sanitised: &str) -> PathBuf {
+    PathBuf::from("embeddings").join(embedding_file_name(sanitised))
+}
 
 /// Gives what the cache has under a key. If it has nothing, it keeps and gives the second argument, or its error.
-type Remember<'a> = Box<dyn Fn(&[u8], Result<Vec<u8>>) -> Result<Vec<u8>> + 'a>;
+pub type Remember<'a> = Box<dyn Fn(&[u8], Result<Vec<u8>>) -> Result<Vec<u8>> + 'a>;
 
 /// The embedding that one Diffuse node needs, as the bytes of an `.npy` file.
-pub(super) struct Wanted<'a> {
-    pub source: EncoderSource,
+pub struct Wanted<'a> {
+    pub(super) source: EncoderSource,
     backend: Backend,
     /// Sanitised.
     text: String,
@@ -24,9 +29,10 @@ pub(super) struct Wanted<'a> {
 }
 
 impl<'a> Wanted<'a> {
-    pub fn new(params: &Params, text: String, remember: Remember<'a>) -> Result<Self> {
-        let source = options::encoder(params);
-        let backend = backend(params)?;
+    /// For a sanitised text.
+    pub fn new(options: &Options, text: String, remember: Remember<'a>) -> Result<Self> {
+        let source = options.encoder.clone();
+        let backend = options.backend;
         let identity = format!(
             "{} on {}",
             source.digest().unwrap_or_else(|| source.name()),
@@ -46,6 +52,7 @@ impl<'a> Wanted<'a> {
         [&self.identity, &self.source.name()].map(|encoder| format!("LLM2Vec {encoder}: {}", self.text))
     }
 
+    /// Its bytes, if the cache has them.
     pub fn cached(&self) -> Option<Vec<u8>> {
         let [exact, by_name] = self.keys();
         let peek = |key: String| (self.remember)(key.as_bytes(), Err("it is not cached".into())).ok();
@@ -68,7 +75,7 @@ impl<'a> Wanted<'a> {
 
 /// Puts them in the cache, with one pass for each encoder and backend. A prompt that is refused does not stop the
 /// others, and the first such fault is given at the end.
-pub(super) fn encode(wanted: &[Wanted], monitor: &dyn Monitor) -> Result<()> {
+pub fn encode(wanted: &[Wanted], monitor: &dyn Monitor) -> Result<()> {
     let mut groups: BTreeMap<&str, BTreeMap<&str, &Wanted>> = BTreeMap::new();
     for one in wanted.iter().filter(|one| one.cached().is_none()) {
         groups.entry(&one.identity).or_default().insert(&one.text, one);

@@ -1,6 +1,6 @@
 //! Distances, speeds and turns that a prompt states, such as "3 meters" or "360 degrees".
 
-use super::clauses::is_in;
+use super::Amounts;
 
 const NUMBER_WORDS: &str = "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen \
                             fifteen sixteen seventeen eighteen nineteen twenty";
@@ -12,26 +12,22 @@ const BODY_PARTS: &str = "head neck arm arms hand hands wrist torso waist knee k
 const NOT_TRAVEL: &str = "high tall wide deep up down off above below upward upwards";
 const LEAD_WORDS: &str = "for at about around roughly exactly by";
 
-/// What one clause states, in metres, seconds and radians.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub(super) struct Amounts {
-    pub distance: Option<f32>,
-    pub speed: Option<f32>,
-    pub turn: Option<f32>,
-    /// 1 to the left and -1 to the right, if the clause says.
-    pub turn_sign: Option<f32>,
+/// What one clause states.
+pub struct Stated {
+    /// Its distance, speed and turn.
+    pub amounts: Amounts,
+    /// The clause without its lengths and speeds, which would only distract a reader.
+    pub rest: String,
     /// It states a height or a size, which nothing follows.
     pub has_other_length: bool,
+    /// It states two distances, two speeds or two angles, so they belong to several steps.
+    pub has_several: bool,
+    /// Its turn comes from words such as "turn around", and not from a number.
+    pub is_turn_named: bool,
 }
 
-impl Amounts {
-    pub fn steer(&self) -> bool {
-        self.distance.or(self.speed).or(self.turn).is_some()
-    }
-}
-
-/// The amounts, and the clause without its lengths and speeds, which would only distract the reader.
-pub(super) fn extract(clause: &str) -> (Amounts, String) {
+/// Finds the distance, the speed and the turn in a clause.
+pub fn read_amounts(clause: &str) -> Stated {
     let owned = tokens(clause);
     let words: Vec<&str> = owned.iter().map(String::as_str).collect();
     let has = |list: &str| words.iter().any(|word| is_in(word, list));
@@ -40,15 +36,17 @@ pub(super) fn extract(clause: &str) -> (Amounts, String) {
             .iter()
             .any(|word| TURNING.split(' ').any(|stem| word.starts_with(stem)));
     let mut amounts = Amounts::default();
+    let mut has_other_length = false;
+    let mut has_several = false;
     let mut kept = Vec::<&str>::new();
     let mut at = 0;
     while at < words.len() {
         let (value, rest) = number(&words[at..]).unwrap_or((f32::NAN, &[]));
         if let Some((metres, seconds, rest)) = length_or_speed(rest) {
             match seconds {
-                Some(seconds) => amounts.speed = Some(value * metres / seconds),
-                None if rest.first().is_some_and(|next| is_in(next, NOT_TRAVEL)) => amounts.has_other_length = true,
-                None => amounts.distance = Some(value * metres),
+                Some(seconds) => has_several |= amounts.speed.replace(value * metres / seconds).is_some(),
+                None if rest.first().is_some_and(|next| is_in(next, NOT_TRAVEL)) => has_other_length = true,
+                None => has_several |= amounts.distance.replace(value * metres).is_some(),
             }
             while kept.pop_if(|word| is_in(word, LEAD_WORDS)).is_some() {}
             at = words.len() - rest.len();
@@ -60,10 +58,17 @@ pub(super) fn extract(clause: &str) -> (Amounts, String) {
             _ if value >= 30.0 && !has(BODY_PARTS) && (is_turning || value % 180.0 == 0.0) => value,
             _ => f32::NAN,
         };
-        amounts.turn = amounts.turn.or(Some(degrees.to_radians()).filter(|it| it.is_finite()));
-        kept.push(words[at]);
-        at += 1;
+        // The rest of "one hundred and twenty" is no second angle.
+        let mut taken = 1;
+        if degrees.is_finite() {
+            has_several |= amounts.turn.is_some();
+            amounts.turn.get_or_insert(degrees.to_radians());
+            taken = words.len() - rest.len() - at;
+        }
+        kept.extend(&words[at..at + taken]);
+        at += taken;
     }
+    let is_turn_named = amounts.turn.is_none();
     if is_turning {
         amounts.turn = amounts.turn.or(named_turn(&words).map(f32::to_radians));
     }
@@ -73,7 +78,17 @@ pub(super) fn extract(clause: &str) -> (Amounts, String) {
     ];
     amounts.turn_sign = sides.iter().find(|(names, _)| has(names)).map(|side| side.1);
     let is_whole = kept.len() == words.len() || kept.is_empty();
-    (amounts, if is_whole { clause.to_owned() } else { kept.join(" ") })
+    Stated {
+        is_turn_named: is_turn_named && amounts.turn.is_some(),
+        amounts,
+        rest: if is_whole { clause.to_owned() } else { kept.join(" ") },
+        has_other_length,
+        has_several,
+    }
+}
+
+fn is_in(word: &str, list: &str) -> bool {
+    list.split(' ').any(|listed| listed == word)
 }
 
 /// Lower-case words, numbers, `/` and `°`, apart even where they were typed together.
@@ -174,7 +189,7 @@ mod tests {
     fn stated(text: &str) -> [Option<f32>; 3] {
         let Amounts {
             distance, speed, turn, ..
-        } = extract(text).0;
+        } = read_amounts(text).amounts;
         [distance, speed, turn.map(f32::to_degrees)].map(|value| value.map(|it| (it * 100.0).round() / 100.0))
     }
 
@@ -220,7 +235,7 @@ mod tests {
 
     #[test]
     fn the_reader_is_spared_lengths() {
-        assert_eq!(extract("Walk forward for about 3 m").1, "walk forward");
-        assert_eq!(extract("3 m").1, "3 m");
+        assert_eq!(read_amounts("Walk forward for about 3 m").rest, "walk forward");
+        assert_eq!(read_amounts("3 m").rest, "3 m");
     }
 }

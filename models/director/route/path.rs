@@ -1,6 +1,6 @@
 //! Lays a route along a Path.
 
-use std::f32::consts::FRAC_PI_2;
+use std::f32::consts::FRAC_PI_4;
 use std::ops::Range;
 
 use glam::Vec3;
@@ -8,8 +8,8 @@ use kinegraph_motion::guide::{Curve, Path};
 use kinegraph_motion::rotation::wrap_angle;
 use kinegraph_motion::smooth::{ease, gaussian};
 
-use super::super::FPS;
-use super::{EASING_FRAMES, Place, Route, bearing, level};
+use super::super::{FPS, RATE};
+use super::{EASING_FRAMES, Root, Route, bearing, level};
 
 /// A turn of one radian takes as long as this many metres, so that the body slows for a corner.
 const METRES_A_RADIAN: f32 = 0.3;
@@ -18,10 +18,16 @@ const MOST_STATIONS: usize = 20_000;
 /// How long a beat that starts beside its path, or facing away, takes to join it.
 const JOINING_FRAMES: f32 = 20.0;
 
+/// What a route must keep of its first frame. The rest it takes from the path.
+#[derive(Clone, Copy)]
+pub(in crate::director) struct Held {
+    pub position: bool,
+    pub heading: bool,
+}
+
 impl Route {
-    /// `beat` holds the beat's frames, and `travels` says in which frames the action is one that travels. `is_held`
-    /// says whether the route must keep its first position and its first heading, or may take the path's.
-    pub fn follow(&mut self, path: &Path, scale: f32, beat: &Range<usize>, travels: &[bool], is_held: [bool; 2]) {
+    /// `beat` holds the beat's frames, and `travels` says in which frames the action is one that travels.
+    pub fn follow(&mut self, path: &Path, beat: &Range<usize>, travels: &[bool], held: Held) {
         let frame_at = |seconds: f64| (beat.start + (seconds * FPS).round() as usize).min(beat.end - 1);
         let first = if path.start > 0.0 {
             frame_at(path.start).max(self.fixed)
@@ -31,7 +37,7 @@ impl Route {
         let frames = first + 1..path.end.map_or(beat.end - 1, frame_at) + 1;
         let curve = path.curve();
         if frames.is_empty() || curve.length() < 0.05 {
-            let target = curve.point(0.0) * scale;
+            let target = curve.point(0.0);
             return self.arrive(self.fixed, frames.end - 1, target, path.headings.last().copied());
         }
         let stations = Stations::new(&curve);
@@ -42,13 +48,7 @@ impl Route {
                 &stations,
                 (first..frames.end).map(|at| (at as f64 - beat.start as f64) / FPS),
             ),
-            false => self.paced(
-                &frames,
-                travels,
-                stations.total() * scale,
-                is_held[0] || first > 0,
-                scale,
-            ),
+            false => self.paced(&frames, travels, stations.total(), held.position || first > 0),
         };
         let (distances, tangents): (Vec<f32>, Vec<f32>) = progress.iter().map(|&it| stations.at(it)).unzip();
         let distances = gaussian(&distances, 3.0);
@@ -60,7 +60,7 @@ impl Route {
             .map(|frame| self.travel(frame))
             .sum();
         let facing = if travel.length() > 0.5 {
-            -(bearing(travel) / FRAC_PI_2).round() * FRAC_PI_2
+            -(bearing(travel) / FRAC_PI_4).round() * FRAC_PI_4
         } else {
             0.0
         };
@@ -72,29 +72,31 @@ impl Route {
             } else {
                 self.turn(frame)
             };
-            let at = curve.point(distances[step]) * scale;
+            let at = curve.point(distances[step]);
             let at = if path.climbs() {
                 at
             } else {
                 at.with_y(self.places[frame].at.y)
             };
-            Place {
+            Root {
                 at,
                 heading: tangents[step] + facing + own_turn,
             }
         };
-        let mut places: Vec<Place> = (first..frames.end).enumerate().map(on_path).collect();
-        let gap = if is_held[0] || first > 0 {
+        let mut places: Vec<Root> = (first..frames.end).enumerate().map(on_path).collect();
+        let gap = if held.position || first > 0 {
             origin.at - places[0].at
         } else {
             Vec3::ZERO
         };
         let off = origin.heading - places[0].heading;
         let whole_turns = off - wrap_angle(off);
-        let angle = if is_held[1] || first > 0 { wrap_angle(off) } else { 0.0 };
-        let joining = JOINING_FRAMES
-            .max(level(gap).length() * FPS as f32)
-            .min(frames.len() as f32);
+        let angle = if held.heading || first > 0 {
+            wrap_angle(off)
+        } else {
+            0.0
+        };
+        let joining = JOINING_FRAMES.max(level(gap).length() * RATE).min(frames.len() as f32);
         for (step, place) in places.iter_mut().enumerate() {
             place.at += gap * (1.0 - ease(step as f32 / joining));
             place.heading += whole_turns + angle * (1.0 - ease(step as f32 / joining.min(JOINING_FRAMES)));
@@ -110,7 +112,7 @@ impl Route {
 
     /// How far along the stations the frame before `frames` is, and then each of them: the draft's own starts and
     /// stops, stretched to fit.
-    fn paced(&self, frames: &Range<usize>, travels: &[bool], total: f32, has_momentum: bool, scale: f32) -> Vec<f32> {
+    fn paced(&self, frames: &Range<usize>, travels: &[bool], total: f32, has_momentum: bool) -> Vec<f32> {
         let goes = frames.clone().any(|frame| travels[frame]);
         // An action that travels by stops and turns of its own is evened out, since the path brings its own turns.
         let mean = self.length(frames) / frames.len() as f32;
@@ -139,7 +141,7 @@ impl Route {
         let mut so_far = 0.0;
         let advance = |step: usize| {
             so_far += kept * momentum * (1.0 - taken_up(step)) + ratio * paces[step].max(0.0) * taken_up(step);
-            so_far / scale
+            so_far
         };
         [0.0].into_iter().chain((0..paces.len()).map(advance)).collect()
     }
