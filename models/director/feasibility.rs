@@ -74,7 +74,9 @@ pub(super) fn check_guides<Action>(request: &Request, steps: &[Scheduled<Action>
         start,
         // A beat that opens at speed may keep it.
         top_speed: fastest.top_speed().max(start.speed.unwrap_or_default()),
-        usual_speed: fastest.is_gait().then_some(fastest.usual_speed.max(0.1)),
+        usual_speed: fastest
+            .is_gait()
+            .then_some(fastest.at_pace(fastest.usual_speed).max(0.1)),
     };
     if let Some(goal) = start.goal {
         let metres = level(goal - start.at).length();

@@ -29,7 +29,7 @@ pub use self::perform::{direct, perform};
 pub use self::provider::{NodeMonitor, Provider, Settings};
 pub use self::recipe::{RECIPES, Recipe};
 pub use self::request::{Generated, Request};
-pub use self::step::{Amounts, Figure, Reading, Step, Timing, Travel};
+pub use self::step::{Amounts, Figure, Pace, Reading, Step, Timing, Travel};
 pub use self::take::{Root, Take};
 
 /// The frame rate of every beat, and of all that passes between the director and a model.

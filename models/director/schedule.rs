@@ -246,7 +246,7 @@ fn need<Action>(step: &Step<Action>, start_speed: Option<f32>, stops: bool, is_c
         };
         least = least.max(at(amounts.speed.unwrap_or(step.top_speed())));
         if step.is_gait() || step.timing == Timing::Unknown {
-            wanted = at(amounts.speed.unwrap_or(step.usual_speed)) + 1;
+            wanted = at(amounts.speed.unwrap_or(step.at_pace(step.usual_speed))) + 1;
         }
     }
     if let Some(seconds) = amounts.seconds {

@@ -1,5 +1,7 @@
 //! One action of a beat, as a model read it.
 
+use std::ops::RangeInclusive;
+
 use kinegraph_motion::Side;
 use kinegraph_motion::rotation::wrap_angle;
 
@@ -11,6 +13,9 @@ const MAX_HURRY: f32 = 2.5;
 const TRAVELLING_SPEED: f32 = 0.3;
 /// Metres a second. An event that usually moves faster suits a running start.
 const RUNNING_START_SPEED: f32 = 1.0;
+/// The shares of its usual speed that a slow gait stays between, and those of a fast one.
+const SLOW_SHARES: RangeInclusive<f32> = 0.4..=0.75;
+const FAST_SHARES: RangeInclusive<f32> = 1.25..=MAX_HURRY;
 
 /// What a model made of a prompt.
 pub struct Reading<Action> {
@@ -29,7 +34,7 @@ pub struct Step<Action> {
     pub description: String,
     /// How it uses time.
     pub timing: Timing,
-    /// Metres a second along the ground, as the action usually goes.
+    /// Metres a second along the ground, as the action usually goes in its direction, with no [`Amounts::pace`].
     pub usual_speed: f32,
     /// `None` leaves it to the model.
     pub travel: Option<Travel>,
@@ -77,6 +82,15 @@ pub enum Figure {
     Zigzag,
 }
 
+/// A speed in words.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Pace {
+    /// Clearly under the action's usual speed.
+    Slow,
+    /// Clearly over it.
+    Fast,
+}
+
 /// What a prompt states about one step.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Amounts {
@@ -84,6 +98,8 @@ pub struct Amounts {
     pub distance: Option<f32>,
     /// Metres a second.
     pub speed: Option<f32>,
+    /// Holds a gait that has no `speed` at an even one. Any other action's pace is the model's business.
+    pub pace: Option<Pace>,
     /// Radians, never negative.
     pub turn: Option<f32>,
     /// 1 to the left and -1 to the right. `None` leaves the side of a turn to the model.
@@ -131,7 +147,23 @@ impl<Action> Step<Action> {
 
     /// Whether the prompt says anything about its way.
     pub(super) fn is_directed(&self) -> bool {
-        self.is_sent() || self.amounts.steer()
+        self.is_sent() || self.amounts.steer() || self.pace().is_some()
+    }
+
+    /// The pace that the director holds.
+    pub(super) fn pace(&self) -> Option<Pace> {
+        let is_held = self.timing == Timing::Gait && self.amounts.speed.is_none();
+        self.amounts.pace.filter(|_| is_held)
+    }
+
+    /// The nearest to `speed` that is still at its pace, in metres a second.
+    pub(super) fn at_pace(&self, speed: f32) -> f32 {
+        let shares = match self.pace() {
+            Some(Pace::Slow) => SLOW_SHARES,
+            Some(Pace::Fast) => FAST_SHARES,
+            None => return speed,
+        };
+        speed.clamp(shares.start() * self.usual_speed, shares.end() * self.usual_speed)
     }
 
     /// Whether the director lays out its whole way, where an event's is only bent.
@@ -160,7 +192,9 @@ impl<Action> Step<Action> {
     pub(super) fn top_speed(&self) -> f32 {
         match self.timing {
             Timing::Unknown => MAX_SPEED,
-            _ => (MAX_HURRY * self.usual_speed).clamp(MAX_HURRY, MAX_SPEED),
+            _ => self
+                .at_pace((MAX_HURRY * self.usual_speed).max(MAX_HURRY))
+                .min(MAX_SPEED),
         }
     }
 
@@ -180,6 +214,9 @@ impl<Action> Step<Action> {
             Figure::Zigzag => "in a zigzag".into(),
         }));
         let amounts = &self.amounts;
+        add(amounts
+            .pace
+            .map(|pace| if pace == Pace::Slow { "slow" } else { "fast" }.into()));
         add(amounts.distance.map(|metres| format!("{} m", rounded(metres))));
         add(amounts.speed.map(|speed| format!("at {} m/s", rounded(speed))));
         add(amounts.turn.map(|turn| {

@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use glam::Vec3;
 use kinegraph_models::director::{
-    Amounts, Conditions, FPS, Figure, Generated, Limits, MotionModel, Reading, Request, Root, SEAM_FRAMES, Sampling,
-    Step, Take, Timing, Travel, direct, ending, perform,
+    Amounts, Conditions, FPS, Figure, Generated, Limits, MotionModel, Pace, Reading, Request, Root, SEAM_FRAMES,
+    Sampling, Step, Take, Timing, Travel, direct, ending, perform,
 };
 use kinegraph_models::{Monitor, Result};
 use kinegraph_motion::guide::{Guide, Kind, Part, Path, Reach};
@@ -172,6 +172,28 @@ fn any_gait_holds_its_direction_distance_and_speed_whatever_comes_before_and_aft
         let worst = jolts(&joined).into_iter().fold(0.0, f32::max);
         assert!(worst < 0.025, "case {case}: {worst}");
     }
+}
+
+#[test]
+fn a_pace_is_even_and_clearly_not_the_usual_one() {
+    let paced = |pace, distance| {
+        let pace = Some(pace);
+        gait(
+            2.0,
+            Amounts {
+                pace,
+                ..amounts(distance, None, None)
+            },
+        )
+    };
+    let wave = event(Amounts::default());
+    for (pace, speed) in [(Pace::Slow, 1.5), (Pace::Fast, 2.5)] {
+        let track = ground_track(&beat(&[paced(pace, None), wave.clone()], 180, None).unwrap().clip);
+        for pair in track[..110].windows(2) {
+            assert!((pair[0].distance(pair[1]) * 30.0 / speed - 1.0).abs() < 0.03);
+        }
+    }
+    assert_eq!(advised_frames(beat(&[paced(Pace::Slow, Some(6.0))], 90, None)), 123);
 }
 
 #[test]

@@ -30,7 +30,7 @@ impl Route {
         let way = self.way(&frames);
         let turned = self.places[frames.end - 1].heading - self.places[frames.start - 1].heading;
         match step.travel {
-            _ if step.amounts.steer() || step.figure.is_some() => false,
+            _ if step.amounts.steer() || step.figure.is_some() || step.pace().is_some() => false,
             Some(Travel::Towards(angle)) => {
                 way.length() > STANDING_TRAVEL
                     && wrap_angle(bearing(way) - angle).abs() < DIRECTION_TOLERANCE

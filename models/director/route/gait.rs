@@ -80,7 +80,7 @@ impl Route {
         } else {
             step.usual_speed.max(SLOWEST_GAIT)
         };
-        let mut speed = step.amounts.speed.unwrap_or(natural);
+        let mut speed = step.amounts.speed.unwrap_or(step.at_pace(natural));
         let turned = self.places[frames.end - 1].heading - self.places[frames.start - 1].heading;
         let gait = Gait {
             momentum: (frames.start > 1).then(|| self.travel(frames.start - 1)),
@@ -100,7 +100,7 @@ impl Route {
                 gait.lay(&mut route, speed, stop);
                 route.distance(&measured, step.figure)
             };
-            if step.amounts.speed.is_none() && covered(SLOWEST_SHARE * speed, stop) < distance {
+            if step.amounts.speed.is_none() && covered(step.at_pace(SLOWEST_SHARE * speed), stop) < distance {
                 speed = bisect(0.0..2.0 * step.top_speed(), |speed| covered(speed, stop) < distance);
             } else if covered(speed, stop) > distance {
                 let latest = stop.unwrap_or(count + change_frames(speed));
