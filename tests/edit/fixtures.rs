@@ -55,11 +55,7 @@ pub fn walk_with(seconds: f32, strides: impl Fn(f32) -> f32) -> Clip {
         phases.iter().flat_map(|&phase| walk_pose(phase)).collect(),
     );
     clip.contacts = Some(phases.iter().map(label).collect());
-    clip.beats.push(Beat {
-        name: "walk".into(),
-        start: 0,
-        end: phases.len(),
-    });
+    clip.beats.push(Beat::new("walk", 0..phases.len()));
     clip
 }
 

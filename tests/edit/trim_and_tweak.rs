@@ -31,11 +31,7 @@ fn change(before: &Clip, after: &Clip, frame: usize, joint: &str) -> Quat {
 #[test]
 fn trim_keeps_both_end_frames_with_their_contacts_and_markers() {
     let mut clip = walk(3.0);
-    let beat = |name: &str, start, end| Beat {
-        name: name.into(),
-        start,
-        end,
-    };
+    let beat = |name: &str, start, end| Beat::new(name, start..end);
     clip.beats = vec![
         beat("a", 0, 10),
         beat("b", 10, 30),

@@ -56,11 +56,7 @@ fn assert_plain(name: &str) {
 fn project() -> (Project, Clip) {
     let mut clip = walk(2.4);
     let names = awkward();
-    let beat = |(index, name): (usize, &String)| Beat {
-        name: name.clone(),
-        start: 3 * index,
-        end: 3 * index + 3,
-    };
+    let beat = |(index, name): (usize, &String)| Beat::new(name.clone(), 3 * index..3 * index + 3);
     clip.beats = names.iter().enumerate().map(beat).collect();
     let mut character = Character::clone(&clip.character);
     for (index, (joint, name)) in character.skeleton.joints.iter_mut().zip(names).enumerate() {

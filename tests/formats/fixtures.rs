@@ -62,11 +62,7 @@ fn labelled(clip: Clip) -> Clip {
         heel: [frame % 5 < 2, frame % 7 < 3],
         toe: [frame % 3 == 0, frame > 2],
     };
-    let beat = |name: &str, start, end| Beat {
-        name: name.into(),
-        start,
-        end,
-    };
+    let beat = |name: &str, start, end| Beat::new(name, start..end);
     let beats = vec![beat("set \"off\"", 0, frames / 2), beat("歩く", frames / 2, frames)];
     Clip {
         contacts: Some((0..frames).map(contact).collect()),

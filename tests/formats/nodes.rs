@@ -39,11 +39,7 @@ fn split_writes_each_beat_under_a_safe_name_of_its_own() {
     let names = ["Walk", "walk", "../../up: high?", "", "歩く", &"é".repeat(300)];
     let beats = (0..)
         .zip(names)
-        .map(|(at, name)| Beat {
-            name: name.into(),
-            start: 5 * at,
-            end: 5 * at + 5,
-        })
+        .map(|(at, name)| Beat::new(name, 5 * at..5 * at + 5))
         .collect();
     let project = project_with(&Clip { beats, ..stride() });
     project

@@ -24,18 +24,7 @@ pub fn directed_clip() -> Clip {
         toe: [frame < 3, frame > 3],
     };
     clip.contacts = Some((0..5).map(label).collect());
-    clip.beats = vec![
-        Beat {
-            name: "走る".into(),
-            start: 0,
-            end: 3,
-        },
-        Beat {
-            name: "stop".into(),
-            start: 3,
-            end: 5,
-        },
-    ];
+    clip.beats = vec![Beat::new("走る", 0..3), Beat::new("stop", 3..5)];
     clip.style = Style {
         grip: 2.0,
         hands_plant: true,

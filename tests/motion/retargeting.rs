@@ -49,11 +49,7 @@ fn heading_contacts_and_beats_are_kept_and_travel_scales_with_the_legs() {
     let mut source = displaced(&walk(30.0, 31), |hips, _| {
         Transform::new(Vec3::X, Quat::from_rotation_y(2.0)) * hips
     });
-    source.beats = vec![Beat {
-        name: "walk".into(),
-        start: 0,
-        end: 31,
-    }];
+    source.beats = vec![Beat::new("walk", 0..31)];
     let result = retarget(&source, &rigs::UE5.character(CARTOON)).unwrap();
     let travel = |clip: &Clip| path(clip, map(clip).hips)[30] - path(clip, map(clip).hips)[0];
     let scale = travel_scale(&source.character, &result.character).unwrap();

@@ -76,11 +76,7 @@ fn root_motion_carries_on_from_clip_to_clip() {
 #[test]
 fn markers_are_kept_and_single_frames_join() {
     let pose = Clip {
-        beats: vec![Beat {
-            name: "hold".into(),
-            start: 0,
-            end: 1,
-        }],
+        beats: vec![Beat::new("hold", 0..1)],
         ..walk(30.0, 1)
     };
     let joined = stitch(&[&pose, &pose, &walk(30.0, 2)], 0.35).unwrap();

@@ -1,5 +1,6 @@
 //! Evenly sampled poses of one character, with contact labels and beat markers.
 
+use std::ops::Range;
 use std::slice::{ChunksExact, ChunksExactMut};
 use std::sync::Arc;
 
@@ -30,6 +31,21 @@ pub struct Beat {
     pub start: usize,
     /// One past its last frame.
     pub end: usize,
+    /// Which generated performance it shows, so that a locked beat can be found after any edit. Exports leave it out.
+    #[serde(skip)]
+    pub performance: Option<u64>,
+}
+
+impl Beat {
+    /// A marker for motion that was not generated.
+    pub fn new(name: impl Into<String>, frames: Range<usize>) -> Self {
+        Self {
+            name: name.into(),
+            start: frames.start,
+            end: frames.end,
+            performance: None,
+        }
+    }
 }
 
 /// An animation of at least one frame. Frame `i` is at `i / fps` seconds.

@@ -99,11 +99,7 @@ impl Recording {
             follow_leaders(character, &rest, &mut pose);
             locals.extend(pose);
         }
-        let beats = vec![Beat {
-            name: "recording".into(),
-            start: 0,
-            end: self.frame_count(),
-        }];
+        let beats = vec![Beat::new("recording", 0..self.frame_count())];
         Ok(Clip {
             beats,
             ..Clip::new(character.clone(), self.fps, locals)

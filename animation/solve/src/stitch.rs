@@ -65,11 +65,7 @@ pub fn stitch_and_warn(clips: &[&Clip], blend_seconds: f32, warnings: &mut Vec<S
             all
         });
         let start = joined.frame_count();
-        let whole = [Beat {
-            name: format!("clip {number}"),
-            start: 0,
-            end: clip.frame_count(),
-        }];
+        let whole = [Beat::new(format!("clip {number}"), 0..clip.frame_count())];
         let beats = if clip.beats.is_empty() { &whole } else { &clip.beats[..] };
         joined.beats.extend(beats.iter().map(|beat| Beat {
             start: start + beat.start,

@@ -137,11 +137,7 @@ fn span(row: &Value, frames: usize) -> Option<(usize, usize)> {
 fn read_beats(top: &Fields, frames: usize) -> Result<Vec<Beat>> {
     let beat = |row: &Value| {
         let (start, end) = span(row, frames)?;
-        Some(Beat {
-            name: row.as_array()?.get(2)?.as_str()?.into(),
-            start,
-            end,
-        })
+        Some(Beat::new(row.as_array()?.get(2)?.as_str()?, start..end))
     };
     let wrong = |row| top.error_in(row, "a beat must be [first frame, one past the last, \"name\"]");
     top.list("beats")?

@@ -201,11 +201,7 @@ fn contacts_and_beats_survive_and_a_planted_foot_is_keyed_at_both_ends() {
             })
             .collect(),
     );
-    clip.beats = vec![Beat {
-        name: "a \"b\"\n".into(),
-        start: 0,
-        end: 30,
-    }];
+    clip.beats = vec![Beat::new("a \"b\"\n", 0..30)];
     let take = Take::read(baked(&clip, None).write().as_bytes()).unwrap();
     let frames: Vec<f32> = take.tracks[control(&take, "left_foot_ik")]
         .location
@@ -250,13 +246,7 @@ fn a_repeated_beat_is_baked_once_and_a_namesake_is_not_a_repeat() {
     let joints = dance().joint_count();
     clip.locals.extend_from_within(..30 * joints);
     clip.poses_mut().skip(60).for_each(|pose| pose[0].translation.x += 3.0);
-    clip.beats = [0, 30, 60]
-        .map(|start| Beat {
-            name: "dance".into(),
-            start,
-            end: start + 30,
-        })
-        .to_vec();
+    clip.beats = [0, 30, 60].map(|start| Beat::new("dance", start..start + 30)).to_vec();
     let beats = unique_beats(&clip, None);
     assert_eq!(
         beats

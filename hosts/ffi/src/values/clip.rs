@@ -41,11 +41,7 @@ extern "C" fn kg_clip_new(
             &character.skeleton,
             transforms::read(&floats, "transforms", frame_count * joints)?,
         )?;
-        let beats = vec![Beat {
-            name: name.optional("name")?.unwrap_or("clip").into(),
-            start: 0,
-            end: frame_count,
-        }];
+        let beats = vec![Beat::new(name.optional("name")?.unwrap_or("clip"), 0..frame_count)];
         out.give(Clip {
             beats,
             ..Clip::new(character, fps, locals)

@@ -89,11 +89,7 @@ fn cut(clip: &Clip, beat: &Beat) -> Clip {
             .contacts
             .as_ref()
             .map(|contacts| contacts[beat.start..beat.end].to_vec()),
-        beats: vec![Beat {
-            name: beat.name.clone(),
-            start: 0,
-            end: beat.end - beat.start,
-        }],
+        beats: vec![Beat::new(beat.name.clone(), 0..beat.end - beat.start)],
         ..Clip::new(clip.character.clone(), clip.fps, locals)
     }
 }

@@ -54,11 +54,7 @@ pub(super) unsafe fn clip(view: *const abi::Clip, shown: &Shown, context: &Conte
         Contacts { heel, toe }
     };
     clip.contacts = (!contacts.is_empty()).then(|| contacts.iter().map(label).collect());
-    let beat = |it: &abi::Beat| Beat {
-        name: unsafe { text(it.name) }.into(),
-        start: it.start,
-        end: it.end,
-    };
+    let beat = |it: &abi::Beat| Beat::new(unsafe { text(it.name) }, it.start..it.end);
     clip.beats = unsafe { array(view.beats, view.beat_count, "its beats") }?
         .iter()
         .map(beat)

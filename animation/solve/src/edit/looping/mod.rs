@@ -231,11 +231,7 @@ impl Repeat {
             let end = lap * period + end;
             match beats.last_mut() {
                 Some(before) if before.name == beat.name && before.end == start => before.end = end,
-                _ => beats.push(Beat {
-                    name: beat.name.clone(),
-                    start,
-                    end,
-                }),
+                _ => beats.push(Beat::new(beat.name.clone(), start..end)),
             }
         }
         let mut tiled = Clip {
