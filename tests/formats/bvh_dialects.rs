@@ -105,7 +105,11 @@ fn spellings_and_encodings_do_not_matter() {
         ARM.replace('.', ","),
         ARM.replace("10 20", "10\n20"),
     ];
-    for bytes in texts.map(String::into_bytes).into_iter().chain([utf16[2..].to_vec(), utf16]) {
+    for bytes in texts
+        .map(String::into_bytes)
+        .into_iter()
+        .chain([utf16[2..].to_vec(), utf16])
+    {
         let contents = read("ARM.BVH", bytes);
         assert_eq!(contents.report.warnings, [""; 0]);
         assert_same_motion(&contents.clip.unwrap(), &clip_of("arm.bvh", ARM));

@@ -21,7 +21,10 @@ fn exports(clip: &Clip, options: &ReadOptions) -> [(&'static str, Vec<u8>); 4] {
 #[test]
 fn a_giant_and_a_doll_come_back_at_their_size() {
     for scale in [0.02_f32, 0.4, 11.0, 100.0] {
-        let options = ReadOptions { meters_per_unit: Some(f64::from(scale)), ..ReadOptions::default() };
+        let options = ReadOptions {
+            meters_per_unit: Some(f64::from(scale)),
+            ..ReadOptions::default()
+        };
         for (name, bytes) in exports(&stride(), &options) {
             let contents = read(name, bytes);
             assert_eq!(contents.report.warnings, [""; 0], "{name}");

@@ -56,6 +56,26 @@ fn lock(project: &Project, node: &str) -> String {
 }
 
 #[test]
+fn the_take_that_is_locked_is_the_one_last_seen() {
+    let Some(project) = shot() else { return };
+    let tried = ["--set", "b2.seed=5", "--set", "out1.path=other.glb"];
+    project.kinegraph(&[&["run", "graph.toml"], &tried[..]].concat()).ok();
+    let approved = project.read("2.glb");
+    let before = text(&project);
+    for beat in ["b2", "b3", "b2"] {
+        tool(&project, "lock", beat).exits(2).says("repeat that run's `--set`");
+        assert_eq!(text(&project), before);
+    }
+    lock(&project, "b1");
+
+    let locked = project.kinegraph(&[&["lock", "graph.toml", "b2"], &tried[..]].concat());
+    locked.ok().says("wrote b2.seed=5 into the graph");
+    assert!(text(&project).contains("seed = 5  # tuned") && !text(&project).contains("other.glb"));
+    assert!(run(&project).ok().warnings("b2").is_empty());
+    assert_eq!(project.read("2.glb"), approved);
+}
+
+#[test]
 fn a_locked_beat_survives_edits_a_new_model_and_a_deleted_cache() {
     let Some(project) = shot() else { return };
     let before = text(&project);

@@ -56,9 +56,9 @@ fn at_times(clip: &Clip, times: &[f64], fps: f64) -> Clip {
     let retime = |beat: &Beat| {
         let start = boundary(beat.start).min(times.len() - 1);
         Beat {
-            name: beat.name.clone(),
             start,
             end: boundary(beat.end).max(start + 1),
+            ..beat.clone()
         }
     };
     Clip {

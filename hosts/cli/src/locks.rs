@@ -9,11 +9,12 @@ use kinegraph_standard::locks::{self, NoResult};
 use crate::Exit;
 use crate::console::{self, Console};
 use crate::plugins::PluginPaths;
-use crate::run::{AllowedWrites, cancel_on_interrupt};
+use crate::run::{AllowedWrites, Assignments, cancel_on_interrupt};
 
 #[derive(clap::Args)]
 pub struct Arguments {
     /// A graph file
+    #[arg(value_parser = crate::paths::parser())]
     graph: PathBuf,
     /// A beat: the name of a Diffuse node
     node: String,
@@ -21,6 +22,14 @@ pub struct Arguments {
     plugins: PluginPaths,
     #[command(flatten)]
     writes: AllowedWrites,
+}
+
+#[derive(clap::Args)]
+pub struct LockArguments {
+    #[command(flatten)]
+    beat: Arguments,
+    #[command(flatten)]
+    assignments: Assignments,
 }
 
 impl Arguments {
@@ -34,19 +43,21 @@ impl Arguments {
     }
 }
 
-pub fn lock(arguments: &Arguments) -> Result<Exit> {
+pub fn lock(arguments: &LockArguments) -> Result<Exit> {
+    let assignments = &arguments.assignments.set;
+    let arguments = &arguments.beat;
     let Arguments { node, plugins, .. } = arguments;
     let registry = plugins.registry()?;
     let mut file = arguments.open()?;
     let cancel = cancel_on_interrupt();
-    let console = Console::new(&file.compile(&registry, &[])?, true);
+    let console = Console::new(&file.compile(&registry, assignments)?, true);
     let observer = |event: Event| console.observe(event);
     let request = Request {
         cancel: cancel.clone(),
         observer: Some(&observer),
         ..Request::default()
     };
-    let locked = match locks::lock(&mut file, &registry, &Cache::of_user(), node, &request) {
+    let locked = match locks::lock(&mut file, &registry, &Cache::of_user(), node, assignments, &request) {
         Err(_) if cancel.is_cancelled() => return Ok(Exit::Cancelled),
         Err(error) if error.is::<NoResult>() || error.is::<io::Error>() => {
             return Ok(console::fail(&error, Exit::Failed));
@@ -65,6 +76,7 @@ pub fn lock(arguments: &Arguments) -> Result<Exit> {
     if let Some(other) = graph.params(node).and_then(|params| params.text(locks::PARAMETER).ok()) {
         return Ok(console::print(&format!("`{node}` is already locked, in {other}\n")));
     }
+    file.assign(&registry, &locked.assigned)?;
     file.set(node, locks::PARAMETER, &locked.file)?;
     if let Err(error) = file.save(&registry) {
         return Ok(console::fail(&error, Exit::Failed));
@@ -74,7 +86,11 @@ pub fn lock(arguments: &Arguments) -> Result<Exit> {
     } else {
         ""
     };
-    Ok(console::print(&format!("locked `{node}` in {}{fresh}\n", locked.file)))
+    let mut message = format!("locked `{node}` in {}{fresh}\n", locked.file);
+    if !locked.assigned.is_empty() {
+        message += &format!("wrote {} into the graph\n", locked.assigned.join(", "));
+    }
+    Ok(console::print(&message))
 }
 
 pub fn unlock(arguments: &Arguments) -> Result<Exit> {

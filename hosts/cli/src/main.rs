@@ -52,7 +52,7 @@ enum Command {
     /// Validate a graph without running it, and list the files that it would write
     Check(run::GraphArguments),
     /// Keep a beat as it is, in a file beside the graph
-    Lock(locks::Arguments),
+    Lock(locks::LockArguments),
     /// Let a locked beat be generated again
     Unlock(locks::Arguments),
     /// Give a beat a new seed

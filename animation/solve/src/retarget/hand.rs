@@ -17,18 +17,16 @@ const RELAXED_CURL: [[f32; 3]; 4] = [
 /// Where each bone of a relaxed thumb points: along the hand, away from the little finger, and out of the palm.
 const RELAXED_THUMB: [[f32; 3]; 3] = [[0.72, 0.55, 0.42], [0.87, 0.26, 0.42], [0.9, 0.08, 0.42]];
 
-impl Palm {
-    /// Where a bone that points along `direction` at rest points when relaxed. Fingers keep half of their spread.
-    fn relaxed(&self, finger: usize, bone: usize, direction: Vec3) -> Vec3 {
-        let [along, thumbward, normal] = match finger.checked_sub(1) {
-            None => RELAXED_THUMB[bone],
-            Some(finger) => {
-                let (sine, cosine) = RELAXED_CURL[finger][bone].to_radians().sin_cos();
-                [cosine, 0.5 * direction.normalize_or_zero().dot(self.thumbward), sine]
-            }
-        };
-        self.along * along + self.thumbward * thumbward + self.normal * normal
-    }
+/// Where a bone that points along `direction` at rest points when relaxed. Fingers keep half of their spread.
+fn relaxed(palm: &Palm, finger: usize, bone: usize, direction: Vec3) -> Vec3 {
+    let [along, thumbward, normal] = match finger.checked_sub(1) {
+        None => RELAXED_THUMB[bone],
+        Some(finger) => {
+            let (sine, cosine) = RELAXED_CURL[finger][bone].to_radians().sin_cos();
+            [cosine, 0.5 * direction.normalize_or_zero().dot(palm.thumbward), sine]
+        }
+    };
+    palm.along * along + palm.thumbward * thumbward + palm.normal * normal
 }
 
 /// Each target joint of one hand, the source joint whose turn it takes, and the alignment of their rest poses.
@@ -63,7 +61,7 @@ impl Hand {
                             alignment.conjugate() * direction(source, from.hand, chain, bone),
                         )
                     }
-                    None => (from.hand, palm.relaxed(finger, bone, own)),
+                    None => (from.hand, relaxed(&palm, finger, bone, own)),
                 };
                 bend = arc(bend * own, wanted) * bend;
                 bones.push((joint, leader, alignment * bend));

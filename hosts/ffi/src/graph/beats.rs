@@ -16,7 +16,11 @@ extern "C" fn kg_graph_lock(graph: Handle<Graph>, node: Text, generate: bool) ->
             ..Request::default()
         };
         let cache = &graph.engine.cache;
-        graph.change(|state, registry| Ok(locks::lock(&mut state.file, registry, cache, node, &request).map(drop)?))
+        graph.change(|state, registry| {
+            // A session records what it last showed only when it ends.
+            super::lock(&graph.warm).forget();
+            Ok(locks::lock(&mut state.file, registry, cache, node, &[], &request).map(drop)?)
+        })
     })
 }
 

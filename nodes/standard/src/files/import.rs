@@ -46,11 +46,8 @@ fn run(context: &Context, settings: Settings) -> Result<()> {
         // A lone take tends to be called `Take 001` or `mixamo.com`, so the file's name says more.
         let stem = path.file_stem().unwrap_or_default().to_string_lossy();
         let has_several = report.takes.iter().filter(|take| take.seconds > 0.0).count() > 1;
-        clip.beats.push(Beat {
-            name: report.take.filter(|_| has_several).unwrap_or_else(|| stem.into()),
-            start: 0,
-            end: clip.frame_count(),
-        });
+        let name = report.take.filter(|_| has_several).unwrap_or_else(|| stem.into());
+        clip.beats.push(Beat::new(name, 0..clip.frame_count()));
     }
     context.output("clip", clip)
 }

@@ -25,6 +25,8 @@ pub struct Locked {
     pub generated: bool,
     /// Whether it was locked before, in which case nothing was changed.
     pub already: bool,
+    /// The assignments that the beat depends on, which are now written in the graph.
+    pub assigned: Vec<String>,
 }
 
 /// The error for a beat that could not be evaluated, as opposed to a wrong call.
@@ -40,23 +42,43 @@ impl fmt::Display for NoResult {
 impl std::error::Error for NoResult {}
 
 /// Stores a beat's motion beside the graph, and names that file in the node. `request` says how the beat may be
-/// evaluated; its targets are not used.
-pub fn lock(file: &mut GraphFile, registry: &Registry, cache: &Cache, node: &str, request: &Request) -> Result<Locked> {
-    let graph = file.compile(registry, &[])?;
+/// evaluated; its targets are not used. A take other than the one that the graph last ran is refused, unless
+/// `assignments` name it.
+pub fn lock(
+    file: &mut GraphFile,
+    registry: &Registry,
+    cache: &Cache,
+    node: &str,
+    assignments: &[String],
+    request: &Request,
+) -> Result<Locked> {
+    let graph = file.compile(registry, assignments)?;
     if let Ok(kept) = beat(&graph, node)?.text(PARAMETER) {
         return Ok(Locked {
             file: kept.into(),
             generated: false,
             already: true,
+            assigned: Vec::new(),
         });
     }
     let targets = [node.to_owned()];
+    let sources = graph.needed(&targets)?;
+    let assigned: Vec<String> = assignments
+        .iter()
+        .filter(|assignment| {
+            assignment
+                .split_once('.')
+                .is_some_and(|(name, _)| sources.contains(&name))
+        })
+        .cloned()
+        .collect();
     let evaluation = evaluate(
         &graph,
         cache,
         &Request {
             targets: &targets,
             keep_values: true,
+            unseen: true,
             ..request.clone()
         },
     )?;
@@ -68,16 +90,25 @@ pub fn lock(file: &mut GraphFile, registry: &Registry, cache: &Cache, node: &str
             .unwrap_or_default();
         return Err(NoResult(format!("`{node}` has no motion to lock{why}")).into());
     };
+    if let Some(why) = evaluation.report(node).differs.as_ref().filter(|_| assigned.is_empty()) {
+        return Err(format!(
+            "`{node}` was not locked: the graph makes another take than the one last run, because {why}. To lock the \
+             take that you saw, repeat that run's `--set` here. To lock the graph's own take, run the graph first"
+        )
+        .into());
+    }
     let kept = file.keep(
         node,
         stored::EXTENSION,
         &stored::write_approved(&clip, graph.origin(node)?)?,
     )?;
+    file.assign(registry, &assigned)?;
     file.set(node, PARAMETER, &kept)?;
     Ok(Locked {
         file: kept,
         generated: with_status(Status::Ran).any(|report| report.node == node),
         already: false,
+        assigned,
     })
 }
 
