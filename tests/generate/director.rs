@@ -264,7 +264,7 @@ fn what_does_not_fit_is_refused_with_a_length_that_is_enough() {
     let paced = gait(1.2, amounts(Some(6.0), Some(1.0), None));
     for steps in [
         &[far.clone()][..],
-        &[paced.clone()],
+        std::slice::from_ref(&paced),
         &[paced, event(amounts(None, None, Some(PI)))],
     ] {
         for after in [None, Some(&standing)] {
@@ -314,13 +314,13 @@ fn a_guide_that_no_body_could_meet_is_refused_with_a_length_that_is_enough() {
 #[test]
 fn a_placed_clip_is_arrived_at_or_refused() {
     let walk = gait(1.2, Amounts::default());
-    let first = beat(&[walk.clone()], 30, None).unwrap().clip;
+    let first = beat(std::slice::from_ref(&walk), 30, None).unwrap().clip;
     let detour = Step {
         figure: Some(Figure::Corner(Side::Left)),
         ..gait(1.2, amounts(Some(5.0), None, None))
     };
     let middle = beat(&[detour], 120, Some(&first)).unwrap().clip;
-    let last = beat(&[walk.clone()], 30, Some(&middle)).unwrap().clip;
+    let last = beat(std::slice::from_ref(&walk), 30, Some(&middle)).unwrap().clip;
     for after in [Some(&first), None] {
         let bridge = |frames| {
             let request = Request {
@@ -329,7 +329,7 @@ fn a_placed_clip_is_arrived_at_or_refused() {
                 before_is_placed: true,
                 ..Request::new("", frames, 0)
             };
-            perform(&puppet(&[walk.clone()]), &request, &())
+            perform(&puppet(std::slice::from_ref(&walk)), &request, &())
         };
         let clip = bridge(90).unwrap().clip;
         let next = ground_track(&last);

@@ -28,11 +28,7 @@ fn project() -> Project {
 }
 
 fn give_beats(project: &Project, names: &[&str]) {
-    let beat = |(index, &name): (usize, &&str)| Beat {
-        name: name.into(),
-        start: 10 * index,
-        end: 10 * index + 10,
-    };
+    let beat = |(index, &name): (usize, &&str)| Beat::new(name, 10 * index..10 * index + 10);
     let beats = names.iter().enumerate().map(beat).collect();
     project.write("in.glb", write(&Clip { beats, ..stride() }, Format::Gltf));
 }

@@ -3,6 +3,8 @@
 mod diffuse;
 mod prompt;
 
+pub(crate) use prompt::Prompt;
+
 use kinegraph_engine::Registry;
 
 pub(crate) fn register(registry: &mut Registry) {

@@ -90,7 +90,10 @@ pub fn lock(
             .unwrap_or_default();
         return Err(NoResult(format!("`{node}` has no motion to lock{why}")).into());
     };
-    if let Some(why) = evaluation.report(node).differs.as_ref().filter(|_| assigned.is_empty()) {
+    let report = evaluation.reports().find(|report| report.node == node);
+    if let Some(why) = report.and_then(|report| report.differs.as_ref())
+        && assigned.is_empty()
+    {
         return Err(format!(
             "`{node}` was not locked: the graph makes another take than the one last run, because {why}. To lock the \
              take that you saw, repeat that run's `--set` here. To lock the graph's own take, run the graph first"

@@ -1,3 +1,4 @@
+use encoding_rs::WINDOWS_1252;
 use rand::seq::IndexedRandom;
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
