@@ -265,7 +265,7 @@ fn what_does_not_fit_is_refused_with_a_length_that_is_enough() {
     for steps in [
         &[far.clone()][..],
         std::slice::from_ref(&paced),
-        &[paced, event(amounts(None, None, Some(PI)))],
+        &[paced.clone(), event(amounts(None, None, Some(PI)))],
     ] {
         for after in [None, Some(&standing)] {
             let frames = advised_frames(beat(steps, 30, after));
