@@ -73,14 +73,20 @@ pub(super) fn check_guides<Action>(request: &Request, steps: &[Scheduled<Action>
         request,
         start,
         // A beat that opens at speed may keep it.
-        top_speed: fastest.top_speed().max(start.speed.unwrap_or_default()),
+        top_speed: fastest
+            .top_speed()
+            .max(start.velocity.map(Vec3::length).unwrap_or_default()),
         usual_speed: fastest
             .is_gait()
             .then_some(fastest.at_pace(fastest.usual_speed).max(0.1)),
     };
     if let Some(goal) = start.goal {
         let metres = level(goal - start.at).length();
-        let least = least_seconds(metres, start.speed.unwrap_or_default(), judge.top_speed);
+        let least = least_seconds(
+            metres,
+            start.velocity.map(Vec3::length).unwrap_or_default(),
+            judge.top_speed,
+        );
         if least > (request.frames + 1) as f32 / RATE {
             let what = format!("`before` starts {metres:.1} m away and cannot move, and no body gets there");
             return Err(too_short(
@@ -178,7 +184,7 @@ impl Judge<'_> {
         let beat = self.request.frames as f32 / RATE;
         let from = leg.from as f32;
         let to = leg.to.map_or(beat, |to| (to as f32).min(beat));
-        let start_speed = self.start.speed.filter(|_| leg.from == 0.0);
+        let start_speed = self.start.velocity.map(Vec3::length).filter(|_| leg.from == 0.0);
         let least = least_seconds(leg.metres, start_speed.unwrap_or(self.top_speed), self.top_speed);
         // One that begins after the beat is the solver's to report.
         if from >= beat || least <= to - from + 0.5 / RATE {

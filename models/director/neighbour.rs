@@ -2,7 +2,7 @@
 
 use glam::Quat;
 use kinegraph_motion::contact::{self, Soles};
-use kinegraph_motion::inertialize::PoseOffset;
+use kinegraph_motion::inertialize::{PoseOffset, extrapolate};
 use kinegraph_motion::{Clip, Contacts, Side, Transform, retarget};
 
 use super::take::{hips, level, move_body, slice};
@@ -83,8 +83,9 @@ impl Neighbour {
 /// clip's own version of the lead's last. The blend ends within `room` frames.
 pub(super) fn leave(lead: &Clip, clip: &mut Clip, first: usize, room: usize) {
     let last = lead.frame_count() - 1;
-    let wanted = [lead.pose(last), lead.pose(last - 1)];
-    let offset = PoseOffset::between(wanted, [clip.pose(first - 1), clip.pose(first - 2)], -1.0 / RATE);
+    // Velocities are compared across the seam itself, where a model jerks if it jerks anywhere.
+    let wanted = [lead.pose(last), &extrapolate(lead.pose(last - 1), lead.pose(last), 1.0)];
+    let offset = PoseOffset::between(wanted, [clip.pose(first - 1), clip.pose(first)], 1.0 / RATE);
     let blend_seconds = LEAD_IN_BLEND_FRAMES.min(room) as f32 / RATE;
     for (away, pose) in (1..).zip(clip.poses_mut().skip(first)) {
         offset.apply(pose, away as f32 / RATE, blend_seconds, 1.0);

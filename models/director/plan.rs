@@ -158,6 +158,9 @@ impl<'a> Planner<'a> {
         } else if arrives {
             route.arrive(placed, self.beat.end, goal.at, Some(goal.heading));
         }
+        if arrives {
+            route.merge(placed, self.beat.end, level(arriving));
+        }
         route.climb(&(placed + 1..self.beat.end), goal.at.y);
         arrives
     }

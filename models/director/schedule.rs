@@ -3,7 +3,7 @@
 use std::f32::consts::TAU;
 use std::ops::Range;
 
-use glam::Vec3;
+use glam::{Quat, Vec3};
 use kinegraph_motion::guide::{Kind, Reach};
 
 use super::feasibility::{check_step, too_short};
@@ -33,6 +33,8 @@ const WALKING_DISTANCE: f32 = 1.0;
 /// Radians a second.
 const MAX_SPIN_RATE: f32 = 2.0 * TAU;
 const MAX_GAIT_TURN_RATE: f32 = TAU / 1.5;
+/// A distance is measured from a step's first frame to its last, and neither of those is all travel.
+const EDGE_FRAMES: usize = 2;
 /// More than would fit into any beat.
 const MAX_COUNT: usize = 200;
 
@@ -42,8 +44,8 @@ pub(super) struct Start {
     /// How many frames of lead-in come first.
     pub frame: usize,
     pub at: Vec3,
-    /// Metres a second. `None` with no lead-in, when a beat may open at any speed.
-    pub speed: Option<f32>,
+    /// Metres a second, in the root's axes. `None` with no lead-in, when a beat may open at any speed.
+    pub velocity: Option<Vec3>,
     /// Where the beat must end, if it has a lead-in and so cannot start anywhere else.
     pub goal: Option<Vec3>,
 }
@@ -54,7 +56,8 @@ impl Start {
         Self {
             frame: lead_in.roots.len(),
             at: last.map_or(Vec3::ZERO, |[_, last]| last.at),
-            speed: last.map(|[before, last]| level(last.at - before.at).length() * RATE),
+            velocity: last
+                .map(|[before, last]| Quat::from_rotation_y(-last.heading) * level(last.at - before.at) * RATE),
             goal: last.and(goal),
         }
     }
@@ -119,8 +122,12 @@ pub(super) fn schedule<Model: MotionModel>(
         return Err(Error::Prompt("the prompt names no action".into()));
     };
     let need_of = |steps: &[Step<_>], at: usize| {
-        let speed = if at == 0 { start.speed } else { Some(0.0) };
-        need(&steps[at], speed, stops(steps, at), counted.get(at) == Some(&true))
+        let momentum = match at.checked_sub(1) {
+            None => start.velocity,
+            Some(last) if steps[last].is_gait() && !stops(steps, last) => Some(steps[last].velocity()),
+            Some(_) => Some(Vec3::ZERO),
+        };
+        need(&steps[at], momentum, stops(steps, at), counted.get(at) == Some(&true))
     };
     let mut needs: Vec<Need> = (0..=last).map(|at| need_of(&steps, at)).collect();
     let least: usize = needs.iter().map(|need| need.least).sum();
@@ -214,8 +221,8 @@ fn add_approach<Model: MotionModel>(
     Ok(cue)
 }
 
-/// `start_speed` is `None` if the step may open at any speed.
-fn need<Action>(step: &Step<Action>, start_speed: Option<f32>, stops: bool, is_counted: bool) -> Need {
+/// `momentum` is `None` if the step may open at any speed.
+fn need<Action>(step: &Step<Action>, momentum: Option<Vec3>, stops: bool, is_counted: bool) -> Need {
     let frames = |seconds: f32| (seconds.min(1e6) * RATE).ceil() as usize;
     let amounts = &step.amounts;
     let laps = amounts.count.unwrap_or(1).clamp(1, MAX_COUNT);
@@ -240,9 +247,12 @@ fn need<Action>(step: &Step<Action>, start_speed: Option<f32>, stops: bool, is_c
         let at = |speed: f32| {
             let speed = speed.max(0.01);
             // A smooth change of speed costs half of its time.
-            let lost = |other: f32| 0.5 * change_frames(speed - other) * (1.0 - other / speed).max(0.0) / RATE;
+            let lost = |other: Vec3| {
+                let shortfall = (1.0 - other.dot(step.direction()) / speed).max(0.0);
+                0.5 * change_frames(other.distance(speed * step.direction())) * shortfall / RATE
+            };
             let halts = f32::from(stops) + 2.0 * (legs - 1.0);
-            frames(legs * distance / speed + start_speed.map_or(0.0, lost) + halts * lost(0.0))
+            frames(legs * distance / speed + momentum.map_or(0.0, lost) + halts * lost(Vec3::ZERO)) + EDGE_FRAMES
         };
         least = least.max(at(amounts.speed.unwrap_or(step.top_speed())));
         if step.is_gait() || step.timing == Timing::Unknown {

@@ -2,6 +2,7 @@
 
 use std::ops::RangeInclusive;
 
+use glam::{Quat, Vec3};
 use kinegraph_motion::Side;
 use kinegraph_motion::rotation::wrap_angle;
 
@@ -139,6 +140,20 @@ impl<Action> Step<Action> {
             Timing::Ongoing => self.is_sent(),
             Timing::Event { .. } => self.is_sent() || self.usual_speed > TRAVELLING_SPEED,
         }
+    }
+
+    /// The way that it is expected to go, in the root's axes.
+    pub(super) fn direction(&self) -> Vec3 {
+        match self.travel {
+            Some(Travel::InPlace) => Vec3::ZERO,
+            Some(Travel::Towards(angle)) => Quat::from_rotation_y(angle) * Vec3::Z,
+            None => Vec3::Z,
+        }
+    }
+
+    /// The same, in metres a second.
+    pub(super) fn velocity(&self) -> Vec3 {
+        self.direction() * self.amounts.speed.unwrap_or(self.at_pace(self.usual_speed))
     }
 
     fn is_sent(&self) -> bool {

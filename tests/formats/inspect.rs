@@ -15,7 +15,7 @@ fn project() -> Project {
 #[test]
 fn shows_the_map_rest_pose_units_and_takes() {
     let text = project().kinegraph(&["inspect", "hero.fbx"]).ok();
-    text.says("cm (declared by the file)")
+    text.says("cm (as Kinegraph wrote it)")
         .says("T-pose")
         .says("sequence (1.30 s)")
         .says("left_upper_arm")

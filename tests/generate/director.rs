@@ -19,7 +19,7 @@ use rand_chacha::ChaCha8Rng;
 
 use super::{hips, jolts};
 
-/// It glides in its rest pose at each step's usual speed, and veers a little.
+/// It glides in its rest pose, easing to each step's usual speed, and veers a little.
 struct Puppet {
     character: Arc<Character>,
     steps: Vec<Step<()>>,
@@ -60,8 +60,9 @@ impl MotionModel for Puppet {
         let mut roots: Vec<Root> = lead.copied().collect();
         while roots.len() < count {
             let onwards = |last: &Root| {
-                let at = last.transform().transform_point(Vec3::Z * step.usual_speed / 30.0);
-                Root::new(at, last.heading + 0.004)
+                let usual = last.transform().rotation * Vec3::Z * step.usual_speed / 30.0;
+                let momentum = roots.last_chunk().map_or(usual, |[before, last]| last.at - before.at);
+                Root::new(last.at + momentum.lerp(usual, 0.12), last.heading + 0.004)
             };
             roots.push(roots.last().map(onwards).unwrap_or_default());
         }

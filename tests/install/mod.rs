@@ -1,6 +1,7 @@
 //! What a new user meets first. The archive, `cargo install`, real shells and a schema validator are in `packaging/test`.
 
 mod manual;
+mod tutorial;
 
 use std::fs;
 use std::path::{Path, PathBuf};

@@ -29,6 +29,7 @@ fn a_tilde_is_the_home_folder() {
         "generate",
         "walk",
         "--seconds=0.5",
+        "--json",
         "--save-graph=~/new.toml",
         "--output=~/new.bvh",
     ]);

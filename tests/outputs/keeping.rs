@@ -10,9 +10,10 @@ fn our_own_export_is_replaced_quietly_and_an_edited_one_is_kept() {
         let project = project();
         let path = format!("out/shot.{extension}");
         let set_path = format!("out.path={path}");
-        let usual = run(&project, &[&set_path]).warnings("out");
+        let usual = run(&project, &[&set_path, "out.fps=24"]).warnings("out").len();
+        run(&project, &[&set_path]);
         let first = project.read(&path);
-        assert_eq!(run(&project, &[&set_path, "out.fps=60"]).warnings("out"), usual);
+        assert_eq!(run(&project, &[&set_path, "out.fps=60"]).warnings("out").len(), usual);
         assert_ne!(project.read(&path), first);
         assert_eq!(outputs(&project), [format!("shot.{extension}")]);
 

@@ -56,5 +56,8 @@ fn any_cut_addition_or_changed_byte_breaks_the_stamp() {
 #[test]
 fn the_stamp_is_frozen() {
     let stamped = apply(b"\0\0\0\x08ftyp".to_vec(), Role::beside("a.mp4", "a_b.mp4")).unwrap();
-    assert_eq!(String::from_utf8_lossy(&stamped[12..]), "freeKinegraph FROZEN");
+    assert_eq!(
+        String::from_utf8_lossy(&stamped[12..]),
+        "freeKinegraph 222d8d2cca2f73a6425eba461804a90e"
+    );
 }

@@ -82,7 +82,7 @@ impl PoseOffset {
 }
 
 /// The pose `steps` beyond `last`, going on at the speed from `previous` to it.
-pub(crate) fn extrapolate(previous: &[Transform], last: &[Transform], steps: f32) -> Vec<Transform> {
+pub fn extrapolate(previous: &[Transform], last: &[Transform], steps: f32) -> Vec<Transform> {
     let onwards = |(&previous, &last): (&Transform, &Transform)| {
         let [shift, turn] = difference(last, previous).map(|step| step * steps);
         Transform::new(last.translation + shift, Quat::from_scaled_axis(turn) * last.rotation)

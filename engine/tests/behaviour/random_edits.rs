@@ -9,7 +9,7 @@ use rand::seq::IndexedRandom;
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
-use crate::toys::{Project, Run, files_in};
+use crate::toys::{Project, Run, files_in, lasting_warnings};
 
 const NODES: usize = 10;
 /// Few, so that edits often collide with earlier results.
@@ -105,7 +105,8 @@ fn observed(run: &Run, project: &Project, targets: &[String]) -> BTreeMap<String
             .map(|path| fs::read_to_string(path).unwrap())
             .collect();
         let fault = matches!(report.status, Status::Failed | Status::Skipped).then_some(&report.why);
-        let text = format!("{fault:?} {value:?} {files:?} {:?} {:?}", report.warnings, report.notes);
+        let warnings = lasting_warnings(report);
+        let text = format!("{fault:?} {value:?} {files:?} {warnings:?} {:?}", report.notes);
         (report.node.clone(), text.replace(project.folder.to_str().unwrap(), ""))
     };
     run.evaluation.reports().map(describe).collect()

@@ -9,7 +9,7 @@ use rand::seq::IndexedRandom;
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
-use crate::toys::{NOTHING, Project, files_in};
+use crate::toys::{NOTHING, Project, files_in, lasting_warnings};
 
 const TWO_SHOTS: &str = "a = { type = 'Text', text = 'one' }\nloud_a = { type = 'Case', of = 'a' }
     b = { type = 'Text', text = 'two' }\nloud_b = { type = 'Case', of = 'b' }
@@ -113,9 +113,10 @@ fn observed(evaluation: &Evaluation) -> Vec<String> {
         let cause = evaluation.cause(&report.node);
         let cause = cause.map(|it| &it.node);
         let all = evaluation.succeeded();
+        let warnings = lasting_warnings(report);
         format!(
             "{} {fault:?} {cause:?} {all} {value:?} {files:?} {:?} {:?}",
-            report.node, report.warnings, report.notes
+            report.node, warnings, report.notes
         )
     };
     evaluation.reports().map(describe).collect()

@@ -281,3 +281,8 @@ pub fn files_in(folder: &Path) -> Vec<PathBuf> {
     files.sort();
     files
 }
+
+/// Only the run that sets an edited file aside can tell of it.
+pub fn lasting_warnings(report: &kinegraph_engine::Report) -> Vec<&String> {
+    Vec::from_iter(report.warnings.iter().filter(|warning| !warning.contains(".kept-")))
+}

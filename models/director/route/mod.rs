@@ -90,6 +90,16 @@ impl Route {
         }
     }
 
+    /// Bends the frames before `to`, so that the route gets there going `velocity` metres a frame.
+    pub fn merge(&mut self, from: usize, to: usize, velocity: Vec3) {
+        let frames = (to - from).min(TURNING_FRAMES);
+        let miss = velocity - level(self.places[to].at - self.places[to - 1].at);
+        let shape = |away: usize| away as f32 * (1.0 - away as f32 / frames as f32).powi(2);
+        for away in 1..frames {
+            self.places[to - away].at -= miss * shape(away) / shape(1);
+        }
+    }
+
     /// Bends the frames after `from` so that frame `to` is at `target` on the ground and, if given, faces `heading`.
     pub fn arrive(&mut self, from: usize, to: usize, target: Vec3, heading: Option<f32>) {
         let frames = self.movable(&(from + 1..to + 1));

@@ -105,7 +105,10 @@ fn deep_nesting_in_text() {
     capped(&project, &["run", "deep.toml"]).exits(2).says("deep.toml");
     assert_refused(
         "deep.fbx",
-        format!("; FBX 7.4.0 project file\n{}", "Objects: {\n".repeat(100_000)),
+        format!(
+            "; FBX 7.4.0 project file\n{}",
+            "A: {\n".repeat(100_000) + &"}\n".repeat(100_000)
+        ),
         "not valid FBX",
     );
 }
