@@ -83,12 +83,22 @@ impl Neighbour {
 /// clip's own version of the lead's last. The blend ends within `room` frames.
 pub(super) fn leave(lead: &Clip, clip: &mut Clip, first: usize, room: usize) {
     let last = lead.frame_count() - 1;
-    // Velocities are compared across the seam itself, where a model jerks if it jerks anywhere.
-    let wanted = [lead.pose(last), &extrapolate(lead.pose(last - 1), lead.pose(last), 1.0)];
-    let offset = PoseOffset::between(wanted, [clip.pose(first - 1), clip.pose(first)], 1.0 / RATE);
+    // The clip's velocity is a central difference, so a jerk on the seam is shared between two frames.
+    let last_own = clip.pose(first - 1);
+    let onwards = extrapolate(lead.pose(last - 1), lead.pose(last), 1.0);
+    let offsets = [
+        PoseOffset::between(
+            [lead.pose(last), lead.pose(last - 1)],
+            [last_own, clip.pose(first - 2)],
+            -1.0 / RATE,
+        ),
+        PoseOffset::between([lead.pose(last), &onwards], [last_own, clip.pose(first)], 1.0 / RATE),
+    ];
     let blend_seconds = LEAD_IN_BLEND_FRAMES.min(room) as f32 / RATE;
     for (away, pose) in (1..).zip(clip.poses_mut().skip(first)) {
-        offset.apply(pose, away as f32 / RATE, blend_seconds, 1.0);
+        for offset in &offsets {
+            offset.apply(pose, away as f32 / RATE, blend_seconds, 0.5);
+        }
     }
     // A foot may land in the first new frame, but one that was planted is not dropped there.
     if let (Some(before), Some(labels)) = (&lead.contacts, &mut clip.contacts) {

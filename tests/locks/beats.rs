@@ -181,9 +181,10 @@ fn a_middle_beat_is_rerolled_between_locked_ones_and_joins_both() {
     tool(&project, "reroll", "b2")
         .ok()
         .says("seed 5")
-        .says("before = \"b3\"");
-    edit(&project, "after = 'b1'", "after = 'b1'\nbefore = 'b3'");
-    assert_eq!(run(&project).ok().ran(), ["b2", "out2", "shot"]);
+        .says("ends where the locked `b3` starts");
+    let rerolled = run(&project).ok();
+    assert_eq!(rerolled.ran(), ["b2", "out2", "shot"]);
+    assert!(rerolled.warnings("b3").is_empty());
     assert!(project.read("2.glb") != old);
     tool(&project, "unlock", "b3").exits(2).says("`b2` leads into it");
 

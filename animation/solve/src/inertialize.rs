@@ -71,10 +71,12 @@ impl PoseOffset {
             return;
         }
         let progress = seconds.abs() / blend_seconds;
-        let fade = weight * (1.0 - progress).powi(2);
+        // A quintic, which adds no acceleration at either end.
+        let fade = weight * (1.0 - progress).powi(3);
+        let of_offset = 1.0 + 3.0 * progress + 6.0 * progress * progress;
+        let of_rate = seconds * (1.0 + 3.0 * progress);
         for (local, (offset, rate)) in pose_local.iter_mut().zip(&self.joints) {
-            let [shift, turn] =
-                [0, 1].map(|part| fade * ((1.0 + 2.0 * progress) * offset[part] + seconds * rate[part]));
+            let [shift, turn] = [0, 1].map(|part| fade * (of_offset * offset[part] + of_rate * rate[part]));
             local.translation += shift;
             local.rotation = (Quat::from_scaled_axis(turn) * local.rotation).normalize();
         }

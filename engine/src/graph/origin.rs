@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
-use super::{Graph, Node};
+use super::{Graph, Link, Node};
 use crate::digest::Digest;
 use crate::{Kind, Setting, read_input};
 
@@ -50,13 +50,24 @@ impl<'a> Tracer<'a> {
         let keys: BTreeSet<&String> = then.keys().chain(now.keys()).collect();
         let edited: Vec<&str> = keys
             .into_iter()
-            .filter(|&key| then.get(key) != now.get(key))
+            .filter(|&key| then.get(key) != now.get(key) && !self.is_bridged(node, key))
             .map(|it| &**it)
             .collect();
         (!edited.is_empty()).then(|| {
             let edited = edited.join("`, `");
             format!("it is locked, and stays as approved although its `{edited}` changed; unlock it to make it again")
         })
+    }
+
+    /// Whether the input `key` comes from a node that takes `node` in turn. That node is made to fit it, so its changes
+    /// leave `node` as good as it was.
+    fn is_bridged(&self, node: &Node, key: &str) -> bool {
+        let takes_node = |source: &Link| {
+            let mut links = self.graph.nodes[source.node].written_links().iter().flatten();
+            links.any(|link| self.graph.nodes[link.node].name == node.name)
+        };
+        let mut inputs = node.node_type().inputs.iter().zip(node.written_links());
+        inputs.any(|(port, links)| port.name == key && links.iter().any(takes_node))
     }
 
     /// A locked ancestor counts as what it was when locked, so locking it, or editing behind it, changes nothing here.

@@ -116,13 +116,12 @@ pub fn reroll(arguments: &Arguments) -> Result<Exit> {
     if let Err(error) = file.save(&registry) {
         return Ok(console::fail(&error, Exit::Failed));
     }
-    if let Some(next) = rerolled.follower {
-        console::warn(&format!(
-            "`{next}` is locked and follows `{node}`; give `{node}` the line `before = {next:?}` to end where it starts"
-        ));
-    }
+    let arrival = rerolled
+        .follower
+        .map(|next| format!(", and ends where the locked `{next}` starts"));
     Ok(console::print(&format!(
-        "`{node}` now has seed {}; run the graph to see it\n",
-        rerolled.seed
+        "`{node}` now has seed {}{}; run the graph to see it\n",
+        rerolled.seed,
+        arrival.unwrap_or_default()
     )))
 }

@@ -12,11 +12,11 @@ use super::params_if;
 pub struct Rerolled {
     /// The seed that the node now has.
     pub seed: i64,
-    /// A locked beat that comes `after` this one, if this one has no `before`. Naming it there joins the two.
+    /// A locked beat that comes `after` this one, which this one's `before` now names.
     pub follower: Option<String>,
 }
 
-/// Writes the next seed that no node of the graph has. It refuses a locked beat.
+/// Writes the next seed that no node of the graph has. It refuses a locked beat, and leads into a locked follower.
 pub fn reroll(file: &mut GraphFile, registry: &Registry, node: &str) -> Result<Rerolled> {
     let graph = file.compile(registry, &[])?;
     let params = params_if(&graph, node, "be re-rolled", |params| params.integer("seed").is_ok())?;
@@ -51,6 +51,9 @@ pub fn reroll(file: &mut GraphFile, registry: &Registry, node: &str) -> Result<R
         .names()
         .find(follows)
         .filter(|_| graph.links(node, "before").is_empty());
+    if let Some(follower) = follower {
+        file.set(node, "before", follower)?;
+    }
     Ok(Rerolled {
         seed,
         follower: follower.map(Into::into),
