@@ -289,6 +289,7 @@ fn both_versions_of_vrm_face_forwards_and_use_their_own_map() {
 #[test]
 fn a_humanoid_in_the_wrong_units_or_lying_down_is_put_right_in_its_export_too() {
     let mut glb = Glb::of(&stride());
+    glb.json["asset"]["generator"] = "Another exporter".into();
     glb.wrap(json!({"name": "Armature", "scale": [100, 100, 100], "rotation": [FRAC_1_SQRT_2, 0, 0, FRAC_1_SQRT_2]}));
     let contents = read("hero.glb", glb.bytes());
     assert_warns(&contents, "`cm` was used");

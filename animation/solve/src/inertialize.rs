@@ -1,4 +1,4 @@
-//! Inertialization: a difference of pose and velocity that fades out along a cubic.
+//! Inertialization: a difference of pose and velocity that fades out along a quintic.
 
 use glam::{Quat, Vec3};
 

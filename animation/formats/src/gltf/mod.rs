@@ -100,7 +100,7 @@ pub(crate) fn read(mut request: Request, report: &mut Report) -> Result<Raw> {
     let textures = materials::take_images(&mut document, &mut request.folder, report);
     let materials = materials::read(&document.json);
     let meshes = scene.take_meshes(&rig, report);
-    let is_own_export = crate::stamp::is_own_output(request.bytes);
+    let is_own_export = document.json["asset"]["generator"] == crate::write::MAKER;
     let original = Some(keep_original(document, &scene, &rig, &saved_locals)?);
     Ok(Raw {
         humanoid: vrm::humanoid(&vrm_bones, &rig, report),
