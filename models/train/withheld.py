@@ -2,7 +2,7 @@
 
 from .vocabulary import SLOTS, Step
 
-_VALUES_BY_SLOT = {
+_VALUES_BY_SLOT: dict[str, dict[str, tuple[str, ...]]] = {
     "direction": {
         "jog": ("back_left",), "run": ("forward_left",), "sneak": ("back",), "march": ("in_place",),
         "limp": ("back",), "tiptoe": ("left",), "dash": ("back_left",), "jump": ("forward_left",), "hop": ("left",),
