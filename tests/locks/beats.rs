@@ -62,6 +62,7 @@ fn the_take_that_is_locked_is_the_one_last_seen() {
     project.kinegraph(&[&["run", "graph.toml"], &tried[..]].concat()).ok();
     let approved = project.read("2.glb");
     let before = text(&project);
+    project.kinegraph(&["bake", "graph.toml", "b2"]).ok();
     for beat in ["b2", "b3", "b2"] {
         tool(&project, "lock", beat).exits(2).says("repeat that run's `--set`");
         assert_eq!(text(&project), before);
@@ -73,6 +74,8 @@ fn the_take_that_is_locked_is_the_one_last_seen() {
     assert!(text(&project).contains("seed = 5  # tuned") && !text(&project).contains("other.glb"));
     assert!(run(&project).ok().warnings("b2").is_empty());
     assert_eq!(project.read("2.glb"), approved);
+    let unseen = project.kinegraph(&["lock", "graph.toml", "b4", "--set", "b4.seed=9"]);
+    unseen.ok().says("another take than the one last run");
 }
 
 #[test]

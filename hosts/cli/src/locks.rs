@@ -81,8 +81,14 @@ pub fn lock(arguments: &LockArguments) -> Result<Exit> {
     if let Err(error) = file.save(&registry) {
         return Ok(console::fail(&error, Exit::Failed));
     }
+    if let Some(why) = &locked.differs {
+        console::warn(&format!(
+            "this is another take than the one last run, because {why}. If you meant that one, unlock `{node}` and \
+             repeat every `--set` of that run"
+        ));
+    }
     let fresh = if locked.generated {
-        "; it was not in the cache, so it was generated just now"
+        "; it was not in the cache, so it was generated just now. Run the graph to see it"
     } else {
         ""
     };

@@ -108,6 +108,8 @@ pub fn execute_with(graph: &Graph, targets: &[String], may_run: MayRun, as_json:
     let observer = |event: kinegraph_engine::Event| console.observe(event);
     let request = Request {
         targets,
+        // A run that may not generate shows no take.
+        unseen: !matches!(may_run, MayRun::All),
         may_run,
         cancel: cancel.clone(),
         observer: Some(&observer),

@@ -1,5 +1,6 @@
 """Where an editor draws each node. It is kept beside the graph, so that moving a node never changes that."""
 
+import itertools
 import json
 import math
 import os
@@ -23,7 +24,7 @@ Place = tuple[float, float]
 
 def read_layout(graph: Graph) -> dict[str, Place]:
     """A place for every node, with Y up. One that has none saved goes in a column after its inputs."""
-    saved, nodes = _saved(_path(graph)), graph.nodes()
+    saved, nodes = _saved(_path(graph)) or {}, graph.nodes()
     columns = dict.fromkeys(nodes, 0)
     # A locked node may close a cycle, so its inputs are left out, and the passes are bounded.
     for _ in nodes:
@@ -45,9 +46,9 @@ def read_layout(graph: Graph) -> dict[str, Place]:
 
 
 def write_layout(graph: Graph, places: Mapping[str, Sequence[float]]) -> None:
-    """Writes `NAME.layout.json`, one node a line."""
+    """Writes `NAME.layout.json`, one node a line. A file there that cannot be read is kept beside it."""
     path = _path(graph)
-    _saved(path)
+    is_unreadable = _saved(path) is None
     lines = ",\n".join(f"  {to_json(name)}: {to_json([round(x), round(y)])}" for name, (x, y) in places.items())
     partial = path.with_name(f".{path.name}.{secrets.token_hex(4)}")
     try:
@@ -56,6 +57,9 @@ def write_layout(graph: Graph, places: Mapping[str, Sequence[float]]) -> None:
             file.write(f'{{"format": {FORMAT}, "nodes": {{\n{lines}\n}}}}\n')
             file.flush()
             os.fsync(file.fileno())
+        if is_unreadable:
+            names = (path.with_suffix(f".kept-{number}.json") for number in itertools.count(1))
+            path.rename(next(name for name in names if not os.path.lexists(name)))
         partial.replace(path)
     except OSError as error:
         partial.unlink(missing_ok=True)
@@ -66,15 +70,17 @@ def _path(graph: Graph) -> Path:
     return graph.path.with_suffix(".layout.json")
 
 
-def _saved(path: Path) -> dict[str, Place]:
-    """A missing or damaged layout is only an empty one, but a newer one must not be written over."""
+def _saved(path: Path) -> dict[str, Place] | None:
+    """`None` if it is damaged, as by a merge conflict. A newer one is an error, and so is never written over."""
     try:
-        if not path.is_file() or path.stat().st_size > _MOST_BYTES:
+        if not path.is_file():
             return {}
+        if path.stat().st_size > _MOST_BYTES:
+            return None
         found = json.loads(path.read_bytes())
         if found["format"] > FORMAT:
             raise KinegraphError(f"{path} has format {found['format']}, which needs a newer Kinegraph")
         places = {name: (float(x), float(y)) for name, (x, y) in found["nodes"].items()}
         return {name: place for name, place in places.items() if all(map(math.isfinite, place))}
     except (OSError, ValueError, KeyError, TypeError, AttributeError, RecursionError, OverflowError):
-        return {}
+        return None

@@ -167,6 +167,8 @@ def test_a_layout_is_kept_beside_the_graph(opened):
     assert read_layout(opened) == {"jog": (5, -7), "cut": (300, 40), "shot": (520, -280)}
     path.write_text("{")
     assert read_layout(opened) == places
+    write_layout(opened, places)
+    assert path.with_name("shot.layout.kept-1.json").read_text() == "{"
     path.write_text('{"format": 2}')
     with pytest.raises(KinegraphError, match="newer"):
         write_layout(opened, places)

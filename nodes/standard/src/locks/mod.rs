@@ -27,6 +27,8 @@ pub struct Locked {
     pub already: bool,
     /// The assignments that the beat depends on, which are now written in the graph.
     pub assigned: Vec<String>,
+    /// Why the take that those name is not the one last run, if it is not.
+    pub differs: Option<String>,
 }
 
 /// The error for a beat that could not be evaluated, as opposed to a wrong call.
@@ -59,6 +61,7 @@ pub fn lock(
             generated: false,
             already: true,
             assigned: Vec::new(),
+            differs: None,
         });
     }
     let targets = [node.to_owned()];
@@ -91,7 +94,8 @@ pub fn lock(
         return Err(NoResult(format!("`{node}` has no motion to lock{why}")).into());
     };
     let report = evaluation.reports().find(|report| report.node == node);
-    if let Some(why) = report.and_then(|report| report.differs.as_ref())
+    let differs = report.and_then(|report| report.differs.clone());
+    if let Some(why) = &differs
         && assigned.is_empty()
     {
         return Err(format!(
@@ -111,6 +115,7 @@ pub fn lock(
         file: kept,
         generated: with_status(Status::Ran).any(|report| report.node == node),
         already: false,
+        differs,
         assigned,
     })
 }
