@@ -31,19 +31,15 @@ pub struct Beat {
     pub start: usize,
     /// One past its last frame.
     pub end: usize,
-    /// Which generated performance it shows, so that a locked beat can be found after any edit. Exports leave it out.
-    #[serde(skip)]
-    pub performance: Option<u64>,
 }
 
 impl Beat {
-    /// A marker for motion that was not generated.
+    /// A marker over `frames`.
     pub fn new(name: impl Into<String>, frames: Range<usize>) -> Self {
         Self {
             name: name.into(),
             start: frames.start,
             end: frames.end,
-            performance: None,
         }
     }
 }

@@ -53,7 +53,13 @@ pub fn plan_bake(
     if targets.is_empty() {
         let mut clips: Vec<&str> = final_clips(&graph).into_iter().filter(follows).collect();
         if let Some(node) = node {
-            clips.retain(|clip| result(&graph, cache, clip).is_ok());
+            // A beat that only comes `after` this one holds none of it.
+            let has_beat = |clip: &Clip| {
+                beat.as_ref()
+                    .is_none_or(|name| clip.beats.iter().any(|it| it.name == *name))
+            };
+            clips.retain(|&clip| clip == node || !is_type(&graph, clip, "Diffuse"));
+            clips.retain(|clip| result(&graph, cache, clip).is_ok_and(|it| has_beat(&it)));
             clips.extend(clips.is_empty().then_some(node));
         }
         for clip in clips {
