@@ -19,9 +19,9 @@ import torch
 from train import body
 from train.directions import MASKS
 from train.export import load
-from train.minilm import MiniLm
-from train.reader import sentence_vector
 from train.sampler import sample
+from train.terms import encode_step
+from train.vocabulary import Step
 
 FRAMES, ROUNDS, RUNS_A_ROUND, REROLLS = 120, 10, 6, 20
 BACKENDS = ["ort", "rten"]
@@ -34,15 +34,14 @@ def build() -> dict[str, str]:
 
 
 def pytorch_timer() -> Callable[[], float]:
-    model, reader = load(Path("models/weights"))
-    states = torch.from_numpy(MiniLm().encode(["walk forward"])[0].states)[None]
+    model = load(Path("models/weights"))
+    terms = torch.from_numpy(encode_step(Step("walk")))
 
     @torch.inference_mode()
     def seconds() -> float:
         started = time.perf_counter()
-        text = model.conditioner.embed_text(reader.intent(states)[0], sentence_vector(states))[0]
         noise = torch.randn(FRAMES, body.FEATURES)
-        sample(model, text, noise, torch.zeros_like(noise), torch.zeros(FRAMES, MASKS))
+        sample(model, terms, noise, torch.zeros_like(noise), torch.zeros(FRAMES, MASKS))
         return time.perf_counter() - started
 
     return seconds

@@ -1,11 +1,11 @@
-"""Smooths a take, stands it on the floor, labels its contacts and plants its feet."""
+"""Smooths a take, stands it on the floor, labels its contacts, plants its feet and brings its arms to life."""
 
 import numpy as np
 from scipy.linalg import solveh_banded
 from scipy.ndimage import grey_opening, median_filter
 from scipy.spatial.transform import Rotation
 
-from . import body
+from . import arms, body, limbs
 from .body import FEET, FPS, Array, Motion, smooth, unit
 from .corpus import Take
 
@@ -15,19 +15,26 @@ RADII = {body.HIPS: 0.10, body.CHEST: 0.11, body.HEAD: 0.09, 7: 0.04, 11: 0.04, 
 
 
 def clean(take: Take) -> Motion:
-    axes = smooth(take.motion.rotations, 0.8)
-    motion = Motion(smooth(take.motion.hips, 0.8), body.rotations_from_axes(axes[..., 0], axes[..., 1]), np.empty(0))
-    ankles = smooth(take.ankles, 0.8)
-    _reach(motion, ankles)
+    # Only the oldest capture is noisy enough to be worth a slower punch.
+    blur = 0.8 if take.id.startswith("cmu") else 0.55
+    axes = smooth(take.motion.rotations, blur)
+    rotations = body.rotations_from_axes(axes[..., 0], axes[..., 1])
+    motion = Motion(smooth(take.motion.hips, blur), rotations, np.empty(0), smooth(take.motion.hands, 1))
+    arms.hinge_elbows(motion)
+    if take.id.startswith("cmu"):
+        # One marker a hand, placed differently on each performer.
+        motion.hands[..., 1:3] += body.RELAXED_HAND[1:3] - np.median(motion.hands[..., 1:3], 0)
+    limbs.limit_speed(motion)
+    limbs.reach_ankles(motion, smooth(take.ankles, blur))
     _level_feet(motion)
     motion.hips[:, 1] -= floor_heights(lowest_point(motion))
     soles = motion.soles()
     planted = label_contacts(soles, motion.hips)
-    corrections = np.stack([_foot_correction(soles[:, foot], planted[:, foot]) for foot in (0, 1)], 1)
-    ankles = motion.positions()[:, FEET] + corrections
+    ankles = motion.positions()[:, FEET] + foot_corrections(soles, planted)
     motion.hips[:, 1] += _slouch(motion, ankles, np.asarray(planted.any(2)))
-    _reach(motion, ankles)
+    limbs.reach_ankles(motion, ankles)
     motion.contacts = planted.reshape(-1, 4)
+    arms.enliven(motion, take.has_wrists)
     return motion
 
 
@@ -72,6 +79,10 @@ def label_contacts(soles: Array, hips: Array) -> Array:
     return np.asarray(median_filter((is_down & (_speed(soles) < limit)).astype(np.uint8), (3, 1, 1)) > 0)
 
 
+def foot_corrections(soles: Array, planted: Array) -> Array:
+    return np.stack([_foot_correction(soles[:, foot], planted[:, foot]) for foot in (0, 1)], 1)
+
+
 def _foot_correction(sole: Array, planted: Array) -> Array:
     """The smallest smooth shift of one foot that holds its planted points still and on the floor."""
     held = planted[1:] & planted[:-1]
@@ -92,20 +103,3 @@ def _smooth_solve(pin_weight: Array, pin: Array, step_weight: Array, step: Array
     bands[1, :-1] = -(step_weight + 4) - stiffness * np.convolve(np.ones(len(pin) - 2), [2, 2])
     bands[2, :-2] = stiffness
     return np.asarray(solveh_banded(bands, pin_weight * pin + np.convolve(step_weight * step, [-1, 1]), lower=True))
-
-
-def _reach(motion: Motion, ankles: Array) -> None:
-    """Two-bone IK about each knee's own hinge."""
-    to_ankle = ankles - motion.positions()[:, body.THIGHS]
-    length = body.THIGH + body.SHIN
-    distance, ease = np.linalg.norm(to_ankle, axis=-1, keepdims=True), 0.008
-    over = np.maximum(distance - (length - ease), 0)
-    distance = distance - over + ease * np.tanh(over / ease) * 0.9  # A knee snaps as it straightens.
-    up = -unit(to_ankle)
-    hinge = (motion.rotations[:, body.THIGHS] + motion.rotations[:, body.KNEES])[..., 0]
-    ahead = unit(np.cross(hinge, up))
-    hinge = np.cross(up, ahead)
-    cos = distance / length  # Thigh and shin are equally long.
-    sin = np.sqrt(1 - cos**2)
-    for joints, along in ((body.THIGHS, up * cos - ahead * sin), (body.KNEES, up * cos + ahead * sin)):
-        motion.rotations[:, joints] = np.stack([hinge, along, np.cross(hinge, along)], -1)

@@ -10,82 +10,55 @@ from pathlib import Path
 import numpy as np
 import torch
 
-from . import body, network
-from .actions import ACTIONS, LINKS, NAMES, ON_ANY_STANCE
-from .library import Segment, load_segments
-from .network import BLOCKS, FRAMES_A_TOKEN, HEADS, MOST_TOKENS, SENTENCE_WIDTH, TIME_FREQUENCIES, WIDTH, MotionModel
+from . import body, network, rhythms
+from .library import STRIKES, Segment, is_ongoing, is_plain, load_segments
+from .network import BLOCKS, FRAMES_A_TOKEN, HEADS, MOST_TOKENS, TIME_FREQUENCIES, WIDTH, MotionModel
 from .onnx_graph import GraphBuilder, read_weights
-from .reader import KNOWN_ONLY, PARTS, SHARPNESS, Reader
-from .wordings import example_prompts
+from .terms import TERMS
+from .vocabulary import ACTIONS, Step
 
-FORMAT = 1
+FORMAT = 2
 MODULATIONS = 6 * BLOCKS + 3
 
 
-def export(model: MotionModel, reader: Reader, segments: list[Segment], folder: Path) -> None:
+def export(model: MotionModel, segments: list[Segment], folder: Path) -> None:
     folder.mkdir(parents=True, exist_ok=True)
-    weights = model.state_dict() | {f"reader.{name}": weight for name, weight in reader.state_dict().items()}
-    _export_reader(GraphBuilder(weights), folder / "reader.onnx")
-    _export_conditioner(GraphBuilder(weights), folder / "conditioner.onnx")
-    _export_denoiser(GraphBuilder(weights), folder / "denoiser.onnx")
-    manifest = {"format": FORMAT, "mean": model.mean.tolist(), "scale": model.scale.tolist()}
-    actions = [{"example": text} | _describe(index, segments) for index, text in enumerate(example_prompts())]
-    (folder / "model.json").write_text(json.dumps(manifest | {"actions": actions}) + "\n", encoding="utf-8")
+    _export_conditioner(GraphBuilder(model.state_dict()), folder / "conditioner.onnx")
+    _export_denoiser(GraphBuilder(model.state_dict()), folder / "denoiser.onnx")
+    idles = [segment.features[segment.core[0]] for segment in segments if segment.step == Step()]
+    manifest = {
+        "format": FORMAT,
+        "mean": model.mean.tolist(),
+        "scale": model.scale.tolist(),
+        "terms": TERMS,
+        "actions": {name: _describe(name, segments) for name in ACTIONS},
+        "rhythms": rhythms.describe(np.median(idles, 0)),
+    }
+    (folder / "model.json").write_text(json.dumps(manifest) + "\n", encoding="utf-8")
 
 
-def _describe(action: int, segments: list[Segment]) -> dict[str, object]:
+def _describe(name: str, segments: list[Segment]) -> dict[str, object]:
     """What the product needs to lay out several actions in one beat."""
-    own = [segment for segment in segments if segment.action == action]
+    own = [segment for segment in segments if segment.step.action == name]
+    own = [segment for segment in own if is_plain(segment.step)] or own
     speeds = [np.hypot(*segment.features[slice(*segment.core), :2].T).mean() for segment in own]
-    is_ongoing = ACTIONS[action].margins is None
     return {
-        "frames": 0 if is_ongoing else int(np.median([segment.core[1] for segment in own])) + 8,
+        "frames": 0 if is_ongoing(name) else int(np.percentile([segment.core[1] for segment in own], 60)) + 8,
         "speed": round(float(np.median(speeds)), 2),
-        "travels": bool(np.median(speeds) > 0.3) and not (NAMES[action] == "spin" or ACTIONS[action].hold),
-        "joints": ON_ANY_STANCE.get(NAMES[action], []),
+        "strikes": name in STRIKES,
     }
 
 
-def load(folder: Path) -> tuple[MotionModel, Reader]:
-    weights = {name: weight for path in folder.glob("*.onnx") for name, weight in read_weights(path).items()}
+def load(folder: Path) -> MotionModel:
+    weights = read_weights(folder / "conditioner.onnx") | read_weights(folder / "denoiser.onnx")
     manifest = json.loads((folder / "model.json").read_text(encoding="utf-8"))
     weights |= {name: torch.tensor(manifest[name]) for name in ("mean", "scale")}
-    model, reader = MotionModel(), Reader()
-    reader.load_state_dict({name: weights.pop(f"reader.{name}") for name in reader.state_dict()})
+    # A term that the vocabulary has gained since starts out meaning nothing.
+    learned = dict(zip(manifest["terms"], weights["conditioner.terms"], strict=True))
+    weights["conditioner.terms"] = torch.stack([learned.get(term, torch.zeros(WIDTH)) for term in TERMS])
+    model = MotionModel()
     model.load_state_dict(weights)
-    return model.eval(), reader.eval()
-
-
-def _export_reader(g: GraphBuilder, path: Path) -> None:
-    """`Reader.intent`, then `Conditioner.embed_text`."""
-    tokens = g.integers(1)
-    pooled = g.op("ReduceMean", "states", tokens, keepdims=0)
-    sentence = g.op("Div", pooled, g.op("ReduceL2", pooled, tokens))
-    words = g.linear("states", "reader.word")
-    gate = g.op("Add", g.op("Erf", g.op("Div", words, g.floats(2**0.5))), g.floats(1))
-    words = g.op("Mul", g.op("Mul", words, gate), g.floats(0.5))
-    salience = g.op("Softmax", g.linear(words, "reader.salience"), axis=1)
-    attended = g.op("ReduceSum", g.op("Mul", words, salience), tokens, keepdims=0)
-    strongest = g.op("ReduceMax", words, tokens, keepdims=0)
-    logits = g.linear(g.op("Concat", attended, strongest, g.op("Mul", sentence, g.floats(10)), axis=1), "reader.logits")
-    edges = np.cumsum([0, *PARTS]).tolist()
-    parts = [
-        g.op("Slice", logits, g.integers(a), g.integers(b), tokens) for a, b in zip(edges, edges[1:], strict=False)
-    ]
-    chosen = [g.op("Add", parts[0], g.floats(KNOWN_ONLY)), *parts[1:3]]
-    action, side, pace = (g.op("Softmax", g.op("Mul", part, g.floats(SHARPNESS)), axis=1) for part in chosen)
-    no_side = g.floats([1, 0, 0])
-    sides = g.op("Add", g.op("Mul", g.weight("reader.sided"), g.op("Sub", side, no_side)), no_side)
-    intent = g.reshape(g.op("Mul", g.reshape(action, -1, 1), sides), 1, -1)
-    table = g.op("Add", g.reshape(g.weight("conditioner.action"), -1, 1, WIDTH), g.weight("conditioner.side"))
-    table = g.reshape(g.op("Add", table, g.weight("conditioner.sided_action")), -1, WIDTH)
-    text = g.op("Add", g.op("MatMul", intent, table), g.op("MatMul", pace, g.weight("conditioner.pace")))
-    text = g.op("Add", text, g.linear(sentence, "conditioner.sentence"))
-    spread = g.op("Concat", g.op("ReduceMean", words, tokens, keepdims=0), strongest, axis=1)
-    link = g.linear(g.op("Relu", g.linear(spread, "reader.link_hidden")), "reader.link")
-    likelihoods = g.op("Concat", g.op("Softmax", parts[0], axis=1), g.op("Softmax", link, axis=1), axis=1)
-    inputs: dict[str, list[int | str]] = {"states": [1, "tokens", SENTENCE_WIDTH]}
-    g.save(path, inputs, {"text": (text, [1, WIDTH]), "likelihoods": (likelihoods, [1, len(NAMES) + len(LINKS)])})
+    return model.eval()
 
 
 def _export_conditioner(g: GraphBuilder, path: Path) -> None:
@@ -94,14 +67,14 @@ def _export_conditioner(g: GraphBuilder, path: Path) -> None:
 
     phases = g.op("Mul", "time", g.floats(TIME_FREQUENCIES))
     waves = g.op("Concat", g.op("Sin", phases), g.op("Cos", phases), axis=1)
-    condition = g.op("Add", "text", g.linear(waves, "conditioner.time"))
+    condition = g.op("Add", g.op("MatMul", "terms", g.weight("conditioner.terms")), g.linear(waves, "conditioner.time"))
     mixed = g.linear(silu(g.linear(condition, "conditioner.mix.0")), "conditioner.mix.2")
     modulation = g.linear(silu(g.op("Add", condition, mixed)), "conditioner.modulation")
     # The denoiser's `1 + scale` and `1 + gate`, done here once.
     ones = g.floats([[1], [0], [1]] * 2 * BLOCKS + [[1], [0], [0]])
     modulation = g.op("Add", g.reshape(modulation, 0, MODULATIONS, WIDTH), ones)
     outputs: dict[str, tuple[str, list[int | str]]] = {"modulation": (modulation, ["batch", MODULATIONS, WIDTH])}
-    g.save(path, {"text": ["batch", WIDTH], "time": ["batch", 1]}, outputs)
+    g.save(path, {"terms": ["batch", len(TERMS)], "time": ["batch", 1]}, outputs)
 
 
 def _export_denoiser(g: GraphBuilder, path: Path) -> None:
@@ -148,10 +121,9 @@ def main() -> None:
     parser.add_argument("work", type=Path)
     parser.add_argument("folder", type=Path)
     arguments = parser.parse_args()
-    model, reader = MotionModel(), Reader()
+    model = MotionModel()
     model.load_state_dict(torch.load(arguments.work / "motion.pt")["model"])
-    reader.load_state_dict(torch.load(arguments.work / "reader.pt"))
-    export(model, reader, load_segments(arguments.work), arguments.folder)
+    export(model, load_segments(arguments.work), arguments.folder)
 
 
 if __name__ == "__main__":

@@ -2,11 +2,12 @@
 
 import numpy as np
 
-from . import body
+from . import body, steps
 from .body import Array
 
 _POSE_WEIGHTS = np.concatenate([[0.8, 0.8, 0.2, 2, 8, 2], np.full(114, 0.6), np.full(4, 0.3)]).astype(np.float32)
 _POSE_WEIGHTS[6 + 6 * body.THIGHS[0] : body.CONTACTS.start] = 1.2
+_POSE_WEIGHTS[body.columns(body.HANDS)] = 0.15
 
 
 def signature(features: Array) -> Array:
@@ -22,26 +23,28 @@ def distances(first: Array, second: Array) -> Array:
 
 
 def join(past: Array, future: Array) -> Array:
-    """`past`, then `future` inertialized onto it. The first frame of `future` stands for the last of `past`."""
+    """`past`, then `future` inertialized onto it. The first frame of `future` stands for the last of `past`.
+
+    Joints turn about their parents. Blending their axes instead would take a limb through zero, where it flips.
+    """
     gap = past[-1] - future[0]
     drift = (past[-1] - past[-2]) - (future[1] - future[0])
+    ends = body.local_rotations(body.in_place(np.concatenate([past[-2:], future[:2]])).rotations)
+    turn_gap, past_turn, future_turn = body.turn_vectors(ends[[1, 1, 3]] @ ends[[2, 0, 2]].swapaxes(-1, -2))
     size = float(np.linalg.norm(gap * _POSE_WEIGHTS))
-    frames = min(int(np.clip(6 + 5 * size, 8, 30)), len(future) - 1)
+    needed = max(6 + 5 * size, 8 * np.linalg.norm(turn_gap, axis=-1).max())
+    frames = min(int(np.clip(needed, 8, 30)), len(future) - 1)
     u = (np.arange(1, frames + 1, dtype=np.float32) / frames)[:, None]
-    offset = (1 - u) ** 2 * (gap + (2 * gap + drift * min(frames, 8)) * u)
+    fading = (1 - u) ** 2 * (1 + 2 * u)
+    coasting = (1 - u) ** 2 * u * min(frames, 8)
+    offset = fading * gap + coasting * drift
     offset[:, body.CONTACTS] = 0
-    joined = np.concatenate([past, future[1:]])
-    blend = joined[len(past) - 1 : len(past) + frames]
-    blend[1:] += offset
-    if size > 1:
-        _release_dragged_feet(blend)
-    return joined
-
-
-def _release_dragged_feet(blend: Array) -> None:
-    """A foot that the blend carries somewhere else is taking a step."""
-    speed = np.linalg.norm(np.diff(body.decode(blend).soles(), axis=0), axis=-1) * body.FPS
-    blend[1:, body.CONTACTS] *= speed.reshape(-1, 4) < 0.6
+    opening = future[1 : frames + 1]
+    posed = body.in_place(opening + offset)
+    turns = body.turn(fading[..., None] * turn_gap + coasting[..., None] * (past_turn - future_turn))
+    posed.rotations = body.world_rotations(turns @ body.local_rotations(body.in_place(opening).rotations))
+    blend = np.concatenate([past[-1:], body.with_pose(opening + offset, posed)])
+    return np.concatenate([past, steps.replant(blend)[1:], future[frames + 1 :]])
 
 
 def loop(features: Array, frames: int, symmetric: bool) -> Array:

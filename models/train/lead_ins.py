@@ -1,16 +1,18 @@
 """What comes before an action in a training window: the end of another beat, and a way from there."""
 
+from collections import deque
+
 import numpy as np
 
 from . import body, joins
-from .actions import ACTIONS, NAMES, OTHER, RISING
 from .body import Array
-from .library import CONTEXT_FRAMES, Library
+from .library import CONTEXT_FRAMES, STRIKES, Library
 
 LYING_HIPS = 0.28
-FALLS = ["fall", "fall", "fall_forward"]
+RISING = ("stand_up", "get_up", "kip_up")
+FALLS = ("fall", "fall", "die")
 # No blend is ballistic, so a beat that starts in one of these first plays it out.
-IN_FLIGHT = ["jump", "jump", "jump_forward", "run_jump", "jump_side", "jump_turn", "jump_kick", "backflip", "roll"]
+IN_FLIGHT = ("jump", "jump", "run_jump", "jump_turn", "jump_kick", "backflip", "roll")
 
 
 def stands(frame: Array) -> bool:
@@ -25,8 +27,8 @@ def lies(frame: Array) -> bool:
 class LeadIns:
     def __init__(self, library: Library) -> None:
         self.library = library
-        self.arrivals = _find_arrivals([segment.features for segment in library.by_action[ACTIONS.index(OTHER)]])
-        self.arrival_signatures = np.stack([joins.signature(arrival[-2:])[1] for arrival in self.arrivals])
+        # The ends of windows that were drawn lately, so that any combination can come before any other.
+        self.endings = deque([library.pick("idle").features[:CONTEXT_FRAMES]], 200)
 
     def before(self, name: str, features: Array, room: int) -> Array:
         """At most about `room` frames that `features` can be joined onto."""
@@ -35,31 +37,44 @@ class LeadIns:
             return self._down_like(features, room)
         if name == "lean_seated":
             return self._seated_like(features, room)
+        if name in ("land", "airborne"):
+            return self._nearest([self._moment("airborne"), self._after("take_off", 0)], features)
         kind = library.random.random()
         is_upright = features[0, body.HIPS_HEIGHT_FEATURE] > 0.7
-        if kind < 0.16 and room >= 36 and is_upright and (rising := self._rising(room)) is not None:
+        if kind < 0.12 and room >= 36 and is_upright and (rising := self._rising(room)) is not None:
             return rising
-        if kind > 0.9 and is_upright and len(landing := self._playing_out(IN_FLIGHT, 6)) <= room:
+        if kind > 0.93 and is_upright and len(landing := self._playing_out(IN_FLIGHT, 6)) <= room:
             return landing
-        if kind > 0.68 and stands(features[0]):
-            return self.at_rest(features[0])
-        if kind < 0.48 and room >= 24:
-            first = library.random.integers(len(self.arrivals) - 600)
-            costs = joins.distances(joins.signature(features[:2])[:1], self.arrival_signatures[first : first + 600])[0]
-            return self.arrivals[first + int(costs.argmin())][-min(room, 36) :]
-        endings = [library.moment(library.pick(library.any_action())) for _ in range(library.random.integers(1, 4))]
-        return self._nearest(endings, features)
+        # A combo goes from one follow-through into the next wind-up.
+        if name in (*STRIKES, "guard", "step") and kind < 0.5:
+            return self._after(library.one_of((*STRIKES, "dash", "dash", "spin", "spin", "guard")), 6)
+        if kind > 0.72:
+            return self.at_rest(features[0]) if stands(features[0]) else self._moment("idle")
+        return self._nearest([library.one_of(self.endings) for _ in range(library.random.integers(1, 3))], features)
 
     def at_rest(self, frame: Array) -> Array:
         """Standing idle on the very feet of `frame`: an action that needs no step should take none."""
         upper_body = body.columns(range(body.SPINE, body.THIGHS[0]))
         rest = joins.still(frame, CONTEXT_FRAMES)
-        idle = self.library.moment(self.library.pick(NAMES.index("idle")))
-        rest[:, upper_body] = self.library.maybe_mirror(idle)[:, upper_body]
+        rest[:, upper_body] = self._moment("idle")[:, upper_body]
         return rest
 
+    def _moment(self, name: str) -> Array:
+        features = self.library.pick(name).features
+        first = self.library.random.integers(len(features) - CONTEXT_FRAMES)
+        return self.library.maybe_mirror(features[first : first + CONTEXT_FRAMES])
+
+    def _after(self, name: str, settling: int) -> Array:
+        segment = (
+            self.library.pick(name, name, "idle") if name not in self.library.by_action else self.library.pick(name)
+        )
+        end = int(
+            np.clip(segment.core[1] + self.library.random.integers(settling + 1), CONTEXT_FRAMES, len(segment.features))
+        )
+        return segment.features[end - CONTEXT_FRAMES : end]
+
     def _rising(self, room: int) -> Array | None:
-        rise = self.library.pick(NAMES.index(RISING[self.library.chance(0.6)]))
+        rise = self.library.pick("stand_up", "stand_up", "get_up")
         needed = rise.core[1] + 2
         rate = max(1.15, needed / (room - CONTEXT_FRAMES))
         if rate >= 2.2:
@@ -67,9 +82,9 @@ class LeadIns:
         rising = self.library.maybe_mirror(body.retime(rise.features, np.arange(0, needed, rate)))
         return joins.join(self._down_like(rising, 0), rising)
 
-    def _playing_out(self, names: list[str], settling: int) -> Array:
+    def _playing_out(self, names: tuple[str, ...], settling: int) -> Array:
         """From a context that ends in the middle of an event, to a little after that event."""
-        segment = self.library.pick(self.library.one_of(names))
+        segment = self.library.pick(*names)
         start, end = segment.core
         first = max(int(self.library.random.integers(start, end)) - CONTEXT_FRAMES + 1, 0)
         return self.library.maybe_mirror(segment.features[first : max(end + settling, first + CONTEXT_FRAMES)])
@@ -81,12 +96,14 @@ class LeadIns:
             falling = self._nearest([self._playing_out(FALLS, 12) for _ in range(2)], features)
             if len(falling) <= room:
                 return falling
-        names = [*FALLS, "lie_down", "roll_over"] if lies(features[0]) else ["sit", "crouch", "kneel", "lean_seated"]
-        endings = [library.pick(library.one_of(names)).features[-CONTEXT_FRAMES:] for _ in range(4)]
-        return self._nearest(endings, features)
+        names: tuple[str, ...] = ("sit", "crouch", "kneel", "lean_seated", "slide")
+        if lies(features[0]):
+            names = (*FALLS, "lie_down", "roll_over", "sit_on_floor")
+        held = [library.one_of(library.by_action[library.pick(*names).step.action]) for _ in range(4)]
+        return self._nearest([segment.features[-CONTEXT_FRAMES:] for segment in held], features)
 
     def _seated_like(self, features: Array, room: int) -> Array:
-        sits = [self.library.pick(NAMES.index("sit")) for _ in range(3)]
+        sits = [self.library.pick("sit") for _ in range(3)]
         if self.library.chance(0.3) and sits[0].core[1] + 10 <= room:
             return sits[0].features[: sits[0].core[1] + 10]
         return self._nearest([sit.features[-CONTEXT_FRAMES:] for sit in sits], features)
@@ -95,15 +112,3 @@ class LeadIns:
         opening = joins.signature(features[:2])[0]
         endings = [self.library.maybe_mirror(ending) for ending in endings]
         return min(endings, key=lambda ending: float(np.linalg.norm(joins.signature(ending[-2:])[1] - opening)))
-
-
-def _find_arrivals(takes: list[Array]) -> list[Array]:
-    """Real stretches that end in a different pose or at a different speed than they begin."""
-    frames = 36
-    arrivals = []
-    for features in takes:
-        signature = joins.signature(features)
-        change = np.linalg.norm(signature[frames:] - signature[:-frames], axis=1)
-        change += 2 * np.linalg.norm(features[frames:, :2] - features[:-frames, :2], axis=1)
-        arrivals += [features[start : start + frames] for start in np.flatnonzero(change > 3)[::12]]
-    return arrivals

@@ -6,51 +6,40 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from . import body
-from .actions import ACTIONS, PACES, SIDES
 from .directions import GIVEN_REACHES, MASKS
 from .library import LONGEST_WINDOW
+from .terms import TERMS
 
 WIDTH, BLOCKS, HEADS = 192, 6, 4
 FRAMES_A_TOKEN = 4
 MOST_TOKENS = LONGEST_WINDOW // FRAMES_A_TOKEN
-SENTENCE_WIDTH = 384
 TIME_FREQUENCIES = torch.logspace(0, 1.6, 16)
-INTENT_WIDTH = len(ACTIONS) * len(SIDES) + len(PACES)
 # For each frame: the features, the masks, and a place for each reaching joint.
 INPUTS = body.FEATURES + MASKS + 3 * len(body.REACHING)
 MASK, REACH_SCALE = 4.0, 8.0
 
 # Features are multiplied by these, so that what an animator notices first rises out of the noise first.
-_JOINT_SCALES = [4, 3, 4, 2, 2.5] + [1.5, 3.5, 3, 1.5] * 2 + [5, 4.5, 3] * 2
+_JOINT_SCALES = [4, 3, 4, 2, 3] + [2.5, 3.5, 3.5, 2] * 2 + [5, 4.5, 3] * 2
 FEATURE_SCALE = np.concatenate([[4, 3.5, 2.5, 20, 16, 20], np.repeat(_JOINT_SCALES, 6), [2] * 4]).astype(np.float32)
 
 
 class Conditioner(nn.Module):
-    """Turns the text and the noise level into a scale, a shift and a gate for every layer.
+    """Turns a step's terms and the noise level into a scale, a shift and a gate for every layer.
 
     It does not see the motion, so sampling runs it once for all steps.
     """
 
     def __init__(self) -> None:
         super().__init__()
-        self.action = nn.Parameter(torch.randn(len(ACTIONS), WIDTH) * 0.7)
-        self.side = nn.Parameter(torch.randn(len(SIDES), WIDTH) * 0.4)
-        self.sided_action = nn.Parameter(torch.randn(len(ACTIONS), len(SIDES), WIDTH) * 0.4)
-        self.pace = nn.Parameter(torch.randn(len(PACES), WIDTH) * 0.3)
-        self.sentence = nn.Linear(SENTENCE_WIDTH, WIDTH, bias=False)
+        self.terms = nn.Parameter(torch.randn(len(TERMS), WIDTH) * 0.5)
         self.time = nn.Linear(32, WIDTH)
         self.mix = nn.Sequential(nn.Linear(WIDTH, 2 * WIDTH), nn.SiLU(), nn.Linear(2 * WIDTH, WIDTH))
         self.modulation = zeroed(nn.Linear(WIDTH, (6 * BLOCKS + 3) * WIDTH))
 
-    def embed_text(self, intent: Tensor, sentence: Tensor) -> Tensor:
-        """No text at all is the zero vector."""
-        actions = self.action[:, None] + self.side + self.sided_action
-        embedding: Tensor = intent @ torch.cat([actions.flatten(0, 1), self.pace]) + self.sentence(sentence)
-        return embedding
-
-    def forward(self, text: Tensor, time: Tensor) -> Tensor:
+    def forward(self, terms: Tensor, time: Tensor) -> Tensor:
+        """No terms at all is the unguided pass."""
         phases = time[:, None] * TIME_FREQUENCIES
-        condition = text + self.time(torch.cat([phases.sin(), phases.cos()], -1))
+        condition = terms @ self.terms + self.time(torch.cat([phases.sin(), phases.cos()], -1))
         modulation: Tensor = self.modulation(functional.silu(condition + self.mix(condition)))
         return modulation
 

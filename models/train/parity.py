@@ -10,31 +10,31 @@ import torch
 from . import body
 from .directions import MASKS
 from .export import load
-from .minilm import MiniLm
-from .reader import sentence_vector
+from .reader.minilm import MiniLm
 from .sampler import sample
+from .terms import encode_step
+from .vocabulary import Step
 
 WEIGHTS = Path(__file__).parents[1] / "weights"
 FIXTURE = Path(__file__).parents[1] / "fixtures" / "pytorch.json"
-PROMPT, FRAMES = "Run left", 32
+PROMPT, FRAMES = "run left", 32
 
 
 @torch.inference_mode()
 def record() -> dict[str, Any]:
-    model, reader = load(WEIGHTS)
-    states = torch.from_numpy(MiniLm().encode([PROMPT])[0].states)[None]
-    text = model.conditioner.embed_text(reader.intent(states)[0], sentence_vector(states))[0]
+    model = load(WEIGHTS)
+    terms = torch.from_numpy(encode_step(Step("run", direction="left")))
     index = torch.arange(FRAMES * body.FEATURES).view(FRAMES, -1)
     noise = (index**3 % 10007 * 7919 % 10007) / 10007 * 3.5 - 1.75
     given = torch.zeros(FRAMES, MASKS)
-    free = sample(model, text, noise, torch.zeros_like(noise), given)
+    free = sample(model, terms, noise, torch.zeros_like(noise), given)
     given[:8, :2] = given[-8:, :2] = given[8:12, 0] = given[16, 1] = given[18:22, 3] = given[20, 6] = 1
     motion = body.decode(free.numpy())
     arrays = {
-        "states": states.numpy(),
-        "text": text.numpy(),
+        "states": MiniLm().encode([PROMPT.split()])[0],
+        "terms": terms.numpy(),
         "free": free.numpy(),
-        "constrained": sample(model, text, noise, free.flip(0), given).numpy(),
+        "constrained": sample(model, terms, noise, free.flip(0), given).numpy(),
         "reaches": body.reaches(free.flip(0).numpy()),
         "last_positions": motion.positions()[-1],
         "encoded": body.encode(motion),

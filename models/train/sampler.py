@@ -12,7 +12,7 @@ STEPS, GUIDANCE = 10, 2.0
 GUIDED_UNTIL = 0.5
 # Beside a given pose, guidance would yank the body into the action.
 GUIDANCE_RAMP_FRAMES = 24
-# The network all but ignores a lone pose that the text does not call for. So its predictions are drawn to that pose
+# The network all but ignores a lone pose that the step does not call for. So its predictions are drawn to that pose
 # over some frames, and the last steps are left to make that natural.
 PULLED_UNTIL, PULL_FRAMES = 0.7, 20
 
@@ -20,7 +20,7 @@ PULLED_UNTIL, PULL_FRAMES = 0.7, 20
 @torch.inference_mode()
 def sample(
     model: MotionModel,
-    text: Tensor,
+    terms: Tensor,
     noise: Tensor,
     known: Tensor,
     given: Tensor,
@@ -32,8 +32,8 @@ def sample(
     The places that are given for reaching joints are those that they have in `known`.
     """
     times = (torch.arange(steps + 1) / steps) ** 2
-    texts = torch.stack([text, torch.zeros_like(text)]).repeat(steps, 1)
-    modulations = model.conditioner(texts, times[:-1].repeat_interleave(2)).view(steps, 2, -1)
+    passes_terms = torch.stack([terms, torch.zeros_like(terms)]).repeat(steps, 1)
+    modulations = model.conditioner(passes_terms, times[:-1].repeat_interleave(2)).view(steps, 2, -1)
     scaled = (known - model.mean) * model.scale
     reaches = (known @ torch.from_numpy(body.REACH_MATRIX)).view(len(known), -1, 3)
     from_given = (torch.arange(len(given))[:, None] - given[:, GIVEN_POSE].nonzero().T).abs()

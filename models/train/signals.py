@@ -36,6 +36,32 @@ def length(vectors: Array) -> Array:
     return np.asarray(np.linalg.norm(vectors, axis=-1))
 
 
+def later(signal: Array, frames: int) -> Array:
+    return np.asarray(signal[np.clip(np.arange(len(signal)) + frames, 0, len(signal) - 1)])
+
+
+def falls(signal: Array, high: float, low: float) -> Array:
+    """The frames from the last one above `high` to the first one below `low`."""
+    falling = np.zeros(len(signal), bool)
+    last_high = None
+    for frame, value in enumerate(signal.tolist()):
+        if value > high:
+            last_high = frame
+        elif value < low and last_high is not None:
+            falling[last_high : frame + 1] = frame - last_high < 240
+            last_high = None
+    return falling
+
+
+def rises(signal: Array, low: float, high: float) -> Array:
+    return falls(signal[::-1], high, low)[::-1]
+
+
+def span(passes: Array) -> Array:
+    """From the first frame that passes to the last."""
+    return np.asarray(np.maximum.accumulate(passes) & np.maximum.accumulate(passes[::-1])[::-1])
+
+
 class Signals:
     """Metres, seconds and radians. Points are relative to the root: X left, Y up from the floor, Z ahead."""
 
@@ -90,3 +116,16 @@ class Signals:
     def turned(self, frames: int) -> Array:
         """The turn to the left over so many frames around each."""
         return np.asarray(np.convolve(np.pad(self.turn, frames // 2), np.ones(frames), "valid") / FPS)
+
+    def towards(self, degrees: float) -> Array:
+        """The speed along a direction from the facing, or zero where travel is more than 20 degrees off it."""
+        angle = np.radians(degrees)
+        along = self.forward * np.cos(angle) + self.leftward * np.sin(angle)
+        return np.asarray(along * (along > 0.94 * self.speed))
+
+    def goes_down(self, low: float) -> Array:
+        """From just before the hips leave standing height until they are below `low`."""
+        return falls(self.hips, 0.82, low)
+
+    def comes_up(self, low: float) -> Array:
+        return rises(self.hips, low, 0.85)

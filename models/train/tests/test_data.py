@@ -1,17 +1,16 @@
-import re
-
 import numpy as np
 import pytest
 import torch
 from scipy.spatial.transform import Rotation
-from train import body, joins, postures
-from train.actions import ACTIONS
+from train import body, joins, limbs
+from train.authored import moves
+from train.authored.catalogue import KEYED
+from train.authored.keys import animate
 from train.clean import clean
 from train.corpus import Take
-from train.evaluate import held_out_prompts
-from train.judges import JUDGES
-from train.train_motion import sole_speeds
-from train.wordings import compose, read_phrases
+from train.losses import sole_speeds
+from train.reader.labels import KNOWN_ACTIONS
+from train.reader.patterns import phrases
 
 
 def random_motion(seed, frames=60):
@@ -51,11 +50,12 @@ def test_the_skate_loss_measures_the_speed_of_the_soles():
 
 
 def test_a_join_has_no_jump_and_ends_on_the_second_piece():
-    past, future = body.encode(random_motion(1)), body.encode(random_motion(2))
+    random = np.random.default_rng(0)
+    past, future = body.encode(animate(moves.KNEEL, random))[:30], body.encode(animate(moves.CHOP, random))[12:]
     joined = joins.join(past, future)
     steps = abs(np.diff(joined[:, body.ROTATIONS], axis=0)).max(1)
     assert steps[len(past) - 1] < 1.5 * steps[: len(past) - 1].max()
-    assert (joined[-20:] == future[-20:]).all()
+    assert (joined[-10:] == future[-10:]).all()
 
 
 def test_cleaning_grounds_a_hovering_take_and_stills_its_feet():
@@ -74,16 +74,7 @@ def test_cleaning_grounds_a_hovering_take_and_stills_its_feet():
 
 
 def test_every_action_has_wordings():
-    assert set(read_phrases()) == {action.name for action in ACTIONS}
-
-
-def test_held_out_prompts_are_judged_and_never_trained_on():
-    def words(text):
-        return tuple(re.findall(r"[a-z0-9]+", text.lower()))
-
-    trained = {words(wording.text) for wording in compose(np.random.default_rng(1), 18)}
-    assert set(held_out_prompts()) == set(JUDGES)
-    assert not [text for prompts in held_out_prompts().values() for text in prompts if words(text) in trained]
+    assert {phrase.tags.get("action") for phrase in phrases("actions")} >= set(KNOWN_ACTIONS)
 
 
 def test_reaches_are_where_forward_kinematics_puts_them():
@@ -92,11 +83,18 @@ def test_reaches_are_where_forward_kinematics_puts_them():
 
 
 @pytest.mark.parametrize("seed", range(5))
-def test_a_held_hand_arrives_at_its_target_and_nothing_else_moves(seed):
-    features, hand = body.encode(random_motion(seed)), seed % 2
-    target = postures.any_hand_target(np.random.default_rng(seed), hand)
-    before = body.in_place(features).positions()
-    after = body.in_place(postures.hold_hand(features, hand, slice(30, 36), target)).positions()
-    assert np.allclose(after[30:36, body.HANDS[hand]] - after[30:36, body.SHOULDERS[hand]], target, atol=1e-3)
-    assert np.allclose(after[:8], before[:8], atol=1e-4)
+def test_a_wrist_arrives_at_its_target_and_the_feet_stay(seed):
+    motion, hand = random_motion(seed), seed % 2
+    before = motion.positions()
+    target = before[:, body.SHOULDERS[hand]] + 0.35 * body.unit(np.random.default_rng(seed).normal(size=3))
+    limbs.reach_wrist(motion, hand, target, np.array([0.3, -1, -0.5]))
+    after = motion.positions()
+    assert np.median(np.linalg.norm(after[:, body.HANDS[hand]] - target, axis=-1)) < 1e-3
     assert np.allclose(after[:, body.FEET], before[:, body.FEET], atol=1e-4)
+
+
+@pytest.mark.parametrize(("step", "keys"), KEYED, ids=[step.action for step, _ in KEYED])
+def test_a_keyed_move_stays_above_the_floor_and_no_joint_snaps(step, keys):
+    motion = animate(keys, np.random.default_rng(0))
+    assert motion.soles()[..., 1].min() > -0.02
+    assert limbs.turn_speeds(motion.rotations).max() < 1.2

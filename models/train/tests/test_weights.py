@@ -4,30 +4,28 @@ import numpy as np
 import pytest
 import torch
 from train import body
-from train.actions import NAMES, PACES, SIDES
 from train.directions import GIVEN_POSE, GIVEN_REACHES, GIVEN_TRAJECTORY, MASKS
 from train.export import load
 from train.library import CONTEXT_FRAMES
-from train.network import INTENT_WIDTH, SENTENCE_WIDTH
 from train.parity import WEIGHTS
 from train.sampler import sample
+from train.terms import encode_step
+from train.vocabulary import Step
 
 FRAMES = 96
 
 
 @pytest.fixture(scope="module")
 def generate():
-    model, _ = load(WEIGHTS)
+    model = load(WEIGHTS)
 
     @torch.inference_mode()
     def run(action, seed, known=None, given=None):
-        intent = torch.zeros(1, INTENT_WIDTH)
-        intent[0, [NAMES.index(action) * len(SIDES), -len(PACES)]] = 1
-        text = model.conditioner.embed_text(intent, torch.zeros(1, SENTENCE_WIDTH))[0]
+        terms = torch.from_numpy(encode_step(action if isinstance(action, Step) else Step(action)))
         noise = torch.randn(FRAMES, body.FEATURES, generator=torch.Generator().manual_seed(seed))
         if known is None:
             known, given = torch.zeros_like(noise), torch.zeros(FRAMES, MASKS)
-        return sample(model, text, noise, known, given)
+        return sample(model, terms, noise, known, given)
 
     return run
 
@@ -73,7 +71,8 @@ def test_a_given_trajectory_is_followed(generate):
 
 def test_given_reaches_are_followed(generate):
     errors = []
-    for seed, (source, action, part) in enumerate([("point", "idle", 1), ("wave", "walk", 1), ("sit", "sit", 4)]):
+    cases = [(Step(right_arm="point"), "idle", 1), (Step(right_arm="wave"), "walk", 1), ("sit", "sit", 4)]
+    for seed, (source, action, part) in enumerate(cases):
         known, given = generate(source, seed), torch.zeros(FRAMES, MASKS)
         given[60:80, GIVEN_REACHES.start + part] = 1
         tries = [generate(action, seed + 10, known, given), generate(action, seed + 10), known]

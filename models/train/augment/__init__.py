@@ -1,0 +1,1 @@
+"""Makes the combinations that nobody recorded, out of the ones that somebody did."""

@@ -1,0 +1,1 @@
+"""Moves that the corpus lacks, keyed here or derived from recorded ones."""
