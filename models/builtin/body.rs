@@ -1,18 +1,21 @@
 //! The skeleton that the model was trained on. `models/train/body.py` has the same table.
 
+use std::ops::Range;
 use std::sync::{Arc, LazyLock};
 
 use glam::{Quat, Vec3};
 use kinegraph_motion::humanoid::{Arm, Leg};
-use kinegraph_motion::{Character, Humanoid, Joint, Skeleton, Transform};
+pub(super) use kinegraph_motion::mannequin::FINGERS;
+use kinegraph_motion::mannequin::PHALANGES;
+use kinegraph_motion::{Character, Humanoid, Joint, Side, Skeleton, Transform};
 
-/// The joints that features describe. The toes come after them, and follow the feet.
+/// The joints that features describe. The toes come after them, and then the mannequin's fingers.
 pub(super) const DRIVEN_JOINTS: usize = 19;
 pub(super) const HIPS: usize = 0;
 pub(super) const CHEST: usize = 2;
-pub(super) const COLLARS: [usize; 2] = [5, 9];
-/// From the collar to the hand.
-pub(super) const ARM_JOINTS: usize = 4;
+const COLLARS: [usize; 2] = [5, 9];
+pub(super) const HANDS: [usize; 2] = [8, 12];
+pub(super) const TOES: [usize; 2] = [19, 20];
 pub(super) const FEET: [usize; 2] = [15, 18];
 /// The heel and the ball of the sole, from the ankle.
 pub(super) const SOLE: [Vec3; 2] = [Vec3::new(0.0, -0.08, 0.0), Vec3::new(0.0, -0.08, 0.14)];
@@ -41,19 +44,57 @@ const JOINTS: [(&str, Option<usize>, [f32; 3]); DRIVEN_JOINTS + 2] = [
     ("right_toes", Some(18), [0.0, -0.06, 0.14]),
 ];
 
+/// Along X.
+pub(super) fn outward(side: Side) -> f32 {
+    [1.0, -1.0][side as usize]
+}
+
+/// A vector of the left side, mirrored if need be.
+pub(super) fn on_side(vector: Vec3, side: Side) -> Vec3 {
+    vector.with_x(outward(side) * vector.x)
+}
+
+/// The joints of one of [`FINGERS`].
+pub(super) fn finger(side: Side, finger: usize) -> Range<usize> {
+    let first = JOINTS.len() + (side as usize * FINGERS.len() + finger) * PHALANGES.len();
+    first..first + PHALANGES.len()
+}
+
+fn add_fingers(joints: &mut Vec<Joint>, side: Side) {
+    let hand = HANDS[side as usize];
+    for finger in FINGERS {
+        for (bone, along) in PHALANGES.into_iter().enumerate() {
+            let (parent, offset) = match bone.checked_sub(1) {
+                None => (hand, finger.knuckle),
+                Some(last) => {
+                    let length = finger.length * (along - PHALANGES[last]);
+                    (joints.len() - 1, finger.direction.normalize() * length)
+                }
+            };
+            joints.push(Joint {
+                name: format!("{}_{}_{}", JOINTS[hand].0, finger.name, bone + 1),
+                parent: Some(parent),
+                rest: Transform::new(on_side(offset, side), Quat::IDENTITY),
+            });
+        }
+    }
+}
+
 /// A T-pose with every joint's axes parallel to the world's.
 pub(super) fn character() -> &'static Arc<Character> {
     static CHARACTER: LazyLock<Arc<Character>> = LazyLock::new(|| {
-        let joints = JOINTS.map(|(name, parent, offset)| Joint {
+        let mut joints = Vec::from(JOINTS.map(|(name, parent, offset)| Joint {
             name: name.into(),
             parent,
             rest: Transform::new(offset.into(), Quat::IDENTITY),
-        });
-        let arm = |collar: usize| Arm {
-            collar: Some(collar),
-            upper: collar + 1,
-            lower: collar + 2,
-            hand: collar + 3,
+        }));
+        Side::BOTH.into_iter().for_each(|side| add_fingers(&mut joints, side));
+        let arm = |side: Side| Arm {
+            collar: Some(COLLARS[side as usize]),
+            upper: HANDS[side as usize] - 2,
+            lower: HANDS[side as usize] - 1,
+            hand: HANDS[side as usize],
+            fingers: std::array::from_fn(|index| finger(side, index).collect()),
             ..Arm::default()
         };
         let leg = |upper: usize, toes| Leg {
@@ -67,12 +108,12 @@ pub(super) fn character() -> &'static Arc<Character> {
             spine: vec![1, CHEST],
             neck: vec![3],
             head: 4,
-            arms: COLLARS.map(arm),
+            arms: Side::BOTH.map(arm),
             legs: [leg(13, 19), leg(16, 20)],
             ..Humanoid::default()
         };
         Arc::new(Character {
-            skeleton: Skeleton { joints: joints.into() },
+            skeleton: Skeleton { joints },
             humanoid: Some(humanoid),
             ..Character::default()
         })

@@ -6,11 +6,11 @@ use std::ops::Range;
 
 use glam::{Mat3, Quat, Vec3, Vec3Swizzles};
 use kinegraph_motion::rotation::wrap_angle;
-use kinegraph_motion::smooth::gaussian;
-use kinegraph_motion::{Clip, Contacts, Transform};
+use kinegraph_motion::smooth::{ease, gaussian};
+use kinegraph_motion::{Clip, Contacts, Side, Transform};
 
-use super::FPS;
-use super::body::{self, CHEST, DRIVEN_JOINTS, HIPS};
+use super::body::{self, CHEST, DRIVEN_JOINTS, FEET, HANDS, HIPS, SOLE, TOES};
+use super::{FPS, hands};
 use crate::director::{Root, Take};
 
 /// How many numbers describe a frame.
@@ -18,11 +18,15 @@ pub const FEATURES: usize = 124;
 /// Sideways and forward metres a second, and radians a second, since the frame before.
 pub(super) const TRAJECTORY: Range<usize> = 0..3;
 pub(super) const HIPS_OFFSET: usize = 3;
-/// Each joint's X axis, then its Y axis.
+/// Each joint's X axis, then its Y axis. A hand has its [`hands::Hand`] there instead.
 const ROTATIONS: usize = 6;
 /// Left heel, left ball, right heel, right ball.
 pub(super) const CONTACTS: Range<usize> = 120..FEATURES;
 const ROOT_SMOOTHING_FRAMES: f32 = 4.0;
+/// Metres. With the ball of the foot lower than this, the floor bends the toes.
+const TOE_REACH: f32 = 0.1;
+const MAX_TOE_BEND: f32 = 1.1;
+const TOE_SMOOTHING_FRAMES: f32 = 1.2;
 
 pub(super) type Frame = [f32; FEATURES];
 
@@ -51,7 +55,8 @@ pub(super) fn encode(clip: &Clip, roots: &[Root]) -> Vec<Frame> {
     let encode_frame = |index: usize| {
         let mut frame = [0.0; FEATURES];
         frame[TRAJECTORY].copy_from_slice(&trajectory(roots, index));
-        let pose_world = clip.pose_world(index);
+        let mut pose_world = clip.pose_world(index);
+        let hands = Side::BOTH.map(|side| hands::measure(&mut pose_world, side));
         let to_root = roots[index].transform().inverse();
         to_root
             .transform_point(pose_world[HIPS].translation)
@@ -61,6 +66,9 @@ pub(super) fn encode(clip: &Clip, roots: &[Root]) -> Vec<Frame> {
             .zip(frame[ROTATIONS..CONTACTS.start].chunks_exact_mut(6))
         {
             axes.copy_from_slice(&Mat3::from_quat(to_root.rotation * joint.rotation).to_cols_array()[..6]);
+        }
+        for (joint, hand) in HANDS.into_iter().zip(hands) {
+            frame[axes_of(joint)].copy_from_slice(&hand);
         }
         let Contacts { heel, toe } = clip
             .contacts
@@ -122,7 +130,25 @@ pub(super) fn decode_pose(frame: &Frame) -> Vec<Transform> {
             .map_or(Quat::IDENTITY, |parent| rotations[parent]);
         pose[joint].rotation = parent.conjugate() * rotations[joint];
     }
+    for side in Side::BOTH {
+        hands::pose(&mut pose, side, &frame[axes_of(HANDS[side as usize])]);
+    }
     pose
+}
+
+/// Bends the toes against the floor. They spring back over a few frames, however fast the foot leaves it.
+fn bend_toes(clip: &mut Clip) {
+    for (foot, toes) in FEET.into_iter().zip(TOES) {
+        let bend = |pose: &[Transform]| {
+            let ankle = pose[HIPS] * pose[foot - 2] * pose[foot - 1] * pose[foot];
+            let pitch = (-(ankle.rotation * Vec3::Z).y).atan2((ankle.rotation * Vec3::Y).y.abs());
+            (1.0 - ease(ankle.transform_point(SOLE[1]).y / TOE_REACH)) * pitch.clamp(0.0, MAX_TOE_BEND)
+        };
+        let bends = gaussian(&Vec::from_iter(clip.poses().map(bend)), TOE_SMOOTHING_FRAMES);
+        for (pose, bend) in clip.poses_mut().zip(bends) {
+            pose[toes].rotation = Quat::from_rotation_x(-bend);
+        }
+    }
 }
 
 /// The rotation nearest to two rough axes, favouring neither.
@@ -153,14 +179,16 @@ pub(super) fn decode(frames: &[Frame], mut root: Root) -> Take {
             let at = root.transform().transform_point(root_step(frame).translation);
             root = Root::new(at, root.heading + frame[TRAJECTORY.end - 1] / FPS as f32);
         }
-        let mut pose = decode_pose(frame);
-        pose[HIPS] = root.transform() * pose[HIPS];
-        locals.extend(pose);
+        locals.extend(decode_pose(frame));
         roots.push(root);
     }
-    let clip = Clip {
+    let mut clip = Clip {
         contacts: Some(frames.iter().map(decode_contacts).collect()),
         ..Clip::new(body::character().clone(), FPS, locals)
     };
+    bend_toes(&mut clip);
+    for (pose, root) in clip.poses_mut().zip(&roots) {
+        pose[HIPS] = root.transform() * pose[HIPS];
+    }
     Take { clip, roots }
 }

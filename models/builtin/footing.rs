@@ -8,7 +8,7 @@ use kinegraph_motion::smooth::{ease, gaussian};
 
 use super::FPS;
 use super::body::{self, FEET, SOLE};
-use super::features::{CONTACTS, Frame, decode_pose, root_step};
+use super::features::{CONTACTS, Frame, TRAJECTORY, decode_pose, root_step};
 
 /// In square metres. One foot is too short a lever to say how far the body turned, and two feet are enough.
 const TURN_DAMPING: f32 = 0.02;
@@ -17,6 +17,16 @@ const RESTING_HEIGHT: f32 = 0.03;
 /// Metres a second.
 const RESTING_SPEED: f32 = 0.2;
 const EASING_FRAMES: f32 = 5.0;
+
+/// Takes out a slow veer, and keeps the sway of each step. Planted feet turn by too little to see.
+pub(super) fn hold_heading(frames: &mut [Frame]) {
+    const TURN: usize = TRAJECTORY.end - 1;
+    let shares = Vec::from_iter((1..=frames.len()).map(|at| ease(at as f32 / EASING_FRAMES)));
+    let veer = frames.iter().map(|frame| frame[TURN]).sum::<f32>() / shares.iter().sum::<f32>();
+    for (frame, share) in frames.iter_mut().zip(shares) {
+        frame[TURN] -= share * veer;
+    }
+}
 
 /// Corrects the trajectory of every frame after the first `fixed`, easing in so that their momentum carries on, and
 /// completes their contact labels.

@@ -1,16 +1,18 @@
 //! The built-in text-to-motion model. `models/README.md` is its card.
 
 mod body;
-mod clauses;
 mod features;
 mod footing;
-mod gestures;
+mod hands;
 #[cfg(test)]
 mod parity;
+mod posture;
 mod provider;
+mod reading;
+mod rhythm;
 mod sample;
 mod sampler;
-mod script;
+mod steps;
 mod weights;
 
 use std::sync::Arc;
@@ -20,14 +22,12 @@ use kinegraph_motion::{Character, Clip};
 
 pub use self::features::FEATURES;
 pub(crate) use self::provider::BuiltinProvider;
-use self::sampler::TEXT_WIDTH;
-pub use self::script::Phrase;
-use self::script::Script;
+pub use self::reading::Action;
+use self::reading::{ReadStep, Reader};
 use self::weights::Manifest;
 pub use self::weights::Weights;
-use crate::director::{Conditions, FPS, Limits, MotionModel, Reading, Root, Sampling, Step, Take, Timing};
-use crate::runtime::minilm::STATE_WIDTH;
-use crate::runtime::{Input, Network};
+use crate::director::{Conditions, FPS, Limits, MotionModel, Reading, Root, Sampling, Step, Take};
+use crate::runtime::Network;
 use crate::{Backend, Monitor, Result, TextEncoding};
 
 const LIMITS: Limits = Limits {
@@ -40,16 +40,14 @@ const LIMITS: Limits = Limits {
     needs_whole_poses: false,
     reads_native: false,
 };
-/// After the actions, the reader's likelihoods say whether a prompt holds one, or two in turn, or two at once.
-const LINKS: usize = 3;
 
-/// Gives [`crate::encode_text`]'s result for a prompt or a part of one, perhaps from a cache.
+/// Gives [`crate::encode_text`]'s result for a prompt's words, perhaps from a cache.
 pub type Encode<'a> = &'a dyn Fn(&str) -> Result<TextEncoding>;
 
 /// The networks, loaded by one backend.
 pub struct Model {
     manifest: Manifest,
-    reader: Box<dyn Network>,
+    reader: Reader,
     conditioner: Box<dyn Network>,
     denoiser: Box<dyn Network>,
 }
@@ -58,10 +56,11 @@ impl Model {
     /// Prepares `weights` to run.
     pub fn load(weights: &Weights, backend: Backend) -> Result<Self> {
         let manifest = weights.manifest()?;
+        let vocabulary = weights.vocabulary(&manifest)?;
         let [reader, conditioner, denoiser] = weights.networks(backend)?;
         Ok(Self {
             manifest,
-            reader,
+            reader: Reader::new(vocabulary, reader),
             conditioner,
             denoiser,
         })
@@ -70,19 +69,6 @@ impl Model {
     /// The model as the director takes it.
     pub fn with_encoder<'a>(&'a self, encode: Encode<'a>) -> Builtin<'a> {
         Builtin { model: self, encode }
-    }
-
-    /// The denoiser's text condition, and the likelihood of each action and then of each link.
-    fn read(&self, text: &TextEncoding) -> Result<(Vec<f32>, Vec<f32>)> {
-        let shape = [1, text.0.len() / STATE_WIDTH, STATE_WIDTH];
-        let read = |output, length| {
-            self.reader
-                .run(&[Input::floats("states", &shape, &text.0)], output, length)
-        };
-        Ok((
-            read("text", TEXT_WIDTH)?,
-            read("likelihoods", self.manifest.actions.len() + LINKS)?,
-        ))
     }
 }
 
@@ -94,7 +80,7 @@ pub struct Builtin<'a> {
 }
 
 impl MotionModel for Builtin<'_> {
-    type Action = Phrase;
+    type Action = Action;
 
     fn character(&self) -> &Arc<Character> {
         body::character()
@@ -108,25 +94,26 @@ impl MotionModel for Builtin<'_> {
         LIMITS
     }
 
-    fn read(&self, prompt: &str) -> Result<Reading<Phrase>> {
-        Script::read(*self, prompt)
+    fn read(&self, prompt: &str) -> Result<Reading<Action>> {
+        let (steps, warnings) = self.model.reader.read(prompt, self.encode)?;
+        Ok(Reading {
+            steps: steps.into_iter().map(|step| self.model.step(step)).collect(),
+            warnings,
+        })
     }
 
-    fn walk(&self, meanwhile: Option<&Step<Phrase>>) -> Result<Option<Step<Phrase>>> {
-        let mut walk = self.read("walk forward")?.steps.pop();
-        if let Some(gesture) = meanwhile {
-            walk = walk.filter(|_| !gesture.action.joints.is_empty());
-            walk.iter_mut().for_each(|walk| script::layer(walk, gesture.clone()));
-        }
-        Ok(walk)
+    fn follow_on(&self, steps: &mut Vec<Step<Action>>, lead_in: &Clip) {
+        self.model.follow_on(steps, lead_in);
     }
 
-    fn rest(&self, last: &Step<Phrase>) -> Result<Option<Step<Phrase>>> {
-        Ok(self
-            .read("stand still")?
-            .steps
-            .pop()
-            .filter(|_| last.timing == Timing::Gait))
+    fn walk(&self, meanwhile: Option<&Step<Action>>) -> Result<Option<Step<Action>>> {
+        let walk = self.model.walk(meanwhile.map(|step| &step.action));
+        Ok(walk.map(|action| self.model.step(ReadStep::new(action))))
+    }
+
+    fn rest(&self, last: &Step<Action>) -> Result<Option<Step<Action>>> {
+        let rest = self.model.aftermath(&last.action);
+        Ok(rest.map(|action| self.model.step(ReadStep::new(action))))
     }
 
     fn roots(&self, clip: &Clip) -> Vec<Root> {
@@ -135,7 +122,7 @@ impl MotionModel for Builtin<'_> {
 
     fn sample(
         &self,
-        step: &Step<Phrase>,
+        step: &Step<Action>,
         given: &Conditions,
         sampling: &Sampling,
         monitor: &dyn Monitor,

@@ -14,7 +14,8 @@ use crate::{Error, encode_text};
 struct Fixture {
     prompt: String,
     states: Vec<f32>,
-    text: Vec<f32>,
+    /// Of a run to the left.
+    terms: Vec<f32>,
     /// For each frame, whether its trajectory, its pose and each reaching joint are given.
     given: Vec<[bool; 7]>,
     reaches: Vec<f32>,
@@ -31,7 +32,7 @@ fn fixture() -> Fixture {
     serde_json::from_str(include_str!("../fixtures/pytorch.json")).unwrap()
 }
 
-fn skip_without(tool: &str, cause: Error) {
+pub(super) fn skip_without(tool: &str, cause: Error) {
     assert!(
         std::env::var_os("KINEGRAPH_REQUIRE_TOOLS").is_none(),
         "{tool} is required: {cause}"
@@ -62,10 +63,11 @@ fn assert_close(actual: &[f32], expected: &[f32], tolerance: f32) {
 fn assert_matches_pytorch(backend: Backend) {
     let fixture = fixture();
     let model = Model::load(&Weights::builtin(), backend).unwrap();
-    let text = model.read(&TextEncoding(fixture.states.clone())).unwrap().0;
-    assert_close(&text, &fixture.text, 1e-3);
+    let encode = |_: &str| Ok(TextEncoding(fixture.states.clone()));
+    let terms = model.terms(&model.reader.read(&fixture.prompt, &encode).unwrap().0[0].action);
+    assert_eq!(terms, fixture.terms);
 
-    let sampler = Sampler::new(&model, &text, LIMITS.steps, LIMITS.guidance).unwrap();
+    let sampler = Sampler::new(&model, &terms, LIMITS.steps, LIMITS.guidance).unwrap();
     let sample = |given: &[Given]| sampler.sample(noise(given.len()), given, || Ok(())).unwrap();
     assert_close(
         sample(&vec![Given::NOTHING; fixture.given.len()]).as_flattened(),
@@ -119,9 +121,17 @@ fn features_mean_what_they_did_in_training() {
         .flat_map(|it| it.translation.to_array())
         .collect();
     assert_close(&positions, &fixture.last_positions, 1e-3);
-    assert_close(
-        features::encode(&clip, &features::roots(&clip)).as_flattened(),
-        &fixture.encoded,
-        2e-3,
-    );
+    // Encoding also makes each elbow a hinge, which a sample's only nearly is.
+    let arms = body::HANDS.map(|hand| features::axes_of(hand - 2).start..features::axes_of(hand).end);
+    let encoded = features::encode(&clip, &features::roots(&clip));
+    for (ours, theirs) in encoded.iter().zip(fixture.encoded.chunks(FEATURES)) {
+        for index in 0..FEATURES {
+            let tolerance = if arms.iter().any(|arm| arm.contains(&index)) {
+                0.2
+            } else {
+                2e-3
+            };
+            assert_close(&ours[index..=index], &theirs[index..=index], tolerance);
+        }
+    }
 }

@@ -3,21 +3,23 @@
 use glam::Vec3;
 use kinegraph_motion::Clip;
 use kinegraph_motion::guide::Part;
-use kinegraph_motion::smooth::gaussian;
+use kinegraph_motion::smooth::{ease, gaussian};
 
 use super::features::{self, CONTACTS, Frame, TRAJECTORY};
 use super::sampler::{FRAMES_A_TOKEN, Given, Sampler};
-use super::script::Phrase;
-use super::{Model, body, footing, gestures};
+use super::{Action, Model, body, footing};
 use crate::director::{Conditions, Root, SEAM_FRAMES, Sampling, Take};
 use crate::{Error, Monitor, Result};
 
 const SHORTEST_WINDOW: usize = 32;
 const SOFTENING_FRAMES: f32 = 0.5;
+/// It is rougher where it leaves given frames, for about this long.
+const SEAM_SOFTENING_FRAMES: f32 = 1.3;
+const ROUGH_FRAMES: f32 = 10.0;
 
 pub(super) fn sample(
     model: &Model,
-    phrase: &Phrase,
+    action: &Action,
     given: &Conditions,
     sampling: &Sampling,
     monitor: &dyn Monitor,
@@ -32,31 +34,22 @@ pub(super) fn sample(
         noise.shared_rows(seen.len() - new.end),
     ]
     .concat();
-    let total = (sampling.steps * (1 + usize::from(phrase.layer.is_some()))) as u64;
+    let action = &model.continued(action, given.elapsed);
+    let terms = model.terms(action);
     let mut done = 0;
-    let mut run = |phrase: &Phrase, seen: &[Given]| {
-        Sampler::new(model, &phrase.text, sampling.steps, sampling.guidance)?.sample(rows.clone(), seen, || {
-            done += 1;
-            monitor.sampled(done, total);
-            if monitor.is_cancelled() {
-                Err(Error::Cancelled)
-            } else {
-                Ok(())
-            }
-        })
-    };
-
-    let mut frames = run(phrase, &seen)?;
+    let mut frames = Sampler::new(model, &terms, sampling.steps, sampling.guidance)?.sample(rows, &seen, || {
+        done += 1;
+        monitor.sampled(done, sampling.steps as u64);
+        if monitor.is_cancelled() {
+            Err(Error::Cancelled)
+        } else {
+            Ok(())
+        }
+    })?;
+    for rhythm in model.rhythms(action).filter(|_| given.poses.is_empty()) {
+        rhythm.add_to(&mut frames[new.clone()], given.elapsed, given.lead_out.is_some());
+    }
     let lead = first.min(SEAM_FRAMES);
-    let is_free = given.root.is_empty() && given.poses.is_empty() && given.lead_out.is_none();
-    if !phrase.joints.is_empty() && first > 0 && is_free {
-        gestures::keep_low_stance(&mut frames[first - 1..]);
-    }
-    if let Some(layer) = &phrase.layer {
-        let gesture = run(layer, &vec![Given::NOTHING; seen.len()])?;
-        let eases = [first > 0, given.lead_out.is_some()];
-        gestures::layer(&mut frames[new.clone()], &gesture[new.clone()], &layer.joints, eases);
-    }
     frames.truncate(new.end + given.lead_out.as_ref().map_or(0, |_| SEAM_FRAMES));
     frames.drain(..first - lead);
     for (frame, given) in frames
@@ -68,10 +61,13 @@ pub(super) fn sample(
     }
     if given.root.is_empty() {
         footing::follow_planted_feet(&mut frames, lead);
+        if model.holds_course(action) {
+            footing::hold_heading(&mut frames[lead..lead + given.frames]);
+        }
     } else {
         footing::label_resting_soles(&mut frames, lead);
     }
-    soften(&mut frames);
+    soften(&mut frames, lead > 0);
     let start = match &given.lead_in {
         Some(lead_in) => lead_in.roots[first - lead],
         None => over_origin(&frames[0], given.heading.unwrap_or_default()),
@@ -140,11 +136,13 @@ fn joint_behind(part: Part, point: Vec3, normal: Vec3) -> Vec3 {
 }
 
 /// The network's splines change acceleration abruptly at every second frame, which shows as a faint buzz.
-fn soften(frames: &mut [Frame]) {
+fn soften(frames: &mut [Frame], has_lead: bool) {
     for index in TRAJECTORY.end..CONTACTS.start {
         let track: Vec<f32> = frames.iter().map(|frame| frame[index]).collect();
-        for (frame, value) in frames.iter_mut().zip(gaussian(&track, SOFTENING_FRAMES)) {
-            frame[index] = value;
+        let [soft, softer] = [SOFTENING_FRAMES, SEAM_SOFTENING_FRAMES].map(|sigma| gaussian(&track, sigma));
+        for (at, frame) in frames.iter_mut().enumerate() {
+            let share = f32::from(has_lead) * ease(1.0 - at.saturating_sub(SEAM_FRAMES) as f32 / ROUGH_FRAMES);
+            frame[index] = soft[at] + share * (softer[at] - soft[at]);
         }
     }
 }

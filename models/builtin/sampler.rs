@@ -8,7 +8,7 @@ use super::weights::Manifest;
 use crate::Result;
 use crate::runtime::{Input, Network};
 
-pub(super) const TEXT_WIDTH: usize = 192;
+const WIDTH: usize = 192;
 pub(super) const FRAMES_A_TOKEN: usize = 4;
 const MODULATIONS: usize = 39;
 /// Late steps only add detail, which guidance would exaggerate.
@@ -61,7 +61,7 @@ impl Given {
     }
 }
 
-/// The denoiser, set up for one text.
+/// The denoiser, set up for one action.
 pub(super) struct Sampler<'a> {
     denoiser: &'a dyn Network,
     manifest: &'a Manifest,
@@ -73,20 +73,20 @@ pub(super) struct Sampler<'a> {
 }
 
 impl<'a> Sampler<'a> {
-    pub fn new(model: &'a super::Model, text: &[f32], steps: usize, guidance: f32) -> Result<Self> {
+    pub fn new(model: &'a super::Model, terms: &[f32], steps: usize, guidance: f32) -> Result<Self> {
         // Short steps first, where the action is decided.
         let times: Vec<f32> = (0..=steps).map(|step| (step as f32 / steps as f32).powi(2)).collect();
-        let texts = [text, &[0.0; TEXT_WIDTH]].concat().repeat(steps);
+        let paired_terms = [terms, &vec![0.0; terms.len()]].concat().repeat(steps);
         let paired_times: Vec<f32> = times[..steps].iter().flat_map(|&time| [time; 2]).collect();
-        let text_shape = [2 * steps, TEXT_WIDTH];
+        let terms_shape = [2 * steps, terms.len()];
         let time_shape = [2 * steps, 1];
         let inputs = [
-            Input::floats("text", &text_shape, &texts),
+            Input::floats("terms", &terms_shape, &paired_terms),
             Input::floats("time", &time_shape, &paired_times),
         ];
         let modulations = model
             .conditioner
-            .run(&inputs, "modulation", 2 * steps * MODULATIONS * TEXT_WIDTH)?;
+            .run(&inputs, "modulation", 2 * steps * MODULATIONS * WIDTH)?;
         Ok(Self {
             denoiser: &*model.denoiser,
             manifest: &model.manifest,
@@ -130,8 +130,8 @@ impl<'a> Sampler<'a> {
         };
         let motion = self.network_input(state, given);
         let motion_shape = [1, state.len() / FRAMES_A_TOKEN, FRAMES_A_TOKEN * INPUTS];
-        let modulation = &self.modulations[2 * step * MODULATIONS * TEXT_WIDTH..][..passes * MODULATIONS * TEXT_WIDTH];
-        let modulation_shape = [passes, MODULATIONS, TEXT_WIDTH];
+        let modulation = &self.modulations[2 * step * MODULATIONS * WIDTH..][..passes * MODULATIONS * WIDTH];
+        let modulation_shape = [passes, MODULATIONS, WIDTH];
         let inputs = [
             Input::floats("motion", &motion_shape, &motion),
             Input::floats("modulation", &modulation_shape, modulation),

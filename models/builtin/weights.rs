@@ -1,22 +1,30 @@
 //! The files of a trained model: embedded in the program, or read from a folder.
 
 use std::borrow::Cow;
+use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, LazyLock};
 
 use serde::Deserialize;
 
-use super::body::DRIVEN_JOINTS;
 use super::features::FEATURES;
+use super::reading::Vocabulary;
+use super::rhythm::Rhythm;
 use crate::runtime::json_limit::check_json;
 use crate::runtime::{Network, vet};
 use crate::{Backend, Error, Result};
 
-const FORMAT: u32 = 1;
+const FORMAT: u32 = 2;
 /// Twenty times the largest built-in file.
 const MOST_FILE_BYTES: u64 = 128 << 20;
-const FILES: [&str; 4] = ["model.json", "reader.onnx", "conditioner.onnx", "denoiser.onnx"];
+const FILES: [&str; 5] = [
+    "model.json",
+    "reader.json",
+    "reader.onnx",
+    "conditioner.onnx",
+    "denoiser.onnx",
+];
 
 /// A model of the built-in architecture, not yet loaded by a backend.
 pub struct Weights {
@@ -32,29 +40,31 @@ pub(super) struct Manifest {
     /// The networks see `(feature - mean) * scale`.
     pub mean: Vec<f32>,
     pub scale: Vec<f32>,
-    pub actions: Vec<Action>,
+    /// What the conditioner takes, in order.
+    pub terms: Vec<String>,
+    pub actions: BTreeMap<String, Measured>,
+    /// By term.
+    pub rhythms: BTreeMap<String, Rhythm>,
 }
 
-/// A kind of action that the reader knows.
+/// How an action goes in the training data.
 #[derive(Deserialize)]
-pub(super) struct Action {
-    /// A prompt for it. Empty for the kind that stands for everything unknown.
-    pub example: String,
+pub(super) struct Measured {
     /// How long it takes, or zero if it goes on.
-    pub frames: usize,
+    pub frames: u16,
     /// Metres a second.
     pub speed: f32,
-    pub travels: bool,
-    /// The joints that make it, if it is a gesture that suits any stance.
-    pub joints: Vec<usize>,
+    /// Whether it leaves the body on guard.
+    pub strikes: bool,
 }
 
 impl Weights {
     /// The weights that ship in the program.
     pub fn builtin() -> Arc<Self> {
         static BUILTIN: LazyLock<Arc<Weights>> = LazyLock::new(|| {
-            let files: [&[u8]; 4] = [
+            let files: [&[u8]; FILES.len()] = [
                 include_bytes!("../weights/model.json"),
+                include_bytes!("../weights/reader.json"),
                 include_bytes!("../weights/reader.onnx"),
                 include_bytes!("../weights/conditioner.onnx"),
                 include_bytes!("../weights/denoiser.onnx"),
@@ -107,7 +117,7 @@ impl Weights {
         let json: serde_json::Value = serde_json::from_slice(&self.files[0]).map_err(|it| fault(it.to_string()))?;
         if json["format"] != FORMAT {
             return Err(fault(format!(
-                "its format is {}, and this release reads format {FORMAT}",
+                "its format is {}, and this release reads format {FORMAT}. Train it again with `models/train`",
                 json["format"]
             )));
         }
@@ -115,21 +125,37 @@ impl Weights {
         if manifest.mean.len() != FEATURES || manifest.scale.len() != FEATURES {
             return Err(fault(format!("`mean` and `scale` must each have {FEATURES} numbers")));
         }
-        let is_sound = |it: &Action| it.frames < 10_000 && it.joints.iter().all(|&joint| joint < DRIVEN_JOINTS);
-        if !manifest.actions.iter().all(is_sound) || manifest.actions.iter().all(|it| it.example.is_empty()) {
-            return Err(fault("its `actions` are damaged".into()));
+        if !manifest.rhythms.values().all(Rhythm::is_sound) {
+            return Err(fault("its `rhythms` are damaged".into()));
         }
         Ok(manifest)
     }
 
+    pub(super) fn vocabulary(&self, manifest: &Manifest) -> Result<Vocabulary> {
+        let fault = |reason: String| self.fault(1, reason);
+        check_json(&self.files[1]).map_err(fault)?;
+        let vocabulary: Vocabulary = serde_json::from_slice(&self.files[1]).map_err(|it| fault(it.to_string()))?;
+        if !vocabulary.is_sound()
+            || !vocabulary
+                .actions
+                .keys()
+                .all(|name| manifest.actions.contains_key(name))
+        {
+            return Err(fault(
+                "its actions are damaged, or are not those of `model.json`".into(),
+            ));
+        }
+        Ok(vocabulary)
+    }
+
     /// The reader, the conditioner and the denoiser.
     pub(super) fn networks(&self, backend: Backend) -> Result<[Box<dyn Network>; 3]> {
-        (1..FILES.len()).try_for_each(|file| vet(&self.files[file]).map_err(|reason| self.fault(file, reason)))?;
+        (2..FILES.len()).try_for_each(|file| vet(&self.files[file]).map_err(|reason| self.fault(file, reason)))?;
         let load = |file: usize| match backend.load_small(&self.files[file]) {
             Err(Error::Inference(reason)) => Err(self.fault(file, reason)),
             other => other,
         };
-        Ok([load(1)?, load(2)?, load(3)?])
+        Ok([load(2)?, load(3)?, load(4)?])
     }
 
     fn fault(&self, file: usize, reason: String) -> Error {

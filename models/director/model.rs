@@ -32,13 +32,16 @@ pub trait MotionModel {
     /// The steps that a prompt asks for, or an error that says what it knows instead.
     fn read(&self, prompt: &str) -> Result<Reading<Self::Action>>;
 
+    /// Fits what was read to the pose that the beat goes on from, as by getting up first.
+    fn follow_on(&self, _steps: &mut Vec<Step<Self::Action>>, _lead_in: &Clip) {}
+
     /// A walk, for a guide that lies too far off for the prompt's own steps. With `meanwhile`, a walk that also does
     /// that step, if the two combine.
     fn walk(&self, _meanwhile: Option<&Step<Self::Action>>) -> Result<Option<Step<Self::Action>>> {
         Ok(None)
     }
 
-    /// Staying as `last` leaves the body, for the time that is left once a distance or a count is done.
+    /// Staying as `last` leaves the body, for the time that is left once an event, a distance or a count is done.
     fn rest(&self, _last: &Step<Self::Action>) -> Result<Option<Step<Self::Action>>> {
         Ok(None)
     }

@@ -19,6 +19,8 @@ const LEVEL_TOLERANCE: f32 = 0.03;
 const LEAD_IN_BLEND_FRAMES: usize = 10;
 /// It misses the frames after by more.
 const LEAD_OUT_BLEND_FRAMES: usize = 16;
+/// About one step of a jog.
+const EASE_IN_FRAMES: usize = 12;
 
 pub(super) struct Neighbour {
     /// The frames beside the seam, for the model.
@@ -106,6 +108,26 @@ pub(super) fn leave(lead: &Clip, clip: &mut Clip, first: usize, room: usize) {
             labels[first].heel[side] |= before[last].heel[side];
             labels[first].toe[side] |= before[last].toe[side];
         }
+    }
+}
+
+/// Lets the acceleration that a beat opens with build up over its first frames, so that a new action does not lurch.
+/// A planted foot has none, and so stays where it is.
+pub(super) fn ease_in(clip: &mut Clip, first: usize, room: usize) {
+    let coasting = extrapolate(clip.pose(first - 1), clip.pose(first), 1.0);
+    let braking = PoseOffset::between(
+        [clip.pose(first), &coasting],
+        [clip.pose(first), clip.pose(first + 1)],
+        1.0 / RATE,
+    );
+    let frames = EASE_IN_FRAMES.min(room) as f32;
+    for (away, pose) in (1_u16..)
+        .map(f32::from)
+        .zip(clip.poses_mut().skip(first).take(EASE_IN_FRAMES))
+    {
+        // This weight turns the quintic for a velocity into the one for an acceleration.
+        let weight = 0.5 * away / (1.0 + 3.0 * away / frames);
+        braking.apply(pose, away / RATE, frames / RATE, weight);
     }
 }
 

@@ -5,7 +5,7 @@ use std::ops::Range;
 use kinegraph_motion::guide::{Guide, solve};
 use kinegraph_motion::{Clip, retarget};
 
-use super::neighbour::{Neighbour, leave, meet};
+use super::neighbour::{Neighbour, ease_in, leave, meet};
 use super::plan::Planner;
 use super::route::Route;
 use super::schedule::{Scheduled, Start, schedule};
@@ -46,7 +46,10 @@ pub fn perform<Model: MotionModel>(model: &Model, request: &Request, monitor: &d
     let start = Start::new(&take, goal.map(|it| it.lead.roots[0].at));
     let beat = start.frame..start.frame + request.frames;
 
-    let reading = model.read(request.prompt)?;
+    let mut reading = model.read(request.prompt)?;
+    if after.is_some() {
+        model.follow_on(&mut reading.steps, &take.clip);
+    }
     let mut warnings = reading.warnings;
     let steps = schedule(model, reading.steps, request, start, &mut warnings)?;
     feasibility::check_guides(request, &steps, start)?;
@@ -58,7 +61,7 @@ pub fn perform<Model: MotionModel>(model: &Model, request: &Request, monitor: &d
     let draft_steps = final_steps.min(limits.draft_steps);
     let is_replanned = planner.needs_draft();
     let cost = |it: &Scheduled<Model::Action>| {
-        let drafts = usize::from(it.step.is_directed()) + usize::from(is_replanned);
+        let drafts = usize::from(it.step.is_directed() || it.is_paced) + usize::from(is_replanned);
         split(&it.span, limits.longest_window).count() * (drafts * draft_steps + final_steps)
     };
     let windows = Windows {
@@ -137,7 +140,7 @@ fn sample_step<Model: MotionModel>(
     draft_steps: usize,
 ) -> Result<()> {
     let Scheduled { step, span, .. } = scheduled;
-    if !step.is_directed() {
+    if !step.is_directed() && !scheduled.is_paced {
         return windows.sample(take, step, span, pass);
     }
     let draft = Pass {
@@ -146,7 +149,7 @@ fn sample_step<Model: MotionModel>(
     };
     windows.sample(take, step, span, draft)?;
     let mut route = route_of(take, &windows.beat);
-    if route.does_as_asked(scheduled) && draft_steps == pass.steps {
+    if !scheduled.is_paced && route.does_as_asked(scheduled) && draft_steps == pass.steps {
         return Ok(());
     }
     route.honour(scheduled, &take.clip)?;
@@ -186,6 +189,7 @@ fn join(
     let mut clip = retarget(&take.clip, &model.performer())?;
     if let Some(after) = after {
         leave(&after.edge, &mut clip, beat.start, beat.len());
+        ease_in(&mut clip, beat.start, beat.len());
     }
     if let Some(mut before) = before {
         before.move_to(take.roots[beat.end]);

@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use glam::Vec3;
+use glam::{Quat, Vec3};
 use kinegraph_motion::guide::{Guide, Kind, Part, Parts, Path, Reach, fit_pose, solve};
 use kinegraph_motion::rotation::wrap_angle;
 use kinegraph_motion::{Character, Clip, Transform};
@@ -158,9 +158,8 @@ impl<'a> Planner<'a> {
         } else if arrives {
             route.arrive(placed, self.beat.end, goal.at, Some(goal.heading));
         }
-        if arrives {
-            route.merge(placed, self.beat.end, level(arriving));
-        }
+        let turned = Quat::from_rotation_y(route.places[self.beat.end].heading - goal.heading);
+        route.merge(placed, self.beat.end, turned * level(arriving));
         route.climb(&(placed + 1..self.beat.end), goal.at.y);
         arrives
     }

@@ -27,7 +27,7 @@ const EVENT_MARGIN: f32 = 1.25;
 /// With less than this share of its usual length, a counted event is cut off, and the count is wrong.
 const COUNTED_SHARE: f32 = 0.6;
 /// With this much time left over, a beat ends at rest.
-const MIN_REST_FRAMES: usize = 30;
+const MIN_REST_FRAMES: usize = 15;
 /// Metres. Nearer than this, a lean or a shuffle gets there.
 const WALKING_DISTANCE: f32 = 1.0;
 /// Radians a second.
@@ -71,6 +71,8 @@ pub(super) struct Scheduled<Action> {
     pub measured_from: usize,
     /// Whether it must be standing by its last frame, so that the next step does not carry it beyond its distance.
     pub stops: bool,
+    /// Whether its route is laid out even if the prompt asks nothing of it. Over several windows, a gait's pace drifts.
+    pub is_paced: bool,
 }
 
 /// The frames that a step needs.
@@ -150,11 +152,12 @@ pub(super) fn schedule<Model: MotionModel>(
         ));
     }
     let amounts = &steps[last].amounts;
-    let is_done = counted[last] || amounts.distance.or(amounts.seconds).is_some();
+    let is_measured = counted[last] || amounts.distance.or(amounts.seconds).or(amounts.turn).is_some();
+    let is_done = is_measured || matches!(steps[last].timing, Timing::Event { .. });
     let has_time = !needs.iter().any(|need| need.is_elastic) && request.frames >= wanted + MIN_REST_FRAMES;
     if is_done && has_time && !is_guided && request.before.is_none() {
         let rest = model.rest(&steps[last])?.map(|rest| Step {
-            travel: Some(Travel::InPlace),
+            travel: is_measured.then_some(Travel::InPlace),
             ..rest
         });
         steps.extend(rest);
@@ -171,6 +174,7 @@ pub(super) fn schedule<Model: MotionModel>(
             span: first..end,
             measured_from: first - usize::from(at > 0),
             stops: stops(&steps, at),
+            is_paced: steps[at].timing == Timing::Gait && length > model.limits().longest_window,
         }
     };
     Ok(lengths.into_iter().enumerate().map(place).collect())

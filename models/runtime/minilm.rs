@@ -29,7 +29,7 @@ const DESCRIPTION: &str = "the text encoder (MiniLM, 91 MB, Apache-2.0)";
 const MOST_TOKENS: usize = 128;
 pub(crate) const STATE_WIDTH: usize = 384;
 
-/// A prompt as MiniLM understands it: one vector for each token.
+/// A prompt as MiniLM understands it: for each word, the mean of its tokens' states.
 #[derive(Clone, Debug, PartialEq)]
 pub struct TextEncoding(pub(crate) Vec<f32>);
 
@@ -52,7 +52,7 @@ impl TextEncoding {
     }
 }
 
-/// Encodes a prompt. The first call loads the encoder, and downloads it if this machine has never had it.
+/// Encodes words that have spaces between them. The first call loads the encoder, and downloads it if this machine has never had it.
 pub fn encode_text(text: &str, backend: Backend, monitor: &dyn Monitor) -> Result<TextEncoding> {
     // Held while loading, so that parallel prompts share one download and one copy in memory.
     static LOADED: Mutex<Option<MiniLm>> = Mutex::new(None);
@@ -86,16 +86,13 @@ impl MiniLm {
     }
 
     fn encode(&self, text: &str) -> Result<TextEncoding> {
-        // Clip names such as `walk_forward` are words too.
-        let tokens = self
-            .tokenizer
-            .encode(text.replace('_', " "), true)
-            .map_err(Error::inference)?;
+        let words = Vec::from_iter(text.split(' '));
+        let tokens = self.tokenizer.encode(&words[..], true).map_err(Error::inference)?;
         let ids: Vec<i64> = tokens.get_ids().iter().map(|&id| id.into()).collect();
-        if ids.len() > MOST_TOKENS {
+        if ids.len().max(words.len()) > MOST_TOKENS {
             return Err(Error::Prompt(format!(
                 "the prompt has {} tokens, and the limit is {MOST_TOKENS}. Describe one action, and give each further one a prompt of its own",
-                ids.len()
+                ids.len().max(words.len())
             )));
         }
         let shape = [1, ids.len()];
@@ -106,9 +103,19 @@ impl MiniLm {
             Input::integers("attention_mask", &shape, &ones),
             Input::integers("token_type_ids", &shape, &zeros),
         ];
-        self.network
-            .run(&inputs, "last_hidden_state", ids.len() * STATE_WIDTH)
-            .map(TextEncoding)
+        let states = self
+            .network
+            .run(&inputs, "last_hidden_state", ids.len() * STATE_WIDTH)?;
+        let owners = tokens.get_word_ids();
+        let mut means = vec![0.0; words.len() * STATE_WIDTH];
+        for (owner, state) in owners.iter().zip(states.chunks_exact(STATE_WIDTH)) {
+            let Some(word) = *owner else { continue };
+            let count = owners.iter().filter(|&other| other == owner).count() as f32;
+            for (mean, value) in means[word as usize * STATE_WIDTH..].iter_mut().zip(state) {
+                *mean += value / count;
+            }
+        }
+        Ok(TextEncoding(means))
     }
 }
 

@@ -69,7 +69,7 @@ fn a_text_encoder() {
 fn a_folder_of_the_built_in_kind() {
     let project = Project::new();
     install(&project, "mine", files(&repository().join("models/weights")));
-    for file in ["model.json", "reader.onnx"] {
+    for file in ["model.json", "reader.json", "reader.onnx"] {
         let path = project.path("mine").join(file);
         sweep(file, &fs::read(&path).unwrap(), 30, |bytes| {
             fs::write(&path, bytes).unwrap();

@@ -24,7 +24,7 @@ fn field(number: u8, content: &[u8]) -> Vec<u8> {
 #[test]
 fn an_onnx_file_may_only_do_arithmetic_on_its_own_weights() {
     let project = project();
-    for name in ["model.json", "reader.onnx", "conditioner.onnx"] {
+    for name in ["model.json", "reader.json", "reader.onnx", "conditioner.onnx"] {
         project.copy(repository().join("models/weights").join(name), &format!("mine/{name}"));
     }
     let model = |part: u8, content: &[u8]| [&[8, 8][..], &field(7, &field(part, content))].concat();
@@ -126,7 +126,7 @@ fn a_checkpoint_reads_only_safetensors_in_its_own_folder() {
 #[test]
 fn json_is_counted_before_it_is_parsed() {
     let project = project();
-    for name in ["reader.onnx", "conditioner.onnx", "denoiser.onnx"] {
+    for name in ["reader.json", "reader.onnx", "conditioner.onnx", "denoiser.onnx"] {
         project.write(&format!("mine/{name}"), "");
     }
     project.write("mine/model.json", format!("[{}0]", "0,".repeat(15_000_000)));

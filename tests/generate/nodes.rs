@@ -52,16 +52,13 @@ fn a_reroll_does_not_need_the_text_encoder() {
 }
 
 #[test]
-fn a_prompt_that_means_nothing_to_the_model_gets_a_warning() {
+fn a_prompt_that_means_nothing_to_the_model_fails_its_node() {
     let Some(_) = encoded("walk") else { return };
-    let warnings = |text: &str| {
-        Project::new()
-            .run_graph(&graph(&format!("text = '{text}'"), ""))
-            .ok()
-            .warnings("beat")
-    };
-    assert!(warnings("quarterly tax return")[0].contains("The nearest are"));
-    assert_eq!(warnings("Walk_Forward."), [""; 0]);
+    let run = |text: &str| Project::new().run_graph(&graph(&format!("text = '{text}'"), ""));
+    run("quarterly tax return")
+        .exits(1)
+        .says("The nearest things that it knows are");
+    assert_eq!(run("Walk_Forward.").ok().warnings("beat"), [""; 0]);
 }
 
 #[test]
@@ -81,7 +78,13 @@ fn faults_in_a_prompt_or_a_model_name_are_found_before_anything_runs() {
 fn a_model_folder_is_known_by_its_content_and_its_faults_are_named() {
     let Some(_) = encoded("walk") else { return };
     let project = Project::new();
-    for name in ["model.json", "reader.onnx", "conditioner.onnx", "denoiser.onnx"] {
+    for name in [
+        "model.json",
+        "reader.json",
+        "reader.onnx",
+        "conditioner.onnx",
+        "denoiser.onnx",
+    ] {
         project.copy(repository().join("models/weights").join(name), &format!("mine/{name}"));
     }
     let graph = graph("text = 'walk'", "model = 'mine'");
@@ -89,8 +92,8 @@ fn a_model_folder_is_known_by_its_content_and_its_faults_are_named() {
     assert_eq!(project.run_graph(&graph).ok().status("beat"), "cached");
     project.write("mine/denoiser.onnx", &project.read("mine/denoiser.onnx")[..1000]);
     project.run_graph(&graph).exits(1).says("denoiser.onnx");
-    project.write("mine/model.json", r#"{"format": 2}"#);
-    project.run_graph(&graph).exits(1).says("this release reads format 1");
+    project.write("mine/model.json", r#"{"format": 1}"#);
+    project.run_graph(&graph).exits(1).says("this release reads format 2");
 }
 
 #[test]

@@ -86,23 +86,37 @@ fn a_gesture_keeps_the_stance_that_it_starts_in() {
 }
 
 #[test]
+fn a_wave_swings_as_often_as_it_is_asked_to() {
+    for (count, word) in [(2, "twice"), (4, "four times")] {
+        let Some(clip) = beat(&format!("wave {word}"), 150, 0, None) else {
+            return;
+        };
+        let hand = track(&clip, "middle_01_r");
+        let swings = (4..146).filter(|&at| {
+            let is_innermost = hand[at - 4..=at + 4].iter().all(|other| other.x <= hand[at].x);
+            is_innermost && hand[at].y > 1.5 && hand[at].x - hand[at + 4].x > 0.05 && hand[at].x - hand[at - 4].x > 0.05
+        });
+        assert_eq!(swings.count(), count);
+    }
+}
+
+#[test]
 fn what_cannot_be_done_is_said() {
     let warnings = |text| Some(perform(&Request::new(text, 60, 0))?.warnings.join("\n"));
-    let Some(unknown) = warnings("ride a horse") else {
-        return;
-    };
-    assert!(
-        unknown.contains("does not know \"ride a horse\"") && unknown.contains("Kimodo"),
-        "{unknown}"
-    );
-    assert!(
-        warnings("walk forward, then play the guitar")
-            .unwrap()
-            .contains("does not know \"play the guitar\"")
-    );
+    for (prompt, unknown) in [
+        ("ride a horse", "ride a horse"),
+        ("walk, then play the guitar", "play the guitar"),
+    ] {
+        let Some(result) = attempt(&Request::new(prompt, 60, 0)) else {
+            return;
+        };
+        let refusal = result.err().unwrap().to_string();
+        assert!(refusal.contains(&format!("does not know \"{unknown}\"")), "{refusal}");
+        assert!(refusal.contains("The nearest things"), "{refusal}");
+    }
     let refusal = attempt(&Request::new("run 100 meters", 60, 0)).unwrap().err().unwrap();
     assert!(refusal.to_string().contains("must be at least"), "{refusal}");
-    assert!(warnings("jump 2 meters high").unwrap().contains("height"));
+    assert!(warnings("jump 2 meters high").unwrap().contains("2 meters"));
     assert_eq!(warnings("a tired knight sits down on a bench").unwrap(), "");
 }
 
@@ -114,7 +128,7 @@ fn one_action_in_two_clauses_stays_one() {
         "crawl on hands and knees",
         "wave to a friend",
     ] {
-        let Some(generated) = perform(&Request::new(text, 30, 0)) else {
+        let Some(generated) = perform(&Request::new(text, 60, 0)) else {
             return;
         };
         assert!(!generated.reading.contains(", then "), "{text}: {}", generated.reading);

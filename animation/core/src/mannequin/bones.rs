@@ -33,19 +33,23 @@ const IK_BONES: [(&str, &str); 5] = [
 ];
 
 /// One finger of the left hand.
-pub(super) struct Finger {
+pub struct Finger {
+    /// As in its joints' names.
     pub name: &'static str,
     /// Its first joint, from the wrist.
-    knuckle: Vec3,
-    direction: Vec3,
+    pub knuckle: Vec3,
+    /// Where it points at rest.
+    pub direction: Vec3,
+    /// Metres.
     pub length: f32,
-    pub radius: f32,
+    pub(super) radius: f32,
 }
 
 /// How far along a finger its three joints are.
-pub(super) const PHALANGES: [f32; 3] = [0.0, 0.44, 0.73];
+pub const PHALANGES: [f32; 3] = [0.0, 0.44, 0.73];
 
-pub(super) const FINGERS: [Finger; 5] = [
+/// From the thumb to the little finger.
+pub const FINGERS: [Finger; 5] = [
     Finger {
         name: "thumb",
         knuckle: vec3(0.024, -0.006, 0.02),

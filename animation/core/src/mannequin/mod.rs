@@ -7,6 +7,7 @@ mod bones;
 mod loft;
 mod skin;
 
+pub use self::bones::{FINGERS, Finger, PHALANGES};
 use std::sync::{Arc, LazyLock};
 
 use crate::Character;

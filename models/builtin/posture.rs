@@ -1,0 +1,130 @@
+//! What the pose that a beat goes on from means for its first step.
+
+use kinegraph_motion::Clip;
+
+use super::Model;
+use super::body::{CHEST, FEET, HIPS};
+use super::reading::{Action, Kind, ReadStep, Slot};
+use crate::director::{FPS, Step, Timing};
+
+/// Metres from the lowest joint. With the hips below the first the body is on the floor, and above the second it stands.
+const FLOOR_HIPS: f32 = 0.22;
+const STANDING_HIPS: f32 = 0.6;
+const KNEELING_KNEE: f32 = 0.08;
+/// Metres. With the feet this far from under the hips, something else carries the weight.
+const SEATED_FEET: f32 = 0.28;
+/// The sine of the trunk's angle from the floor, below which it lies.
+const LYING_TRUNK: f32 = 0.5;
+/// These need no getting up first.
+const FLOOR_ACTIONS: [&str; 12] = [
+    "get_up",
+    "kip_up",
+    "roll_over",
+    "crawl",
+    "crawl_prone",
+    "push_up",
+    "lie_down",
+    "fall",
+    "die",
+    "swim",
+    "sit_on_floor",
+    "meditate",
+];
+
+/// Metres a second. From above the first, a body brakes before an action that usually stays under the second.
+const TRAVELLING_SPEED: f32 = 0.9;
+const STANDING_SPEED: f32 = 0.45;
+const BRAKING_SECONDS: f32 = 0.55;
+/// These interrupt a stride, or are its end.
+const SUDDEN_ACTIONS: [&str; 8] = ["stop", "flinch", "fall", "die", "duck", "dodge", "land", "airborne"];
+
+enum Posture {
+    Standing,
+    Lying,
+    /// Sitting there, which no stance names.
+    OnTheFloor,
+    Low(&'static str),
+}
+
+/// In the last frame of a clip on the model's skeleton.
+fn posture(clip: &Clip) -> Posture {
+    let pose_world = clip.pose_world(clip.frame_count() - 1);
+    let at = |joint: usize| pose_world[joint].translation;
+    let lowest = pose_world
+        .iter()
+        .map(|joint| joint.translation.y)
+        .fold(f32::MAX, f32::min);
+    let hips = at(HIPS).y - lowest;
+    let is_level = (at(CHEST) - at(HIPS)).normalize_or_zero().y < LYING_TRUNK;
+    let feet = (at(FEET[0]).midpoint(at(FEET[1])) - at(HIPS)).with_y(0.0);
+    if hips > STANDING_HIPS {
+        Posture::Standing
+    } else if hips < FLOOR_HIPS && is_level {
+        Posture::Lying
+    } else if hips < FLOOR_HIPS {
+        Posture::OnTheFloor
+    } else if FEET.iter().any(|&foot| at(foot - 1).y - lowest < KNEELING_KNEE) {
+        Posture::Low("kneeling")
+    } else if feet.length() > SEATED_FEET {
+        Posture::Low("seated")
+    } else {
+        Posture::Low("crouched")
+    }
+}
+
+fn final_speed(clip: &Clip) -> f32 {
+    let hips = |from_end: usize| {
+        clip.pose_world(clip.frame_count() - from_end)[HIPS]
+            .translation
+            .with_y(0.0)
+    };
+    hips(1).distance(hips(2)) * FPS as f32
+}
+
+impl Model {
+    pub(super) fn follow_on(&self, steps: &mut Vec<Step<Action>>, lead_in: &Clip) {
+        let Some(first) = steps.first().map(|step| step.action.clone()) else {
+            return;
+        };
+        match posture(lead_in) {
+            Posture::Lying if first.name == "stand_up" => steps[0] = self.step(ReadStep::new(Action::plain("get_up"))),
+            Posture::Lying if first == Action::plain("roll") => {
+                steps[0] = self.step(ReadStep::new(Action::plain("roll_over")));
+            }
+            Posture::Lying if !FLOOR_ACTIONS.contains(&&*first.name) => {
+                steps.insert(0, self.step(ReadStep::new(Action::plain("get_up"))));
+            }
+            Posture::Low(stance) => {
+                let stays = |step: &&mut Step<Action>| {
+                    let facts = &self.reader.vocabulary.actions[&step.action.name];
+                    // What can be done seated needs no legs. A plain idle may mean "stand still".
+                    facts.kind != Kind::Gait
+                        && facts.stances.iter().any(|it| it == "seated")
+                        && step.action != Action::plain("idle")
+                        && step.action.get(Slot::Stance).is_none()
+                };
+                for step in steps.iter_mut().take_while(stays) {
+                    step.action.slots.insert(Slot::Stance, stance.into());
+                    step.description += &format!(", {stance}");
+                }
+            }
+            Posture::Standing
+                if final_speed(lead_in) > TRAVELLING_SPEED
+                    && matches!(steps[0].timing, Timing::Event { .. })
+                    && steps[0].usual_speed < STANDING_SPEED
+                    && steps[0].travel.is_none()
+                    && !steps[0].amounts.steer()
+                    && !SUDDEN_ACTIONS.contains(&&*first.name) =>
+            {
+                let stop = Step {
+                    timing: Timing::Event {
+                        seconds: BRAKING_SECONDS,
+                    },
+                    ..self.step(ReadStep::new(Action::plain("stop")))
+                };
+                steps.insert(0, stop);
+            }
+            _ => {}
+        }
+    }
+}

@@ -1,0 +1,187 @@
+//! Runs the reader's network, and decides each word's tags.
+
+use std::collections::{BTreeMap, HashMap, HashSet};
+
+use super::action::ReadStep;
+use super::compose::{Unknown, compose};
+use super::vocabulary::{Tag, Vocabulary};
+use super::words::{Word, quoted, split};
+use crate::builtin::Encode;
+use crate::runtime::minilm::STATE_WIDTH;
+use crate::runtime::{Input, Network};
+use crate::{Error, Result};
+
+/// Below this likelihood a word's tag is a guess.
+const SURE: f32 = 0.5;
+/// The same for a word that no training prompt held.
+const SURE_IF_NEW: f32 = 0.9;
+/// A word keeps its own value against the rest of its phrase only if it is this sure.
+const INSISTENT: f32 = 0.95;
+const OFFERS: usize = 3;
+
+/// What the network says of one word.
+struct Scores<'a> {
+    /// For each tag, the likelihood of none and then of each value, and those values.
+    tags: BTreeMap<Tag, (&'a [f32], &'a [String])>,
+    /// Its nearness to each offer.
+    nearness: &'a [f32],
+}
+
+pub(in crate::builtin) struct Reader {
+    pub vocabulary: Vocabulary,
+    network: Box<dyn Network>,
+    rows: HashMap<String, f32>,
+    fillers: HashSet<String>,
+}
+
+impl Reader {
+    pub fn new(vocabulary: Vocabulary, network: Box<dyn Network>) -> Self {
+        let rows = vocabulary.lexicon.iter().enumerate();
+        let rows = rows.flat_map(|(row, forms)| forms.split_whitespace().map(move |form| (form.into(), row as f32)));
+        Self {
+            rows: rows.collect(),
+            fillers: vocabulary.fillers.split_whitespace().map(Into::into).collect(),
+            vocabulary,
+            network,
+        }
+    }
+
+    /// The steps and the warnings, or an error that offers what the model knows instead.
+    pub fn read(&self, prompt: &str, encode: Encode) -> Result<(Vec<ReadStep>, Vec<String>)> {
+        let mut words = split(prompt);
+        if words.is_empty() {
+            return Err(Error::Prompt(
+                "the prompt has no words. Say what to do, such as \"walk forward\"".into(),
+            ));
+        }
+        let states = encode(&Vec::from_iter(words.iter().map(|word| &*word.text)).join(" "))?;
+        let rows = Vec::from_iter(
+            words
+                .iter()
+                .map(|word| self.rows.get(&word.text).copied().unwrap_or(0.0)),
+        );
+        let tags = &self.vocabulary.tags;
+        let width = tags.iter().map(|tag| tag.values.len()).sum::<usize>() + self.vocabulary.offers.len();
+        let shape = [words.len(), STATE_WIDTH];
+        let inputs = [
+            Input::floats("states", &shape, &states.0),
+            Input::floats("rows", &shape[..1], &rows),
+        ];
+        let output = self.network.run(&inputs, "output", words.len() * width)?;
+        let scores = Vec::from_iter(output.chunks_exact(width).map(|row| self.scores(row)));
+
+        for (word, scores) in words.iter_mut().zip(&scores) {
+            word.tags = scores.decide();
+        }
+        for tag in [Tag::Action, Tag::Arm, Tag::Head] {
+            phrases(&words, tag)
+                .iter()
+                .for_each(|phrase| agree(&mut words, &scores, phrase, tag));
+        }
+        phrases(&words, Tag::Action)
+            .iter()
+            .for_each(|phrase| self.recognise(&mut words, phrase));
+        for ((word, scores), row) in words.iter_mut().zip(&scores).zip(rows) {
+            let chosen = Tag::SLOTS
+                .iter()
+                .filter_map(|&tag| scores.likelihood(tag, word.tag(tag)?));
+            word.is_guess = chosen.reduce(f32::max).unwrap_or(1.0) < if row > 0.0 { SURE } else { SURE_IF_NEW };
+        }
+        compose(&self.vocabulary, prompt, &words, &self.fillers)
+            .map_err(|Unknown(unknown)| self.refusal(prompt, &words, &scores, &unknown))
+    }
+
+    /// "Walk the dog" is unknown as a whole. "Walk" alone never is, whatever stands around it.
+    fn recognise<'a>(&'a self, words: &mut [Word<'a>], phrase: &[usize]) {
+        if let &[at] = phrase
+            && words[at].tag(Tag::Action) == Some("unknown")
+            && let Some(row) = self.rows.get(&words[at].text)
+            && let Some(name) = self
+                .vocabulary
+                .actions
+                .keys()
+                .find(|&name| self.rows.get(name) == Some(row))
+        {
+            words[at].tags.insert(Tag::Action, name);
+        }
+    }
+
+    fn scores<'a>(&'a self, mut row: &'a [f32]) -> Scores<'a> {
+        let mut tags = BTreeMap::new();
+        for tag in &self.vocabulary.tags {
+            let (own, rest) = row.split_at(tag.values.len());
+            tags.insert(tag.name, (own, &tag.values[..]));
+            row = rest;
+        }
+        Scores { tags, nearness: row }
+    }
+
+    fn refusal(&self, prompt: &str, words: &[Word], scores: &[Scores], unknown: &[usize]) -> Error {
+        let nearness = |offer: usize| unknown.iter().map(|&at| scores[at].nearness[offer]).sum::<f32>();
+        let mut offers = Vec::from_iter(self.vocabulary.offers.iter().enumerate());
+        offers.sort_by(|a, b| nearness(b.0).total_cmp(&nearness(a.0)));
+        let nearest = Vec::from_iter(offers.iter().take(OFFERS).map(|(_, offer)| format!("\"{offer}\"")));
+        Error::Prompt(format!(
+            "the built-in model does not know {}. The nearest things that it knows are {}",
+            quoted(prompt, words, &Vec::from_iter(unknown.iter().map(|&at| &words[at]))),
+            nearest.join(", ")
+        ))
+    }
+}
+
+impl<'a> Scores<'a> {
+    fn decide(&self) -> BTreeMap<Tag, &'a str> {
+        let share = |tag: &Tag| 1.0 - self.tags[tag].0[0];
+        let mut chosen = Vec::from_iter(self.tags.keys().copied().filter(|tag| share(tag) > 0.5));
+        // "Crouching" may be torn between an action and a stance, and must not end as neither.
+        if chosen.is_empty() && Tag::SLOTS.iter().map(share).sum::<f32>() > 0.5 {
+            chosen.extend(Tag::SLOTS.into_iter().max_by(|a, b| share(a).total_cmp(&share(b))));
+        }
+        let best = |tag: Tag| {
+            let (likelihoods, values) = self.tags[&tag];
+            (tag, &*values[likeliest(values.len(), |value| likelihoods[value])])
+        };
+        chosen.into_iter().map(best).collect()
+    }
+
+    fn likelihood(&self, tag: Tag, value: &str) -> Option<f32> {
+        let (likelihoods, values) = self.tags[&tag];
+        Some(likelihoods[values.iter().position(|it| it == value)?])
+    }
+}
+
+/// Among the values after the first, which is none.
+fn likeliest(count: usize, likelihood: impl Fn(usize) -> f32) -> usize {
+    (1..count)
+        .max_by(|&a, &b| likelihood(a).total_cmp(&likelihood(b)))
+        .unwrap_or(0)
+}
+
+/// Gives the words of a phrase one value.
+fn agree<'a>(words: &mut [Word<'a>], scores: &[Scores<'a>], phrase: &[usize], tag: Tag) {
+    let likelihoods = |at: usize| scores[at].tags[&tag].0;
+    let values = scores[0].tags[&tag].1;
+    let winner = likeliest(values.len(), |value| {
+        phrase.iter().map(|&at| likelihoods(at)[value]).sum()
+    });
+    for &at in phrase {
+        if likelihoods(at)[1..].iter().all(|&likelihood| likelihood < INSISTENT) {
+            words[at].tags.insert(tag, &values[winner]);
+        }
+    }
+}
+
+/// The words that name one thing together. An action's may lie anywhere in its clause.
+fn phrases(words: &[Word], tag: Tag) -> Vec<Vec<usize>> {
+    let mut phrases = Vec::new();
+    let mut phrase = Vec::new();
+    for (at, word) in words.iter().enumerate() {
+        let is_cut = word.link().is_some() || word.has(Tag::Opens) || tag != Tag::Action && !word.has(tag);
+        if is_cut || at > 0 && word.has(Tag::Negated) != words[at - 1].has(Tag::Negated) {
+            phrases.push(std::mem::take(&mut phrase));
+        }
+        phrase.extend(word.has(tag).then_some(at));
+    }
+    phrases.push(phrase);
+    phrases
+}
