@@ -44,14 +44,9 @@ const JOINTS: [(&str, Option<usize>, [f32; 3]); DRIVEN_JOINTS + 2] = [
     ("right_toes", Some(18), [0.0, -0.06, 0.14]),
 ];
 
-/// Along X.
-pub(super) fn outward(side: Side) -> f32 {
-    [1.0, -1.0][side as usize]
-}
-
 /// A vector of the left side, mirrored if need be.
 pub(super) fn on_side(vector: Vec3, side: Side) -> Vec3 {
-    vector.with_x(outward(side) * vector.x)
+    vector.with_x(side.sign() * vector.x)
 }
 
 /// The joints of one of [`FINGERS`].

@@ -44,7 +44,7 @@ const THUMB_SAMPLES: u8 = 50;
 pub(super) fn pose(pose_local: &mut [Transform], side: Side, hand: &[f32]) {
     let [twist, flexion, deviation, thumb, index, others] =
         std::array::from_fn(|at| hand[at].clamp(LEAST[at], MOST[at]));
-    let outward = body::outward(side);
+    let outward = side.sign();
     let bend = Quat::from_scaled_axis(-outward * vec3(0.0, deviation, flexion));
     pose_local[HANDS[side as usize]].rotation = Quat::from_rotation_x(twist) * bend;
     let mut parent = Quat::IDENTITY;
@@ -64,7 +64,7 @@ pub(super) fn pose(pose_local: &mut [Transform], side: Side, hand: &[f32]) {
 
 /// Measures a hand. It first rolls the upper arm until the elbow is a hinge, and leaves all other twist to the wrist.
 pub(super) fn measure(pose_world: &mut [Transform], side: Side) -> Hand {
-    let outward = body::outward(side);
+    let outward = side.sign();
     let wrist = HANDS[side as usize];
     let forearm = pose_world[wrist - 1].rotation * Vec3::X;
     let seen = outward * (pose_world[wrist - 2].rotation.conjugate() * forearm);

@@ -6,6 +6,7 @@ use kinegraph_motion::guide::Part;
 use kinegraph_motion::smooth::{ease, gaussian};
 
 use super::features::{self, CONTACTS, Frame, TRAJECTORY};
+use super::reading::Kind;
 use super::sampler::{FRAMES_A_TOKEN, Given, Sampler};
 use super::{Action, Model, body, footing};
 use crate::director::{Conditions, Root, SEAM_FRAMES, Sampling, Take};
@@ -61,7 +62,7 @@ pub(super) fn sample(
     }
     if given.root.is_empty() {
         footing::follow_planted_feet(&mut frames, lead);
-        if model.holds_course(action) {
+        if model.kind(action) == Kind::Gait {
             footing::hold_heading(&mut frames[lead..lead + given.frames]);
         }
     } else {

@@ -36,8 +36,13 @@ const MEANWHILE: [Slot; 6] = [
     Slot::RightHand,
 ];
 
+/// As `model.json` names a slot's value.
+fn term((slot, value): (&Slot, &String)) -> String {
+    format!("{}={value}", slot.name())
+}
+
 impl Model {
-    fn kind(&self, action: &Action) -> Kind {
+    pub(super) fn kind(&self, action: &Action) -> Kind {
         self.reader.vocabulary.actions[&action.name].kind
     }
 
@@ -121,16 +126,8 @@ impl Model {
 
     /// Those of its gestures that repeat.
     pub(super) fn rhythms(&self, action: &Action) -> impl Iterator<Item = &Rhythm> {
-        let terms = action
-            .slots
-            .iter()
-            .map(|(slot, value)| format!("{}={value}", slot.name()));
+        let terms = action.slots.iter().map(term);
         terms.filter_map(|term| self.manifest.rhythms.get(&term))
-    }
-
-    /// Whether it goes on for as long as it is given, and so should not veer.
-    pub(super) fn holds_course(&self, action: &Action) -> bool {
-        self.kind(action) == Kind::Gait
     }
 
     /// A walk, which keeps what the arms and the head do in `meanwhile` if that is all that it does.
@@ -176,7 +173,7 @@ impl Model {
             .slots
             .iter()
             .filter(|&(&slot, value)| slot != Slot::Direction || Some(value) != unasked);
-        let named = slots.map(|(slot, value)| format!("{}={value}", slot.name()));
+        let named = slots.map(term);
         let own = Vec::from_iter(
             named
                 .flat_map(|term| [format!("{name} {term}"), term])

@@ -30,8 +30,3 @@ def split(prompt: str) -> list[Word]:
         elif match[0] in _MARKS and (match[0] not in "-–" or prompt[start - 1 : end + 1] == f" {match[0]} "):
             words.append(Word(_MARKS[match[0]], start, end))
     return words
-
-
-def joined(words: list[Word]) -> str:
-    """The text that MiniLM reads."""
-    return " ".join(word.text for word in words)
