@@ -12,14 +12,9 @@ pub fn repository() -> &'static Path {
     Path::new(env!("CARGO_MANIFEST_DIR")).ancestors().nth(2).unwrap()
 }
 
-/// A path in the `shared` folder beside the checkout. Without that folder the test should return.
-pub fn shared(relative: &str) -> Option<PathBuf> {
-    let folder = repository().with_file_name("shared");
-    if !folder.is_dir() {
-        skip("KINEGRAPH_REQUIRE_SHARED", "the folder ../shared");
-        return None;
-    }
-    Some(folder.join(relative))
+/// A path in the `shared` folder beside the checkout. A test that needs it is ignored unless `cfg(shared)`.
+pub fn shared(relative: &str) -> PathBuf {
+    repository().with_file_name("shared").join(relative)
 }
 
 /// Call this before returning early for want of ONNX Runtime, the text encoder, a graphics adapter or ffmpeg.

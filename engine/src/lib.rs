@@ -65,7 +65,7 @@ pub use graph::{Diagnostic, Graph, GraphFile, Invalid, Origin, expand_home, real
 pub use libraries::{Interface, Libraries, Reload};
 pub use node::{
     Arity, Choice, Context, Effect, Field, InputFile, Kind, NodeType, OutputFile, Param, Parameters, Params, Port,
-    Progress, Registry, Setting, declarations_json, read_input,
+    Progress, Provenance, Registry, Setting, declarations_json, read_input,
 };
 pub use value::{Codec, Decoder, Encoder, ValueType};
 pub use watch::Watcher;

@@ -17,7 +17,7 @@ use crate::{Backend, Error, Result};
 
 const FORMAT: u32 = 2;
 /// Twenty times the largest built-in file.
-const MOST_FILE_BYTES: u64 = 128 << 20;
+const MAX_FILE_BYTES: u64 = 128 << 20;
 const FILES: [&str; 5] = [
     "model.json",
     "reader.json",
@@ -84,8 +84,8 @@ impl Weights {
                 .map(|file| file.len())
             {
                 None => Err("no such file".into()),
-                Some(..=MOST_FILE_BYTES) => fs::read(&path).map_err(|error| error.to_string()),
-                Some(_) => Err(format!("it is over the limit of {} MiB", MOST_FILE_BYTES >> 20)),
+                Some(..=MAX_FILE_BYTES) => fs::read(&path).map_err(|error| error.to_string()),
+                Some(_) => Err(format!("it is over the limit of {} MiB", MAX_FILE_BYTES >> 20)),
             };
             content
                 .map(Cow::Owned)

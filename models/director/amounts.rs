@@ -10,16 +10,11 @@ const TURNING: &str = "turn spin spun rotat pivot twirl whirl veer fac revol pir
 const BODY_PARTS: &str = "head neck arm arms hand hands wrist torso waist knee knees leg legs";
 /// After a length, these make it the size or the place of a thing.
 const NOT_TRAVEL: &str = "high tall wide deep up down off above below upward upwards";
-const LEAD_WORDS: &str = "for at about around roughly exactly by";
 
 /// What one clause states.
 pub struct Stated {
     /// Its distance, speed and turn.
     pub amounts: Amounts,
-    /// The clause without its lengths and speeds, which would only distract a reader.
-    pub rest: String,
-    /// It states a height or a size, which nothing follows.
-    pub has_other_length: bool,
     /// It states two distances, two speeds or two angles, so they belong to several steps.
     pub has_several: bool,
     /// Its turn comes from words such as "turn around", and not from a number.
@@ -36,19 +31,16 @@ pub fn read_amounts(clause: &str) -> Stated {
             .iter()
             .any(|word| TURNING.split(' ').any(|stem| word.starts_with(stem)));
     let mut amounts = Amounts::default();
-    let mut has_other_length = false;
     let mut has_several = false;
-    let mut kept = Vec::<&str>::new();
     let mut at = 0;
     while at < words.len() {
         let (value, rest) = number(&words[at..]).unwrap_or((f32::NAN, &[]));
         if let Some((metres, seconds, rest)) = length_or_speed(rest) {
             match seconds {
                 Some(seconds) => has_several |= amounts.speed.replace(value * metres / seconds).is_some(),
-                None if rest.first().is_some_and(|next| is_in(next, NOT_TRAVEL)) => has_other_length = true,
+                None if rest.first().is_some_and(|next| is_in(next, NOT_TRAVEL)) => {}
                 None => has_several |= amounts.distance.replace(value * metres).is_some(),
             }
-            while kept.pop_if(|word| is_in(word, LEAD_WORDS)).is_some() {}
             at = words.len() - rest.len();
             continue;
         }
@@ -65,7 +57,6 @@ pub fn read_amounts(clause: &str) -> Stated {
             amounts.turn.get_or_insert(degrees.to_radians());
             taken = words.len() - rest.len() - at;
         }
-        kept.extend(&words[at..at + taken]);
         at += taken;
     }
     let is_turn_named = amounts.turn.is_none();
@@ -77,12 +68,9 @@ pub fn read_amounts(clause: &str) -> Stated {
         ("right clockwise", -1.0),
     ];
     amounts.turn_sign = sides.iter().find(|(names, _)| has(names)).map(|side| side.1);
-    let is_whole = kept.len() == words.len() || kept.is_empty();
     Stated {
         is_turn_named: is_turn_named && amounts.turn.is_some(),
         amounts,
-        rest: if is_whole { clause.to_owned() } else { kept.join(" ") },
-        has_other_length,
         has_several,
     }
 }
@@ -231,11 +219,5 @@ mod tests {
         ] {
             assert_eq!(stated(text), [None; 3], "{text}");
         }
-    }
-
-    #[test]
-    fn the_reader_is_spared_lengths() {
-        assert_eq!(read_amounts("Walk forward for about 3 m").rest, "walk forward");
-        assert_eq!(read_amounts("3 m").rest, "3 m");
     }
 }

@@ -3,15 +3,14 @@
 use std::ops::RangeInclusive;
 use std::path::Path;
 
-use yaml_rust2::parser::Parser;
-use yaml_rust2::{Event, Yaml, YamlLoader};
+use serde::Deserialize;
+use serde_json::Value;
 
 use super::Guidance;
 use crate::runtime::tensors::read_text;
 use crate::{Error, Result};
 
-const MOST_BYTES: usize = 1 << 16;
-const DEEPEST: usize = 32;
+const MAX_BYTES: usize = 1 << 16;
 /// Settings of `denoiser` of which only one value is known to us.
 const FIXED: [(&str, &str); 8] = [
     ("motion_rep._target_", "kimodo.motion_rep.KimodoMotionRep"),
@@ -39,6 +38,30 @@ pub(super) struct Config {
     pub heads: usize,
 }
 
+#[derive(Deserialize)]
+struct Written {
+    num_base_steps: usize,
+    cfg_type: Option<String>,
+    denoiser: Denoiser,
+}
+
+#[derive(Deserialize)]
+struct Denoiser {
+    ckpt_path: Option<String>,
+    motion_rep: MotionRep,
+    llm_shape: Vec<usize>,
+    num_text_tokens_override: Option<usize>,
+    latent_dim: usize,
+    ff_size: usize,
+    num_layers: usize,
+    num_heads: usize,
+}
+
+#[derive(Deserialize)]
+struct MotionRep {
+    stats_path: Option<String>,
+}
+
 impl Config {
     pub fn read(path: &Path) -> Result<Self> {
         let advice = "It is the wrong checkpoint: use a Kimodo SOMA release, such as nvidia/Kimodo-SOMA-RP-v1.2";
@@ -46,46 +69,32 @@ impl Config {
     }
 
     fn parse(text: &str) -> std::result::Result<Self, String> {
-        if text.len() > MOST_BYTES {
+        if text.len() > MAX_BYTES {
             return Err("it is too long to be Kimodo's configuration".into());
         }
-        check_plain(text)?;
-        let documents = YamlLoader::load_from_str(text);
-        let top = documents
-            .map_err(|error| format!("it is not YAML ({error})"))?
-            .pop()
-            .unwrap_or(Yaml::Null);
-        let denoiser = &top["denoiser"];
-        for (key, wanted) in FIXED {
-            let found = match key.split('.').fold(denoiser, |yaml, name| &yaml[name]) {
-                Yaml::String(text) => text.clone(),
-                Yaml::Real(number) => number.trim_end_matches(".0").into(),
-                Yaml::Integer(number) => number.to_string(),
-                Yaml::Boolean(flag) => flag.to_string(),
-                _ => return Err(format!("it has no `denoiser.{key}`")),
-            };
-            if found != wanted {
-                return Err(format!(
-                    "`denoiser.{key}` is `{found}`, and only `{wanted}` is supported"
-                ));
-            }
-        }
-        let size = |name: &str| count(&denoiser[name], name, 1..=1 << 16);
-        let text_shape = denoiser["llm_shape"].as_vec().filter(|shape| !shape.is_empty());
-        let text_shape = text_shape.ok_or("it has no `denoiser.llm_shape`")?;
-        let tokens = Some(&denoiser["num_text_tokens_override"]).filter(|it| !it.is_null() && !it.is_badvalue());
-        let guidance = top["cfg_type"].as_str().unwrap_or("separated");
+        let top: Value = serde_saphyr::from_str(text).map_err(|error| {
+            let why = error.without_snippet();
+            format!("it is not YAML, or is nested too deep, or has too many aliases ({why})")
+        })?;
+        check_fixed(&top["denoiser"])?;
+        let written = Written::deserialize(top).map_err(|error| error.to_string())?;
+        let denoiser = written.denoiser;
+        let size = |value: usize, name: &str| within(value, name, 1..=1 << 16);
+        let shape = denoiser.llm_shape.first().zip(denoiser.llm_shape.last());
+        let (&tokens, &text_width) = shape.ok_or("`llm_shape` is empty")?;
+        let tokens = denoiser.num_text_tokens_override.unwrap_or(tokens);
+        let guidance = written.cfg_type.as_deref().unwrap_or("separated");
         let config = Self {
-            base_steps: count(&top["num_base_steps"], "num_base_steps", 2..=100_000)?,
+            base_steps: within(written.num_base_steps, "num_base_steps", 2..=100_000)?,
             guidance: Guidance::named(guidance).ok_or_else(|| format!("`cfg_type` is the unknown `{guidance}`"))?,
-            weights: inside(&denoiser["ckpt_path"], "model.safetensors"),
-            statistics: inside(&denoiser["motion_rep"]["stats_path"], "stats/motion"),
-            text_width: count(&text_shape[text_shape.len() - 1], "llm_shape", 1..=1 << 16)?,
-            text_tokens: count(tokens.unwrap_or(&text_shape[0]), "num_text_tokens_override", 1..=1024)?,
-            width: size("latent_dim")?,
-            feed_forward_width: size("ff_size")?,
-            layers: size("num_layers")?,
-            heads: size("num_heads")?,
+            weights: inside(denoiser.ckpt_path.as_deref(), "model.safetensors"),
+            statistics: inside(denoiser.motion_rep.stats_path.as_deref(), "stats/motion"),
+            text_width: size(text_width, "llm_shape")?,
+            text_tokens: within(tokens, "num_text_tokens_override", 1..=1024)?,
+            width: size(denoiser.latent_dim, "latent_dim")?,
+            feed_forward_width: size(denoiser.ff_size, "ff_size")?,
+            layers: size(denoiser.num_layers, "num_layers")?,
+            heads: size(denoiser.num_heads, "num_heads")?,
         };
         if !config.width.is_multiple_of(2) || !config.width.is_multiple_of(config.heads) {
             return Err("`latent_dim` must be even, and a multiple of `num_heads`".into());
@@ -94,47 +103,30 @@ impl Config {
     }
 }
 
-/// The loader copies what an alias stands for, so a few lines could fill any memory, and it recurses on nesting.
-fn check_plain(text: &str) -> std::result::Result<(), String> {
-    let mut parser = Parser::new_from_str(text);
-    let mut depth = 0;
-    loop {
-        match parser
-            .next_token()
-            .map_err(|error| format!("it is not YAML ({error})"))?
-            .0
-        {
-            Event::StreamEnd => return Ok(()),
-            Event::Alias(_) => return Err("it uses YAML aliases, which Kimodo's configuration does not".into()),
-            Event::SequenceStart(..) | Event::MappingStart(..) if depth == DEEPEST => {
-                return Err(format!("it is nested more than {DEEPEST} deep"));
-            }
-            Event::SequenceStart(..) | Event::MappingStart(..) => depth += 1,
-            Event::SequenceEnd | Event::MappingEnd => depth -= 1,
-            _ => {}
+fn check_fixed(denoiser: &Value) -> std::result::Result<(), String> {
+    for (key, wanted) in FIXED {
+        let found = match key.split('.').fold(denoiser, |value, name| &value[name]) {
+            Value::Null => return Err(format!("it has no `denoiser.{key}`")),
+            Value::String(text) => text.clone(),
+            other => other.to_string().trim_end_matches(".0").into(),
+        };
+        if found != wanted {
+            return Err(format!(
+                "`denoiser.{key}` is `{found}`, and only `{wanted}` is supported"
+            ));
         }
     }
+    Ok(())
 }
 
-fn count(yaml: &Yaml, name: &str, allowed: RangeInclusive<usize>) -> std::result::Result<usize, String> {
-    let count = yaml
-        .as_i64()
-        .and_then(|count| usize::try_from(count).ok())
-        .filter(|count| allowed.contains(count));
-    count.ok_or_else(|| {
-        format!(
-            "`{name}` must be a whole number from {} to {}",
-            allowed.start(),
-            allowed.end()
-        )
-    })
+fn within(count: usize, name: &str, allowed: RangeInclusive<usize>) -> std::result::Result<usize, String> {
+    let (least, most) = (allowed.start(), allowed.end());
+    (allowed.contains(&count).then_some(count)).ok_or_else(|| format!("`{name}` must be from {least} to {most}"))
 }
 
 /// What follows `${checkpoint_dir}/`. A path that leads anywhere else is of the machine that trained the model.
-fn inside(yaml: &Yaml, usual: &str) -> String {
-    let relative = yaml
-        .as_str()
-        .and_then(|path| Some(path.split_once("checkpoint_dir}")?.1.trim_matches('/')));
+fn inside(path: Option<&str>, usual: &str) -> String {
+    let relative = path.and_then(|path| Some(path.split_once("checkpoint_dir}")?.1.trim_matches('/')));
     relative
         .filter(|path| !path.contains("..") && !path.contains([':', '\\']))
         .unwrap_or(usual)

@@ -15,11 +15,11 @@ use super::features::{self, on_floor};
 use super::observed::{Demand, Key};
 use super::soma::{self, FULL_JOINTS, JOINTS, Posture};
 
-const MOST_BYTES: usize = 32 << 20;
+const MAX_BYTES: usize = 32 << 20;
 /// An hour.
-const MOST_FRAMES: f64 = 108_000.0;
-const MOST_METRES: f32 = 1e5;
-const MOST_POSES: usize = 2000;
+const MAX_FRAMES: f64 = 108_000.0;
+const MAX_METRES: f32 = 1e5;
+const MAX_POSES: usize = 2000;
 /// Over this many frames each way, the path bends to pass under a pose's hips.
 const BEND_FRAMES: f32 = 15.0;
 const PARTS: [(&str, &str, Part); 5] = [
@@ -107,7 +107,7 @@ fn path(keys: &[Key]) -> Option<Path> {
 
 /// In the order of the file.
 pub(super) fn keys(text: &str) -> Result<Vec<Key>, String> {
-    if text.len() > MOST_BYTES {
+    if text.len() > MAX_BYTES {
         return Err("it is larger than the limit of 32 MB".into());
     }
     crate::runtime::json_limit::check_json(text.as_bytes())?;
@@ -119,9 +119,9 @@ pub(super) fn keys(text: &str) -> Result<Vec<Key>, String> {
     for (number, constraint) in (1..).zip(list) {
         keys.extend(parse(constraint).map_err(|why| format!("constraint {number}: {why}"))?);
     }
-    if keys.iter().filter(|key| !matches!(key.demand, Demand::Root(_))).count() > MOST_POSES {
+    if keys.iter().filter(|key| !matches!(key.demand, Demand::Root(_))).count() > MAX_POSES {
         return Err(format!(
-            "it has more than {MOST_POSES} poses. Kimodo does best with under 20 of each type"
+            "it has more than {MAX_POSES} poses. Kimodo does best with under 20 of each type"
         ));
     }
     Ok(keys)
@@ -134,13 +134,13 @@ fn parse(constraint: &Value) -> Result<Vec<Key>, String> {
         .trim()
         .to_lowercase()
         .replace('_', "-");
-    let is_frame = |frame: &f64| frame.fract() == 0.0 && (0.0..=MOST_FRAMES).contains(frame);
+    let is_frame = |frame: &f64| frame.fract() == 0.0 && (0.0..=MAX_FRAMES).contains(frame);
     let frames = Vec::<f64>::deserialize(&constraint["frame_indices"])
         .ok()
         .filter(|all| all.iter().all(is_frame));
     let frames = frames.map(|frames| frames.into_iter().map(|frame| frame as usize).collect::<Vec<_>>());
     let frames = frames.ok_or(format!(
-        "`frame_indices` must be a list of whole numbers from 0 to {MOST_FRAMES}"
+        "`frame_indices` must be a list of whole numbers from 0 to {MAX_FRAMES}"
     ))?;
     let fields = Fields {
         constraint,
@@ -230,7 +230,7 @@ impl<'a> Fields<'a> {
         }
         if !is_moderate(field) {
             return Err(format!(
-                "`{name}` has a number beyond {MOST_METRES}. Use metres and radians"
+                "`{name}` has a number beyond {MAX_METRES}. Use metres and radians"
             ));
         }
         let items = Vec::<Item>::deserialize(field)
@@ -245,6 +245,6 @@ impl<'a> Fields<'a> {
 fn is_moderate(json: &Value) -> bool {
     match json {
         Value::Array(items) => items.iter().all(is_moderate),
-        other => other.as_f64().is_none_or(|number| number.abs() <= MOST_METRES.into()),
+        other => other.as_f64().is_none_or(|number| number.abs() <= MAX_METRES.into()),
     }
 }

@@ -5,7 +5,7 @@ use std::sync::OnceLock;
 use std::thread;
 
 /// The built-in model gains nothing from more, and Kimodo little.
-const MOST_THREADS: usize = 8;
+const MAX_THREADS: usize = 8;
 
 /// Cores, and callers.
 static SHARING: OnceLock<(usize, usize)> = OnceLock::new();
@@ -22,7 +22,7 @@ pub fn inference_threads() -> usize {
     SHARING
         .get()
         .map_or(present, |&(cores, _)| cores.min(present))
-        .min(MOST_THREADS)
+        .min(MAX_THREADS)
 }
 
 /// Whether there are too few cores for each caller to have two.

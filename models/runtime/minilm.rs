@@ -4,10 +4,11 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 
+use sha2::{Digest, Sha256};
 use tokenizers::Tokenizer;
 
 use crate::hub::settings::{endpoint, is_offline, models_folder, variable};
-use crate::runtime::download::{Expected, fetch, why_forbidden};
+use crate::hub::{Repository, Revision, hexadecimal, is_lfs_pointer, why_forbidden};
 use crate::runtime::{Input, Network};
 use crate::{Backend, Error, Monitor, Result};
 
@@ -26,8 +27,47 @@ const NETWORK: Expected = Expected {
 };
 const FOLDER_VARIABLE: &str = "KINEGRAPH_TEXT_ENCODER";
 const DESCRIPTION: &str = "the text encoder (MiniLM, 91 MB, Apache-2.0)";
-const MOST_TOKENS: usize = 128;
+const MAX_TOKENS: usize = 128;
 pub(crate) const STATE_WIDTH: usize = 384;
+
+/// A file of the repository, whose size and hash are known.
+struct Expected {
+    path: &'static str,
+    bytes: u64,
+    sha256: &'static str,
+}
+
+impl Expected {
+    /// Its content, or what is wrong with the file at `path`.
+    fn read(&self, path: &Path) -> std::result::Result<Vec<u8>, String> {
+        let content = fs::read(path).map_err(|error| format!("it cannot be read: {error}"))?;
+        if is_lfs_pointer(&content) {
+            return Err("it is a Git LFS pointer, not the file itself".into());
+        }
+        if content.len() as u64 != self.bytes {
+            return Err(format!("it has {} bytes instead of {}", content.len(), self.bytes));
+        }
+        let hash = hexadecimal(&Sha256::digest(&content));
+        if hash != self.sha256 {
+            return Err(format!("its SHA-256 is {hash} instead of {}", self.sha256));
+        }
+        Ok(content)
+    }
+}
+
+fn repository() -> Repository {
+    Repository {
+        id: TEXT_ENCODER.into(),
+        revision: Revision::Known(REVISION),
+        bytes: TOKENIZER.bytes + NETWORK.bytes,
+        licence: "Apache-2.0",
+        files: |_| vec![TOKENIZER.path.into(), NETWORK.path.into()],
+        inspect: |name, path| {
+            let file = if name == NETWORK.path { NETWORK } else { TOKENIZER };
+            file.read(path).map(drop).map_err(Error::Download)
+        },
+    }
+}
 
 /// A prompt as MiniLM understands it: for each word, the mean of its tokens' states.
 #[derive(Clone, Debug, PartialEq)]
@@ -89,9 +129,9 @@ impl MiniLm {
         let words = Vec::from_iter(text.split(' '));
         let tokens = self.tokenizer.encode(&words[..], true).map_err(Error::inference)?;
         let ids: Vec<i64> = tokens.get_ids().iter().map(|&id| id.into()).collect();
-        if ids.len().max(words.len()) > MOST_TOKENS {
+        if ids.len().max(words.len()) > MAX_TOKENS {
             return Err(Error::Prompt(format!(
-                "the prompt has {} tokens, and the limit is {MOST_TOKENS}. Describe one action, and give each further one a prompt of its own",
+                "the prompt has {} tokens, and the limit is {MAX_TOKENS}. Describe one action, and give each further one a prompt of its own",
                 ids.len().max(words.len())
             )));
         }
@@ -137,7 +177,7 @@ fn obtain(file: &Expected, monitor: &dyn Monitor) -> Result<Vec<u8>> {
             let found = downloads_folder().and_then(|folder| read(&folder, file));
             return found.map_err(|_| Error::TextEncoder(format!("{DESCRIPTION} must be downloaded once. {reason}")));
         }
-        (None, None) => downloads_folder().and_then(|folder| read_or_fetch(&folder, file, &url(file), monitor)),
+        (None, None) => downloads_folder().and_then(|folder| read_or_fetch(&folder, file, monitor)),
     };
     if monitor.is_cancelled() {
         return Err(Error::Cancelled);
@@ -158,15 +198,17 @@ fn downloads_folder() -> std::result::Result<PathBuf, String> {
 }
 
 /// A damaged copy is fetched again.
-fn read_or_fetch(
-    folder: &Path,
-    file: &Expected,
-    url: &str,
-    monitor: &dyn Monitor,
-) -> std::result::Result<Vec<u8>, String> {
+fn read_or_fetch(folder: &Path, file: &Expected, monitor: &dyn Monitor) -> std::result::Result<Vec<u8>, String> {
     match read(folder, file) {
         Err(fault) if is_offline() => Err(format!("{fault}, and HF_HUB_OFFLINE forbids a download")),
-        Err(_) => fetch(url, file, &folder.join(file.path), monitor),
+        Err(_) => {
+            // Another process may have put the right file there meanwhile.
+            if folder.join(file.path).is_file() && read(folder, file).is_err() {
+                fs::remove_file(folder.join(file.path)).ok();
+            }
+            repository().download(monitor).map_err(|error| error.to_string())?;
+            read(folder, file)
+        }
         found => found,
     }
 }
@@ -176,8 +218,6 @@ fn read(folder: &Path, file: &Expected) -> std::result::Result<Vec<u8>, String> 
     let flat = folder.join(Path::new(file.path).file_name().unwrap_or_default());
     let path = [folder.join(file.path), flat].into_iter().find(|path| path.is_file());
     let path = path.ok_or_else(|| format!("{} has no {}", folder.display(), file.path))?;
-    let content = fs::read(&path).map_err(|error| format!("cannot read {}: {error}", path.display()))?;
-    file.verify(&content)
-        .map_err(|fault| format!("{} is the wrong file: {fault}", path.display()))?;
-    Ok(content)
+    file.read(&path)
+        .map_err(|fault| format!("{} is the wrong file: {fault}", path.display()))
 }

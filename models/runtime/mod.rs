@@ -3,7 +3,6 @@
 mod cores;
 mod device;
 pub(crate) mod doctor;
-pub(crate) mod download;
 pub(crate) mod graph;
 pub mod hub;
 pub(crate) mod json_limit;

@@ -1,6 +1,6 @@
 //! NumPy's `.npy` files of floats.
 
-use crate::runtime::download::is_lfs_pointer;
+use crate::hub::is_lfs_pointer;
 
 const MAGIC: &[u8] = b"\x93NUMPY";
 

@@ -8,13 +8,13 @@ use safetensors::Dtype;
 use safetensors::tensor::{Metadata, TensorInfo};
 use serde::de::DeserializeOwned;
 
-use crate::runtime::download::is_lfs_pointer;
+use crate::hub::is_lfs_pointer;
 use crate::runtime::json_limit::check_json;
 use crate::{Error, Result};
 
-const MOST_HEADER_BYTES: u64 = 16 << 20;
+const MAX_HEADER_BYTES: u64 = 16 << 20;
 /// Settings, statistics and tokenizers are far below this.
-const MOST_SMALL_FILE_BYTES: u64 = 64 << 20;
+const MAX_SMALL_FILE_BYTES: u64 = 64 << 20;
 const CHUNK_VALUES: usize = 1 << 16;
 const SAMPLES: u64 = 256;
 
@@ -33,7 +33,7 @@ impl Tensors {
         file.read_exact(&mut size)
             .map_err(|_| damaged("it is empty or cut short".into()))?;
         let size = u64::from_le_bytes(size);
-        if size > MOST_HEADER_BYTES.min(length - 8) {
+        if size > MAX_HEADER_BYTES.min(length - 8) {
             return Err(damaged("it is not a safetensors file, or it is cut short".into()));
         }
         let header: Metadata = serde_json::from_reader(io::BufReader::new(file.take(size)))
@@ -99,7 +99,7 @@ impl Tensors {
     pub fn identify(&self, hasher: &mut blake3::Hasher) -> Result<()> {
         let (mut file, length) = open(&self.path)?;
         let mut attempt = || {
-            if length <= MOST_SMALL_FILE_BYTES {
+            if length <= MAX_SMALL_FILE_BYTES {
                 return hasher.update_reader(&mut file).map(drop);
             }
             hasher.update(format!("{length} {:?}", file.metadata()?.modified().ok()).as_bytes());
@@ -156,7 +156,7 @@ fn open(path: &Path) -> Result<(File, u64)> {
 pub(crate) fn read_small(path: &Path) -> Result<Vec<u8>> {
     let (mut file, length) = open(path)?;
     let mut bytes = Vec::new();
-    if length > MOST_SMALL_FILE_BYTES {
+    if length > MAX_SMALL_FILE_BYTES {
         return Err(Error::checkpoint(path, "it is far too large to be that file"));
     }
     file.read_to_end(&mut bytes)

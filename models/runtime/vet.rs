@@ -1,13 +1,14 @@
 //! Admits a stranger's ONNX file only if it is plain arithmetic on weights that it holds itself.
 //!
 //! ONNX can also name files to read, load compiled code, and loop for ever. So everything is refused that
-//! `models/train` would not write. Field numbers are those of `onnx.proto`.
+//! `models/train` would not write. Field numbers are those of `onnx.proto`. `prost` cannot do this: it skips the
+//! fields that its types do not name, which are just the ones to refuse.
 
 const OPERATORS: &str = "Abs Add Cast Concat Cos Div Erf Exp Gather Gelu Gemm Identity LayerNormalization Log MatMul \
                          Mul Neg Pow ReduceL2 ReduceMax ReduceMean ReduceSum Relu Reshape Shape Sigmoid Sin Slice \
                          Softmax Split Sqrt Squeeze Sub Tanh Transpose Unsqueeze";
 /// Of operators and tensors together. The built-in networks have a few hundred.
-const MOST_PARTS: usize = 20_000;
+const MAX_PARTS: usize = 20_000;
 const DAMAGED: &str = "it is not an ONNX file, or it is damaged";
 
 type Verdict = Result<(), String>;
@@ -35,7 +36,7 @@ fn vet_graph(graph: &[u8]) -> Verdict {
     each_field(graph, |number, value| {
         parts += 1;
         match number {
-            _ if parts > MOST_PARTS => Err(format!("it has over {MOST_PARTS} operators and tensors")),
+            _ if parts > MAX_PARTS => Err(format!("it has over {MAX_PARTS} operators and tensors")),
             1 => vet_node(value.bytes()?),
             5 => vet_tensor(value.bytes()?),
             // Names, and the types of values.

@@ -22,7 +22,7 @@ def hinge_elbows(motion: Motion) -> None:
     angles = body.wrist_angles(rotations[:, ELBOWS], rotations[:, HANDS])
     # Folding a twist back at the limit, rather than clipping it, leaves no jump where it wraps round.
     twist = angles[..., body.TWIST]
-    limit = body.MOST_HAND[body.TWIST]
+    limit = body.MAX_HAND[body.TWIST]
     angles[..., body.TWIST] = np.interp(twist, [-np.pi, -limit, limit, np.pi], [0, -limit, limit, 0])
     motion.hands[..., body.WRIST] = smooth(angles, 1.2)
     rotations[:, HANDS] = rotations[:, ELBOWS]
@@ -37,7 +37,7 @@ def enliven(motion: Motion, has_wrists: bool) -> None:
         motion.hands[..., 1:3] = 0
         motion.hands[..., 1:3] = body.RELAXED_HAND[1:3] + wrist_drag(motion)
     _flatten_on_floor(motion)
-    motion.hands = motion.hands.clip(body.LEAST_HAND, body.MOST_HAND)
+    motion.hands = motion.hands.clip(body.LEAST_HAND, body.MAX_HAND)
 
 
 def wrist_drag(motion: Motion) -> Array:

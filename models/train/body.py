@@ -69,7 +69,7 @@ TWIST, FLEX, DEVIATION, THUMB, INDEX, OTHER_FINGERS = range(6)
 WRIST, CURLS = slice(0, 3), slice(3, 6)
 RELAXED_HAND = np.array([0.1, 0.05, -0.05, 0.35, 0.2, 0.28], np.float32)
 LEAST_HAND = np.array([-1.7, -1.3, -0.6, 0, 0, 0], np.float32)
-MOST_HAND = np.array([1.7, 1.2, 0.4, 1, 1, 1], np.float32)
+MAX_HAND = np.array([1.7, 1.2, 0.4, 1, 1, 1], np.float32)
 OUTWARD = np.array([1, -1], np.float32)  # along X, for the left arm and the right
 
 

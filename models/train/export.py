@@ -12,7 +12,7 @@ import torch
 
 from . import body, network, rhythms
 from .library import STRIKES, Segment, is_ongoing, is_plain, load_segments
-from .network import BLOCKS, FRAMES_A_TOKEN, HEADS, MOST_TOKENS, TIME_FREQUENCIES, WIDTH, MotionModel
+from .network import BLOCKS, FRAMES_A_TOKEN, HEADS, MAX_TOKENS, TIME_FREQUENCIES, WIDTH, MotionModel
 from .onnx_graph import GraphBuilder, read_weights
 from .terms import TERMS
 from .vocabulary import ACTIONS, Step
@@ -85,16 +85,16 @@ def _export_denoiser(g: GraphBuilder, path: Path) -> None:
 
     layers = g.split("modulation", MODULATIONS, 1)
     zero, count = g.integers(0), g.op("Shape", "motion", start=1, end=2)
-    from_end = g.op("Slice", g.weight("denoiser.from_end"), g.op("Neg", count), g.integers(MOST_TOKENS), zero)
+    from_end = g.op("Slice", g.weight("denoiser.from_end"), g.op("Neg", count), g.integers(MAX_TOKENS), zero)
     place = g.op("Add", g.op("Slice", g.weight("denoiser.from_start"), zero, count, zero), from_end)
     # Guided and unguided passes share one motion, which broadcasts over their modulations here.
     tokens = g.op("Add", g.op("Add", g.linear("motion", "denoiser.embed"), place), layers[-1])
-    distances = np.arange(MOST_TOKENS) - np.arange(MOST_TOKENS)[:, None] + MOST_TOKENS - 1
+    distances = np.arange(MAX_TOKENS) - np.arange(MAX_TOKENS)[:, None] + MAX_TOKENS - 1
     distances_flat, square = g.integers(*distances.ravel().tolist()), g.op("Concat", count, count, axis=0)
     for index in range(BLOCKS):
         block, layer = f"denoiser.blocks.{index}", layers[6 * index : 6 * index + 6]
         biases = g.op("Gather", g.weight(f"{block}.distance_bias"), distances_flat, axis=1)
-        bias = g.op("Slice", g.reshape(biases, HEADS, MOST_TOKENS, -1), g.integers(0, 0), square, g.integers(1, 2))
+        bias = g.op("Slice", g.reshape(biases, HEADS, MAX_TOKENS, -1), g.integers(0, 0), square, g.integers(1, 2))
         attended = _attend(g, g.linear(modulate(tokens, *layer[:2]), f"{block}.query_key_value"), bias)
         tokens = g.op("Add", tokens, g.op("Mul", g.linear(attended, f"{block}.attended"), layer[2]))
         hidden = g.op("Relu", g.linear(modulate(tokens, *layer[3:5]), f"{block}.expand"))

@@ -12,7 +12,7 @@ from .terms import TERMS
 
 WIDTH, BLOCKS, HEADS = 192, 6, 4
 FRAMES_A_TOKEN = 4
-MOST_TOKENS = LONGEST_WINDOW // FRAMES_A_TOKEN
+MAX_TOKENS = LONGEST_WINDOW // FRAMES_A_TOKEN
 TIME_FREQUENCIES = torch.logspace(0, 1.6, 16)
 # For each frame: the features, the masks, and a place for each reaching joint.
 INPUTS = body.FEATURES + MASKS + 3 * len(body.REACHING)
@@ -62,7 +62,7 @@ class Block(nn.Module):
         self.expand = nn.Linear(WIDTH, 4 * WIDTH, bias=False)
         self.contract = zeroed(nn.Linear(4 * WIDTH, WIDTH, bias=False))
         # A learned bias by distance. Heads start out looking back, ahead, nearby and everywhere.
-        ahead = torch.arange(1.0 - MOST_TOKENS, MOST_TOKENS)
+        ahead = torch.arange(1.0 - MAX_TOKENS, MAX_TOKENS)
         looks = [-1.2 * (ahead + 1).abs(), -1.2 * (ahead - 1).abs(), -0.35 * ahead.abs(), -0.03 * ahead.abs()]
         self.distance_bias = nn.Parameter(torch.stack(looks).clamp(min=-8))
 
@@ -81,8 +81,8 @@ class Denoiser(nn.Module):
     def __init__(self) -> None:
         super().__init__()
         self.embed = nn.Linear(FRAMES_A_TOKEN * INPUTS, WIDTH)
-        self.from_start = nn.Parameter(torch.randn(MOST_TOKENS, WIDTH) * 0.1)
-        self.from_end = nn.Parameter(torch.randn(MOST_TOKENS, WIDTH) * 0.05)
+        self.from_start = nn.Parameter(torch.randn(MAX_TOKENS, WIDTH) * 0.1)
+        self.from_end = nn.Parameter(torch.randn(MAX_TOKENS, WIDTH) * 0.05)
         self.blocks = nn.ModuleList(Block() for _ in range(BLOCKS))
         self.output = zeroed(nn.Linear(WIDTH, 2 * body.FEATURES))
 
@@ -94,9 +94,9 @@ class Denoiser(nn.Module):
         batch, frames, _ = motion.shape
         count = frames // FRAMES_A_TOKEN
         layers = modulation.view(batch, -1, 1, WIDTH).unbind(1)
-        place = self.from_start[:count] + self.from_end[MOST_TOKENS - count :]
+        place = self.from_start[:count] + self.from_end[MAX_TOKENS - count :]
         tokens = self.embed(motion.reshape(batch, count, -1)) + place + layers[-1]
-        distances = torch.arange(count) - torch.arange(count)[:, None] + MOST_TOKENS - 1
+        distances = torch.arange(count) - torch.arange(count)[:, None] + MAX_TOKENS - 1
         for index, block in enumerate(self.blocks):
             tokens = block(tokens, layers[6 * index : 6 * index + 6], distances)
         # Rounding to bfloat16 here would show as jitter.

@@ -58,10 +58,9 @@ fn the_example_loads_its_models_once_and_is_the_same_on_any_threads() {
 }
 
 #[test]
+#[cfg_attr(not(shared), ignore = "needs ../shared")]
 fn all_rows_prompts_share_one_pass_over_llama() {
-    let Some(llama) = shared("kimodo/fixtures/tiny-text") else {
-        return;
-    };
+    let llama = shared("kimodo/fixtures/tiny-text");
     let table = "prompt.text;beat.seed;out.path\nwalk, then run;;out/a.npz\nsit;;out/b.npz\nsit;1;out/c.npz\na <|eot_id|>;;out/d.npz\nwave;;out/e.npz\n";
     let run = |project: &Project, more: &[&str]| {
         kimodo::install(project, "llama", kimodo::files(&llama));

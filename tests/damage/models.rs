@@ -43,10 +43,9 @@ fn kimodo_constraints() {
 }
 
 #[test]
+#[cfg_attr(not(shared), ignore = "needs ../shared")]
 fn a_text_encoder() {
-    let Some(folder) = shared("kimodo/fixtures/tiny-text") else {
-        return;
-    };
+    let folder = shared("kimodo/fixtures/tiny-text");
     let project = project();
     install(&project, "llama", files(&folder));
     project.write(

@@ -54,7 +54,7 @@ const RIGS: [&str; 6] = [
 ];
 
 fn load(name: &str, take: Option<&str>) -> Option<Contents> {
-    let path = shared("samples")?.join(name);
+    let path = shared("samples").join(name);
     let mut siblings = |sibling: &str| fs::read(path.with_file_name(sibling));
     Some(
         read(
@@ -100,6 +100,7 @@ fn assert_all_pass(results: impl Iterator<Item = (String, String)>) {
 }
 
 #[test]
+#[cfg_attr(not(shared), ignore = "needs ../shared")]
 fn mirroring_reflects_every_limb_and_twice_restores_the_clip() {
     for (name, clip) in on_every_rig() {
         let mirrored = mirror(&clip).unwrap();
@@ -125,6 +126,7 @@ fn mirroring_reflects_every_limb_and_twice_restores_the_clip() {
 }
 
 #[test]
+#[cfg_attr(not(shared), ignore = "needs ../shared")]
 fn root_and_pelvis_reproduce_every_clip() {
     for (name, clip) in on_every_rig() {
         let rooted = root_motion(&clip, &RootOptions::default()).unwrap();
@@ -168,6 +170,7 @@ fn failures_by_mode(name: &str, clip: &Clip, checklist: Checklist) -> Vec<(Strin
 }
 
 #[test]
+#[cfg_attr(not(shared), ignore = "needs ../shared")]
 fn retargeted_and_planted_clips_pass_the_default_checks_unless_their_source_pops() {
     assert_all_pass(on_every_rig().into_iter().flat_map(|(name, clip)| {
         let mut checklist = Checklist::default();
@@ -183,6 +186,7 @@ fn retargeted_and_planted_clips_pass_the_default_checks_unless_their_source_pops
 }
 
 #[test]
+#[cfg_attr(not(shared), ignore = "needs ../shared")]
 fn every_gait_loops_on_one_stride() {
     let gaits = GAITS
         .iter()
@@ -207,6 +211,7 @@ fn every_gait_loops_on_one_stride() {
 }
 
 #[test]
+#[cfg_attr(not(shared), ignore = "needs ../shared")]
 fn any_other_clip_closes_on_its_own_rig() {
     assert_all_pass(OTHERS.iter().map_while(|&(name, take)| {
         let looped = make_loop(&clip(name, take)?, &LoopOptions::default()).unwrap();

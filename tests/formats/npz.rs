@@ -61,8 +61,9 @@ fn other_archives_are_refused() {
 }
 
 #[test]
+#[cfg_attr(not(shared), ignore = "needs ../shared")]
 fn kimodos_own_files_read_as_soma_and_write_back_the_same_numbers() {
-    let Some(folder) = shared("kimodo") else { return };
+    let folder = shared("kimodo");
     let table: Value = serde_json::from_slice(&fs::read(folder.join("soma30.json")).unwrap()).unwrap();
     let original = fs::read(folder.join("examples/01_single_text_prompt/motion.npz")).unwrap();
     let clip = clip_of("motion.npz", &original);
@@ -101,10 +102,9 @@ fn kimodos_own_files_read_as_soma_and_write_back_the_same_numbers() {
 }
 
 #[test]
+#[cfg_attr(not(shared), ignore = "needs ../shared")]
 fn soma_77_is_recognised_by_its_joint_count() {
-    let Some(path) = shared("kimodo/soma77.json") else {
-        return;
-    };
+    let path = shared("kimodo/soma77.json");
     let table: Value = serde_json::from_slice(&fs::read(path).unwrap()).unwrap();
     let joint = |joint: &Value| kinegraph_motion::Joint {
         name: joint["name"].as_str().unwrap().into(),

@@ -92,8 +92,9 @@ fn glb_and_fbx_give_their_meshes_in_metres() {
 }
 
 #[test]
+#[cfg_attr(not(shared), ignore = "needs ../shared")]
 fn the_sample_chair_is_the_same_as_obj_and_as_gltf() {
-    let Some(folder) = shared("samples/props") else { return };
+    let folder = shared("samples/props");
     let [obj, gltf] = ["chair_A.obj", "chair_A.gltf"].map(|name| {
         let siblings = &mut |name: &str| fs::read(folder.join(name));
         read_prop(

@@ -38,12 +38,13 @@ const HUMANOIDS: [(&str, &str, &str, &str, bool); 20] = [
 ];
 
 fn load(name: &str) -> Option<Contents> {
-    let path = shared("samples")?.join(name);
+    let path = shared("samples").join(name);
     let mut siblings = |file: &str| fs::read(path.with_file_name(file));
     Some(kinegraph_formats::read(name, &fs::read(&path).unwrap(), &ReadOptions::default(), &mut siblings).unwrap())
 }
 
 #[test]
+#[cfg_attr(not(shared), ignore = "needs ../shared")]
 fn humanoids_are_understood_and_rest_standing_at_the_origin_facing_forwards() {
     for (name, units, up, rest, calibration) in HUMANOIDS {
         let Some(Contents { character, report, .. }) = load(name) else {
@@ -69,6 +70,7 @@ fn humanoids_are_understood_and_rest_standing_at_the_origin_facing_forwards() {
 }
 
 #[test]
+#[cfg_attr(not(shared), ignore = "needs ../shared")]
 fn their_clips_survive_every_format() {
     for name in HUMANOIDS
         .map(|(name, ..)| name)

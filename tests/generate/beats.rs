@@ -88,11 +88,10 @@ fn a_beat_continues_the_pose_momentum_and_planted_foot_of_another() {
 }
 
 #[test]
+#[cfg_attr(not(shared), ignore = "needs ../shared")]
 fn a_beat_continues_mocap_on_another_rig_and_frame_rate() {
     for name in ["cmu_02_01_walk", "cmu_09_01_run", "accad_male1_walk"] {
-        let Some(path) = shared(&format!("samples/bvh/{name}.bvh")) else {
-            return;
-        };
+        let path = shared(&format!("samples/bvh/{name}.bvh"));
         let bytes = fs::read(&path).unwrap();
         let (mocap, _) = read_clip("mocap.bvh", &bytes, &ReadOptions::default(), &mut |path| fs::read(path)).unwrap();
         let Some(next) = beat("walk forward", 60, 6, Some(&mocap)) else {

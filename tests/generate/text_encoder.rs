@@ -3,6 +3,8 @@
 use std::io::{BufRead, BufReader, Write};
 use std::net::TcpListener;
 use std::path::PathBuf;
+use std::sync::OnceLock;
+use std::time::Instant;
 use std::{env, fs, thread};
 
 use kinegraph_models::TEXT_ENCODER;
@@ -25,7 +27,7 @@ fn hub(answer: impl Fn(&str) -> (u16, Vec<u8>) + Send + 'static) -> String {
                 .collect();
             let (status, body) = answer(head[0].split(' ').nth(1).unwrap().splitn(6, '/').last().unwrap());
             let head = format!(
-                "HTTP/1.1 {status} -\r\nContent-Length: {}\r\nConnection: close\r\n\r\n",
+                "HTTP/1.1 {status} -\r\nRetry-After: 2\r\nContent-Length: {}\r\nConnection: close\r\n\r\n",
                 body.len()
             );
             // The client hangs up on a file that is too long.
@@ -89,12 +91,32 @@ fn a_wrong_download_is_refused_and_leaves_nothing_behind() {
         generate(&project, &hub(move |_| (200, vec![b' '; size])), &[])
             .exits(1)
             .says(fault);
-        assert_eq!(
-            fs::read_dir(project.path("models").join(TEXT_ENCODER)).unwrap().count(),
-            0
-        );
+        let left = fs::read_dir(project.path("models").join(TEXT_ENCODER)).unwrap();
+        assert_eq!(Vec::from_iter(left.map(|file| file.unwrap().file_name())), [".lock"]);
         assert!(!project.path("wave.bvh").exists());
     }
+}
+
+#[test]
+fn a_limit_on_requests_is_waited_out_for_as_long_as_the_reply_says() {
+    let Some(read) = real_files() else { return };
+    let first_request = OnceLock::new();
+    let limited = hub(
+        move |path| match first_request.get_or_init(Instant::now).elapsed().as_secs_f32() {
+            ..0.01 => (429, Vec::new()),
+            ..2.0 => (403, Vec::new()),
+            _ => (200, read(path)),
+        },
+    );
+    generate(&Project::new(), &limited, &[]).ok();
+}
+
+#[test]
+fn a_stalled_server_is_given_up_within_a_minute() {
+    // It accepts connections, and never answers.
+    let silent = TcpListener::bind("127.0.0.1:0").unwrap();
+    let address = format!("http://{}", silent.local_addr().unwrap());
+    generate(&Project::new(), &address, &[]).exits(1).says("timeout");
 }
 
 #[test]

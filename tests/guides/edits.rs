@@ -3,7 +3,7 @@
 use glam::{Quat, Vec3, vec3};
 use kinegraph_motion::edit::{LoopOptions, RootMode, RootOptions, make_loop, mirror, root_motion, trim};
 use kinegraph_motion::guide::{Kind, Path, take_pose};
-use kinegraph_motion::{Clip, Transform, resample, stitch, stitch_and_warn};
+use kinegraph_motion::{Clip, Transform, resample, stitch, stitch_pieces};
 
 use super::fixtures::*;
 use crate::edit::fixtures::{move_body, walk};
@@ -62,8 +62,8 @@ fn stitch_retimes_guides_and_never_moves_their_beat() {
         })
     };
     for (gap, warns) in [(0.1, false), (1.0, true)] {
-        let mut warnings = Vec::new();
-        let joined = stitch_and_warn(&[&ends_at(Vec3::X * gap), &clip, &walk], 0.35, &mut warnings).unwrap();
+        let stitched = stitch_pieces(&[&ends_at(Vec3::X * gap), &clip, &walk].map(Into::into), 0.35).unwrap();
+        let (joined, warnings) = (stitched.clip, stitched.warnings);
         assert_eq!(
             warnings.iter().any(|warning| warning.contains(&clip.guides[0].name)),
             warns

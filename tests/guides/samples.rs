@@ -24,8 +24,9 @@ const CHARACTERS: [&str; 8] = [
 ];
 
 #[test]
+#[cfg_attr(not(shared), ignore = "needs ../shared")]
 fn guides_are_met_on_every_sample_character() {
-    let Some(samples) = shared("samples") else { return };
+    let samples = shared("samples");
     let clip = |file: &str, take| {
         on(
             &resample(&open(&samples.join(file), take).clip.unwrap(), 30.0),
@@ -46,7 +47,7 @@ fn guides_are_met_on_every_sample_character() {
     )
     .unwrap();
     let cases = [
-        ("path", solved(&guided(&walk, [Kind::Path(bend())]), &[]), None),
+        ("path", guided(&walk, [Kind::Path(bend())]), None),
         ("pose", guided(&walk, [Kind::Pose(punch)]), None),
         (
             "palm",
@@ -87,6 +88,7 @@ fn guides_are_met_on_every_sample_character() {
                 reports[0].is_met() && own < 0.5,
                 "{name} on character {index}: {reports:?}, {own} cm/s"
             );
+            assert!(reports[0].before > reports[0].tolerance, "{name} had nothing to solve");
             let figures = [reports[0].before * 1000.0, reports[0].after * 1000.0, own, before];
             worst = std::array::from_fn(|at| worst[at].max(figures[at]));
         }

@@ -32,10 +32,9 @@ fn a_long_prompt_is_chained_and_begins_as_its_first_part_alone() {
 }
 
 #[test]
+#[cfg_attr(not(shared), ignore = "needs ../shared")]
 fn a_beat_leaves_from_after_and_arrives_at_before() {
-    let Some(walk) = shared("kimodo/examples/05_root_path/motion.npz") else {
-        return;
-    };
+    let walk = shared("kimodo/examples/05_root_path/motion.npz");
     let project = project();
     let neighbours = format!(
         "walk = {{ type = 'Import', path = '{}' }}
@@ -102,10 +101,9 @@ fn stated_amounts_hold_and_impossible_ones_are_refused() {
 }
 
 #[test]
+#[cfg_attr(not(shared), ignore = "needs ../shared")]
 fn the_examples_meet_their_own_constraints_as_guides() {
-    let Some(examples) = shared("kimodo/examples") else {
-        return;
-    };
+    let examples = shared("kimodo/examples");
     for (example, guides) in [
         ("03_full_body_keyframes", 2),
         ("04_ee_constraint", 8),

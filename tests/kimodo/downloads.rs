@@ -239,10 +239,9 @@ fn what_hugging_faces_tools_downloaded_is_used() {
 }
 
 #[test]
+#[cfg_attr(not(shared), ignore = "needs ../shared")]
 fn the_text_encoder_is_downloaded_by_its_index() {
-    let Some(encoder) = shared("kimodo/fixtures/tiny-text") else {
-        return;
-    };
+    let encoder = shared("kimodo/fixtures/tiny-text");
     let (project, hub) = setting();
     let llama = "meta-llama/Meta-Llama-3-8B-Instruct";
     hub.publish(

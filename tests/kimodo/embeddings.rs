@@ -18,7 +18,7 @@ out = { type = "Export", clip = "third", path = "beat.npz" }
 
 fn with_llama() -> Option<Project> {
     let project = project();
-    install(&project, "llama", files(&shared("kimodo/fixtures/tiny-text")?));
+    install(&project, "llama", files(&shared("kimodo/fixtures/tiny-text")));
     project.write("graph.toml", GRAPH);
     Some(project)
 }
@@ -36,6 +36,7 @@ fn passes(project: &Project, assignments: &[&str]) -> (Run, Vec<u32>) {
 }
 
 #[test]
+#[cfg_attr(not(shared), ignore = "needs ../shared")]
 fn all_new_prompts_share_one_pass_and_a_reroll_needs_none() {
     let Some(project) = with_llama() else { return };
     assert_eq!(passes(&project, &[]).1, [3]);
@@ -55,6 +56,7 @@ fn all_new_prompts_share_one_pass_and_a_reroll_needs_none() {
 }
 
 #[test]
+#[cfg_attr(not(shared), ignore = "needs ../shared")]
 fn a_teammate_with_saved_embeddings_needs_no_llama() {
     let Some(author) = with_llama() else { return };
     run(&author, &[]).ok();

@@ -136,8 +136,9 @@ fn misses(metric: &str, clip: &Clip, constraint: &Value) -> Vec<f32> {
 }
 
 #[test]
+#[cfg_attr(not(shared), ignore = "needs ../shared")]
 fn imported_clips_have_the_references_metrics() {
-    let Some(kimodo) = shared("kimodo") else { return };
+    let kimodo = shared("kimodo");
     let expected: Value = serde_json::from_slice(&fs::read(kimodo.join("fixtures/metrics.json")).unwrap()).unwrap();
     for (example, metrics) in expected.as_object().unwrap() {
         let folder = kimodo.join("examples").join(example);
@@ -156,10 +157,10 @@ fn imported_clips_have_the_references_metrics() {
 }
 
 #[test]
+#[cfg_attr(not(shared), ignore = "needs ../shared")]
 fn every_clip_lands_on_every_character_without_skating() {
-    let (Some(examples), Some(samples)) = (shared("kimodo/examples"), shared("samples")) else {
-        return;
-    };
+    let examples = shared("kimodo/examples");
+    let samples = shared("samples");
     let folders: Vec<_> = fs::read_dir(examples)
         .unwrap()
         .map(|it| it.unwrap().path())

@@ -9,10 +9,9 @@ use super::fixtures::{open, project, run};
 use crate::support::{shared, skip_without_tool};
 
 #[test]
+#[cfg_attr(not(shared), ignore = "needs ../shared")]
 fn an_exported_beat_is_the_references_motion() {
-    let Some(fixtures) = shared("kimodo/fixtures") else {
-        return;
-    };
+    let fixtures = shared("kimodo/fixtures");
     let mut backends = vec!["rten", "ort"];
     if Backend::best() == Backend::Rten {
         skip_without_tool("ONNX Runtime");

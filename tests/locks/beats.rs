@@ -87,7 +87,7 @@ fn a_locked_beat_survives_edits_a_new_model_and_a_deleted_cache() {
     assert_eq!(text(&project).replace(&format!("locked = \"{file}\"\n"), ""), before);
     tool(&project, "lock", "b2").ok().says("already locked");
     let locked = run(&project).ok();
-    assert_eq!(locked.ran(), ["b2"], "what follows sees the same clip");
+    assert_eq!(locked.ran(), ["b2", "shot"], "the next beat sees the same clip");
     assert_eq!(locked.why("b2"), "it was locked");
     assert!(locked.warnings("b2").is_empty() && locked.json()["nodes"].get("p2").is_none());
 
@@ -175,6 +175,81 @@ fn stitch_joins_a_locked_beat_to_a_changed_one() {
     assert!(jolt(&shot, 29, &shot, 30) < 0.02, "{}", jolt(&shot, 29, &shot, 30));
 }
 
+/// A shot on a character with shorter legs than the mannequin's, run once.
+fn finished_shot(prompts: &[&str]) -> Option<Project> {
+    let project = Project::new();
+    let options = "--seconds 2 --set character.height=1.5 --save-graph graph.toml -o shot.glb --json";
+    let arguments = [&["generate"], prompts, &Vec::from_iter(options.split(' '))].concat();
+    succeeded_or_skipped(&project.kinegraph(&arguments)).then_some(project)
+}
+
+/// The farthest that any joint of a beat has moved.
+fn moved(before: &Clip, after: &Clip, beat: usize) -> f32 {
+    let frames = before.beats[beat].start..before.beats[beat].end;
+    let joints = frames.flat_map(|frame| before.pose_world(frame).into_iter().zip(after.pose_world(frame)));
+    joints
+        .map(|(old, new)| old.translation.distance(new.translation))
+        .fold(0.0, f32::max)
+}
+
+#[test]
+fn a_locked_beat_stays_on_the_final_rig_whatever_its_neighbours_do() {
+    let Some(project) = finished_shot(&["walk 2 metres", "walk forward", "jump", "wave"]) else {
+        return;
+    };
+    edit(
+        &project,
+        "[nodes.out]",
+        "[nodes.check]\ntype = 'Check'\nclip = 'planted'\n\n[nodes.out]",
+    );
+    let approved = exported(&project, "shot.glb");
+    lock(&project, "beat3");
+    run(&project).ok();
+    assert_eq!(exported(&project, "shot.glb"), approved);
+    // With no `before`, so that Stitch must bend the beat that leads there.
+    let unbridged = project.kinegraph(&["run", "graph.toml", "out", "--set", "beat2.seed=40"]);
+    unbridged.ok();
+    assert!(moved(&approved, &exported(&project, "shot.glb"), 2) < 1e-3);
+    for beat in ["beat1", "beat2", "beat4"] {
+        tool(&project, "reroll", beat).ok();
+        let rerolled = run(&project).ok();
+        let shot = exported(&project, "shot.glb");
+        assert!(
+            moved(&approved, &shot, 2) < 1e-3 && moved(&approved, &shot, 1) > 0.01,
+            "{beat}"
+        );
+        assert!(!rerolled.stderr.contains("warning"), "{}", rerolled.stderr);
+    }
+    let second = exported(&project, "shot.glb");
+    lock(&project, "beat2");
+    tool(&project, "unlock", "beat3").ok();
+    tool(&project, "reroll", "beat3").ok();
+    tool(&project, "reroll", "beat1").ok();
+    run(&project).ok();
+    assert!(moved(&second, &exported(&project, "shot.glb"), 1) < 1e-3);
+}
+
+#[test]
+fn filling_a_gap_leaves_the_rest_of_a_take_where_it_was() {
+    let Some(project) = finished_shot(&["walk forward", "walk forward"]) else {
+        return;
+    };
+    let take = exported(&project, "shot.glb");
+    let graph = "format = 1\n[nodes]\n\
+        take = { type = 'Import', path = 'shot.glb' }\n\
+        first = { type = 'Trim', clip = 'take', end = 1.3 }\n\
+        rest = { type = 'Trim', clip = 'take', start = 2.667 }\n\
+        said = { type = 'Prompt', text = 'walk forward', seconds = 1.333 }\n\
+        fill = { type = 'Diffuse', prompt = 'said', after = 'first', before = 'rest', seed = 9 }\n\
+        shot = { type = 'Stitch', clips = ['first', 'fill', 'rest'] }\n\
+        out = { type = 'Export', clip = 'shot', path = 'filled.glb' }\n";
+    assert!(project.run_graph(graph).ok().warnings("shot").is_empty());
+    let filled = exported(&project, "filled.glb");
+    let [first, fill, rest] = [0, 1, 2].map(|beat| moved(&filled, &take, beat));
+    assert!(first < 1e-3 && rest < 1e-3 && fill > 0.01, "{first} {fill} {rest}");
+    assert!(jolt(&filled, 79, &filled, 80) < 0.015);
+}
+
 #[test]
 fn a_middle_beat_is_rerolled_between_locked_ones_and_joins_both() {
     let Some(project) = shot() else { return };
@@ -184,7 +259,7 @@ fn a_middle_beat_is_rerolled_between_locked_ones_and_joins_both() {
     tool(&project, "reroll", "b2")
         .ok()
         .says("seed 5")
-        .says("ends where the locked `b3` starts");
+        .says("leads into the locked `b3`");
     let rerolled = run(&project).ok();
     assert_eq!(rerolled.ran(), ["b2", "out2", "shot"]);
     assert!(rerolled.warnings("b3").is_empty());

@@ -44,8 +44,8 @@ pub fn limb_error(source: &Clip, result: &Clip) -> f32 {
     )
 }
 
-/// The mean speed in cm/s of ankle and ball joints while they are labelled, against a floor that moves at `belt`.
-pub fn slide(clip: &Clip, labels: &[Contacts], belt: Vec3) -> f32 {
+/// The mean speed in cm/s of ankle and ball joints while they are labelled, against a floor that moves at `treadmill`.
+pub fn slide(clip: &Clip, labels: &[Contacts], treadmill: Vec3) -> f32 {
     let mut speeds = Vec::new();
     for (side, leg) in map(clip).legs.iter().enumerate() {
         for (joint, is_toe) in [(leg.foot, false)].into_iter().chain(leg.toes.map(|toes| (toes, true))) {
@@ -55,7 +55,7 @@ pub fn slide(clip: &Clip, labels: &[Contacts], belt: Vec3) -> f32 {
                 .windows(2)
                 .zip(labels.windows(2))
                 .filter(|(_, pair)| pair.iter().all(planted));
-            speeds.extend(steps.map(|(step, _)| ((step[1] - step[0]) * clip.fps as f32 - belt).length()));
+            speeds.extend(steps.map(|(step, _)| ((step[1] - step[0]) * clip.fps as f32 - treadmill).length()));
         }
     }
     100.0 * speeds.iter().sum::<f32>() / speeds.len().max(1) as f32

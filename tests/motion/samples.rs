@@ -101,8 +101,9 @@ fn stretched(clip: &Clip) -> Clip {
 }
 
 #[test]
+#[cfg_attr(not(shared), ignore = "needs ../shared")]
 fn captured_knees_do_not_pop() {
-    let Some(samples) = shared("samples") else { return };
+    let samples = shared("samples");
     let (clips, mut characters) = library(&samples);
     characters.retain(|(name, _)| name == "ue_named_male");
     characters.push(("mannequin".into(), mannequin()));
@@ -154,8 +155,9 @@ fn summarise(what: &str, mut values: Named<f32>) {
 }
 
 #[test]
+#[cfg_attr(not(shared), ignore = "needs ../shared")]
 fn every_clip_lands_on_every_character() {
-    let Some(samples) = shared("samples") else { return };
+    let samples = shared("samples");
     let (clips, mut characters) = library(&samples);
     characters.push(("mannequin".into(), mannequin()));
     let mut figures: [Named<f32>; 5] = Default::default();

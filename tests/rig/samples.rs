@@ -18,7 +18,7 @@ type Sample = (String, Arc<Character>, Option<Clip>);
 
 /// Each humanoid with the first seconds of its own animation, if it has any.
 fn humanoids() -> Option<Vec<Sample>> {
-    let samples = shared("samples")?;
+    let samples = shared("samples");
     let mut found = vec![("mannequin".into(), mannequin(), None)];
     for folder in ["bvh", "fbx", "gltf", "gltf/quaternius_ual", "vrm"] {
         let paths = fs::read_dir(samples.join(folder))
@@ -38,6 +38,7 @@ fn humanoids() -> Option<Vec<Sample>> {
 }
 
 #[test]
+#[cfg_attr(not(shared), ignore = "needs ../shared")]
 fn every_sample_character_plays_its_take_within_a_millimetre_in_fk_and_in_ik() {
     let Some(humanoids) = humanoids() else { return };
     let kick = humanoids
@@ -63,6 +64,7 @@ fn every_sample_character_plays_its_take_within_a_millimetre_in_fk_and_in_ik() {
 }
 
 #[test]
+#[cfg_attr(not(shared), ignore = "needs ../shared")]
 fn every_sample_character_crouches_and_reaches_with_its_pins_held() {
     for (name, character, _) in humanoids().into_iter().flatten() {
         let size = Anatomy::new(&character).unwrap().size;

@@ -8,7 +8,7 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use crate::guide::Guide;
-use crate::{Character, Styles, Transform};
+use crate::{Character, Marks, Styles, Transform};
 
 /// Fewer frames than this are not worth handing to another thread.
 const MIN_FRAMES_A_TASK: usize = 256;
@@ -44,6 +44,18 @@ impl Beat {
     }
 }
 
+/// Frames of a locked beat, with the whole shot in which they were approved. Solvers look at a frame's neighbours, so
+/// these come out the same only if they are solved in that shot again.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Approved {
+    /// Their first frame in the clip that carries this.
+    pub start: usize,
+    /// Their frames in `shot`.
+    pub frames: Range<usize>,
+    /// On the same character, at the same rate.
+    pub shot: Arc<Clip>,
+}
+
 /// An animation of at least one frame. Frame `i` is at `i / fps` seconds.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Clip {
@@ -61,6 +73,10 @@ pub struct Clip {
     pub guides: Vec<Guide>,
     /// How it wants to be cleaned up and bent.
     pub style: Styles,
+    /// Its events and self-contacts.
+    pub marks: Marks,
+    /// Its locked beats, if their neighbours have changed. One whose frames have been edited counts for nothing.
+    pub approved: Vec<Approved>,
 }
 
 impl Clip {
@@ -74,6 +90,8 @@ impl Clip {
             beats: Vec::new(),
             guides: Vec::new(),
             style: Styles::default(),
+            marks: Marks::default(),
+            approved: Vec::new(),
         }
     }
 
@@ -128,6 +146,17 @@ impl Clip {
         &self.locals[frame * joints..][..joints]
     }
 
+    /// The same, for editing.
+    pub fn pose_mut(&mut self, frame: usize) -> &mut [Transform] {
+        let joints = self.joint_count();
+        &mut self.locals[frame * joints..][..joints]
+    }
+
+    /// Some frames, one after another.
+    pub fn frames(&self, frames: Range<usize>) -> &[Transform] {
+        &self.locals[frames.start * self.joint_count()..frames.end * self.joint_count()]
+    }
+
     /// One frame in world space.
     pub fn pose_world(&self, frame: usize) -> Vec<Transform> {
         self.character.skeleton.to_world(self.pose(frame))
@@ -169,6 +198,7 @@ impl Clip {
             beats,
             guides,
             style: self.style.clone(),
+            marks: self.marks.clone(),
             ..Self::new(self.character.clone(), self.fps, locals)
         }
     }

@@ -114,9 +114,9 @@ impl Report {
 
 /// Adds a message once. A file may have any number of faults of one kind, and nobody reads so many.
 fn mention(messages: &mut Vec<String>, message: String) {
-    const MOST_MESSAGES: usize = 100;
-    if messages.len() <= MOST_MESSAGES && !messages.contains(&message) {
-        messages.push(if messages.len() < MOST_MESSAGES {
+    const MAX_MESSAGES: usize = 100;
+    if messages.len() <= MAX_MESSAGES && !messages.contains(&message) {
+        messages.push(if messages.len() < MAX_MESSAGES {
             message
         } else {
             "there is more, which is not shown".into()

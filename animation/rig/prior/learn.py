@@ -18,7 +18,7 @@ GAP = 24
 # Pairs of poses count while neither ankle has gone farther than this, in metres.
 PLANTED = 0.12
 # So that no long take outweighs the rest.
-MOST_PAIRS = 40
+MAX_PAIRS = 40
 # The least deviation in radians. Most of the corpus has no collar or wrist motion.
 FLOOR = 0.06
 # How much of each correlation is kept.
@@ -69,7 +69,7 @@ def learn(corpus: Path) -> tuple[Array, int]:
         strides = np.linalg.norm(take.ankles[GAP:] - take.ankles[:-GAP], axis=-1)
         starts = np.flatnonzero((strides < PLANTED).all(-1))[::6]
         if take.id.split("/")[0] in CAPTURED and len(starts):
-            starts = starts[:: -(-len(starts) // MOST_PAIRS)]
+            starts = starts[:: -(-len(starts) // MAX_PAIRS)]
             samples += [changes(motion, starts) for motion in (take.motion, mirrored(take.motion))]
     rows = np.concatenate(samples)
     # Larger changes are marker swaps, or twists that wrapped round.

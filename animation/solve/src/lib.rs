@@ -12,4 +12,4 @@ pub mod whole_body;
 pub use kinegraph_core::*;
 pub use resample::resample;
 pub use retarget::{retarget, travel_scale};
-pub use stitch::{StitchError, stitch, stitch_and_warn};
+pub use stitch::{Anchor, Piece, StitchError, Stitched, keeping_approved, stitch, stitch_pieces};

@@ -66,6 +66,7 @@ fn at_times(clip: &Clip, times: &[f64], fps: f64) -> Clip {
         beats: clip.beats.iter().map(retime).collect(),
         guides: clip.guides.clone(),
         style: clip.style.clone(),
+        marks: clip.marks.retimed(|time| time.min((times.len() - 1) as f64 / fps)),
         ..resampled
     }
 }

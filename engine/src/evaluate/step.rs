@@ -170,6 +170,11 @@ impl<'a> Stepper<'a> {
         let params = &node.params;
         let digests = |outputs: &Option<Vec<Output>>| outputs.iter().flatten().map(|output| output.digest).collect();
         let describe = node_type.fingerprint.as_ref().filter(|_| !params.is_locked());
+        let mut fingerprint = describe.map_or(Ok(String::new()), |describe| describe(params))?;
+        for (number, source) in (1..).zip(params.provenance()).filter(|(_, it)| it.is_lockable) {
+            let state = source.lock.as_deref().unwrap_or("unlocked");
+            fingerprint += &format!(" [link {number}: {state}]");
+        }
         Ok(Recipe {
             build: params.build,
             node_type: (&node_type.name).into(),
@@ -189,7 +194,7 @@ impl<'a> Stepper<'a> {
                 .filter(|(param, _)| params.heeds(param))
                 .map(|(_, it)| (it.into(), self.files.input_digest(node, it)))
                 .collect(),
-            fingerprint: describe.map_or(Ok(String::new()), |describe| describe(params))?,
+            fingerprint,
         })
     }
 

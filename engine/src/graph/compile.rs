@@ -11,9 +11,9 @@ use super::diagnostic::{Faults, Place};
 use super::file::Supplied;
 use super::links::Linker;
 use super::source::{Source, WrittenNode, report_syntax};
-use super::{Graph, GraphFile, Node, folder_of, limits, setting};
+use super::{Graph, GraphFile, Link, Node, first_maker, folder_of, limits, setting};
 use crate::suggest::did_you_mean;
-use crate::{Kind, NodeType, Params, Registry};
+use crate::{Kind, NodeType, Params, Provenance, Registry};
 
 /// The graph is only sound if no fault was added.
 pub(super) fn compile(
@@ -55,6 +55,7 @@ pub(super) fn compile(
                 settings,
                 folder: Arc::clone(&folder),
                 build: registry.build,
+                provenance: Vec::new(),
             };
             let supplied = file.supplied.get(written.name);
             match supplied {
@@ -84,7 +85,10 @@ pub(super) fn compile(
     }
     let dag = connect(&source, &nodes, faults);
     let claims = Claims::of(file, &source, &nodes, assignments, faults);
-    let nodes = nodes.into_iter().collect::<Option<_>>()?;
+    let mut nodes: Vec<Node> = nodes.into_iter().collect::<Option<_>>()?;
+    for index in 0..nodes.len() {
+        nodes[index].params.provenance = provenance(&nodes, &nodes[index]);
+    }
     Some(Graph {
         nodes,
         dag,
@@ -92,6 +96,21 @@ pub(super) fn compile(
         claims,
         indices: OnceLock::new(),
     })
+}
+
+fn provenance(nodes: &[Node], node: &Node) -> Vec<Provenance> {
+    let node_type = node.node_type();
+    let ports = node_type.inputs.iter().zip(&node.inputs);
+    let traced = ports.filter(|(port, _)| Some(&port.name) == node_type.traced_input.as_ref());
+    let of_link = |link: &Link| {
+        let source = first_maker(nodes, link.node);
+        let lock_param = source.node_type().lock_param();
+        Provenance {
+            is_lockable: lock_param.is_some(),
+            lock: lock_param.and_then(|param| Some(source.params.text(param).ok()?.to_owned())),
+        }
+    };
+    traced.flat_map(|(_, links)| links).map(of_link).collect()
 }
 
 fn find_type<'a>(node: &WrittenNode, registry: &'a Registry, faults: &mut Faults) -> Option<&'a Arc<NodeType>> {

@@ -133,6 +133,12 @@ impl Graph {
             .collect()
     }
 
+    /// The node that first made what `node` gives, before any that only edited it.
+    pub fn first_maker<'a>(&'a self, node: &'a str) -> &'a str {
+        self.find(node)
+            .map_or(node, |index| &first_maker(&self.nodes, index).name)
+    }
+
     /// What a node is made from, for its lock to keep.
     pub fn origin(&self, node: &str) -> Result<Origin> {
         Ok(Tracer::new(self).origin(&self.nodes[self.index(node)?]))
@@ -193,6 +199,16 @@ impl Graph {
             .neighbors_directed(NodeIndex::new(node), Direction::Outgoing)
             .map(NodeIndex::index)
     }
+}
+
+/// The node behind all those that only edit what it gave. A cycle is cut short.
+fn first_maker(nodes: &[Node], index: usize) -> &Node {
+    let edited = |node: &&Node| {
+        let link = node.inputs.first()?.first().filter(|_| node.node_type().edits())?;
+        Some(&nodes[link.node])
+    };
+    let chain = std::iter::successors(Some(&nodes[index]), edited);
+    chain.take(nodes.len()).last().unwrap_or(&nodes[index])
 }
 
 fn folder_of(path: &Path) -> &Path {

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
-use super::{Graph, Link, Node};
+use super::{Graph, Link, Node, first_maker};
 use crate::digest::Digest;
 use crate::{Kind, Setting, read_input};
 
@@ -63,8 +63,11 @@ impl<'a> Tracer<'a> {
     /// leave `node` as good as it was.
     fn is_bridged(&self, node: &Node, key: &str) -> bool {
         let takes_node = |source: &Link| {
-            let mut links = self.graph.nodes[source.node].written_links().iter().flatten();
-            links.any(|link| self.graph.nodes[link.node].name == node.name)
+            let mut links = first_maker(&self.graph.nodes, source.node)
+                .written_links()
+                .iter()
+                .flatten();
+            links.any(|link| first_maker(&self.graph.nodes, link.node).name == node.name)
         };
         let mut inputs = node.node_type().inputs.iter().zip(node.written_links());
         inputs.any(|(port, links)| port.name == key && links.iter().any(takes_node))

@@ -17,6 +17,7 @@ impl From<&Setting> for Value {
             &Setting::Number(number) => number.into(),
             Setting::Text(text) => text.into(),
             Setting::Vector(vector) => vector.iter().copied().collect(),
+            Setting::Texts(texts) => texts.iter().collect(),
             Setting::Points(points) => points
                 .iter()
                 .map(|point| point.iter().copied().collect::<Value>())
@@ -46,6 +47,7 @@ pub(super) fn read(param: &Param, written: &Written, folder: &Path) -> Result<Se
         Kind::Vector if param.or_number => value(written).and_then(|value| {
             structured(&Kind::Vector, &value).or_else(|| Some(Setting::Vector([value.as_number()?; 3])))
         }),
+        Kind::Texts => texts(written).map(Setting::Texts),
         kind => value(written).and_then(|value| structured(kind, &value)),
     };
     let setting = setting.ok_or_else(|| format!("must be {}, not {}", expected(&param.kind), describe(written)))?;
@@ -61,6 +63,20 @@ pub(super) fn text<'a>(written: &'a Written) -> Option<Cow<'a, str>> {
             Some(Literal::Text(quoted)) => quoted.into(),
             _ => text.into(),
         }),
+    }
+}
+
+/// One text is a list of one.
+fn texts(written: &Written) -> Option<Vec<String>> {
+    match (value(written).as_deref(), written) {
+        (Some(Literal::List(items)), _) => items.iter().map(|(item, _)| Some(item.as_text()?.into())).collect(),
+        (Some(Literal::Text(text)), _) => Some(vec![text.clone()]),
+        // A shell strips the quotes from `["a","b"]`.
+        (_, Written::Bare(text)) => {
+            let items = text.trim().trim_matches(['[', ']']).split(',');
+            Some(items.map(|item| item.trim().into()).collect())
+        }
+        _ => None,
     }
 }
 
@@ -129,6 +145,7 @@ fn expected(kind: &Kind) -> String {
         Kind::Choice(choices) => format!("one of {choices:?}"),
         Kind::InputFile | Kind::OutputFile => "a file's path in quotes".into(),
         Kind::Vector => "three numbers, [x, y, z]".into(),
+        Kind::Texts => "a list of texts in quotes, like [\"a\", \"b\"]".into(),
         Kind::Points => "a list of points of two or three numbers, like [[0, 0], [1, 2]]".into(),
     }
 }

@@ -61,6 +61,11 @@ impl Deref for Context<'_> {
 }
 
 impl Context<'_> {
+    /// The node's name. It is no part of the cache key.
+    pub fn name(&self) -> &str {
+        self.name
+    }
+
     /// The value of a required input.
     pub fn input<T: Any + Send + Sync>(&self, name: &str) -> Result<Arc<T>> {
         self.optional_input(name)?

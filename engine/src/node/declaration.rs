@@ -135,6 +135,7 @@ pub struct NodeType {
     pub(crate) output_folder: Option<String>,
     pub(crate) side_files: Option<fn(&Params) -> Vec<PathBuf>>,
     pub(crate) is_own_output: fn(&[u8]) -> bool,
+    pub(crate) traced_input: Option<String>,
 }
 
 impl NodeType {
@@ -157,6 +158,7 @@ impl NodeType {
             output_folder: None,
             side_files: None,
             is_own_output: |_| false,
+            traced_input: None,
         }
     }
 
@@ -291,6 +293,23 @@ impl NodeType {
             lock,
             ..self.param(param.optional())
         }
+    }
+
+    /// Tells the node where each link of this input comes from, in [`Params::provenance`], and adds that to its cache
+    /// key. A link is followed back through every node whose first input is one value of the type that it gives.
+    pub fn traces(self, input: &str) -> Self {
+        Self {
+            traced_input: Some(input.into()),
+            ..self
+        }
+    }
+
+    /// Whether it gives an edited copy of its first input.
+    pub(crate) fn edits(&self) -> bool {
+        let ends = self.inputs.first().zip(self.outputs.first());
+        ends.is_some_and(|(input, output)| {
+            input.arity == Arity::Required && input.value_type.name == output.value_type.name
+        })
     }
 
     /// The parameter that locks a node of this type, if there is one.

@@ -46,6 +46,7 @@ fn param_json(param: &Param) -> Value {
         Setting::Text(text) => json!(text),
         Setting::Vector(vector) => json!(vector),
         Setting::Points(points) => json!(points),
+        Setting::Texts(texts) => json!(texts),
     });
     json!({
         "type": param.kind.name(),

@@ -15,6 +15,6 @@ pub use declaration::{Arity, Effect, NodeType, Port};
 pub use input::read_input;
 pub use json::declarations_json;
 pub use param::{Kind, Param, Setting};
-pub use params::Params;
+pub use params::{Params, Provenance};
 pub use registry::Registry;
 pub use typed::{Choice, Field, InputFile, OutputFile, Parameters};

@@ -26,6 +26,8 @@ pub enum Kind {
     Vector,
     /// A list of points, each of two or three numbers.
     Points,
+    /// A list of texts.
+    Texts,
 }
 
 impl Kind {
@@ -41,6 +43,7 @@ impl Kind {
             Self::OutputFile => "output file",
             Self::Vector => "vector",
             Self::Points => "points",
+            Self::Texts => "texts",
         }
     }
 }
@@ -55,6 +58,7 @@ pub enum Setting {
     Text(String),
     Vector([f64; 3]),
     Points(Vec<Vec<f64>>),
+    Texts(Vec<String>),
 }
 
 macro_rules! setting_from {
@@ -85,6 +89,7 @@ impl fmt::Display for Setting {
             Self::Text(text) => write!(formatter, "{text:?}"),
             Self::Vector(vector) => write!(formatter, "{vector:?}"),
             Self::Points(points) => write!(formatter, "{points:?}"),
+            Self::Texts(texts) => write!(formatter, "{texts:?}"),
         }
     }
 }
@@ -254,7 +259,9 @@ impl Param {
     /// Whether `setting` is allowed. The error completes the sentence "`name` ...".
     pub(crate) fn admit(&self, setting: &Setting) -> Result<(), String> {
         match (&self.kind, setting) {
-            (Kind::Flag, Setting::Flag(_)) | (Kind::Text, Setting::Text(_)) => Ok(()),
+            (Kind::Flag, Setting::Flag(_)) | (Kind::Text, Setting::Text(_)) | (Kind::Texts, Setting::Texts(_)) => {
+                Ok(())
+            }
             (Kind::Integer, &Setting::Integer(integer)) => self.admit_number(integer as f64),
             (Kind::Number, &Setting::Number(number)) => self.admit_number(number),
             (Kind::Vector, Setting::Vector(vector)) => vector.iter().try_for_each(|&it| self.admit_number(it)),

@@ -17,6 +17,16 @@ pub struct Params {
     pub(crate) folder: Arc<Path>,
     /// See [`crate::Registry::of_build`].
     pub(crate) build: u64,
+    pub(crate) provenance: Vec<Provenance>,
+}
+
+/// The node that first made a linked value, before any that only edited it. See [`NodeType::traces`].
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Provenance {
+    /// Whether that node can be locked.
+    pub is_lockable: bool,
+    /// Its lock file, for [`crate::Context::read`].
+    pub lock: Option<String>,
 }
 
 macro_rules! getter {
@@ -77,6 +87,11 @@ impl Params {
         let mut name = Vec::new();
         encoding::append(&mut name, &(self.build, &self.node_type.name, key))?;
         cache.intermediate(Digest::of(&name), compute)
+    }
+
+    /// One for each link of the input that the node's type [traces](NodeType::traces).
+    pub fn provenance(&self) -> &[Provenance] {
+        &self.provenance
     }
 
     /// The node's type.

@@ -134,6 +134,7 @@ fields! {
     OutputFile: OutputFile, Setting::Text(path) => Self(path.into());
     [f64; 3]: Vector, &Setting::Vector(vector) => vector;
     Vec<Vec<f64>>: Points, Setting::Points(points) => points.clone();
+    Vec<String>: Texts, Setting::Texts(texts) => texts.clone();
 }
 
 /// The type of a field of [`parameters!`] that chooses among values of `T`: that is `T`, or `Option<T>`.

@@ -1,7 +1,7 @@
 """What lives only while the extension is enabled: the engine, open graphs and the running task."""
 
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
+from typing import Any
 
 import bpy
 from bpy.types import Timer
@@ -9,9 +9,6 @@ from bpy.types import Timer
 from .engine import kg
 from .online import Request
 from .steps import Steps
-
-if TYPE_CHECKING:
-    from .pose.posing import Posing
 
 
 @dataclass
@@ -60,7 +57,8 @@ class State:
     plugin_errors: dict[str, str] = field(default_factory=dict)
     graphs: dict[str, OpenGraph] = field(default_factory=dict)
     task: Task | None = None
-    posing: "Posing | None" = None
+    # `pose.posing` keeps its `Posing` here, to be dropped with the rest.
+    posing: Any = None
     copied_pose: str = ""
 
 

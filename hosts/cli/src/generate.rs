@@ -3,7 +3,7 @@
 use std::path::{Component, Path, PathBuf};
 
 use kinegraph_engine::{Error, GraphFile, Invalid, Registry, Result, real_path};
-use toml_edit::Value;
+use kinegraph_shot::{Beat, Shot, Source};
 
 use crate::plugins::PluginPaths;
 use crate::run::{AllowedWrites, Assignments, execute};
@@ -80,28 +80,20 @@ fn build(arguments: &Arguments, registry: &Registry) -> Result<GraphFile> {
     let mut file = arguments.writes.grant(GraphFile::new(graph_path));
     file.allow_write(&arguments.output);
     file.allow_write(arguments.output.with_file_name(""));
-    let beats = add_beats(&mut file, arguments, &folder)?;
-    file.add_node("shot", "Stitch", [("clips", beats.iter().collect())])?;
-    let character = arguments
-        .character
-        .as_deref()
-        .map(|path| seen_from(&folder, path))
-        .transpose()?;
-    file.add_node("character", "Character", character.map(|path| ("path", path.into())))?;
-    file.add_node(
-        "retargeted",
-        "Retarget",
-        [("clip", "shot".into()), ("character", "character".into())],
-    )?;
-    file.add_node("planted", "Contact", [("clip", "retargeted".into())])?;
+    let character = arguments.character.as_deref().map(|path| seen_from(&folder, path));
+    let mut shot = Shot {
+        beats: beats(arguments, &folder)?,
+        character: Some(character.transpose()?.map_or(Source::Builtin, Source::Path)),
+        ..Shot::default()
+    };
+    shot.write(&mut file, registry)?;
     let writer = writer_of(&arguments.output, registry)?;
     let output = seen_from(&folder, &arguments.output)?;
-    file.add_node("out", writer, [("clip", "planted".into()), ("path", output.into())])?;
+    file.add_node("out", writer, [("clip", shot.result.into()), ("path", output.into())])?;
     Ok(file)
 }
 
-/// Gives the names of the Diffuse nodes.
-fn add_beats(file: &mut GraphFile, arguments: &Arguments, folder: &Path) -> Result<Vec<String>> {
+fn beats(arguments: &Arguments, folder: &Path) -> Result<Vec<Beat>> {
     let model = match &arguments.model {
         // The dot keeps a folder from being taken for a model's name.
         Some(model) if model != "builtin" && Path::new(model).is_dir() => Some(
@@ -112,29 +104,15 @@ fn add_beats(file: &mut GraphFile, arguments: &Arguments, folder: &Path) -> Resu
         ),
         model => model.clone(),
     };
-    let mut beats: Vec<String> = Vec::new();
-    for (text, index) in arguments.prompts.iter().zip(0..) {
-        let beat = format!("beat{}", index + 1);
-        let prompt = format!("prompt{}", index + 1);
-        file.add_node(
-            &prompt,
-            "Prompt",
-            [("text", text.into()), ("seconds", arguments.seconds.into())],
-        )?;
-        let fields = [
-            ("prompt", Some(prompt.into())),
-            ("after", beats.last().map(Value::from)),
-            ("seed", Some(arguments.seed.saturating_add(index).into())),
-            ("model", model.as_ref().map(Value::from)),
-        ];
-        file.add_node(
-            &beat,
-            "Diffuse",
-            fields.into_iter().filter_map(|(key, value)| Some((key, value?))),
-        )?;
-        beats.push(beat);
-    }
-    Ok(beats)
+    let beat = |(text, index): (&String, i64)| Beat {
+        text: text.clone(),
+        seconds: arguments.seconds,
+        seed: Some(arguments.seed.saturating_add(index)),
+        model: model.clone(),
+        prompt_id: Some(format!("prompt{}", index + 1)),
+        ..Beat::default()
+    };
+    Ok(arguments.prompts.iter().zip(0..).map(beat).collect())
 }
 
 fn writer_of(output: &Path, registry: &Registry) -> Result<&'static str> {

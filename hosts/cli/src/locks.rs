@@ -124,7 +124,7 @@ pub fn reroll(arguments: &Arguments) -> Result<Exit> {
     }
     let arrival = rerolled
         .follower
-        .map(|next| format!(", and ends where the locked `{next}` starts"));
+        .map(|next| format!(", and the shot leads into the locked `{next}`"));
     Ok(console::print(&format!(
         "`{node}` now has seed {}{}; run the graph to see it\n",
         rerolled.seed,

@@ -165,6 +165,7 @@ fn kind_schema(param: &Param) -> Value {
         }
         Kind::Vector => numbers(3),
         Kind::Points => json!({ "type": "array", "items": numbers(2) }),
+        Kind::Texts => json!({ "type": ["array", "string"], "items": { "type": "string" } }),
     }
 }
 

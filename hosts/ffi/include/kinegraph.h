@@ -136,8 +136,20 @@ KgStatus kg_graph_poll(KgGraph graph, const char **json);
 KgStatus kg_graph_lock(KgGraph graph, const char *node, bool generate);
 /* The lock file stays. */
 KgStatus kg_graph_unlock(KgGraph graph, const char *node);
-/* Gives the node a seed that no other has. */
+/* Gives the node a seed that no other has. The beat before the next locked one is linked to it with `before`. */
 KgStatus kg_graph_reroll(KgGraph graph, const char *node, int64_t *seed);
+
+/* ---- Shots: a graph as a list of beats ---- */
+
+/* The shot around the Stitch named "shot", or else the first. It works on an invalid graph. The keys are the fields of
+ * Python's Shot and Beat (docs/python.md). A character, a clip or a prop is {"node": NAME}, and a guide is {"path":
+ * {...}}, {"reach": {...}}, {"pose": {...}} or {"node": NAME}. */
+KgStatus kg_shot_read(KgGraph graph, const char **json);
+/* Edits the graph, only where it differs, until it holds `shot`; whole or not at all. Keys may be left out. A character,
+ * a clip or a prop may also be {"path": FILE} or {"value": HANDLE}. `json` is the shot with its names and seeds. */
+KgStatus kg_shot_write(KgGraph graph, const char *shot, const char **json);
+/* As kg_graph_unlock, but first removes each `before` that would make two beats from each other. */
+KgStatus kg_shot_unlock(KgGraph graph, const char *beat);
 
 /* ---- Jobs: evaluations in the background ---- */
 

@@ -14,7 +14,7 @@ from .graph import Graph
 
 FORMAT = 1
 
-_MOST_BYTES = 16 << 20
+_MAX_BYTES = 16 << 20
 
 # Between automatically placed nodes.
 _COLUMN, _ROW = 260.0, 280.0
@@ -75,7 +75,7 @@ def _saved(path: Path) -> dict[str, Place] | None:
     try:
         if not path.is_file():
             return {}
-        if path.stat().st_size > _MOST_BYTES:
+        if path.stat().st_size > _MAX_BYTES:
             return None
         found = json.loads(path.read_bytes())
         if found["format"] > FORMAT:

@@ -20,7 +20,7 @@ _KINDS: dict[str, Kind] = {
     "vector": "vector",
     "points": "vector",
 }
-_MOST_INT = 2**31 - 1
+_MAX_INT = 2**31 - 1
 
 
 def declared(parameter: Parameter, label: str = "") -> Field:
@@ -32,9 +32,7 @@ def declared(parameter: Parameter, label: str = "") -> Field:
         default = choices[0]
     least, most = parameter.minimum, parameter.maximum
     if kind == "int":
-        least, most = (
-            None if limit is None else int(max(-_MOST_INT, min(limit, _MOST_INT))) for limit in (least, most)
-        )
+        least, most = (None if limit is None else int(max(-_MAX_INT, min(limit, _MAX_INT))) for limit in (least, most))
     label += f" ({parameter.unit})" if parameter.unit else ""
     return Field(
         parameter.name, label, kind, default, parameter.help, least, most, choices, (), parameter.type == "points"

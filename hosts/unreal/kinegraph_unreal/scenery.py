@@ -7,7 +7,7 @@ from .body import Body
 from .records import Refused, Transform, Vector
 from .shot_file import ShotFile, plain_name
 
-MOST_TRIANGLES = 100_000
+MAX_TRIANGLES = 100_000
 _PATH_SPACING_CM = 25.0
 
 
@@ -76,10 +76,10 @@ class Scenery:
         points: list[Vector] = []
         triangles: list[list[int]] = []
         for mesh, placement in editor.static_meshes(actor):
-            geometry = editor.read_triangles(mesh, MOST_TRIANGLES - len(triangles))
+            geometry = editor.read_triangles(mesh, MAX_TRIANGLES - len(triangles))
             if geometry is None:
                 raise Refused(
-                    f"{editor.label_of(actor)} has no triangles, or over {MOST_TRIANGLES:,}. "
+                    f"{editor.label_of(actor)} has no triangles, or over {MAX_TRIANGLES:,}. "
                     "Use a simple shape in its place."
                 )
             # The change of handedness turns Unreal's winding into ours. A mirroring scale undoes that.

@@ -84,5 +84,5 @@ def test_actors_that_cannot_serve_are_named(studio, monkeypatch):
     light, rock = add_actor("Light"), box("Rock", (10, 10, 10), at(0, 300, 0))
     assert "Light has no static mesh" in studio.do("Generate...", {"Beats": [beat("wave")], "Props": [light]})
     assert "Light has no spline" in studio.do("Generate...", {"Beats": [beat("wave", Path=light)], "Props": []})
-    monkeypatch.setattr(scenery, "MOST_TRIANGLES", 11)
+    monkeypatch.setattr(scenery, "MAX_TRIANGLES", 11)
     assert "Rock has no triangles, or over 11" in studio.do("Generate...", {"Beats": [{"Path": None}], "Props": [rock]})

@@ -14,7 +14,7 @@ use super::{EASING_FRAMES, Root, Route, bearing, level};
 /// A turn of one radian takes as long as this many metres, so that the body slows for a corner.
 const METRES_A_RADIAN: f32 = 0.3;
 const STATIONS_A_METRE: f32 = 25.0;
-const MOST_STATIONS: usize = 20_000;
+const MAX_STATIONS: usize = 20_000;
 /// How long a beat that starts beside its path, or facing away, takes to join it.
 const JOINING_FRAMES: f32 = 20.0;
 
@@ -165,7 +165,7 @@ struct Stations {
 
 impl Stations {
     fn new(curve: &Curve) -> Self {
-        let count = ((curve.length() * STATIONS_A_METRE) as usize).clamp(2, MOST_STATIONS);
+        let count = ((curve.length() * STATIONS_A_METRE) as usize).clamp(2, MAX_STATIONS);
         let step = curve.length() / count as f32;
         let distances: Vec<f32> = (0..=count).map(|station| station as f32 * step).collect();
         let mut efforts = vec![0.0];

@@ -19,8 +19,8 @@ use crate::director::{
 };
 use crate::{Monitor, Result, npy};
 
-fn run_and_leap() -> Option<Vec<Frame>> {
-    Some(Case::open("encode")?.rows("expected_raw_features"))
+fn run_and_leap() -> Vec<Frame> {
+    Case::open("encode").rows("expected_raw_features")
 }
 
 /// What Kimodo would have been told of its last sample.
@@ -91,10 +91,9 @@ fn keys(run: &Clip, kind: Kind) -> Vec<Key> {
 }
 
 #[test]
+#[cfg_attr(not(shared), ignore = "needs ../shared")]
 fn a_path_pins_the_root_on_every_frame_from_its_start_to_its_end() {
-    let Some(draft) = run_and_leap().map(|raw| features::decode_clip(&raw)) else {
-        return;
-    };
+    let draft = features::decode_clip(&run_and_leap());
     let path = Path::new(
         vec![
             Vec3::new(20.0, 0.0, 0.0),
@@ -115,10 +114,9 @@ fn a_path_pins_the_root_on_every_frame_from_its_start_to_its_end() {
 }
 
 #[test]
+#[cfg_attr(not(shared), ignore = "needs ../shared")]
 fn a_far_reach_becomes_whole_poses_with_the_palm_on_it() {
-    let Some(draft) = run_and_leap().map(|raw| features::decode_clip(&raw[..60])) else {
-        return;
-    };
+    let draft = features::decode_clip(&run_and_leap()[..60]);
     let part = Part::Hand(Side::Right);
     let target = draft.pose(20)[0].translation.with_y(1.1) + Vec3::new(-1.5, 0.0, 0.5);
     let mut keys = keys(&draft, Kind::Reach(Reach::new(part, target, 0.6, 0.7)));
@@ -136,10 +134,9 @@ fn a_far_reach_becomes_whole_poses_with_the_palm_on_it() {
 }
 
 #[test]
+#[cfg_attr(not(shared), ignore = "needs ../shared")]
 fn a_pose_of_another_rig_becomes_a_full_body_key_where_the_draft_stands() {
-    let Some(draft) = run_and_leap().map(|raw| features::decode_clip(&raw)) else {
-        return;
-    };
+    let draft = features::decode_clip(&run_and_leap());
     let pose = take_pose(&retarget(&draft, &mannequin()).unwrap(), 0.0, 4.9).unwrap();
     let [
         Key {
@@ -163,8 +160,9 @@ fn a_pose_of_another_rig_becomes_a_full_body_key_where_the_draft_stands() {
 }
 
 #[test]
+#[cfg_attr(not(shared), ignore = "needs ../shared")]
 fn a_neighbour_on_another_rig_rate_and_floor_gives_its_own_frames() {
-    let Some(raw) = run_and_leap() else { return };
+    let raw = run_and_leap();
     let mut other = resample(&retarget(&features::decode_clip(&raw), &mannequin()).unwrap(), 60.0);
     other.poses_mut().for_each(|pose| pose[0].translation.y += 0.5);
     let request = Request {
@@ -197,10 +195,9 @@ fn a_neighbour_on_another_rig_rate_and_floor_gives_its_own_frames() {
 }
 
 #[test]
+#[cfg_attr(not(shared), ignore = "needs ../shared")]
 fn a_constraints_file_reaches_the_sampler_as_it_is_written() {
-    let Some(case) = Case::open("ddim_constrained") else {
-        return;
-    };
+    let case = Case::open("ddim_constrained");
     let guides = read_constraints(&std::fs::read_to_string(shared("fixtures/constraints_all.json")).unwrap()).unwrap();
     let text = case.values("text");
     let noise = NoiseFile::read("noise".into(), &npy::write(&[24, 369], &case.values("noise"))).unwrap();

@@ -29,14 +29,6 @@ fn shared(relative: &str) -> PathBuf {
         .join(relative)
 }
 
-fn has_fixtures() -> bool {
-    let is_there = shared("fixtures").is_dir();
-    if !is_there {
-        skip("KINEGRAPH_REQUIRE_SHARED", "the folder ../shared");
-    }
-    is_there
-}
-
 fn backends() -> Vec<Backend> {
     if Backend::best() == Backend::Rten {
         skip("KINEGRAPH_REQUIRE_TOOLS", "ONNX Runtime");
@@ -80,11 +72,11 @@ struct Case {
 }
 
 impl Case {
-    fn open(name: &'static str) -> Option<Self> {
-        has_fixtures().then(|| Self {
+    fn open(name: &'static str) -> Self {
+        Self {
             name,
             bytes: fs::read(shared(&format!("fixtures/{name}.safetensors"))).unwrap(),
-        })
+        }
     }
 
     fn values(&self, tensor: &str) -> Vec<f32> {

@@ -33,8 +33,9 @@ fn denoise(model: &Model, pass: Pass, noisy: &[Frame], timestep: f32, heading: f
 }
 
 #[test]
+#[cfg_attr(not(shared), ignore = "needs ../shared")]
 fn local_root() {
-    let Some(case) = Case::open("local_root") else { return };
+    let case = Case::open("local_root");
     case.check(
         "expected",
         flat(&models("tiny-a")[0].local_roots(&case.rows("root"))),
@@ -43,9 +44,10 @@ fn local_root() {
 }
 
 #[test]
+#[cfg_attr(not(shared), ignore = "needs ../shared")]
 fn one_pass() {
     for name in ["denoiser_plain", "denoiser_constrained"] {
-        let Some(case) = Case::open(name) else { return };
+        let case = Case::open(name);
         let text = case.values("text");
         let observed = (name == "denoiser_constrained").then(|| case.observed());
         for model in models("tiny-a") {
@@ -67,10 +69,9 @@ fn one_pass() {
 
 /// Only clips of one length share a batch here, so each is run alone.
 #[test]
+#[cfg_attr(not(shared), ignore = "needs ../shared")]
 fn clips_of_unequal_length() {
-    let Some(case) = Case::open("denoiser_padded") else {
-        return;
-    };
+    let case = Case::open("denoiser_padded");
     let noisy = case.rows::<FEATURES>("x");
     let expected = case.rows::<FEATURES>("expected");
     for model in models("tiny-a") {
@@ -93,8 +94,9 @@ fn clips_of_unequal_length() {
 }
 
 #[test]
+#[cfg_attr(not(shared), ignore = "needs ../shared")]
 fn guidance_of_each_type() {
-    let Some(case) = Case::open("cfg") else { return };
+    let case = Case::open("cfg");
     let text = case.values("text");
     let observed = case.observed();
     let nothing = vec![Observed::NOTHING; 24];
@@ -151,9 +153,10 @@ pub(super) fn trace(model: &Model, case: &Case, pass: Pass) -> Vec<Vec<Frame>> {
 }
 
 #[test]
+#[cfg_attr(not(shared), ignore = "needs ../shared")]
 fn whole_samples() {
     for name in ["ddim_text", "ddim_constrained", "ddim_no_text"] {
-        let Some(case) = Case::open(name) else { return };
+        let case = Case::open(name);
         let text = case.values("text");
         let observed = (name != "ddim_text").then(|| case.observed());
         for model in models("tiny-a") {
@@ -183,8 +186,9 @@ fn whole_samples() {
 }
 
 #[test]
+#[cfg_attr(not(shared), ignore = "needs ../shared")]
 fn a_transition() {
-    let Some(case) = Case::open("transition") else { return };
+    let case = Case::open("transition");
     assert_eq!(
         (case.values("frames"), case.number("transition_frames")),
         (vec![20.0, 16.0], OVERLAP as f32)
@@ -218,10 +222,9 @@ fn a_transition() {
 
 /// Eight bits round each operand by about 1% of its spread, and a wrong scale or zero would be off by far more.
 #[test]
+#[cfg_attr(not(shared), ignore = "needs ../shared")]
 fn an_int8_pass_is_near_the_reference_without_being_it() {
-    let Some(case) = Case::open("denoiser_plain") else {
-        return;
-    };
+    let case = Case::open("denoiser_plain");
     let text = case.values("text");
     let noisy = case.rows("x");
     let expected = case.values("expected");

@@ -63,8 +63,9 @@ pub(super) fn check_motion(case: &Case, raw: &[Frame], allowed: f32) {
 }
 
 #[test]
+#[cfg_attr(not(shared), ignore = "needs ../shared")]
 fn smooth_roots() {
-    let Some(case) = Case::open("smooth_root") else { return };
+    let case = Case::open("smooth_root");
     for frames in [5, 16, 33, 64, 150, 300] {
         let hips: Vec<Vec3> = case
             .rows(&format!("root_{frames}"))
@@ -81,8 +82,9 @@ fn smooth_roots() {
 }
 
 #[test]
+#[cfg_attr(not(shared), ignore = "needs ../shared")]
 fn encoding() {
-    let Some(case) = Case::open("encode") else { return };
+    let case = Case::open("encode");
     let rotation = |rows: &[f32; 9]| Quat::from_mat3(&Mat3::from_cols_array(rows).transpose()).normalize();
     let rotations: Vec<Quat> = case.rows("local_rot_mats").iter().map(rotation).collect();
     let frames = case.rows("root_positions").into_iter().zip(rotations.chunks(JOINTS));
@@ -99,8 +101,9 @@ fn encoding() {
 }
 
 #[test]
+#[cfg_attr(not(shared), ignore = "needs ../shared")]
 fn decoding() {
-    let Some(case) = Case::open("decode") else { return };
+    let case = Case::open("decode");
     let statistics = checkpoint("tiny-a").statistics;
     let raw: Vec<Frame> = case
         .rows("features")
@@ -138,8 +141,9 @@ fn decoding() {
 
 /// The sampler only ever moves features. For the turn, the layout of the columns is what is checked.
 #[test]
+#[cfg_attr(not(shared), ignore = "needs ../shared")]
 fn moving_and_turning() {
-    let Some(case) = Case::open("transform") else { return };
+    let case = Case::open("transform");
     let mut moved = case.rows::<FEATURES>("raw_features");
     let mut turned = case.rows::<FEATURES>("raw_features");
     moved
@@ -170,8 +174,9 @@ fn moving_and_turning() {
 }
 
 #[test]
+#[cfg_attr(not(shared), ignore = "needs ../shared")]
 fn schedules() {
-    let Some(case) = Case::open("schedule") else { return };
+    let case = Case::open("schedule");
     let shares = signal_shares(1000);
     case.check(
         "expected_alpha_bar_base",
@@ -198,10 +203,9 @@ pub(super) fn observe_file(relative: &str, frames: usize) -> Vec<Observed> {
 }
 
 #[test]
+#[cfg_attr(not(shared), ignore = "needs ../shared")]
 fn constraints_of_every_type() {
-    let Some(case) = Case::open("constraints_all") else {
-        return;
-    };
+    let case = Case::open("constraints_all");
     let observed = observe_file("fixtures/constraints_all.json", 24);
     let mask: Vec<f32> = observed.iter().flat_map(|row| row.mask).collect();
     case.check("expected_mask", mask.clone(), 0.0);
@@ -233,10 +237,9 @@ fn constraints_of_every_type() {
 }
 
 #[test]
+#[cfg_attr(not(shared), ignore = "needs ../shared")]
 fn constraints_of_the_examples() {
-    let Some(case) = Case::open("constraints_examples") else {
-        return;
-    };
+    let case = Case::open("constraints_examples");
     for example in [
         "03_full_body_keyframes",
         "04_ee_constraint",

@@ -4,18 +4,17 @@ use super::super::denoiser::Pass;
 use super::super::{EncoderSource, Precision, TextEncoder, embedding_file_name, features, sanitise};
 use super::network::trace;
 use super::representation::{positions, world};
-use super::{Case, backends, flat, has_fixtures, json, load, shared};
+use super::{Case, backends, flat, json, load, shared};
 
 fn encoder() -> TextEncoder {
     EncoderSource::Folder(shared("fixtures/tiny-text")).open().unwrap()
 }
 
 #[test]
+#[cfg_attr(not(shared), ignore = "needs ../shared")]
 fn sanitising() {
-    if has_fixtures() {
-        for case in json("sanitize.json").as_array().unwrap() {
-            assert_eq!(sanitise(case["input"].as_str().unwrap()), case["expected"]);
-        }
+    for case in json("sanitize.json").as_array().unwrap() {
+        assert_eq!(sanitise(case["input"].as_str().unwrap()), case["expected"]);
     }
 }
 
@@ -30,8 +29,9 @@ fn names_of_saved_embeddings() {
 }
 
 #[test]
+#[cfg_attr(not(shared), ignore = "needs ../shared")]
 fn embeddings() {
-    let Some(case) = Case::open("text_encoder") else { return };
+    let case = Case::open("text_encoder");
     let encoder = encoder();
     let mut prompts = Vec::new();
     for (index, expected) in json("text_encoder.json").as_array().unwrap().iter().enumerate() {
@@ -61,8 +61,9 @@ fn embeddings() {
 }
 
 #[test]
+#[cfg_attr(not(shared), ignore = "needs ../shared")]
 fn end_to_end() {
-    let Some(case) = Case::open("end_to_end") else { return };
+    let case = Case::open("end_to_end");
     let encoder = encoder();
     let text = sanitise(json("text_encoder.json")[1]["prompt"].as_str().unwrap());
     for backend in backends() {

@@ -20,7 +20,7 @@ use crate::{Backend, Error, Monitor, Result};
 
 const HEADER: &str = "<|start_header_id|>user<|end_header_id|>\n\n";
 const END: &str = "<|eot_id|>";
-const MOST_TOKENS: usize = 400;
+const MAX_TOKENS: usize = 400;
 const EMBEDDINGS: &str = "model.embed_tokens.weight";
 const FINAL_NORM: &str = "model.norm.weight";
 
@@ -66,8 +66,8 @@ impl TextEncoder {
             .encode(format!("{HEADER}{sanitised}{END}"), true)
             .map_err(Error::inference)?;
         let count = tokens.len().saturating_sub(self.header_tokens + 1);
-        if count > MOST_TOKENS {
-            let why = format!("the prompt has {count} tokens, and the limit is {MOST_TOKENS}");
+        if count > MAX_TOKENS {
+            let why = format!("the prompt has {count} tokens, and the limit is {MAX_TOKENS}");
             return Err(Error::Prompt(format!("{why}. Describe one or two actions")));
         }
         Ok(Tokens(tokens.get_ids().into()))

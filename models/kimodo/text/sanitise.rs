@@ -2,7 +2,7 @@
 
 use sha2::{Digest, Sha256};
 
-use crate::runtime::download::hexadecimal;
+use crate::hub::hexadecimal;
 
 /// Capitalised sentences that end in a mark. An empty result means no text at all.
 pub fn sanitise(prompt: &str) -> String {

@@ -1,4 +1,7 @@
-//! Large models from Hugging Face: downloaded once, with consent, and then used offline.
+//! Models from Hugging Face: downloaded once, the large ones with consent, and then used offline.
+//!
+//! The transfer is ours and not `hf-hub`'s, because it must stop at the size that was agreed to, and check a file
+//! before it gets its name.
 
 mod request;
 pub(crate) mod settings;
@@ -11,8 +14,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 
-pub use crate::runtime::download::forbid_downloads;
-use crate::runtime::download::why_forbidden;
+pub(crate) use self::transfer::{hexadecimal, is_lfs_pointer};
 use crate::runtime::machine::size_text;
 use crate::{Error, Monitor, Result};
 
@@ -20,10 +22,22 @@ use crate::{Error, Monitor, Result};
 pub const CONSENT_NEEDED: &str = "a download needs your consent";
 
 /// How many times its stated size a repository may be. A copy at double precision is twice as large.
-const MOST_EXCESS: u64 = 3;
+const MAX_EXCESS: u64 = 3;
 
 static ACCEPTED: AtomicBool = AtomicBool::new(false);
 static ANNOUNCE: Mutex<fn(&Repository)> = Mutex::new(|_| {});
+
+static FORBIDDEN: Mutex<Option<String>> = Mutex::new(None);
+
+/// Keeps this process from starting any download, or with `None` lets it again. `reason` ends the error of a node that
+/// needs one, so it should say what to switch on.
+pub fn forbid_downloads(reason: Option<&str>) {
+    *FORBIDDEN.lock().unwrap_or_else(PoisonError::into_inner) = reason.map(Into::into);
+}
+
+pub(crate) fn why_forbidden() -> Option<String> {
+    FORBIDDEN.lock().unwrap_or_else(PoisonError::into_inner).clone()
+}
 
 /// Gives or withdraws this process's consent to downloads. `KINEGRAPH_ACCEPT_DOWNLOADS=1` also gives it.
 pub fn accept_downloads(accepted: bool) {
@@ -133,10 +147,11 @@ impl Repository {
             .filter_map(|file| fs::metadata(file).ok())
             .map(|file| file.len())
             .sum();
-        (self.bytes * MOST_EXCESS).saturating_sub(had)
+        (self.bytes * MAX_EXCESS).saturating_sub(had)
     }
 
-    fn download(&self, monitor: &dyn Monitor) -> Result<()> {
+    /// Fetches the files that its folder lacks. It asks for no consent.
+    pub(crate) fn download(&self, monitor: &dyn Monitor) -> Result<()> {
         let folder = self.folder()?;
         let _lock = lock(&folder, monitor)?;
         let mut revisions = self.revisions();

@@ -1,14 +1,16 @@
 //! Asks the hub for one file, following its redirects and noting what it says of the file.
 
-use std::time::Duration;
+use std::time::{Duration, SystemTime};
 
 use ureq::Body;
 use ureq::http::{Response, Uri};
+use ureq::tls::{RootCerts, TlsConfig};
 
 use super::settings::token;
-use crate::runtime::download::client;
 
-const MOST_REDIRECTS: usize = 8;
+/// How long a server may send nothing.
+const PATIENCE: Option<Duration> = Some(Duration::from_secs(12));
+const MAX_REDIRECTS: usize = 8;
 
 pub(super) struct Answer {
     pub response: Response<Body>,
@@ -20,19 +22,49 @@ pub(super) struct Answer {
     pub start: u64,
 }
 
-/// Asks for the bytes from `offset` on. The body breaks off after `patience`.
-pub(super) fn get(url: &str, offset: u64, patience: Duration) -> Result<Answer, String> {
-    let settings = client()
+impl Answer {
+    /// How long a server that limits requests says to wait.
+    pub fn wait(&self) -> Option<Duration> {
+        let header = |name: &str| self.response.headers().get(name)?.to_str().ok();
+        let retry_after = header("retry-after").and_then(|value| {
+            let until = || {
+                Some(
+                    httpdate::parse_http_date(value)
+                        .ok()?
+                        .duration_since(SystemTime::now())
+                        .unwrap_or_default(),
+                )
+            };
+            value.trim().parse().map(Duration::from_secs).ok().or_else(until)
+        });
+        // The hub's own header, such as `"resolvers";r=0;t=42`.
+        let reset = || {
+            header("ratelimit")?
+                .split(';')
+                .find_map(|it| it.trim().strip_prefix("t=")?.parse().ok())
+        };
+        retry_after.or_else(|| reset().map(Duration::from_secs))
+    }
+}
+
+/// Asks for the bytes from `offset` on.
+pub(super) fn get(url: &str, offset: u64) -> Result<Answer, String> {
+    let agent = ureq::Agent::config_builder()
+        // Studios often inspect TLS with a certificate that only the system trusts.
+        .tls_config(TlsConfig::builder().root_certs(RootCerts::PlatformVerifier).build())
+        .timeout_resolve(PATIENCE)
+        .timeout_connect(PATIENCE)
+        .timeout_per_read(PATIENCE)
         .max_redirects(0)
         .http_status_as_error(false)
-        .timeout_recv_body(Some(patience));
-    let agent = settings.build().new_agent();
+        .build()
+        .new_agent();
     let hub = origin(url)?;
     let token = token();
     let mut url = url.to_owned();
     let mut tag = None;
     let mut bytes = None;
-    for _ in 0..MOST_REDIRECTS {
+    for _ in 0..MAX_REDIRECTS {
         let mut request = agent.get(&url);
         let here = origin(&url)?;
         // Large files come from other hosts, which must never see the token.

@@ -3,22 +3,23 @@
 use std::fs::{self, File};
 use std::io::{self, ErrorKind, Read, Write};
 use std::path::{Path, PathBuf};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use sha1::Sha1;
 use sha2::{Digest, Sha256};
 
 use super::request::{Answer, get};
 use super::{Repository, settings};
-use crate::runtime::download::{hexadecimal, is_lfs_pointer};
 use crate::runtime::machine::{free_disk_bytes, size_text};
 use crate::{Error, Monitor, Result};
 
 /// Tries in a row that may bring nothing new.
-const MOST_FAILURES: u32 = 3;
-/// The client cannot tell a stalled body from a long one, so it is cut off this often, and resumed.
-const STRETCH: Duration = Duration::from_secs(60);
-const STRETCH_WITHOUT_RANGES: Duration = Duration::from_secs(6 * 3600);
+const MAX_FAILURES: u32 = 3;
+/// The most that is waited in all for a server that limits requests. The hub counts them over five minutes.
+const MAX_WAIT: Duration = Duration::from_secs(15 * 60);
+/// For one that does not say how long.
+const USUAL_WAIT: Duration = Duration::from_secs(5);
+const MIN_WAIT: Duration = Duration::from_secs(1);
 const BUFFER_BYTES: usize = 1 << 18;
 
 struct Transfer<'a> {
@@ -27,7 +28,6 @@ struct Transfer<'a> {
     partial: PathBuf,
     /// Holds the hub's tag for what is in `partial`.
     note: PathBuf,
-    stretch: Duration,
     most_bytes: u64,
     monitor: &'a dyn Monitor,
 }
@@ -35,6 +35,8 @@ struct Transfer<'a> {
 enum Attempt {
     Complete,
     NotFound,
+    /// Too many requests: try again after this long.
+    Limited(Duration),
     /// Worth another try.
     Broken(String),
 }
@@ -51,16 +53,16 @@ pub(super) fn fetch(
     fs::create_dir_all(folder).map_err(|error| cannot_write(folder, &error))?;
     let [partial, note] = ["partial", "tag"].map(|extension| destination.with_added_extension(extension));
     let most_bytes = repository.allowance();
-    let mut transfer = Transfer {
+    let transfer = Transfer {
         repository,
         file,
         partial,
         note,
-        stretch: STRETCH,
         most_bytes,
         monitor,
     };
     let mut failures = 0;
+    let mut waited = Duration::ZERO;
     let mut most = transfer.length();
     loop {
         let url = format!(
@@ -79,10 +81,21 @@ pub(super) fn fetch(
                     repository.id
                 )));
             }
+            Attempt::Limited(wait) if waited.saturating_add(wait) <= MAX_WAIT => {
+                waited += wait;
+                pause(wait, monitor)?;
+            }
+            Attempt::Limited(wait) => {
+                return Err(Error::Download(format!(
+                    "cannot download {url}: the server limits requests (429), and asks for a wait of {} s. Run again \
+                     later, or set HF_TOKEN for a higher limit",
+                    wait.as_secs()
+                )));
+            }
             Attempt::Broken(_) if transfer.length() > most => (failures, most) = (0, transfer.length()),
-            Attempt::Broken(_) if failures < MOST_FAILURES => {
+            Attempt::Broken(_) if failures < MAX_FAILURES => {
                 failures += 1;
-                std::thread::sleep(Duration::from_millis(100) * failures * failures);
+                pause(Duration::from_millis(100) * failures * failures, monitor)?;
             }
             Attempt::Broken(why) => {
                 return Err(Error::Download(format!(
@@ -97,6 +110,25 @@ pub(super) fn fetch(
     fs::rename(&transfer.partial, destination).map_err(|error| cannot_write(destination, &error))
 }
 
+fn pause(length: Duration, monitor: &dyn Monitor) -> Result<()> {
+    let start = Instant::now();
+    while start.elapsed() < length {
+        if monitor.is_cancelled() {
+            return Err(Error::Cancelled);
+        }
+        std::thread::sleep(Duration::from_millis(50));
+    }
+    Ok(())
+}
+
+pub(crate) fn is_lfs_pointer(content: &[u8]) -> bool {
+    content.starts_with(b"version https://git-lfs")
+}
+
+pub(crate) fn hexadecimal(bytes: &[u8]) -> String {
+    bytes.iter().map(|byte| format!("{byte:02x}")).collect()
+}
+
 impl Transfer<'_> {
     fn length(&self) -> u64 {
         fs::metadata(&self.partial).map_or(0, |file| file.len())
@@ -107,11 +139,11 @@ impl Transfer<'_> {
         fs::remove_file(&self.note).ok();
     }
 
-    fn attempt(&mut self, url: &str) -> Result<Attempt> {
+    fn attempt(&self, url: &str) -> Result<Attempt> {
         let kept = self.length();
-        let mut answer = match get(url, kept, self.stretch) {
+        let mut answer = match get(url, kept) {
             // Nothing lies past the end of a file that arrived whole, so its last byte is asked for again.
-            Ok(answer) if answer.response.status() == 416 && kept > 1 => get(url, kept - 1, self.stretch),
+            Ok(answer) if answer.response.status() == 416 && kept > 1 => get(url, kept - 1),
             other => other,
         };
         let answer = match &mut answer {
@@ -121,6 +153,7 @@ impl Transfer<'_> {
         match answer.response.status().as_u16() {
             200 | 206 | 416 => {}
             status @ (401 | 403) => return Err(self.refusal(status)),
+            429 => return Ok(Attempt::Limited(answer.wait().unwrap_or(USUAL_WAIT).max(MIN_WAIT))),
             404 => return Ok(Attempt::NotFound),
             status => return Ok(Attempt::Broken(format!("the server answered {status}"))),
         }
@@ -129,9 +162,6 @@ impl Transfer<'_> {
         if has_changed || answer.start > kept || answer.response.status() == 416 {
             self.discard();
             return Ok(Attempt::Broken("the file changed on the server".into()));
-        }
-        if kept > 0 && answer.start == 0 {
-            self.stretch = STRETCH_WITHOUT_RANGES;
         }
         self.check_room(answer.bytes.unwrap_or(0).saturating_sub(kept))?;
         self.check_size(answer.bytes.unwrap_or(0))?;

@@ -95,7 +95,7 @@ def lay_arm(posed: Motion, hand: int, gesture: Gesture, times: Array, aim: Array
     angles = body.wrist_angles(posed.rotations[:, body.ELBOWS], np.stack([palms, palms], 1))[:, hand]
     shapes = np.array([SHAPES[key.shape] for key in (gesture.key, gesture.second or gesture.key)])
     own = np.concatenate([angles, shapes[0] + trailing * (shapes[1] - shapes[0])], -1)
-    posed.hands[:, hand] = own.clip(body.LEAST_HAND, body.MOST_HAND)
+    posed.hands[:, hand] = own.clip(body.LEAST_HAND, body.MAX_HAND)
 
 
 def _placed(posed: Motion, points: Array, hand: int, key: Key, aim: Array) -> list[Array]:

@@ -73,6 +73,15 @@ impl Guide {
         }
     }
 
+    /// When it begins, in seconds.
+    pub fn start(&self) -> f64 {
+        match &self.kind {
+            Kind::Path(path) => path.start,
+            Kind::Pose(pose) => pose.at,
+            Kind::Reach(reach) => reach.start,
+        }
+    }
+
     /// Whether it names a place in the shot, so that its clip may not be moved without it.
     pub fn is_in_shot(&self) -> bool {
         match &self.kind {

@@ -40,10 +40,9 @@ impl Part {
 
     /// Its partner on the other side.
     pub fn mirrored(self) -> Self {
-        let other = |side: Side| Side::BOTH[1 - side as usize];
         match self {
-            Self::Hand(side) => Self::Hand(other(side)),
-            Self::Foot(side) => Self::Foot(other(side)),
+            Self::Hand(side) => Self::Hand(side.other()),
+            Self::Foot(side) => Self::Foot(side.other()),
             Self::Hips => Self::Hips,
         }
     }

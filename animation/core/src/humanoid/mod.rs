@@ -30,6 +30,16 @@ impl Side {
     /// Left, then right.
     pub const BOTH: [Self; 2] = [Self::Left, Self::Right];
 
+    /// The opposite side.
+    pub fn other(self) -> Self {
+        Self::BOTH[1 - self as usize]
+    }
+
+    /// `left` or `right`.
+    pub fn name(self) -> &'static str {
+        parts::SIDE_NAMES[self as usize]
+    }
+
     /// The sign of X on this side at rest.
     pub fn sign(self) -> f32 {
         if self == Self::Left { 1.0 } else { -1.0 }

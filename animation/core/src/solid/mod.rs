@@ -89,7 +89,7 @@ impl Solid {
             .map_or(f32::INFINITY, |at| crossings[at].0)
     }
 
-    /// How far a rigid cloud of points must go along one of [`WAYS`] for all of them to be outside, if that is under
+    /// How far a rigid set of points must go along one of [`WAYS`] for all of them to be outside, if that is under
     /// `farthest`.
     pub fn escape(&self, points: &[Vec3], way: Vec3, farthest: f32) -> Option<f32> {
         let mut gone = 0.0_f32;

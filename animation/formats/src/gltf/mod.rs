@@ -1,6 +1,8 @@
 //! glTF 2.0, GLB and VRM.
 //!
-//! The document stays untyped JSON, because an export must carry extensions and extras that we know nothing of.
+//! The document stays untyped JSON, because an export must carry extensions and extras that we know nothing of. The
+//! `gltf` crate's types would be a second copy of it, and they refuse a whole file for one `null` or misspelt value in
+//! a part that we never read.
 
 mod accessor;
 mod animation;

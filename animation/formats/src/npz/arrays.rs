@@ -12,7 +12,7 @@ use crate::error::{Result, ensure, error};
 use crate::limits;
 
 /// The most that a header of the first version can declare, with what comes before it.
-const MOST_HEADER_BYTES: usize = 12 + u16::MAX as usize;
+const MAX_HEADER_BYTES: usize = 12 + u16::MAX as usize;
 const CHUNK_BYTES: usize = 1 << 16;
 
 pub(super) struct Archive<'a> {
@@ -63,7 +63,7 @@ impl<'a> Archive<'a> {
             let mut start = Vec::new();
             entry
                 .by_ref()
-                .take(MOST_HEADER_BYTES as u64)
+                .take(MAX_HEADER_BYTES as u64)
                 .read_to_end(&mut start)
                 .map_err(|cause| error!("{cause}"))?;
             let mut data = start.as_slice();

@@ -5,6 +5,7 @@
 mod check;
 mod looping;
 mod mirror;
+mod place;
 mod pose;
 mod root_motion;
 mod seam;
@@ -14,9 +15,10 @@ mod tweak;
 pub use check::{Checklist, Finding, check};
 pub use looping::{LoopOptions, Looped, make_loop};
 pub use mirror::mirror;
+pub use place::{moved, place};
 pub use root_motion::{RootMode, RootOptions, root_motion};
 pub use seam::is_loop;
-pub use trim::trim;
+pub use trim::{cut, trim};
 pub use tweak::{Tweak, tweak};
 
 use crate::NotHumanoid;

@@ -25,7 +25,8 @@ pub(super) fn frames_between(clip: &Clip, start: f64, end: Option<f64>) -> Resul
     }
 }
 
-pub(super) fn cut(clip: &Clip, frames: RangeInclusive<usize>) -> Clip {
+/// These frames, with all their labels.
+pub fn cut(clip: &Clip, frames: RangeInclusive<usize>) -> Clip {
     let start = *frames.start();
     let end = *frames.end() + 1;
     let joints = clip.joint_count();
@@ -47,6 +48,7 @@ pub(super) fn cut(clip: &Clip, frames: RangeInclusive<usize>) -> Clip {
     Clip {
         guides: guide::cut(clip, start..end),
         style: clip.style.since(start as f64 / clip.fps),
+        marks: clip.marks.between(start as f64 / clip.fps, (end - 1) as f64 / clip.fps),
         contacts: clip.contacts.as_ref().map(|labels| labels[frames].to_vec()),
         beats,
         ..Clip::new(

@@ -27,27 +27,27 @@ pub(super) fn filled(hull: Vec<Vec3>) -> Vec<Vec3> {
         .collect()
 }
 
-/// How deep a cloud of points is in a solid: the least that it must move along an axis to be out, up to a limit.
-pub(super) fn depth(solid: &Solid, cloud: &[Vec3]) -> f32 {
+/// How deep a set of points is in a solid: the least that it must move along an axis to be out, up to a limit.
+pub(super) fn depth(solid: &Solid, points: &[Vec3]) -> f32 {
     // A foot that rests on one step and brushes the next is in neither by much.
-    let lifted: Vec<Vec3> = cloud.iter().map(|&point| point + Vec3::Y * GIVE).collect();
+    let lifted: Vec<Vec3> = points.iter().map(|&point| point + Vec3::Y * GIVE).collect();
     let deeper =
         |least: f32, &way: &Vec3| Some(solid.escape(&lifted, way, least).unwrap_or(least)).filter(|&it| it > GIVE);
     WAYS.iter().try_fold(FARTHEST, deeper).unwrap_or(0.0)
 }
 
-/// The smooth shifts that take a moving cloud of points out of a solid. There are none where `is_firm`.
+/// The smooth shifts that take a moving set of points out of a solid. There are none where `is_firm`.
 ///
 /// `cost` weighs a metre along each way, for the frames of one collision.
 pub(super) fn detours(
     solid: &Solid,
-    clouds: &[Vec<Vec3>],
+    points_by_frame: &[Vec<Vec3>],
     is_firm: &[bool],
     cost: impl Fn(&Range<usize>, Vec3) -> f32,
     fade_frames: f32,
 ) -> Vec<Vec3> {
     let mut pins: Vec<Option<Vec3>> = is_firm.iter().map(|&firm| firm.then_some(Vec3::ZERO)).collect();
-    let mut shifts = vec![Vec3::ZERO; clouds.len()];
+    let mut shifts = vec![Vec3::ZERO; points_by_frame.len()];
     let mut is_open: Vec<bool> = is_firm.iter().map(|firm| !firm).collect();
     // A shift right beside a firm frame is a jolt, so it costs more.
     let haste = |frame: usize| {
@@ -61,14 +61,14 @@ pub(super) fn detours(
             .map_or(1.0, |away| (3.0 * fade_frames / away as f32).powi(2))
     };
     for _ in 0..16 {
-        let cloud = |frame: usize| {
-            clouds[frame]
+        let points_at = |frame: usize| {
+            points_by_frame[frame]
                 .iter()
                 .map(|&point| point + shifts[frame])
                 .collect::<Vec<_>>()
         };
-        let hits = runs(clouds.len(), |frame| {
-            is_open[frame] && depth(solid, &cloud(frame)) > 0.0
+        let hits = runs(points_by_frame.len(), |frame| {
+            is_open[frame] && depth(solid, &points_at(frame)) > 0.0
         });
         if hits.is_empty() {
             break;
@@ -79,7 +79,10 @@ pub(super) fn detours(
             for way in WAYS {
                 let farthest = FARTHEST.min(cheapest / cost(&hit, way));
                 let dearer = |worst: (f32, f32, usize), frame: usize| {
-                    let lifted: Vec<Vec3> = cloud(frame).into_iter().map(|point| point + Vec3::Y * GIVE).collect();
+                    let lifted: Vec<Vec3> = points_at(frame)
+                        .into_iter()
+                        .map(|point| point + Vec3::Y * GIVE)
+                        .collect();
                     let far = solid.escape(&lifted, way, farthest)?;
                     let price = far * cost(&hit, way) * haste(frame);
                     Some(if price > worst.0 { (price, far, frame) } else { worst })
@@ -118,10 +121,10 @@ pub(super) fn settle_stances(body: &Body, footing: &mut Footing, solid: &Solid) 
                 by = Transform::new(on - tilt * under, tilt);
             }
             let frames = stance.clone().step_by(stance.len().div_ceil(5)).chain([stance.end - 1]);
-            let points = frames.flat_map(|frame| filled(sole.points_world(&footing.goals[side][frame].moved(by))));
-            let cloud: Vec<Vec3> = points.map(|point| point + Vec3::Y * 0.015).collect();
+            let outline = frames.flat_map(|frame| filled(sole.points_world(&footing.goals[side][frame].moved(by))));
+            let points: Vec<Vec3> = outline.map(|point| point + Vec3::Y * 0.015).collect();
             let slide = |&way: &Vec3| {
-                let far = solid.escape(&cloud, way, (0.5 * body.leg_length).max(0.3))?;
+                let far = solid.escape(&points, way, (0.5 * body.leg_length).max(0.3))?;
                 Some(way * if far > 0.0 { far + 2.0 * GIVE } else { 0.0 })
             };
             let slide = WAYS[1..5]
@@ -139,16 +142,17 @@ pub(super) fn settle_stances(body: &Body, footing: &mut Footing, solid: &Solid) 
 /// Takes swinging feet over or round the props in their way.
 pub(super) fn clear_swings(body: &Body, footing: &mut Footing, solid: &Solid, fps: f32) {
     for (side, sole) in body.soles.iter().enumerate() {
-        let clouds: Vec<Vec<Vec3>> = footing.goals[side]
+        let points_by_frame: Vec<Vec<Vec3>> = footing.goals[side]
             .iter()
             .map(|foot| filled(sole.points_world(foot)))
             .collect();
         let is_firm = |frame: usize| footing.stands(side, frame) || footing.locked[side][frame];
-        let is_firm: Vec<bool> = (0..clouds.len()).map(is_firm).collect();
+        let is_firm: Vec<bool> = (0..points_by_frame.len()).map(is_firm).collect();
         let cost = |_: &Range<usize>, way: Vec3| if way.y < 0.0 { f32::INFINITY } else { 1.0 - 0.6 * way.y };
-        for (foot, shift) in footing.goals[side]
-            .iter_mut()
-            .zip(detours(solid, &clouds, &is_firm, cost, 0.06 * fps))
+        for (foot, shift) in
+            footing.goals[side]
+                .iter_mut()
+                .zip(detours(solid, &points_by_frame, &is_firm, cost, 0.06 * fps))
         {
             foot.ankle += shift.with_y(shift.y.max(0.0));
         }

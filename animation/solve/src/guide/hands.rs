@@ -179,7 +179,7 @@ pub(super) fn clear(
     };
     // The arm may turn the hand, or fall short, so the result is looked at again.
     for _ in 0..2 {
-        let cloud = |frame: usize| {
+        let points_at = |frame: usize| {
             let world = clip.pose_world(frame);
             let into = parts.carrying(carrier, &world).inverse();
             filled(
@@ -192,7 +192,7 @@ pub(super) fn clear(
         };
         let shifts = detours(
             solid,
-            &(0..count).map(cloud).collect::<Vec<_>>(),
+            &(0..count).map(points_at).collect::<Vec<_>>(),
             &is_firm,
             cost,
             0.08 * fps,

@@ -3,7 +3,7 @@
 import contextlib
 from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import Any
 
 import bpy
 
@@ -12,8 +12,8 @@ from ..editor import mirror
 from ..editor.tree import TREE
 from ..engine import FAILURES, Refused, kg
 
-if TYPE_CHECKING:
-    from .data import ShotData
+# A `data.ShotData`. Its properties are built on this module, which therefore cannot import it.
+StoredShot = Any
 
 # Of all that the extension keeps in a .blend.
 FORMAT = 1
@@ -45,12 +45,12 @@ def reworded(text: str) -> str:
     return text.replace(_WRITE_FLAG, "Also Write In, in the extension's preferences")
 
 
-def graph_path(shot: "ShotData") -> Path:
+def graph_path(shot: StoredShot) -> Path:
     """A shot with no file keeps its locks in the extension's own folder."""
     return Path(shot.path) if shot.path else user_folder() / "shots" / shot.uid / "shot.toml"
 
 
-def view(shot: "ShotData") -> session.OpenGraph:
+def view(shot: StoredShot) -> session.OpenGraph:
     """It changes nothing in the .blend, so drawing may call it."""
     if shot.format > FORMAT:
         raise Refused(f"The shot '{shot.name}' was made by a newer Kinegraph. Update the extension")
@@ -66,7 +66,7 @@ def view(shot: "ShotData") -> session.OpenGraph:
     return opened
 
 
-def commit(shot: "ShotData", opened: session.OpenGraph) -> None:
+def commit(shot: StoredShot, opened: session.OpenGraph) -> None:
     """Puts the graph in the .blend, and brings the beat rows and the node tree up to date."""
     opened.read()
     shot.text, shot.path = opened.text, opened.path
@@ -86,7 +86,7 @@ def commit(shot: "ShotData", opened: session.OpenGraph) -> None:
     session.redraw()
 
 
-def take_tree_edits(shot: "ShotData") -> None:
+def take_tree_edits(shot: StoredShot) -> None:
     if shot.tree is None:
         return
     # A copied scene starts with the same tree.
@@ -103,7 +103,7 @@ def take_tree_edits(shot: "ShotData") -> None:
 
 
 @contextlib.contextmanager
-def editing(shot: "ShotData") -> Iterator[kg.Graph]:
+def editing(shot: StoredShot) -> Iterator[kg.Graph]:
     take_tree_edits(shot)
     opened = view(shot)
     try:
@@ -115,7 +115,7 @@ def editing(shot: "ShotData") -> Iterator[kg.Graph]:
 
 
 @contextlib.contextmanager
-def outline_of(shot: "ShotData") -> Iterator[kg.Shot]:
+def outline_of(shot: StoredShot) -> Iterator[kg.Shot]:
     """The beats and switches, to be changed."""
     with editing(shot) as graph:
         outline = kg.Shot.read(graph)
@@ -123,7 +123,7 @@ def outline_of(shot: "ShotData") -> Iterator[kg.Shot]:
         outline.write(graph)
 
 
-def edit_from_field(shot: "ShotData", change: Callable[[kg.Graph], None]) -> None:
+def edit_from_field(shot: StoredShot, change: Callable[[kg.Graph], None]) -> None:
     """A property cannot report, so a refusal is left for the panel to show."""
     try:
         with editing(shot) as graph:

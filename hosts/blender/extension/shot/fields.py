@@ -1,7 +1,7 @@
 """The properties of the beats panel. They store nothing: they read and write the graph."""
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 from bpy.props import BoolProperty, EnumProperty, FloatProperty, IntProperty, StringProperty
 from bpy.types import PropertyGroup
@@ -10,9 +10,6 @@ from .. import session
 from ..engine import Refused, kg
 from ..registry import registered
 from . import document
-
-if TYPE_CHECKING:
-    from .data import ShotData
 
 _ROOT_MOTION = (
     ("NONE", "On the Hips", "The hips carry the travel"),
@@ -35,9 +32,8 @@ def recipes(owner: object = None, context: object = None) -> list[tuple[str, str
     return _recipes
 
 
-def _owner(part: PropertyGroup) -> "ShotData":
-    shot: ShotData = part.id_data.path_resolve(part.path_from_id().rpartition(".")[0])
-    return shot
+def _owner(part: PropertyGroup) -> document.StoredShot:
+    return part.id_data.path_resolve(part.path_from_id().rpartition(".")[0])
 
 
 def _field(

@@ -38,6 +38,11 @@ static TABLE: Mutex<Table> = Mutex::new(Table {
 pub struct Handle<T>(u64, PhantomData<T>);
 
 impl<T> Handle<T> {
+    /// One that a host named in JSON.
+    pub fn numbered(number: u64) -> Self {
+        Self(number, PhantomData)
+    }
+
     pub fn is_null(&self) -> bool {
         self.0 == 0
     }

@@ -6,6 +6,7 @@ use std::ffi::{CString, c_char};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use kinegraph_engine::{Error, Invalid};
+use kinegraph_shot::document::NotToml;
 
 /// `KgStatus`.
 #[repr(i32)]
@@ -58,7 +59,7 @@ impl<E: Into<Error>> From<E> for Failure {
     fn from(error: E) -> Self {
         let error = error.into();
         Self::new(
-            if error.is::<Invalid>() {
+            if error.is::<Invalid>() || error.is::<NotToml>() {
                 Status::InvalidGraph
             } else {
                 Status::Failed

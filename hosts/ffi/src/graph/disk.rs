@@ -7,6 +7,7 @@ use std::sync::Mutex;
 use std::time::SystemTime;
 
 use kinegraph_engine::{FolderLock, GraphFile, Registry, real_path, write_atomically};
+use kinegraph_shot::document;
 use kinegraph_standard::stored;
 use serde_json::json;
 
@@ -73,7 +74,7 @@ impl State {
         if folder == real_path(&from.with_file_name("")) {
             return Ok(());
         }
-        for (name, node) in nodes::written(&self.file)?
+        for (name, node) in document::nodes(&self.file, registry)?
             .iter()
             .filter(|(name, _)| !self.supplied.contains_key(*name))
         {

@@ -1,8 +1,9 @@
 //! Edits. They may leave the graph invalid, since an editor gets from one valid graph to the next in several.
 
-use kinegraph_engine::{GraphFile, Registry};
+use kinegraph_engine::Registry;
 use kinegraph_motion::guide::Prop;
 use kinegraph_motion::{Character, Clip};
+use kinegraph_shot::document;
 use kinegraph_standard::values::{CHARACTER, CLIP, PROP};
 use serde_json::{Map, Value};
 
@@ -23,38 +24,7 @@ fn set(graph: &Graph, node: &str, key: &str, value: toml_edit::Value) -> Result<
 }
 
 fn as_toml(key: &str, value: &Value) -> Result<toml_edit::Value> {
-    let unfit = || Failure::argument(format!("`{key}` cannot hold {value}"));
-    Ok(match value {
-        Value::Bool(flag) => (*flag).into(),
-        Value::String(text) => text.into(),
-        Value::Number(number) if number.is_f64() => number.as_f64().ok_or_else(unfit)?.into(),
-        Value::Number(number) => number.as_i64().ok_or_else(unfit)?.into(),
-        Value::Array(items) => items.iter().map(|item| as_toml(key, item)).collect::<Result<_>>()?,
-        Value::Null | Value::Object(_) => return Err(unfit()),
-    })
-}
-
-/// Points each link to `old` at `new` instead, or removes it.
-fn relink(file: &mut GraphFile, registry: &Registry, old: &str, new: Option<&str>) -> Result<()> {
-    let written = nodes::written(file)?;
-    for (name, node) in &written {
-        let inputs = nodes::links(node, &written, registry).into_iter();
-        for (port, links) in inputs.filter(|(_, links)| links.iter().any(|link| nodes::source(link) == old)) {
-            let mut links = links.into_iter().filter_map(|link| match nodes::source(link) == old {
-                true => Some(format!("{}{}", new?, &link[old.len()..])),
-                false => Some(link.to_owned()),
-            });
-            match if node[port].is_array() {
-                Some(links.collect())
-            } else {
-                links.next().map(toml_edit::Value::from)
-            } {
-                Some(value) => file.set(name, port, value)?,
-                None => file.unset(name, port)?,
-            }
-        }
-    }
-    Ok(())
+    document::as_toml(value).ok_or_else(|| Failure::argument(format!("`{key}` cannot hold {value}")))
 }
 
 #[unsafe(no_mangle)]
@@ -82,8 +52,7 @@ extern "C" fn kg_graph_add_node(graph: Handle<Graph>, name: Text, node_type: Tex
 #[unsafe(no_mangle)]
 extern "C" fn kg_graph_remove_node(graph: Handle<Graph>, node: Text) -> Status {
     edit(&graph, |state, registry| {
-        relink(&mut state.file, registry, node.get("node")?, None)?;
-        Ok(state.file.remove_node(node.get("node")?)?)
+        Ok(document::remove(&mut state.file, registry, node.get("node")?)?)
     })
 }
 
@@ -92,8 +61,7 @@ extern "C" fn kg_graph_rename_node(graph: Handle<Graph>, node: Text, name: Text)
     edit(&graph, |state, registry| {
         let old = node.get("node")?;
         let new = name.get("name")?;
-        relink(&mut state.file, registry, old, Some(new))?;
-        state.file.rename_node(old, new)?;
+        document::rename(&mut state.file, registry, old, new)?;
         let moved = state.supplied.remove(old);
         state.supplied.extend(moved.map(|reading| (new.to_owned(), reading)));
         Ok(())
@@ -138,9 +106,16 @@ extern "C" fn kg_graph_set_points(
 
 #[unsafe(no_mangle)]
 extern "C" fn kg_graph_supply(graph: Handle<Graph>, node: Text, value: Handle<()>) -> Status {
-    edit(&graph, |State { file, supplied, .. }, _| {
-        let name = node.get("node")?;
-        let written = nodes::written(file)?;
+    edit(&graph, |state, registry| {
+        state.supply(registry, node.get("node")?, &value)
+    })
+}
+
+impl State {
+    /// A null handle takes the node's value back.
+    pub(super) fn supply(&mut self, registry: &Registry, name: &str, value: &Handle<()>) -> Result<()> {
+        let Self { file, supplied, .. } = self;
+        let written = document::nodes(file, registry)?;
         let node = written
             .get(name)
             .ok_or_else(|| format!("there is no node named `{name}`"))?;
@@ -149,13 +124,13 @@ extern "C" fn kg_graph_supply(graph: Handle<Graph>, node: Text, value: Handle<()
             supplied.remove(name);
             return Ok(());
         }
-        match node["type"].as_str() {
-            Some("Character") => file.supply(name, &CHARACTER, value.cast::<Character>().get()?),
-            Some("Import") => file.supply(name, &CLIP, value.cast::<Clip>().get()?),
-            Some("Prop") => file.supply(name, &PROP, value.cast::<Prop>().get()?),
+        match &*node.node_type {
+            "Character" => file.supply(name, &CHARACTER, value.cast::<Character>().get()?),
+            "Import" => file.supply(name, &CLIP, value.cast::<Clip>().get()?),
+            "Prop" => file.supply(name, &PROP, value.cast::<Prop>().get()?),
             _ => Err(format!("`{name}` cannot be supplied: only a Character, an Import or a Prop node can").into()),
         }?;
         supplied.insert(name.into(), nodes::reading(node));
         Ok(())
-    })
+    }
 }

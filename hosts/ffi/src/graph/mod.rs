@@ -4,6 +4,7 @@ mod beats;
 mod disk;
 mod edit;
 mod nodes;
+mod shots;
 mod warm;
 
 use std::collections::BTreeMap;
@@ -12,6 +13,7 @@ use std::sync::{Arc, Mutex, MutexGuard};
 
 pub use disk::Inputs;
 use kinegraph_engine::{Cache, GraphFile, Registry, Session, expand_home};
+use kinegraph_shot::document;
 use serde_json::{Value, json};
 pub use warm::Loan;
 use warm::Warm;
@@ -110,8 +112,9 @@ impl Graph {
     fn change<T>(&self, change: impl FnOnce(&mut State, &Registry) -> Result<T>) -> Result<T> {
         let mut state = self.state();
         let mut changed = state.clone();
-        let result = change(&mut changed, &self.engine.registry())?;
-        changed.withdraw_stale();
+        let registry = self.engine.registry();
+        let result = change(&mut changed, &registry)?;
+        changed.withdraw_stale(&registry);
         if changed.file != state.file {
             lock(&self.warm).forget();
         }
@@ -122,8 +125,8 @@ impl Graph {
 
 impl State {
     /// A node that is gone, or now names another file, loses its supplied value.
-    fn withdraw_stale(&mut self) {
-        let Some(Ok(nodes)) = (!self.supplied.is_empty()).then(|| nodes::written(&self.file)) else {
+    fn withdraw_stale(&mut self, registry: &Registry) {
+        let Some(Ok(nodes)) = (!self.supplied.is_empty()).then(|| document::nodes(&self.file, registry)) else {
             return;
         };
         let is_stale =

@@ -9,11 +9,11 @@ use toml_edit::Value;
 use crate::edge::{Result, lock};
 
 /// Where a session waits between jobs, with the node types that it was compiled against.
-type Berth = Mutex<Option<(Session, Registry)>>;
+type SessionSlot = Mutex<Option<(Session, Registry)>>;
 
 #[derive(Default)]
 pub struct Warm {
-    berth: Arc<Berth>,
+    slot: Arc<SessionSlot>,
     /// Edits that the session has and the text has not, by node and key, each with its turn.
     unwritten: HashMap<(String, String), (usize, Value)>,
 }
@@ -22,13 +22,13 @@ pub struct Warm {
 pub struct Loan {
     pub session: Session,
     registry: Registry,
-    berth: Weak<Berth>,
+    slot: Weak<SessionSlot>,
 }
 
 impl Warm {
     /// Whether the session took the edit.
     pub fn try_set(&mut self, node: &str, key: &str, value: &Value) -> bool {
-        let taken = lock(&self.berth)
+        let taken = lock(&self.slot)
             .as_mut()
             .is_some_and(|(session, _)| session.try_set(node, key, value));
         if taken {
@@ -56,12 +56,12 @@ impl Warm {
 
     /// After an edit that the session did not see. One that is on loan is not taken back.
     pub fn forget(&mut self) {
-        self.berth = Arc::default();
+        self.slot = Arc::default();
     }
 
     /// The waiting session, unless a plugin was reloaded since it was compiled.
     pub fn lend(&mut self, registry: &Registry) -> Option<Loan> {
-        let (session, known) = lock(&self.berth).take()?;
+        let (session, known) = lock(&self.slot).take()?;
         let is_current = known
             .types()
             .map(std::ptr::from_ref)
@@ -69,7 +69,7 @@ impl Warm {
         is_current.then(|| Loan {
             session,
             registry: known,
-            berth: Arc::downgrade(&self.berth),
+            slot: Arc::downgrade(&self.slot),
         })
     }
 
@@ -78,15 +78,15 @@ impl Warm {
         Ok(Loan {
             session: compile(&registry)?,
             registry,
-            berth: Arc::downgrade(&self.berth),
+            slot: Arc::downgrade(&self.slot),
         })
     }
 }
 
 impl Loan {
     pub fn give_back(self) {
-        if let Some(berth) = self.berth.upgrade() {
-            *lock(&berth) = Some((self.session, self.registry));
+        if let Some(slot) = self.slot.upgrade() {
+            *lock(&slot) = Some((self.session, self.registry));
         }
     }
 }

@@ -5,6 +5,7 @@ use kinegraph_motion::Clip;
 use kinegraph_motion::edit::mirror;
 
 use super::clip_node;
+use crate::motion::give_keeping_locks;
 
 pub(super) fn declare() -> NodeType {
     let help = "Swaps left and right, contacts and root path included. It reflects across the plane x = 0.";
@@ -12,5 +13,6 @@ pub(super) fn declare() -> NodeType {
 }
 
 fn run(context: &Context, (): ()) -> Result<()> {
-    context.output("clip", mirror(&*context.input::<Clip>("clip")?)?)
+    let clip = context.input::<Clip>("clip")?;
+    give_keeping_locks(context, &clip, mirror(&clip)?, |shot| Ok(mirror(shot)?))
 }

@@ -8,8 +8,9 @@ mod trim;
 mod tweak;
 
 use kinegraph_engine::{Context, NodeType, Parameters, Port, Registry, Result};
-use kinegraph_motion::Clip;
+use kinegraph_motion::{Approved, Clip};
 
+use crate::motion::give_keeping_locks;
 use crate::values::CLIP;
 
 pub(crate) fn register(registry: &mut Registry) {
@@ -35,6 +36,18 @@ fn clip_node<P: Parameters + 'static>(
     NodeType::typed(name, help, run)
         .input(Port::required("clip", &CLIP, "The clip."))
         .output("clip", &CLIP, gives)
+}
+
+/// Gives the result of an edit that works at stated times, and keeps the clip's duration.
+fn give_timed(context: &Context, clip: &Clip, edit: impl Fn(&Clip) -> Result<Clip>) -> Result<()> {
+    let result = edit(clip)?;
+    // In a shot of another length, the same times would be other frames.
+    let is_aligned = |it: &Approved| it.start == it.frames.start && it.shot.frame_count() == clip.frame_count();
+    if clip.approved.iter().all(is_aligned) {
+        give_keeping_locks(context, clip, result, edit)
+    } else {
+        context.output("clip", result)
+    }
 }
 
 pub(crate) fn end_follows_start(start: f64, end: Option<f64>) -> Result<()> {

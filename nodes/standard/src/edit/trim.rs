@@ -4,7 +4,7 @@ use kinegraph_engine::{Context, NodeType, Result, parameters};
 use kinegraph_motion::edit::trim;
 use kinegraph_motion::{Clip, resample};
 
-use super::{clip_node, end_follows_start, warn_of_late_end};
+use super::{clip_node, end_follows_start, give_timed, warn_of_late_end};
 use crate::values::check_length;
 
 parameters! {
@@ -31,9 +31,11 @@ fn run(context: &Context, settings: Settings) -> Result<()> {
     let clip = context.input::<Clip>("clip")?;
     warn_of_late_end(context, &clip, settings.end);
     let kept = trim(&clip, settings.start, settings.end)?;
+    let is_whole = kept.frame_count() == clip.frame_count();
+    let kept = if is_whole { &*clip } else { &kept };
     let Some(fps) = settings.fps else {
-        return context.output("clip", kept);
+        return context.output("clip", kept.clone());
     };
     check_length(kept.last_seconds(), fps, kept.joint_count())?;
-    context.output("clip", resample(&kept, fps))
+    give_timed(context, kept, |clip| Ok(resample(clip, fps)))
 }

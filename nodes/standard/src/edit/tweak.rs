@@ -4,7 +4,7 @@ use kinegraph_engine::{Context, NodeType, Result, parameters};
 use kinegraph_motion::Clip;
 use kinegraph_motion::edit::{Tweak, tweak};
 
-use super::{clip_node, end_follows_start, warn_of_late_end};
+use super::{clip_node, end_follows_start, give_timed, warn_of_late_end};
 use crate::guides::vector;
 
 parameters! {
@@ -43,5 +43,5 @@ fn run(context: &Context, settings: Settings) -> Result<()> {
         end_seconds: settings.end,
         ease_seconds: settings.ease_seconds,
     };
-    context.output("clip", tweak(&clip, &change)?)
+    give_timed(context, &clip, |clip| Ok(tweak(clip, &change)?))
 }

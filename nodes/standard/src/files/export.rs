@@ -90,6 +90,7 @@ fn cut(clip: &Clip, beat: &Beat) -> Clip {
             .as_ref()
             .map(|contacts| contacts[beat.start..beat.end].to_vec()),
         beats: vec![Beat::new(beat.name.clone(), 0..beat.end - beat.start)],
+        marks: (clip.marks).between(beat.start as f64 / clip.fps, (beat.end - 1) as f64 / clip.fps),
         ..Clip::new(clip.character.clone(), clip.fps, locals)
     }
 }

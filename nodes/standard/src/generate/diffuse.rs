@@ -10,6 +10,7 @@ use kinegraph_motion::{Beat, Clip};
 
 use super::prompt::{PROMPT, Prompt};
 use crate::guides;
+use crate::locks::anchors::has_a_place;
 use crate::values::{CLIP, GUIDE};
 
 pub(super) fn node_type() -> NodeType {
@@ -33,6 +34,7 @@ pub(super) fn node_type() -> NodeType {
         .validate("model", |params| provider_of(params)?.validate(params))
         .fingerprint(|params| provider_of(params)?.fingerprint(params))
         .prepare(prepare)
+        .traces("before")
         .output("clip", &CLIP, "The beat, with its marker, contact labels and guides.");
     let mut declared = BTreeSet::new();
     for &owner in PROVIDERS {
@@ -84,6 +86,15 @@ fn request(prompt: &Prompt) -> Request<'_> {
     }
 }
 
+/// Whether `before` is a locked beat that was generated where another ended, and so has a place in the shot.
+fn leads_into_lock(context: &Context) -> Result<bool> {
+    let lock = context.provenance().first().and_then(|it| it.lock.as_ref());
+    Ok(lock
+        .map(|path| context.read(path))
+        .transpose()?
+        .is_some_and(|it| has_a_place(&it)))
+}
+
 fn run(context: &Context, settings: Settings) -> Result<()> {
     let prompt = context.input::<Prompt>("prompt")?;
     let after = context.optional_input::<Clip>("after")?;
@@ -104,6 +115,7 @@ fn run(context: &Context, settings: Settings) -> Result<()> {
         guidance: settings.guidance,
         after: after.as_deref(),
         before: before.as_deref(),
+        before_is_placed: leads_into_lock(context)?,
         guides: &guides,
         heading: heading.map(|degrees| (degrees % 360.0).to_radians() as f32),
         ..request(&prompt)

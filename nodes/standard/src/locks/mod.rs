@@ -1,5 +1,6 @@
-//! Locking, unlocking and re-rolling beats. Each changes one line of a graph in memory, which the host then saves.
+//! Locking, unlocking and re-rolling beats. Each changes a line or two of a graph in memory, which the host then saves.
 
+pub(crate) mod anchors;
 mod declaration;
 mod reroll;
 
@@ -104,11 +105,9 @@ pub fn lock(
         )
         .into());
     }
-    let kept = file.keep(
-        node,
-        stored::EXTENSION,
-        &stored::write_approved(&clip, graph.origin(node)?)?,
-    )?;
+    let shots = anchors::shots_around(&graph, cache, node, request)?;
+    let bytes = stored::write_approved(&clip, graph.origin(node)?, shots)?;
+    let kept = file.keep(node, stored::EXTENSION, &bytes)?;
     file.assign(registry, &assigned)?;
     file.set(node, PARAMETER, &kept)?;
     Ok(Locked {
@@ -145,13 +144,13 @@ fn beat<'a>(graph: &'a Graph, node: &str) -> Result<&'a Params> {
 
 /// The node's parameters, or an error that lists the nodes that would do.
 fn params_if<'a>(graph: &'a Graph, node: &str, action: &str, fits: fn(&Params) -> bool) -> Result<&'a Params> {
-    const MOST_LISTED: usize = 12;
+    const MAX_LISTED: usize = 12;
     graph.needed(&[node.into()])?;
     graph.params(node).filter(|params| fits(params)).ok_or_else(|| {
         let others = graph
             .names()
             .filter(|name| graph.params(name).is_some_and(fits))
-            .take(MOST_LISTED);
+            .take(MAX_LISTED);
         let others = Some(Vec::from_iter(others).join(", ")).filter(|names| !names.is_empty());
         let others = others.map_or("this graph has none".into(), |names| format!("try one of: {names}"));
         format!("`{node}` cannot {action}: it is not a generated beat; {others}").into()

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use kinegraph_engine::{GraphFile, Params, Registry, Result};
+use kinegraph_engine::{Graph, GraphFile, Params, Registry, Result};
 
 use super::params_if;
 
@@ -12,7 +12,7 @@ use super::params_if;
 pub struct Rerolled {
     /// The seed that the node now has.
     pub seed: i64,
-    /// A locked beat that comes `after` this one, which this one's `before` now names.
+    /// The next locked beat, if the beat before it has just been given a `before` that leads there.
     pub follower: Option<String>,
 }
 
@@ -45,17 +45,36 @@ pub fn reroll(file: &mut GraphFile, registry: &Registry, node: &str) -> Result<R
     let seed = seed.ok_or_else(|| format!("every seed that `{node}` allows is in use"))?;
     file.set(node, "seed", seed)?;
 
-    let follows =
-        |name: &&str| graph.params(name).is_some_and(Params::is_locked) && graph.links(name, "after") == [node];
-    let follower = graph
-        .names()
-        .find(follows)
-        .filter(|_| graph.links(node, "before").is_empty());
-    if let Some(follower) = follower {
-        file.set(node, "before", follower)?;
+    let mut follower = None;
+    for (beat, locked) in open_ends(&graph, node) {
+        file.set(beat, "before", as_stitched(&graph, locked))?;
+        follower = follower.or(Some(locked.into()));
     }
-    Ok(Rerolled {
-        seed,
-        follower: follower.map(Into::into),
-    })
+    Ok(Rerolled { seed, follower })
+}
+
+/// Each beat that changes with `node`, has no `before`, and is followed by a locked beat; with that locked beat.
+fn open_ends<'a>(graph: &'a Graph, node: &'a str) -> Vec<(&'a str, &'a str)> {
+    let follows = |next: &str, beat: &str| {
+        let after = graph.links(next, "after").pop().map(|link| graph.first_maker(link));
+        // A guided beat may go on from a Stitch of all the beats before it.
+        let last = after.and_then(|after| graph.links(after, "clips").pop());
+        last.map(|link| graph.first_maker(link)).or(after) == Some(beat)
+    };
+    let mut changing = vec![node];
+    let mut ends = Vec::new();
+    while let Some(beat) = changing.pop() {
+        let (locked, free): (Vec<_>, Vec<_>) = (graph.names().filter(|next| follows(next, beat)))
+            .partition(|next| graph.params(next).is_some_and(Params::is_locked));
+        changing.extend(free);
+        let end = locked.first().filter(|_| graph.links(beat, "before").is_empty());
+        ends.extend(end.map(|&locked| (beat, locked)));
+    }
+    ends
+}
+
+/// The node that gives a beat to a Stitch, with its trims and tweaks.
+fn as_stitched<'a>(graph: &'a Graph, beat: &'a str) -> &'a str {
+    let mut stitched = graph.names().flat_map(|name| graph.links(name, "clips"));
+    stitched.find(|link| graph.first_maker(link) == beat).unwrap_or(beat)
 }

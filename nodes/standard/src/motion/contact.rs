@@ -1,12 +1,13 @@
 //! Contact.
 
-use std::sync::Arc;
+use std::borrow::Cow;
 
 use kinegraph_engine::{Context, NodeType, Port, Result};
-use kinegraph_motion::Clip;
 use kinegraph_motion::guide::{Options, Prop, plant_guided};
+use kinegraph_motion::{Clip, keeping_approved};
 
-use crate::guides::{give_planted, linked};
+use super::give_keeping_locks;
+use crate::guides::{linked, report};
 use crate::values::{CLIP, GUIDE, PROP};
 
 pub(super) fn declare() -> NodeType {
@@ -31,22 +32,34 @@ pub(super) fn declare() -> NodeType {
 }
 
 fn run(context: &Context) -> Result<()> {
-    let mut clip = context.input::<Clip>("clip")?;
+    let clip = context.input::<Clip>("clip")?;
+    let guides = linked(context, "guides")?;
     let props = context.inputs::<Prop>("props")?;
-    for guide in linked(context, "guides")? {
-        if clip.guides.iter().all(|own| own.kind != guide.kind) {
-            Arc::make_mut(&mut clip).guides.push(guide);
-        }
-    }
     let props: Vec<&Prop> = props.iter().map(AsRef::as_ref).collect();
-    give_planted(
-        context,
-        plant_guided(
-            &clip,
-            &Options {
-                props: &props,
-                ..Options::default()
-            },
-        )?,
-    )
+    let options = Options {
+        props: &props,
+        ..Options::default()
+    };
+    let solve = |clip: &Clip| {
+        let mut clip = Cow::Borrowed(clip);
+        for guide in &guides {
+            if clip.guides.iter().all(|own| own.kind != guide.kind) {
+                clip.to_mut().guides.push(guide.clone());
+            }
+        }
+        plant_guided(&clip, &options)
+    };
+    let (planted, reports) = solve(&clip)?;
+    report(context, &reports);
+    planted.warnings.into_iter().for_each(|warning| context.warn(warning));
+    let edit = |shot: &Clip| Ok(solve(shot)?.0.clip);
+    let mut result = planted.clip;
+    if !clip.approved.is_empty() {
+        // Bending the other beats to meet the locked ones drags their feet, so they are planted once more.
+        for warning in keeping_approved(&clip, &mut result, &edit)? {
+            context.warn(warning);
+        }
+        result = edit(&result)?;
+    }
+    give_keeping_locks(context, &clip, result, edit)
 }

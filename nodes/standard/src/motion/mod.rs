@@ -2,9 +2,23 @@
 
 mod contact;
 mod retarget;
-mod stitch;
+pub(crate) mod stitch;
 
-use kinegraph_engine::Registry;
+use kinegraph_engine::{Context, Registry, Result};
+use kinegraph_motion::{Clip, keeping_approved};
+
+/// Gives `result`, which `edit` made of `clip`, with its locked beats as they are in the shots that they were approved in.
+pub(crate) fn give_keeping_locks(
+    context: &Context,
+    clip: &Clip,
+    mut result: Clip,
+    edit: impl Fn(&Clip) -> Result<Clip>,
+) -> Result<()> {
+    for warning in keeping_approved(clip, &mut result, &edit)? {
+        context.warn(warning);
+    }
+    context.output("clip", result)
+}
 
 pub(crate) fn register(registry: &mut Registry) {
     registry.add(stitch::declare());

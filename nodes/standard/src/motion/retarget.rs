@@ -3,6 +3,7 @@
 use kinegraph_engine::{Context, NodeType, Port, Result};
 use kinegraph_motion::{Character, Clip, retarget};
 
+use super::give_keeping_locks;
 use crate::values::{CHARACTER, CLIP};
 
 pub(super) fn declare() -> NodeType {
@@ -24,5 +25,6 @@ fn run(context: &Context) -> Result<()> {
     let clip = context.input::<Clip>("clip")?;
     let character = context.input::<Character>("character")?;
     kinegraph_formats::check_frames(clip.frame_count(), character.skeleton.joints.len())?;
-    context.output("clip", retarget(&clip, &character)?)
+    let edit = |clip: &Clip| Ok(retarget(clip, &character)?);
+    give_keeping_locks(context, &clip, edit(&clip)?, edit)
 }

@@ -64,6 +64,7 @@ pub(super) unsafe fn clip(view: *const abi::Clip, shown: &Shown, context: &Conte
         if (source.last_seconds() - clip.last_seconds()).abs() < 0.5 / source.fps {
             clip.guides = source.guides.clone();
             clip.style = source.style.clone();
+            clip.marks = source.marks.clone();
         } else if !source.guides.is_empty() {
             context.warn("the clip's length changed, so its guides were dropped; give them to Contact again");
         }

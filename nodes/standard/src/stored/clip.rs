@@ -1,11 +1,12 @@
 //! A clip as it is stored.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use glam::{Quat, Vec3};
 use kinegraph_engine::{Error, Result};
 use kinegraph_motion::guide::Guide;
-use kinegraph_motion::{Beat, Character, Clip, Contacts, Styles, Transform};
+use kinegraph_motion::{Approved, Beat, Character, Clip, Contacts, Marks, Styles, Transform};
 use serde::{Deserialize, Serialize};
 
 use super::soundness::{check_character, check_clip};
@@ -26,6 +27,44 @@ pub(super) struct StoredClip {
     guides: Vec<Guide>,
     #[serde(default)]
     style: Styles,
+    #[serde(default, skip_serializing_if = "is_default")]
+    marks: Marks,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    approved: Vec<StoredApproved>,
+    /// Only in a lock.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub shots: Vec<StoredShot>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct StoredApproved {
+    start: usize,
+    frames: Range<usize>,
+    shot: StoredClip,
+}
+
+/// See [`super::ApprovedShot`].
+#[derive(Serialize, Deserialize)]
+pub(super) struct StoredShot {
+    pub stitch: String,
+    pub source: String,
+    pub frames: Range<usize>,
+    pub shot: StoredClip,
+}
+
+fn is_default(marks: &Marks) -> bool {
+    *marks == Marks::default()
+}
+
+impl StoredClip {
+    /// The clip of which `frames` are a part.
+    pub fn around(self, frames: &Range<usize>) -> Result<Arc<Clip>> {
+        let clip = Clip::try_from(self)?;
+        if frames.is_empty() || frames.end > clip.frame_count() {
+            return Err("a locked beat lies outside the shot that it was approved in".into());
+        }
+        Ok(Arc::new(clip))
+    }
 }
 
 impl From<&Clip> for StoredClip {
@@ -39,7 +78,14 @@ impl From<&Clip> for StoredClip {
             beats,
             guides,
             style,
+            marks,
+            approved,
         } = clip.clone();
+        let stored = |Approved { start, frames, shot }| StoredApproved {
+            start,
+            frames,
+            shot: Self::from(&*shot),
+        };
         let numbers = locals
             .iter()
             .flat_map(|it| it.translation.to_array().into_iter().chain(it.rotation.to_array()));
@@ -51,6 +97,9 @@ impl From<&Clip> for StoredClip {
             beats,
             guides,
             style,
+            marks,
+            approved: approved.into_iter().map(stored).collect(),
+            shots: Vec::new(),
         }
     }
 }
@@ -67,7 +116,14 @@ impl TryFrom<StoredClip> for Clip {
             beats,
             guides,
             style,
+            marks,
+            approved,
+            shots: _,
         } = stored;
+        let restored = |StoredApproved { start, frames, shot }| {
+            let shot = shot.around(&frames)?;
+            Ok(Approved { start, frames, shot })
+        };
         check_character(&character)?;
         if poses.is_empty()
             || !poses
@@ -91,6 +147,8 @@ impl TryFrom<StoredClip> for Clip {
             beats,
             guides,
             style,
+            marks,
+            approved: approved.into_iter().map(restored).collect::<Result<_>>()?,
         };
         check_clip(&clip).map(|()| clip)
     }

@@ -7,10 +7,11 @@ mod clip;
 mod container;
 mod soundness;
 
+use std::ops::Range;
 use std::path::Path;
 use std::sync::Arc;
 
-use clip::StoredClip;
+use clip::{StoredClip, StoredShot};
 pub use container::is_stored;
 use kinegraph_engine::{Context, Origin, Result};
 use kinegraph_motion::guide::Prop;
@@ -25,12 +26,45 @@ pub fn write_clip(clip: &Clip) -> Result<Vec<u8>> {
     container::write("clip", None, &StoredClip::from(clip))
 }
 
-/// A clip, and what it was made from.
-pub(crate) fn write_approved(clip: &Clip, origin: Origin) -> Result<Vec<u8>> {
-    container::write("clip", Some(origin), &StoredClip::from(clip))
+/// A shot as it was when one of its beats was locked.
+pub(crate) struct ApprovedShot {
+    /// The name of its Stitch.
+    pub stitch: String,
+    /// A hash of the poses that the Stitch was given for that beat.
+    pub source: String,
+    /// The beat's frames in `shot`.
+    pub frames: Range<usize>,
+    /// Without meshes.
+    pub shot: Arc<Clip>,
 }
 
-/// What [`write_approved`] was given.
+/// A clip, what it was made from, and the shots that it is in.
+pub(crate) fn write_approved(clip: &Clip, origin: Origin, shots: Vec<ApprovedShot>) -> Result<Vec<u8>> {
+    let mut stored = StoredClip::from(clip);
+    stored.shots.extend(shots.into_iter().map(|it| StoredShot {
+        stitch: it.stitch,
+        source: it.source,
+        frames: it.frames,
+        shot: StoredClip::from(&*it.shot),
+    }));
+    container::write("clip", Some(origin), &stored)
+}
+
+/// The shots that [`write_approved`] was given.
+pub(crate) fn approved_shots(bytes: &[u8]) -> Result<Vec<ApprovedShot>> {
+    let restored = |it: StoredShot| {
+        Ok(ApprovedShot {
+            shot: it.shot.around(&it.frames)?,
+            stitch: it.stitch,
+            source: it.source,
+            frames: it.frames,
+        })
+    };
+    let stored = container::read::<StoredClip>("clip", bytes)?;
+    stored.shots.into_iter().map(restored).collect()
+}
+
+/// The origin that [`write_approved`] was given.
 pub(crate) fn origin(bytes: &[u8]) -> Option<Origin> {
     container::open(bytes).ok()?.0.origin
 }

@@ -2,7 +2,7 @@
 
 use kinegraph_engine::Result;
 use kinegraph_motion::guide::{Kind, Path};
-use kinegraph_motion::{Appearance, Character, Clip, Mesh, Transform};
+use kinegraph_motion::{Appearance, Character, Clip, Mesh, SelfContact, Transform};
 
 const MAX_JOINTS: usize = 10_000;
 /// Squares and sums of larger coordinates would overflow.
@@ -28,6 +28,13 @@ pub(super) fn check_clip(clip: &Clip) -> Result<()> {
         let frame = index / clip.joint_count();
         let joint = &clip.character.skeleton.joints[index % clip.joint_count()];
         return Err(format!("joint `{}` at frame {frame} is not a usable number", joint.name).into());
+    }
+    if clip.contacts.as_ref().is_some_and(|it| it.len() != clip.frame_count()) {
+        return Err("its contact labels do not match its frames".into());
+    }
+    let is_timed = |contact: &SelfContact| (contact.end - contact.start).is_finite() && contact.spot.is_finite();
+    if !(clip.marks.self_contacts.iter().all(is_timed) && clip.marks.events.iter().all(|it| it.at.is_finite())) {
+        return Err("its events or self-contacts are damaged".into());
     }
     match clip.guides.iter().find(|guide| !is_sound(&guide.kind)) {
         Some(guide) => Err(format!("its guide `{}` is damaged", guide.name).into()),

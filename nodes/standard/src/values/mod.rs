@@ -4,7 +4,7 @@ mod packing;
 
 use kinegraph_engine::{Codec, Decoder, Encoder, Result, ValueType};
 use kinegraph_motion::guide::{Guide, Prop};
-use kinegraph_motion::{Character, Clip};
+use kinegraph_motion::{Approved, Character, Clip};
 
 /// A [`Character`].
 pub static CHARACTER: ValueType = ValueType::serde::<Character>("character");
@@ -33,15 +33,27 @@ impl Codec for ClipCodec {
             beats,
             guides,
             style,
+            marks,
+            approved,
         } = clip;
         encoder.refer(&CHARACTER, character)?;
-        encoder.write(&(fps, contacts, beats, guides, style))?;
+        encoder.write(&(fps, contacts, beats, guides, style, marks, approved.len()))?;
+        for Approved { start, frames, shot } in approved {
+            encoder.write(&(start, frames))?;
+            encoder.refer(&CLIP, shot)?;
+        }
         packing::pack(locals, clip.joint_count(), encoder)
     }
 
     fn decode(decoder: &mut Decoder) -> Result<Clip> {
         let character = decoder.follow(&CHARACTER)?;
-        let (fps, contacts, beats, guides, style) = decoder.read()?;
+        let (fps, contacts, beats, guides, style, marks, count): (_, _, _, _, _, _, usize) = decoder.read()?;
+        let mut approved = Vec::new();
+        for _ in 0..count {
+            let (start, frames) = decoder.read()?;
+            let shot = decoder.follow(&CLIP)?;
+            approved.push(Approved { start, frames, shot });
+        }
         Ok(Clip {
             character,
             fps,
@@ -50,6 +62,8 @@ impl Codec for ClipCodec {
             beats,
             guides,
             style,
+            marks,
+            approved,
         })
     }
 

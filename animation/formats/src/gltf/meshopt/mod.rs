@@ -12,7 +12,7 @@ use super::json::{index, text};
 use crate::error::{Result, error};
 
 /// No stream expands by more than this. A run of equal vertices comes nearest.
-const MOST_EXPANSION: usize = 1024;
+const MAX_EXPANSION: usize = 1024;
 
 /// The compression settings of a buffer or a view, if it has any.
 pub(super) fn extension(owner: &Value) -> Option<&Value> {
@@ -28,7 +28,7 @@ pub(super) fn decode(settings: &Value, stream: &[u8], length: usize) -> Result<V
         let stride = index(&settings["byteStride"])?;
         count
             .checked_mul(stride)
-            .filter(|&size| size <= length && size <= MOST_EXPANSION * stream.len())?;
+            .filter(|&size| size <= length && size <= MAX_EXPANSION * stream.len())?;
         let narrow = |all: Vec<u32>| {
             all.iter()
                 .flat_map(|it| it.to_le_bytes().into_iter().take(stride))

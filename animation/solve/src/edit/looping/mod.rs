@@ -249,6 +249,7 @@ impl Repeat {
                 .guides
                 .extend(cycle.guides.iter().map(|guide| guide.moved(by).delayed(seconds, cycle)));
             tiled.style.append(seconds, &cycle.style);
+            tiled.marks.append(seconds, &cycle.marks);
         }
         tiled
     }

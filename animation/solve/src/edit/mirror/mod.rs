@@ -83,5 +83,6 @@ pub fn mirror(clip: &Clip) -> Result<Clip, NotHumanoid> {
         label.toe.reverse();
     }
     mirrored.guides = clip.guides.iter().map(guide::mirrored).collect::<Result<_, _>>()?;
+    mirrored.marks = clip.marks.mirrored();
     Ok(mirrored)
 }

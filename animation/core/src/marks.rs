@@ -1,0 +1,104 @@
+//! What happens in a clip besides its footfalls. Times are seconds from its first frame.
+
+use glam::Vec3;
+use serde::{Deserialize, Serialize};
+
+use crate::Side;
+
+/// Times this near to a cut are inside it.
+const TOLERANCE: f64 = 1e-6;
+
+/// A named moment, such as the frame on which a sword hits.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Event {
+    /// What a game listens for.
+    pub name: String,
+    /// When.
+    pub at: f64,
+}
+
+/// A part of its own body that a hand can rest on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Region {
+    /// The other hand.
+    Hand,
+    /// The skull and the face.
+    Head,
+    /// The pelvis and the waist.
+    Hips,
+    /// A thigh and its knee.
+    Thigh(Side),
+}
+
+/// A hand that rests on its own body. Retarget finds these on the source, and Contact makes them true on the target.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct SelfContact {
+    /// Which hand.
+    pub hand: Side,
+    /// What it rests on.
+    pub region: Region,
+    /// Where the palm is on average, from the region's middle, in its half widths and its axes at rest.
+    pub spot: Vec3,
+    /// When it gets there.
+    pub start: f64,
+    /// When it leaves.
+    pub end: f64,
+}
+
+/// A clip's events and self-contacts, each in order of time.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Marks {
+    /// Named moments.
+    pub events: Vec<Event>,
+    /// Hands on the body.
+    pub self_contacts: Vec<SelfContact>,
+}
+
+impl Marks {
+    /// The marks at the times that a rising function gives for theirs.
+    pub fn retimed(&self, new_time: impl Fn(f64) -> f64) -> Self {
+        let mut marks = self.clone();
+        for event in &mut marks.events {
+            event.at = new_time(event.at);
+        }
+        for contact in &mut marks.self_contacts {
+            contact.start = new_time(contact.start);
+            contact.end = new_time(contact.end);
+        }
+        marks
+    }
+
+    /// Those between two times, with the first as zero.
+    pub fn between(&self, start: f64, end: f64) -> Self {
+        let overlaps = |from: f64, to: f64| from <= end + TOLERANCE && to >= start - TOLERANCE;
+        let mut kept = self.clone();
+        kept.events.retain(|event| overlaps(event.at, event.at));
+        kept.self_contacts.retain(|it| overlaps(it.start, it.end));
+        kept.retimed(|time| time.clamp(start, end) - start)
+    }
+
+    /// Plays `other` from a time on.
+    pub fn append(&mut self, seconds: f64, other: &Self) {
+        let later = other.retimed(|time| time + seconds);
+        self.events.extend(later.events);
+        // The frame that two rounds of a loop share has its events once.
+        self.events
+            .dedup_by(|next, last| next.name == last.name && (next.at - last.at).abs() < TOLERANCE);
+        self.self_contacts.extend(later.self_contacts);
+    }
+
+    /// For the clip's mirror image.
+    pub fn mirrored(&self) -> Self {
+        let mut marks = self.clone();
+        for contact in &mut marks.self_contacts {
+            contact.hand = contact.hand.other();
+            contact.spot.x = -contact.spot.x;
+            if let Region::Thigh(side) = &mut contact.region {
+                *side = side.other();
+            }
+        }
+        marks
+    }
+}
