@@ -127,6 +127,7 @@ fn kept_ends_do_not_move_and_a_second_solve_changes_little() {
         solve(
             &mut clip,
             &Options {
+                clearance: false,
                 keep_start: true,
                 keep_end: true,
                 props: &[]

@@ -14,6 +14,9 @@ pub struct Appearance {
     pub textures: Vec<Texture>,
     /// The glTF file that the character came from. A GLB export is this file with a new animation.
     pub original: Option<Original>,
+    /// Each joint that an FBX file scaled, by name, with its scale in the world. An FBX export has them again.
+    #[serde(default)]
+    pub joint_scales: Vec<(String, f64)>,
 }
 
 /// A glTF file less its animations, kept whole because the other fields of [`Appearance`] hold only what we draw.

@@ -38,7 +38,8 @@ pub struct SelfContact {
     pub hand: Side,
     /// What it rests on.
     pub region: Region,
-    /// Where the palm is on average, from the region's middle, in its half widths and its axes at rest.
+    /// Where the palm is on average: from the region's middle, in its half widths and its axes at rest. For the other
+    /// hand, it is from that palm, in metres for an adult, in the axes of the chest.
     pub spot: Vec3,
     /// When it gets there.
     pub start: f64,
@@ -46,7 +47,7 @@ pub struct SelfContact {
     pub end: f64,
 }
 
-/// A clip's events and self-contacts, each in order of time.
+/// What a clip is marked with, each kind in order of time.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Marks {
@@ -54,9 +55,17 @@ pub struct Marks {
     pub events: Vec<Event>,
     /// Hands on the body.
     pub self_contacts: Vec<SelfContact>,
+    /// From when to when a prop or a guide holds the body above the floor.
+    pub supported: Vec<[f64; 2]>,
+    /// From when to when each hand has been given a shape, which a prop in it does not then change.
+    pub shaped_hands: [Vec<[f64; 2]>; 2],
 }
 
 impl Marks {
+    fn spans(&mut self) -> impl Iterator<Item = &mut Vec<[f64; 2]>> {
+        self.shaped_hands.iter_mut().chain([&mut self.supported])
+    }
+
     /// The marks at the times that a rising function gives for theirs.
     pub fn retimed(&self, new_time: impl Fn(f64) -> f64) -> Self {
         let mut marks = self.clone();
@@ -67,6 +76,9 @@ impl Marks {
             contact.start = new_time(contact.start);
             contact.end = new_time(contact.end);
         }
+        for time in marks.spans().flat_map(|spans| spans.as_flattened_mut()) {
+            *time = new_time(*time);
+        }
         marks
     }
 
@@ -76,12 +88,15 @@ impl Marks {
         let mut kept = self.clone();
         kept.events.retain(|event| overlaps(event.at, event.at));
         kept.self_contacts.retain(|it| overlaps(it.start, it.end));
+        kept.spans()
+            .for_each(|spans| spans.retain(|&[from, to]| overlaps(from, to)));
         kept.retimed(|time| time.clamp(start, end) - start)
     }
 
     /// Plays `other` from a time on.
     pub fn append(&mut self, seconds: f64, other: &Self) {
-        let later = other.retimed(|time| time + seconds);
+        let mut later = other.retimed(|time| time + seconds);
+        self.spans().zip(later.spans()).for_each(|(own, more)| own.append(more));
         self.events.extend(later.events);
         // The frame that two rounds of a loop share has its events once.
         self.events
@@ -92,6 +107,7 @@ impl Marks {
     /// For the clip's mirror image.
     pub fn mirrored(&self) -> Self {
         let mut marks = self.clone();
+        marks.shaped_hands.reverse();
         for contact in &mut marks.self_contacts {
             contact.hand = contact.hand.other();
             contact.spot.x = -contact.spot.x;

@@ -15,6 +15,17 @@ pub fn log(rotation: Quat) -> Vec3 {
     }
 }
 
+/// A track of rotations as the running sum of its steps, which filters can treat as a path.
+pub fn unrolled(rotations: impl IntoIterator<Item = Quat>) -> Vec<Vec3> {
+    let mut last: Option<(Quat, Vec3)> = None;
+    let advance = |rotation: Quat| {
+        let sum = last.map_or(Vec3::ZERO, |(before, sum)| sum + log(rotation * before.conjugate()));
+        last = Some((rotation, sum));
+        sum
+    };
+    rotations.into_iter().map(advance).collect()
+}
+
 /// The part of `rotation` that turns about the unit `axis`, in radians from -π to π.
 pub fn twist_angle(rotation: Quat, axis: Vec3) -> f32 {
     wrap_angle(2.0 * rotation.xyz().dot(axis).atan2(rotation.w))

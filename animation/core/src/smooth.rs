@@ -53,6 +53,24 @@ pub fn quantile(values: impl IntoIterator<Item = f32>, fraction: f32) -> Option<
     Some(*values.select_nth_unstable_by(rank, f32::total_cmp).1)
 }
 
+/// The standard deviation of the white noise on each axis of a track. Zero if it shows none.
+///
+/// It is read from the median fourth difference, which impacts leave alone. Fast motion has a large one too, but only
+/// noise makes it change sign from frame to frame.
+pub fn noise(track: &[Vec3]) -> f32 {
+    /// The median length of the fourth difference of noise of deviation 1.
+    const GAIN: f32 = 12.87;
+    let fourths: Vec<Vec3> = (track.windows(5))
+        .map(|at| (at[0] + at[4]) - 4.0 * (at[1] + at[3]) + 6.0 * at[2])
+        .collect();
+    let turns = fourths
+        .windows(2)
+        .map(|at| at[0].normalize_or_zero().dot(at[1].normalize_or_zero()));
+    // The median cosine is about -0.85 for noise.
+    let share = ease((-quantile(turns, 0.5).unwrap_or_default() - 0.35) / 0.3);
+    share * quantile(fourths.iter().map(|it| it.length()), 0.5).unwrap_or_default() / GAIN
+}
+
 /// A bell-weighted mean of the frames within `radius_frames`. Unlike [`gaussian`], it also smooths the ends.
 pub fn average<T: Sample>(track: &[T], radius_frames: f32) -> Vec<T> {
     let radius = (radius_frames.ceil() as usize).min(track.len());

@@ -54,6 +54,16 @@ impl Styles {
         styles
     }
 
+    /// The styles at the times that a rising function gives for theirs.
+    pub fn retimed(&self, new_time: impl Fn(f64) -> f64) -> Self {
+        let changes = self
+            .changes
+            .iter()
+            .map(|&(from, style)| (new_time(from), style))
+            .collect();
+        Self { changes }
+    }
+
     /// Plays `other` from a time on.
     pub fn append(&mut self, seconds: f64, other: &Self) {
         self.set_from(seconds, other.at(0.0));

@@ -6,6 +6,7 @@
 mod adopt;
 mod budget;
 mod bvh;
+mod dropouts;
 mod error;
 mod euler;
 mod fbx;

@@ -13,6 +13,8 @@ use crate::error::{Error, error};
 pub struct ReadOptions<'a> {
     /// A take's name, or its number from 1.
     pub take: Option<&'a str>,
+    /// In a file with several bodies, the name of one's topmost joint, or its number from 1.
+    pub body: Option<&'a str>,
     /// The length of one of the file's units.
     pub meters_per_unit: Option<f64>,
     /// Which of the file's axes points up.

@@ -21,6 +21,8 @@ pub struct Report {
     pub rest_pose: Finding,
     /// Whether the first frame was a calibration pose, and so was left out of the clip.
     pub calibration_frame: bool,
+    /// The topmost joint of each body, if the file has several.
+    pub bodies: Vec<String>,
     /// Every animation in the file.
     pub takes: Vec<Take>,
     /// The take that was read.

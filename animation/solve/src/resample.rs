@@ -1,9 +1,10 @@
 //! Changing a clip's frame rate.
 
-use glam::Vec3;
+use glam::{Quat, Vec3};
 
 use crate::body::Body;
 use crate::ik::two_bone;
+use crate::inertialize::difference;
 use crate::smooth::ease;
 use crate::{Beat, Clip, Contacts, Side, Transform};
 
@@ -20,8 +21,35 @@ fn contacts_at(clip: &Clip, labels: &[Contacts], seconds: f64) -> Contacts {
     }
 }
 
-/// A clip at `fps` of the poses at these times, which start at zero and rise by about a frame each.
-fn at_times(clip: &Clip, times: &[f64], fps: f64) -> Clip {
+/// How poses between two frames are found.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Curve {
+    /// As players do.
+    Straight,
+    /// With no corner at the frames, which slow motion would show.
+    Cubic,
+}
+
+/// Bends a pose that lies `fraction` of the way from frame `before` to the next onto the spline through the frames.
+fn round_corners(clip: &Clip, pose: &mut [Transform], before: usize, fraction: f32) {
+    let last = clip.frame_count() - 1;
+    for (joint, local) in pose.iter_mut().enumerate() {
+        let step = |from: usize| difference(clip.pose(from + 1)[joint], clip.pose(from)[joint]);
+        let [earlier, own, later] = [before.saturating_sub(1), before, (before + 1).min(last - 1)].map(step);
+        let [shift, turn] = [0, 1].map(|part| {
+            let bulge = (1.0 - fraction) * (earlier[part] - own[part]) - fraction * (later[part] - own[part]);
+            0.5 * fraction * (1.0 - fraction) * bulge
+        });
+        *local = Transform::new(
+            local.translation + shift,
+            (Quat::from_scaled_axis(turn) * local.rotation).normalize(),
+        );
+    }
+}
+
+/// A clip at `fps` of the poses at these rising times. `new_frame` says where each old frame has gone. Guides and marks
+/// keep their times.
+pub(crate) fn at_times(clip: &Clip, times: &[f64], fps: f64, curve: Curve, new_frame: impl Fn(usize) -> usize) -> Clip {
     let body = clip
         .contacts
         .as_ref()
@@ -29,6 +57,9 @@ fn at_times(clip: &Clip, times: &[f64], fps: f64) -> Clip {
     let pose_at = |seconds: f64| {
         let mut pose = clip.sample(seconds);
         let (before, after, fraction) = clip.frames_around(seconds);
+        if curve == Curve::Cubic && before != after {
+            round_corners(clip, &mut pose, before, fraction);
+        }
         if let Some((body, labels)) = body.as_ref().filter(|_| before != after) {
             let around = [before, after].map(|frame| clip.pose_world(frame));
             steady_feet(body, &mut pose, &around, fraction, contacts_at(clip, labels, seconds));
@@ -50,7 +81,7 @@ fn at_times(clip: &Clip, times: &[f64], fps: f64) -> Clip {
             .collect()
     };
     let boundary = |frame: usize| match frame < clip.frame_count() {
-        true => ((frame as f64 * fps / clip.fps).round() as usize).min(times.len()),
+        true => new_frame(frame).min(times.len()),
         false => times.len(),
     };
     let retime = |beat: &Beat| {
@@ -140,5 +171,12 @@ pub fn resample(clip: &Clip, fps: f64) -> Clip {
         let progress = (frame + catch_up).saturating_sub(last) as f32 / catch_up as f32;
         frame as f64 / fps + remainder * f64::from(ease(progress))
     };
-    at_times(clip, &(0..=last).map(time).collect::<Vec<_>>(), fps)
+    let new_frame = |frame: usize| (frame as f64 * fps / clip.fps).round() as usize;
+    at_times(
+        clip,
+        &(0..=last).map(time).collect::<Vec<_>>(),
+        fps,
+        Curve::Straight,
+        new_frame,
+    )
 }

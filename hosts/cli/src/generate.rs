@@ -2,7 +2,11 @@
 
 use std::path::{Component, Path, PathBuf};
 
-use kinegraph_engine::{Error, GraphFile, Invalid, Registry, Result, real_path};
+use kinegraph_engine::{
+    Cache, Error, Graph, GraphFile, Invalid, MayRun, Registry, Request, Result, evaluate, real_path,
+};
+use kinegraph_motion::Clip;
+use kinegraph_motion::edit::{Checklist, Finding, check};
 use kinegraph_shot::{Beat, Shot, Source};
 
 use crate::plugins::PluginPaths;
@@ -71,7 +75,28 @@ pub fn generate(arguments: &Arguments) -> Result<Exit> {
             ));
         }
     }
-    execute(&graph, &[], arguments.json)
+    let exit = execute(&graph, &[], arguments.json)?;
+    for finding in faults(&graph).unwrap_or_default() {
+        console::warn(&format!("Check: {}", finding.measured()));
+    }
+    Ok(exit)
+}
+
+/// What a default Check would fail in the result, which has just been cached.
+fn faults(graph: &Graph) -> Option<Vec<Finding>> {
+    let result = [graph.links("out", "clip").pop()?.to_owned()];
+    let request = Request {
+        targets: &result,
+        keep_values: true,
+        unseen: true,
+        may_run: MayRun::Nothing,
+        ..Request::default()
+    };
+    let clip = evaluate(graph, &Cache::of_user(), &request)
+        .ok()?
+        .value::<Clip>(&result[0])?;
+    let findings = check(&clip, &Checklist::scaled_to(&clip.character)).ok()?;
+    Some(findings.into_iter().filter(|finding| !finding.passed).collect())
 }
 
 fn build(arguments: &Arguments, registry: &Registry) -> Result<GraphFile> {

@@ -27,6 +27,9 @@ pub struct Arguments {
     /// Describe this take, given by name or by number from 1
     #[arg(long)]
     take: Option<String>,
+    /// Describe this body of several, given by its topmost joint or by number from 1
+    #[arg(long)]
+    body: Option<String>,
     /// One unit of the file: m, dm, cm, mm, in, ft, cmu or a number of metres
     #[arg(long, value_parser = parse_units)]
     units: Option<f64>,
@@ -66,6 +69,7 @@ fn load(arguments: &Arguments) -> Result<Contents> {
 
     let options = ReadOptions {
         take: arguments.take.as_deref(),
+        body: arguments.body.as_deref(),
         meters_per_unit: arguments.units,
         up: arguments.up,
         map: map.as_ref().map(|(name, bytes)| (&**name, &**bytes)),
@@ -186,6 +190,7 @@ fn overview(
         "Meshes",
         format!("{meshes} (vertices {vertices}, materials {materials}, textures {textures})"),
     ));
+    lines.extend((!report.bodies.is_empty()).then(|| row("Bodies", report.bodies.join(", "))));
     lines.push(row("Takes", report.takes.len()));
     lines.extend(
         (1..)

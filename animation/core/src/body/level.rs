@@ -8,6 +8,8 @@ use crate::{Clip, Humanoid, Transform};
 
 /// A foot tilted further than this from its rest pose is on tiptoe, not badly calibrated.
 const MAX_TILT_DEGREES: f32 = 28.0;
+/// The slope from the ankle down to the ball of a flat foot. A rest pose with less is likely to be tilted by the rest.
+const USUAL_PITCH_DEGREES: f32 = 25.0;
 /// Radians a second below which a foot is not rolling.
 const STEADY_TURN_RATE: f32 = 0.8;
 
@@ -26,6 +28,12 @@ pub(super) fn flat_feet(clip: &Clip, humanoid: &Humanoid) -> [Quat; 2] {
     [0, 1].map(|side| {
         let foot = &feet[side];
         let knees = track(humanoid.legs[side].lower);
+        let leg = &humanoid.legs[side];
+        let pitch = leg.toes.map_or(USUAL_PITCH_DEGREES, |toes| {
+            let bone = rest[toes].translation - rest[leg.foot].translation;
+            angle_between(bone, Vec3::Y).to_degrees() - 90.0
+        });
+        let max_tilt = MAX_TILT_DEGREES + (USUAL_PITCH_DEGREES - 2.0 * pitch).clamp(0.0, USUAL_PITCH_DEGREES);
         // Where up lies on the foot as it is at rest.
         let up = |frame: usize| rest[humanoid.legs[side].foot].rotation * (foot[frame].rotation.conjugate() * Vec3::Y);
         let stands = |&frame: &usize| {
@@ -34,7 +42,7 @@ pub(super) fn flat_feet(clip: &Clip, humanoid: &Humanoid) -> [Quat; 2] {
             let turn = log(foot[after].rotation * foot[before].rotation.conjugate()).length();
             turn * clip.fps as f32 <= STEADY_TURN_RATE * (after - before) as f32
                 && clip.contacts.as_ref().is_none_or(|labels| labels[frame].heel[side])
-                && angle_between(up(frame), Vec3::Y).to_degrees() < MAX_TILT_DEGREES
+                && angle_between(up(frame), Vec3::Y).to_degrees() < max_tilt
                 && angle_between(knees[frame].translation - foot[frame].translation, Vec3::Y).to_degrees() < 35.0
                 && foot[frame].translation.y < feet[1 - side][frame].translation.y + 0.03 * leg_length
         };

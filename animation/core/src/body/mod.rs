@@ -7,6 +7,7 @@ mod palm;
 mod shape;
 mod sole;
 mod touch;
+mod volume;
 
 pub use carriers::Carriers;
 pub use collision::CollisionPoints;
@@ -15,6 +16,7 @@ pub use palm::Palm;
 pub use shape::Shape;
 pub use sole::{FootPose, Sole};
 pub use touch::Touch;
+pub use volume::{ArmPart, ArmPoint, Hull, Volume};
 
 use crate::fk::Branch;
 use crate::rotation::{angle_between, arc};

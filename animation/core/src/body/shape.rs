@@ -4,6 +4,7 @@ use glam::{IVec3, Vec3, Vec4};
 
 use super::Carriers;
 use super::collision::{CollisionPoints, Probe};
+use crate::humanoid::{Follower, is_held_name};
 use crate::{Character, Humanoid, Transform};
 
 /// A mesh vertex that belongs to the body itself.
@@ -29,7 +30,11 @@ impl Vertex {
 /// The vertices of the body, without those of hair, capes and held things that hang from joints of their own.
 pub(super) struct Skin {
     pub vertices: Vec<Vertex>,
+    pub parts: Parts,
 }
+
+/// For each joint, the mapped joint whose flesh it moves, if it moves flesh.
+pub(super) type Parts = Vec<Option<usize>>;
 
 impl Skin {
     pub fn new(character: &Character, humanoid: &Humanoid, carriers: &Carriers) -> Self {
@@ -37,6 +42,12 @@ impl Skin {
         let mut is_flesh = vec![false; parts.len()];
         for joint in humanoid.links().into_iter().map(|link| link.0).chain([humanoid.hips]) {
             parts[joint] = Some(joint);
+        }
+        let rest = character.skeleton.rest_world();
+        let copies = |it: &&Follower| rest[it.joint].translation.distance(rest[it.leader].translation) < 0.02;
+        let is_named_held = |it: &&Follower| is_held_name(&character.skeleton.joints[it.joint].name);
+        for twin in humanoid.attached.iter().filter(copies).filter(|it| !is_named_held(it)) {
+            is_flesh[twin.joint] = true;
         }
         for &joint in carriers.order.iter().rev() {
             is_flesh[joint] |= parts[joint].is_some() || humanoid.twists.contains(&joint);
@@ -74,6 +85,7 @@ impl Skin {
         };
         Self {
             vertices: skinned.filter_map(vertex).collect(),
+            parts,
         }
     }
 }

@@ -137,6 +137,26 @@ impl Guide {
         guide
     }
 
+    /// The guide at the times that a rising function gives for its own.
+    pub fn retimed(&self, new_time: impl Fn(f64) -> f64) -> Self {
+        let mut guide = Self {
+            native: None,
+            ..self.clone()
+        };
+        let times: Vec<&mut f64> = match &mut guide.kind {
+            Kind::Path(path) => path
+                .times
+                .iter_mut()
+                .chain([&mut path.start])
+                .chain(&mut path.end)
+                .collect(),
+            Kind::Pose(pose) => vec![&mut pose.at],
+            Kind::Reach(reach) => vec![&mut reach.start, &mut reach.end],
+        };
+        times.into_iter().for_each(|time| *time = new_time(*time));
+        guide
+    }
+
     /// The guide for a clip that has been moved along the ground and turned about Y.
     pub fn moved(&self, by: Transform) -> Self {
         let mut guide = Self {

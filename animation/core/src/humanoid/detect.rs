@@ -2,6 +2,7 @@
 
 use glam::Vec3;
 
+use super::fallbacks::{has_four_feet, loose_footed_legs, wristless_arms};
 use super::limbs::{Pair, direction, limb_length, mirrored_chains, named_pair, shaped_pair};
 use super::names::{Limb, Name};
 use super::tree::{Tree, least};
@@ -22,14 +23,17 @@ pub fn detect(skeleton: &Skeleton) -> Result<Humanoid, NotHumanoid> {
         )));
     }
     let mut tree = Tree::new(skeleton);
-    let named = named_pair(&tree, Limb::Arm).zip(named_pair(&tree, Limb::Leg));
+    let arms = named_pair(&tree, Limb::Arm).or_else(|| wristless_arms(&tree));
+    let named = arms.zip(named_pair(&tree, Limb::Leg).or_else(|| loose_footed_legs(&tree)));
     let named = named.filter(|&(arms, legs)| across(&tree, arms).dot(across(&tree, legs)) > 0.0);
+    let on_all_fours = || NotHumanoid::new("it stands on four legs, with its spine level");
     let mut humanoid = match named.and_then(|(arms, legs)| assemble(&tree, arms, legs)) {
         Some(humanoid) => humanoid,
+        None if has_four_feet(&tree) => return Err(on_all_fours()),
         None => by_shape_alone(&mut tree)?,
     };
     if stands_on_all_fours(&tree, &humanoid) {
-        return Err(NotHumanoid::new("it stands on four legs, with its spine level"));
+        return Err(on_all_fours());
     }
     humanoid.complete(skeleton);
     Ok(humanoid)
@@ -178,7 +182,7 @@ fn assemble(tree: &Tree, arms: Pair, legs: Pair) -> Option<Humanoid> {
             upper,
             lower,
             hand,
-            fingers: digits::fingers(tree, hand),
+            fingers: digits::fingers(tree, lower, hand),
             metacarpals: [None; 5],
         }
     };

@@ -5,7 +5,12 @@ use glam::Vec3;
 use super::tree::{Tree, least};
 
 /// Thumb to little finger, each up to three joints from the knuckle.
-pub(super) fn fingers(tree: &Tree, hand: usize) -> [Vec<usize>; 5] {
+pub(super) fn fingers(tree: &Tree, forearm: usize, hand: usize) -> [Vec<usize>; 5] {
+    // An arm with no wrist has a knuckle for its hand, and its other fingers beside that.
+    if tree.names[hand].finger().is_some() {
+        let beside = |finger| named_chain(tree, forearm, finger).into_iter().filter(|&it| it != hand);
+        return std::array::from_fn(|finger| beside(finger).take(3).collect());
+    }
     let named: [Vec<usize>; 5] = std::array::from_fn(|finger| named_chain(tree, hand, finger));
     let shaped = shaped_chains(tree, hand);
     let found = |chains: &[Vec<usize>; 5]| chains.iter().filter(|chain| !chain.is_empty()).count();

@@ -1,19 +1,25 @@
 //! Which joint of a skeleton is which part of a human body.
 
+mod bodies;
 mod detect;
 mod digits;
+mod fallbacks;
 mod helpers;
 mod limbs;
 mod map_parse;
 mod map_write;
 mod names;
 mod parts;
+mod skin;
 mod tree;
 
+pub use bodies::{Performer, detect_skinned, performers};
 pub use detect::detect;
 pub use map_parse::{MapError, parse_map};
 pub use map_write::{joint_labels, write_map};
+pub(crate) use names::is_held_name;
 use serde::{Deserialize, Serialize};
+pub use skin::skin_centres;
 
 use crate::Transform;
 

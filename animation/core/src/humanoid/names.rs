@@ -8,6 +8,11 @@ const MACHINERY: &[&str] = &[
 ];
 /// Words of joints that only mark where a bone ends.
 const TIPS: &[&str] = &["end", "nub", "site", "tip", "leaf", "top"];
+/// Words of joints that carry something other than the body.
+const HELD: &[&str] = &[
+    "weapon", "wpn", "sword", "shield", "gun", "rifle", "pistol", "staff", "axe", "bow", "spear", "prop", "item",
+    "slot", "socket", "attach", "handslot",
+];
 const LEFT: &[&str] = &[
     "l",
     "left",
@@ -97,6 +102,16 @@ impl Name {
         self.words.first().is_some_and(|word| word == "def")
     }
 
+    /// Unreal's `ik_hand_gun` only steers.
+    pub fn is_held(&self) -> bool {
+        self.has(HELD) && !self.has(&["ik"])
+    }
+
+    /// Whether it has every word of `other`, as a copy's name does.
+    pub fn says_all_of(&self, other: &Self) -> bool {
+        other.words.iter().all(|word| self.words.contains(word))
+    }
+
     pub fn is_tip(&self) -> bool {
         self.has(TIPS)
     }
@@ -125,9 +140,13 @@ impl Name {
             ],
         };
         let is_other = self.is_tip() || self.finger().is_some() || self.has(&["finger", "toe", "forefoot"]);
-        let is_helper = self.is_machinery() || self.is_twist();
+        let is_helper = self.is_machinery() || self.is_twist() || self.is_held();
         if is_other || is_helper { [0.0; 3] } else { fit }
     }
+}
+
+pub(crate) fn is_held_name(name: &str) -> bool {
+    Name::new(name).is_held()
 }
 
 /// The two kinds of limb.

@@ -7,7 +7,7 @@ use super::hierarchy::Hierarchy;
 use super::plain;
 use crate::error::{Result, ensure, error};
 use crate::read::Request;
-use crate::{Report, limits, rate};
+use crate::{Report, dropouts, limits, rate};
 
 /// Exporters count with or without the first and last frames, so a count this far out says nothing is missing.
 const MISCOUNT_FRAMES: usize = 2;
@@ -40,6 +40,7 @@ pub(super) fn parse(
     if !plain::read_rows(cursor.rest, hierarchy, &mut locals) {
         locals.clear();
         leftover = read_rows(cursor, hierarchy, &mut locals, report)?;
+        dropouts::bridge(&hierarchy.skeleton, &mut locals, fps, report)?;
     }
     let frames = locals.len() / joints;
     ensure!(
@@ -98,7 +99,7 @@ fn read_rows(
         let frame = locals.len() / rest.len();
         let before = row.len();
         row_line = if before == 0 { line } else { row_line };
-        let mut words = text.split_whitespace().peekable();
+        let mut words = text.split_whitespace().flat_map(unglued).peekable();
         while let Some(word) = words.next() {
             let Some(&(joint, _)) = hierarchy.columns.get(row.len()) else {
                 let found = if before > 0 { before } else { width + 1 + words.count() };
@@ -108,6 +109,7 @@ fn read_rows(
             };
             match parse_number(word) {
                 Some(value) => row.push(value as f32),
+                None if is_dropout(word) => row.push(f32::NAN),
                 // A file cut short may end in half a number.
                 None if words.peek().is_none() && lines.peek().is_none() && word.ends_with(['-', '.', 'e', 'E']) => {
                     return Ok(row.len() + 1);
@@ -129,6 +131,27 @@ fn read_rows(
         }
     }
     Ok(row.len())
+}
+
+/// Columns of a fixed width leave no space before the minus sign of a long number.
+fn unglued(mut word: &str) -> impl Iterator<Item = &str> {
+    std::iter::from_fn(move || {
+        let is_join = |three: &[u8]| three[0].is_ascii_digit() && three[1] == b'-' && three[2].is_ascii_digit();
+        let number;
+        (number, word) = word.split_at(
+            word.as_bytes()
+                .windows(3)
+                .position(is_join)
+                .map_or(word.len(), |at| at + 1),
+        );
+        Some(number).filter(|number| !number.is_empty())
+    })
+}
+
+/// How C libraries print what is not a number.
+fn is_dropout(word: &str) -> bool {
+    let word = word.trim_start_matches(['-', '+']).to_ascii_lowercase();
+    ["nan", "1.#ind", "1.#qnan"].iter().any(|start| word.starts_with(start))
 }
 
 fn apply_row(hierarchy: &Hierarchy, row: &[f32], pose: &mut [Transform], report: &mut Report) {

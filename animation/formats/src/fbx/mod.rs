@@ -71,6 +71,7 @@ pub(crate) fn read(mut request: Request, report: &mut Report) -> Result<Raw> {
             materials,
             textures,
             original: None,
+            joint_scales: Vec::new(),
         },
         motion,
     })
@@ -95,6 +96,7 @@ pub(crate) fn static_appearance(file: &ufbx::Scene, folder: &mut Folder, report:
         materials,
         textures,
         original: None,
+        joint_scales: Vec::new(),
     })
 }
 

@@ -59,6 +59,7 @@ pub(crate) fn read_prop(mut request: Request, report: &mut Report) -> Result<(Ap
         materials,
         textures,
         original: None,
+        joint_scales: Vec::new(),
     };
     Ok((appearance, Space::OURS))
 }
@@ -113,6 +114,7 @@ pub(crate) fn read(mut request: Request, report: &mut Report) -> Result<Raw> {
             materials,
             textures,
             original,
+            joint_scales: Vec::new(),
         },
         space: Some(Space::OURS),
         is_own_export,

@@ -77,6 +77,13 @@ impl<'a> Body<'a> {
         length
     }
 
+    /// As in a T-pose.
+    pub(super) fn holds_arms_out(&self) -> bool {
+        let arms = self.humanoid.arms.iter().zip([self.left(), -self.left()]);
+        arms.map(|(arm, out)| angle_between(self.at(arm.hand) - self.at(arm.upper), out))
+            .all(|angle| angle < 10_f32.to_radians())
+    }
+
     /// Whether this could be a rest pose: straight, alike on both sides, head up, legs down and toes forward.
     pub(super) fn stands(&self) -> bool {
         let to_body = self.orientation().conjugate();

@@ -1,6 +1,7 @@
 //! From a file's own conventions to ours: metres, Y up, and a rest pose that stands at the origin facing +Z.
 
 mod body;
+mod performer;
 mod placement;
 mod rebuild;
 mod rest;
@@ -17,15 +18,21 @@ use crate::read::plain_text;
 use crate::{Contents, ReadOptions, Report};
 
 pub(crate) fn interpret(mut raw: Raw, options: &ReadOptions, mut report: Report) -> Result<Contents> {
-    let humanoid = match options.map {
+    let chosen = match raw.humanoid.take() {
+        None if options.map.is_none() || options.body.is_some() => {
+            performer::choose(&mut raw, options.body, &mut report)?
+        }
+        own => own,
+    };
+    let mut humanoid = match options.map {
         Some((name, bytes)) => {
             Some(humanoid::parse_map(&plain_text(bytes), &raw.skeleton).map_err(|why| error!("map {name}: {why}"))?)
         }
-        None => raw
-            .humanoid
-            .take()
-            .or_else(|| detect(&raw).map_err(|why| report.not_humanoid = Some(why.reason)).ok()),
+        None => chosen.or_else(|| detect(&raw).map_err(|why| report.not_humanoid = Some(why.reason)).ok()),
     };
+    if let Some(humanoid) = &mut humanoid {
+        humanoid.attach_skin(&raw.skeleton, &raw.appearance.meshes);
+    }
     let calibration = humanoid
         .as_ref()
         .and_then(|humanoid| rest::take_calibration_frame(&mut raw, humanoid));
@@ -62,17 +69,21 @@ pub(crate) fn interpret(mut raw: Raw, options: &ReadOptions, mut report: Report)
 
 /// A collapsed rest pose misleads detection by shape, so a frame of the motion is tried in its place.
 fn detect(raw: &Raw) -> std::result::Result<Humanoid, NotHumanoid> {
-    let at_rest = humanoid::detect(&raw.skeleton);
+    let at_rest = humanoid::detect_skinned(&raw.skeleton, &raw.appearance.meshes);
     if at_rest
         .as_ref()
         .is_ok_and(|humanoid| Body::new(humanoid, &raw.skeleton.rest_world()).stands())
     {
         return at_rest;
     }
+    // A skin shows how the body stands, and a creature may rear up like a person in its motion.
+    if at_rest.is_err() && !raw.appearance.meshes.is_empty() {
+        return at_rest;
+    }
     let detect_in = |pose: &[Transform]| {
         let mut posed = raw.skeleton.clone();
         set_rest(&mut posed, pose);
-        humanoid::detect(&posed).ok()
+        humanoid::detect_skinned(&posed, &[]).ok()
     };
     let spares = raw.spare_poses.iter().map(|(_, pose)| pose.as_slice());
     spares

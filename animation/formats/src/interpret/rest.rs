@@ -12,7 +12,11 @@ use crate::{Finding, Report};
 /// Removes and returns the first frame if it is a reference pose that the motion jumps away from.
 pub(super) fn take_calibration_frame(raw: &mut Raw, humanoid: &Humanoid) -> Option<Vec<Transform>> {
     let frames: Vec<_> = (0..6).map_while(|frame| raw.pose(frame)).collect();
-    if !raw.is_capture || frames.len() < 3 {
+    let is_labelled = raw
+        .motion
+        .as_ref()
+        .is_some_and(|it| it.contacts.is_some() || it.labels.is_some());
+    if raw.is_own_export || is_labelled || frames.len() < 3 {
         return None;
     }
     let worlds: Vec<_> = frames.iter().map(|pose| raw.skeleton.to_world(pose)).collect();
@@ -28,7 +32,19 @@ pub(super) fn take_calibration_frame(raw: &mut Raw, humanoid: &Humanoid) -> Opti
         .chain(humanoid.legs.iter().map(|leg| leg.foot));
     let jumps = ends.chain([humanoid.hips]).any(jumps_at);
     let is_zero_pose = frames[0].iter().all(|local| local.rotation.w.abs() > 0.9999);
-    let is_calibration = jumps && (first.stands() || is_zero_pose);
+    let is_at_rest = |(start, _): (usize, usize)| {
+        frames[0][start]
+            .rotation
+            .dot(raw.skeleton.joints[start].rest.rotation)
+            .abs()
+            > 0.9999
+    };
+    // A keyed take may open with a quick move from any standing pose, but not from the very pose of its skin.
+    let is_reference = match raw.is_capture {
+        true => first.stands() || is_zero_pose,
+        false => first.stands() && (humanoid.segments().into_iter().all(is_at_rest) || first.holds_arms_out()),
+    };
+    let is_calibration = jumps && is_reference;
     let joints = raw.skeleton.joints.len();
     raw.motion
         .as_mut()

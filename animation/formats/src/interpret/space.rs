@@ -14,6 +14,9 @@ const OWN_EXPORT: &str = "as Kinegraph wrote it";
 const ASSUMED: &str = "assumed, as the rig is no humanoid";
 /// Ankle to skull in metres. Outside this range a declared unit is taken for a mistake, not for a giant or a doll.
 const BELIEVABLE_STATURE: std::ops::Range<f64> = 0.1..15.0;
+/// Outside the first, a unit that was inferred is in doubt if another gives the second.
+const ADULT_STATURE: std::ops::Range<f64> = 1.15..1.85;
+const POSSIBLE_STATURE: std::ops::Range<f64> = 0.7..2.1;
 
 pub(super) fn convert(raw: &mut Raw, humanoid: Option<&Humanoid>, options: &ReadOptions, report: &mut Report) {
     let (meters_per_unit, basis) = find_unit(raw, humanoid, options, report);
@@ -53,7 +56,7 @@ fn inferred_unit(stature: f64) -> f64 {
         ..3.8 => 1.0,
         ..8.0 => 0.3048,
         ..19.0 => 0.1,
-        ..38.0 => 0.0254 / 0.45,
+        ..33.0 => 0.0254 / 0.45,
         ..80.0 => 0.0254,
         ..600.0 => 0.01,
         ..6000.0 => 0.001,
@@ -86,6 +89,16 @@ fn find_unit(raw: &Raw, humanoid: Option<&Humanoid>, options: &ReadOptions, repo
         let name = unit_name(inferred);
         report.warn(format!(
             "its declared unit makes the body {size:.2} m tall, so `{name}` was used; set `units`"
+        ));
+    }
+    let other = [0.01, 0.0254, 0.0254 / 0.45, 0.1, 0.3048, 1.0]
+        .into_iter()
+        .find(|&unit| unit != inferred && POSSIBLE_STATURE.contains(&(stature * unit)));
+    if let Some(other) = other.filter(|_| declared.is_none() && !ADULT_STATURE.contains(&(stature * inferred))) {
+        let [chosen, second] =
+            [inferred, other].map(|unit| format!("{:.2} m in `{}`", stature * unit, unit_name(unit)));
+        report.warn(format!(
+            "its unit is ambiguous: from ankle to skull the body is {chosen}, which was used, or {second}; set `units`"
         ));
     }
     (

@@ -4,6 +4,7 @@
 
 mod arrays;
 mod read;
+mod smpl;
 mod soma;
 mod write;
 

@@ -6,7 +6,7 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::arrays::{Archive, Array};
-use super::{CONTACTS, FPS, POSITIONS, ROTATIONS, StoredJoint, soma};
+use super::{CONTACTS, FPS, POSITIONS, ROTATIONS, StoredJoint, smpl, soma};
 use crate::error::{Result, ensure, error};
 use crate::labels::{self, Labels, contacts_from_flags};
 use crate::raw::{Motion, Raw, Space, UniqueNames};
@@ -16,6 +16,9 @@ use crate::{Finding, Report, Take, limits};
 pub(crate) fn read(request: Request, report: &mut Report) -> Result<Raw> {
     report.format = "NPZ".into();
     let mut archive = Archive::open(request.bytes, request.budget)?;
+    if archive.shape(POSITIONS)?.is_none() && smpl::is_smpl(&mut archive)? {
+        return smpl::read(&mut archive, request.options.take, report);
+    }
     let tracks = Tracks::read(&mut archive)?;
     let text = archive
         .array(labels::KEY)?
@@ -83,7 +86,7 @@ struct Tracks {
 
 impl Tracks {
     fn read(archive: &mut Archive) -> Result<Self> {
-        let missing = |name| error!("it has no `{name}`, so is not in Kimodo's layout");
+        let missing = |name| error!("it has no `{name}`, so is not in Kimodo's layout, and no `poses`, as SMPL has");
         let mut shape_of = |name| archive.shape(name)?.ok_or_else(|| missing(name));
         let shape = shape_of(POSITIONS)?;
         let rotations_shape = shape_of(ROTATIONS)?;

@@ -55,6 +55,49 @@ impl Plane {
     }
 }
 
+/// How far the floor has drifted from its plane in each frame, as it does under inertial and video capture.
+///
+/// It is followed from step to step. A stair rises by more at once, and a body that lifts itself takes no steps.
+pub(super) fn drift(
+    tracks: &Tracks,
+    supports: &[(Point, usize)],
+    height: impl Fn(Point, usize) -> f32,
+    size: f32,
+) -> Vec<f32> {
+    const MAX_RISE_A_STEP: f32 = 0.085;
+    const MAX_STEP_SECONDS: f32 = 1.5;
+    /// The plane is near enough within this.
+    const NEGLIGIBLE: f32 = 0.025;
+    let mut known: Vec<Option<f32>> = vec![None; tracks.len()];
+    let stances: Vec<_> = supports
+        .chunk_by(|a, b| a.0.side == b.0.side && b.1 - a.1 <= tracks.frames(0.1))
+        .collect();
+    let level = |stance: &[(Point, usize)]| quantile(stance.iter().map(|&(point, frame)| height(point, frame)), 0.3);
+    let is_on_plane = |stance: &&[(Point, usize)]| level(stance).is_some_and(|it| it.abs() < NEGLIGIBLE * size);
+    let start = stances.iter().position(is_on_plane).unwrap_or(0);
+    let ways: [Vec<_>; 2] = [
+        stances[start..].to_vec(),
+        stances[..start].iter().rev().copied().collect(),
+    ];
+    for way in ways {
+        let mut floor = 0.0;
+        // A foot that passes the top of a swing or a jump is level for only a moment.
+        for stance in way.into_iter().filter(|stance| stance.len() >= tracks.frames(0.12)) {
+            let own = level(stance).unwrap_or(floor);
+            let is_step = stance.len() <= tracks.frames(MAX_STEP_SECONDS);
+            if (own - floor).abs() < MAX_RISE_A_STEP * size || own.abs() < NEGLIGIBLE * size {
+                floor = own;
+                for &(point, frame) in stance {
+                    known[frame] = Some(if is_step { height(point, frame) } else { own });
+                }
+            }
+        }
+    }
+    let drift = average(&bridged(&known), 0.3 * tracks.fps);
+    let is_real = drift.iter().any(|it| it.abs() > 1.5 * NEGLIGIBLE * size);
+    if is_real { drift } else { vec![0.0; tracks.len()] }
+}
+
 /// The ground's height in each frame, read from whatever rests on it. It follows slopes, and joins of two takes.
 pub(super) fn under_contacts(body: &Body, tracks: &Tracks, labels: &Labels) -> Vec<f32> {
     let under_foot = |side: usize, frame: usize| {

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use glam::Vec3;
 
-use super::ground::{Plane, under_contacts};
+use super::ground::{Plane, drift, under_contacts};
 use super::tracks::{Labels, Point, Tracks};
 use super::treadmill;
 use crate::body::Body;
@@ -16,11 +16,17 @@ const HIGHEST: f32 = 0.05;
 const PLANTING_SPEED: f32 = 0.15;
 /// The share of the body's own speed that is added to that.
 const SPEED_SHARE: f32 = 0.08;
+/// So many deviations of a capture's jitter are added too.
+const JITTER_MARGIN: f32 = 2.5;
 /// How many times faster a point must move to be released than to be planted: a heel, then a toe.
 const HYSTERESIS: [f32; 2] = [1.1, 1.5];
 
 /// Labels from speed and height, after taking out the slide that every support shares.
 pub(super) fn detect(body: &Body, tracks: &Tracks) -> Labels {
+    let steadied = tracks.steadied(body);
+    let (tracks, jitter) = steadied
+        .as_ref()
+        .map_or((tracks, 0.0), |(steady, jitter)| (steady, *jitter));
     let size = body.size();
     let sole_point = |point: Point, frame: usize| {
         tracks
@@ -37,10 +43,12 @@ pub(super) fn detect(body: &Body, tracks: &Tracks) -> Labels {
             .collect::<Vec<_>>(),
         size,
     );
-    let height = |point: Point, frame: usize| {
+    let above_plane = |point: Point, frame: usize| {
         let at = sole_point(point, frame);
         at.y - plane.height(at)
     };
+    let drift = drift(tracks, &supports, above_plane, size);
+    let height = |point: Point, frame: usize| above_plane(point, frame) - drift[frame];
     let grounded: Vec<(Point, usize)> = supports
         .into_iter()
         .filter(|&(point, frame)| height(point, frame) < 0.03 * size)
@@ -66,10 +74,15 @@ pub(super) fn detect(body: &Body, tracks: &Tracks) -> Labels {
     let stretch = quantile(shares, 0.5).unwrap_or_default().clamp(-0.3, 0.3);
 
     Labels::from_fn(|point| {
-        let own_velocity = |frame: usize| tracks.velocity(body, point, frame) - treadmill - stretch * travel[frame];
+        let own_velocity = |frame: usize| {
+            let rise = tracks.rate(frame, |at| Vec3::Y * drift[at]);
+            tracks.velocity(body, point, frame) - treadmill - stretch * travel[frame] - rise
+        };
         // Hand-keyed cycles keep to their treadmill's speed only roughly.
         let limit = |frame: usize| {
-            PLANTING_SPEED * size.sqrt() + SPEED_SHARE * (travel[frame].length() + 2.5 * treadmill.length())
+            PLANTING_SPEED * size.sqrt()
+                + JITTER_MARGIN * jitter
+                + SPEED_SHARE * (travel[frame].length() + 2.5 * treadmill.length())
         };
         let velocities: Vec<Vec3> = (0..tracks.len()).map(own_velocity).collect();
         let pace: Vec<f32> = (0..tracks.len())
@@ -87,7 +100,7 @@ pub(super) fn detect(body: &Body, tracks: &Tracks) -> Labels {
         let mut path = vec![Vec3::ZERO];
         (1..tracks.len()).for_each(|frame| path.push(path[frame - 1] + velocities[frame] / tracks.fps));
         close_gaps(&mut planted, &path, tracks, size);
-        release_drifts(&mut planted, &path, tracks, 0.08 * size);
+        release_drifts(&mut planted, &path, tracks, 0.08 * size + 0.2 * jitter);
         let shortest = tracks.frames(0.04).min(tracks.len());
         runs(tracks.len(), |frame| planted[frame])
             .into_iter()

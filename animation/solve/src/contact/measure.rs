@@ -3,7 +3,7 @@
 use glam::Vec3;
 
 use super::tracks::{Labels, Point, Tracks};
-use super::{cycle, label, treadmill};
+use super::{cycle, label, support, treadmill};
 use crate::body::Body;
 use crate::{Clip, NotHumanoid, Transform};
 
@@ -19,7 +19,7 @@ pub struct Worst {
 }
 
 impl Worst {
-    pub(super) fn max(self, other: Self) -> Self {
+    pub(crate) fn max(self, other: Self) -> Self {
         if other.value > self.value { other } else { self }
     }
 }
@@ -35,11 +35,13 @@ pub struct Measures {
     pub worst_slide: Worst,
     /// Metres below y = 0, of the soles or any other part of the body.
     pub penetration: Worst,
+    /// Metres above the floor, of a body that stands or steps on nothing.
+    pub hover: Worst,
     /// Of a knee's position, in metres a second squared.
     pub knee_acceleration: Worst,
 }
 
-/// Measures a clip against its own contact labels, or against detected ones if it has none.
+/// Measures a clip against its own contact labels or detected ones, and against whatever else it stands on.
 pub fn measure(clip: &Clip) -> Result<Measures, NotHumanoid> {
     measure_on(clip, false)
 }
@@ -52,10 +54,11 @@ pub fn measure_in_place(clip: &Clip) -> Result<Measures, NotHumanoid> {
 fn measure_on(clip: &Clip, is_in_place: bool) -> Result<Measures, NotHumanoid> {
     let body = Body::of_clip(clip)?;
     let tracks = Tracks::new(clip, &body);
-    let labels = clip
+    let mut labels = clip
         .contacts
         .as_deref()
         .map_or_else(|| label::detect(&body, &tracks), Labels::new);
+    support::label_supports(clip, &body, &tracks, &mut labels);
     // One round of a loop may be too short to show its treadmill, and planting judges three.
     let travel = match cycle::repeated(clip, Some(&labels.to_contacts()), &body) {
         Some(thrice) => treadmill::travel(
@@ -97,6 +100,7 @@ fn measure_on(clip: &Clip, is_in_place: bool) -> Result<Measures, NotHumanoid> {
         treadmill_speed,
         worst_slide,
         penetration,
+        hover: support::hover(clip, &body, &tracks),
         knee_acceleration,
     })
 }

@@ -10,6 +10,7 @@ mod knees;
 mod label;
 mod legs;
 mod measure;
+mod support;
 mod tracks;
 mod treadmill;
 
@@ -61,15 +62,20 @@ pub fn plant(clip: &Clip) -> Result<Planted, NotHumanoid> {
 
 /// The clip with the labels to plant: its own or detected ones, as its style would have them.
 pub(crate) fn labelled(clip: &Clip, body: &Body) -> Clip {
-    let mut contacts = clip.contacts.clone().unwrap_or_else(|| detect(clip, body));
-    let grips: Vec<f32> = (0..contacts.len())
+    let tracks = Tracks::new(clip, body);
+    let mut labels = clip
+        .contacts
+        .as_deref()
+        .map_or_else(|| label::detect(body, &tracks), Labels::new);
+    let grips: Vec<f32> = (0..tracks.len())
         .map(|frame| clip.style.at(frame as f64 / clip.fps).grip)
         .collect();
     if grips.iter().any(|&grip| grip != 1.0) {
-        contacts = label::gripped(body, &Tracks::new(clip, body), &Labels::new(&contacts), &grips).to_contacts();
+        labels = label::gripped(body, &tracks, &labels, &grips);
     }
+    support::label_supports(clip, body, &tracks, &mut labels);
     Clip {
-        contacts: Some(contacts),
+        contacts: Some(labels.to_contacts()),
         ..clip.clone()
     }
 }

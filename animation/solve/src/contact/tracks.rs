@@ -1,9 +1,11 @@
 //! A clip's feet and labels, laid out by time.
 
-use glam::Vec3;
+use glam::{Quat, Vec3};
 
 use crate::body::{Body, CollisionPoints, FootPose};
 use crate::fk::Branch;
+use crate::rotation::unrolled;
+use crate::smooth::{gaussian, noise};
 use crate::{Clip, Contacts};
 
 /// Hip, knee and ankle in every frame.
@@ -131,6 +133,55 @@ impl Tracks {
     /// A duration in whole frames, at least one.
     pub fn frames(&self, seconds: f32) -> usize {
         (seconds * self.fps).round().max(1.0) as usize
+    }
+
+    /// The tracks with a capture's jitter blurred away, and the speed in metres a second that is left of it. `None` if
+    /// they have none worth the name.
+    pub fn steadied(&self, body: &Body) -> Option<(Self, f32)> {
+        /// The speed that the blur aims to leave, and the widest that it may be without hiding a running step.
+        const AIM: f32 = 0.05;
+        const MAX_BLUR_SECONDS: f32 = 0.05;
+        let ankles = |side: usize| self.feet[side].iter().map(|foot| foot.ankle).collect::<Vec<_>>();
+        let jitter = noise(&ankles(0)).max(noise(&ankles(1))) * self.fps;
+        if jitter < 2.0 * AIM * body.size() * self.frames(1.0 / 30.0) as f32 {
+            return None;
+        }
+        // The slope of blurred white noise has this deviation.
+        let speed = |sigma: f32| jitter * 0.376 / sigma.powf(1.5);
+        let sigma = (speed(1.0) / AIM)
+            .powf(2.0 / 3.0)
+            .min(MAX_BLUR_SECONDS * self.fps)
+            .max(1.0);
+        let turns = |turns: Vec<Quat>| {
+            let sums = unrolled(turns.iter().copied());
+            let corrections = gaussian(&sums, sigma)
+                .into_iter()
+                .zip(sums)
+                .map(|(smooth, own)| smooth - own);
+            corrections
+                .zip(turns)
+                .map(|(by, turn)| Quat::from_scaled_axis(by) * turn)
+                .collect::<Vec<_>>()
+        };
+        let feet = [0, 1].map(|side| {
+            let own = &self.feet[side];
+            let steady = gaussian(&ankles(side), sigma)
+                .into_iter()
+                .zip(turns(own.iter().map(|it| it.turn).collect()));
+            steady
+                .zip(own)
+                .map(|((ankle, turn), &foot)| FootPose { ankle, turn, ..foot })
+                .collect()
+        });
+        let steadied = Self {
+            fps: self.fps,
+            feet,
+            hips: gaussian(&self.hips, sigma),
+            trunk: self.trunk.clone(),
+            arms: self.arms.clone(),
+            legs: self.legs.clone(),
+        };
+        Some((steadied, speed(sigma)))
     }
 
     /// Moves the whole body.

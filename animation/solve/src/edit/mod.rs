@@ -3,21 +3,35 @@
 //! Every edit keeps contact labels and beat markers true, and IK bones on the joints that they follow.
 
 mod check;
+mod denoise;
+mod facing;
+mod hands;
+mod layer;
+mod look_at;
 mod looping;
 mod mirror;
 mod place;
 mod pose;
+mod retime;
 mod root_motion;
 mod seam;
+mod span;
 mod trim;
 mod tweak;
 
 pub use check::{Checklist, Finding, check};
-pub use looping::{LoopOptions, Looped, make_loop};
+pub use denoise::{Denoised, denoise};
+pub use hands::{grip_attached, shape_hand};
+pub use layer::{Layer, LayerMode, layer};
+pub use look_at::{Looked, Looker, head_track, look_at};
+pub use looping::{Gait, LoopOptions, Looped, make_loop};
 pub use mirror::mirror;
 pub use place::{moved, place};
-pub use root_motion::{RootMode, RootOptions, root_motion};
+pub(crate) use pose::move_foot;
+pub use retime::{Timing, retime};
+pub use root_motion::{RootMode, RootOptions, root_motion, with_new_root};
 pub use seam::is_loop;
+pub use span::Span;
 pub use trim::{cut, trim};
 pub use tweak::{Tweak, tweak};
 
@@ -50,4 +64,7 @@ pub enum EditError {
     /// Nothing in the clip can be looped, for this reason.
     #[error("the clip has no cycle: {0}")]
     NoCycle(String),
+    /// The clip or its rig cannot do what is asked. The message says what would.
+    #[error("{0}")]
+    Unsuitable(String),
 }

@@ -11,7 +11,11 @@ use crate::{Clip, Transform};
 pub fn place(clip: &Clip, position: Vec3, heading: f32) -> Clip {
     let start = ground_frame(&clip.character, &clip.pose_world(0));
     let wanted = Transform::new(position, Quat::from_rotation_y(heading));
-    moved(clip, wanted * start.inverse())
+    let mut placed = moved(clip, wanted * start.inverse());
+    if position.y > 0.0 {
+        placed.marks.supported.push([0.0, clip.last_seconds()]);
+    }
+    placed
 }
 
 /// The clip and its guides after a move that keeps them upright. A root bone goes along only if it carries travel.

@@ -1,8 +1,12 @@
 //! Pose operations that several edits share.
 
+use glam::{Quat, Vec3};
+
+use crate::body::Body;
 use crate::humanoid::Follower;
+use crate::ik::two_bone;
 use crate::rotation::log;
-use crate::{Clip, Humanoid, Skeleton, Transform};
+use crate::{Clip, Humanoid, Side, Skeleton, Transform};
 
 /// Gives each joint the world transform that `world_of` has for it. The others keep their local transforms.
 pub(super) fn place(skeleton: &Skeleton, pose_local: &mut [Transform], world_of: impl Fn(usize) -> Option<Transform>) {
@@ -84,4 +88,31 @@ impl Followers {
 
 fn offset(skeleton: &Skeleton, pose_local: &[Transform], follower: &Follower) -> Transform {
     skeleton.joint_world(pose_local, follower.leader).inverse() * skeleton.joint_world(pose_local, follower.joint)
+}
+
+/// Shifts and turns a foot of a local pose, and bends its leg to follow.
+pub(crate) fn move_foot(body: &Body, pose: &mut [Transform], side: Side, shift: Vec3, turn: Quat) {
+    if shift == Vec3::ZERO && turn == Quat::IDENTITY {
+        return;
+    }
+    let leg = &body.humanoid.legs[side as usize];
+    body.carriers.carry(pose);
+    let mut world = body.legs.to_world(pose);
+    let hinge = body.turn(&world, leg.upper) * body.knee_hinge(side);
+    let joints = leg.joints().map(|joint| world[joint].translation);
+    let turns = two_bone(joints, joints[2] + shift, hinge);
+    let turned = [(leg.upper, turns.upper), (leg.lower, turns.lower), (leg.foot, turn)];
+    let rotations = turned.map(|(joint, turn)| (joint, turn * world[joint].rotation));
+    body.legs.set_rotations(pose, &mut world, &rotations);
+    body.carriers.release(pose);
+}
+
+/// Turns the top of a chain of a carried pose by `turn` in the world, each joint taking an equal share of that.
+pub(super) fn bend_chain(body: &Body, chain: &[usize], turn: Quat, pose: &mut [Transform], world: &mut [Transform]) {
+    let share = |(at, &joint): (u16, &usize)| {
+        let part = Quat::from_scaled_axis(log(turn) * f32::from(at) / chain.len() as f32);
+        (joint, part * world[joint].rotation)
+    };
+    let rotations: Vec<(usize, Quat)> = (1..).zip(chain).map(share).collect();
+    body.carriers.set_rotations(pose, world, &rotations);
 }

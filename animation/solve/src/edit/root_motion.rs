@@ -4,13 +4,13 @@ use std::sync::Arc;
 
 use glam::{Quat, Vec3};
 
+use super::facing::facings;
 use super::pose::{Followers, below, gap, leg_length, main_joints, place};
 use super::seam::{is_loop, repeated, stride};
 use crate::contact::Soles;
 use crate::guide::Kind;
-use crate::heading::headings;
 use crate::humanoid::Leg;
-use crate::smooth::{Sample, average, gaussian};
+use crate::smooth::{Sample, gaussian};
 use crate::{Character, Clip, Humanoid, Joint, NotHumanoid, Side, Transform};
 
 /// Where a clip's travel is.
@@ -85,7 +85,7 @@ pub fn root_motion(clip: &Clip, options: &RootOptions) -> Result<Clip, NotHumano
 }
 
 /// The same clip with a joint at the origin above all others.
-fn with_new_root(clip: &Clip) -> Clip {
+pub fn with_new_root(clip: &Clip) -> Clip {
     let mut character = Character::clone(&clip.character);
     let is_free = |name: &String| {
         character
@@ -162,37 +162,29 @@ fn track(clip: &Clip, humanoid: &Humanoid, options: &RootOptions) -> Result<Vec<
             .with_y(0.0)
     };
     let places = clip.poses().map(hips).collect::<Vec<_>>();
-    let angles = headings(clip);
+    let angles = facings(clip, options.smoothing_seconds);
     let lowest = if options.vertical {
         lowest_points(clip, humanoid)?
     } else {
         vec![0.0; places.len()]
     };
     if stands_on_the_spot(clip, humanoid, &places, &angles) {
-        let facing = Quat::from_rotation_y(angles.iter().sum::<f32>() / angles.len() as f32);
-        return Ok(lowest
-            .iter()
-            .map(|&height| Transform::new(places[0].with_y(height), facing))
-            .collect());
+        let frame =
+            |(&height, &angle): (&f32, &f32)| Transform::new(places[0].with_y(height), Quat::from_rotation_y(angle));
+        return Ok(lowest.iter().zip(&angles).map(frame).collect());
     }
-    // A jump is short, so heights are blurred less. The heading at an open end is as much sway as direction.
-    let (places, angles, heights) = if is_loop(clip) {
+    // A jump is short, so heights are blurred less.
+    let (places, heights) = if is_loop(clip) {
         let stride = stride(clip);
-        let turn = angles[angles.len() - 1] - angles[0];
         let rise = lowest[lowest.len() - 1] - lowest[0];
         (
             blur_cyclic(&places, sigma, |place, cycles| {
                 repeated(stride, cycles).transform_point(place)
             }),
-            blur_cyclic(&angles, sigma, |angle, cycles| angle + cycles as f32 * turn),
             blur_cyclic(&lowest, sigma / 4.0, |height, cycles| height + cycles as f32 * rise),
         )
     } else {
-        (
-            gaussian(&places, sigma),
-            average(&angles, 3.0 * sigma),
-            gaussian(&lowest, sigma / 4.0),
-        )
+        (gaussian(&places, sigma), gaussian(&lowest, sigma / 4.0))
     };
     // The blur must not lift the root above the feet at a take-off or a landing.
     let frame = |at: usize| {
@@ -245,7 +237,7 @@ fn lowest_points(clip: &Clip, humanoid: &Humanoid) -> Result<Vec<f32>, NotHumano
 }
 
 /// Blurs one period of a loop. `later` gives a value as it is some cycles on.
-fn blur_cyclic<T: Sample>(track: &[T], sigma: f32, later: impl Fn(T, isize) -> T) -> Vec<T> {
+pub(super) fn blur_cyclic<T: Sample>(track: &[T], sigma: f32, later: impl Fn(T, isize) -> T) -> Vec<T> {
     let period = track.len() as isize - 1;
     let margin = (3.0 * sigma).ceil() as isize;
     let at = |frame: isize| later(track[frame.rem_euclid(period) as usize], frame.div_euclid(period));

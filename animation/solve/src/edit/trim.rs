@@ -12,7 +12,7 @@ pub fn trim(clip: &Clip, start_seconds: f64, end_seconds: Option<f64>) -> Result
     Ok(cut(clip, frames_between(clip, start_seconds, end_seconds)?))
 }
 
-pub(super) fn frames_between(clip: &Clip, start: f64, end: Option<f64>) -> Result<RangeInclusive<usize>, EditError> {
+fn frames_between(clip: &Clip, start: f64, end: Option<f64>) -> Result<RangeInclusive<usize>, EditError> {
     let frame = |seconds: f64| (seconds * clip.fps).round() as usize;
     let frames = frame(start)..=end.map_or(usize::MAX, frame).min(clip.frame_count() - 1);
     if frames.is_empty() {

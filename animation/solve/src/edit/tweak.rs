@@ -2,12 +2,11 @@
 
 use glam::{EulerRot, Quat, Vec3};
 
-use super::EditError;
-use super::trim::frames_between;
+use super::{EditError, Span};
 use crate::body::Carriers;
 use crate::contact::follow_edit;
 use crate::heading::headings;
-use crate::smooth::ease;
+use crate::humanoid::Arm;
 use crate::{Character, Clip, Transform};
 
 /// What to turn, how far and when.
@@ -25,34 +24,21 @@ pub struct Tweak<'a> {
     pub ease_seconds: f64,
 }
 
-impl Tweak<'_> {
-    fn weight(&self, seconds: f64) -> f32 {
-        let start = self.start_seconds.unwrap_or(f64::NEG_INFINITY);
-        let end = self.end_seconds.unwrap_or(f64::INFINITY);
-        let inside = (seconds - start).min(end - seconds);
-        let ramp = self.ease_seconds.min((end - start) / 2.0);
-        if ramp > 0.0 {
-            ease((inside / ramp) as f32)
-        } else {
-            f32::from(inside > -1e-9)
-        }
-    }
-}
-
 /// Turns a joint, and with it all that it carries. Frames outside the range are untouched.
 pub fn tweak(clip: &Clip, tweak: &Tweak) -> Result<Clip, EditError> {
     let character = &clip.character;
     let skeleton = &clip.character.skeleton;
     let joint = find_joint(character, tweak.joint)?;
-    let start = tweak.start_seconds.unwrap_or(0.0);
-    let weighted = frames_between(clip, start, tweak.end_seconds)?.map(|at| (at, tweak.weight(at as f64 / clip.fps)));
-    let weighted: Vec<_> = weighted.filter(|&(_, weight)| weight > 0.0).collect();
-    if weighted.is_empty() {
-        return Err(EditError::OutsideClip {
-            start,
-            last: clip.last_seconds(),
-        });
-    }
+    let span = Span {
+        start: tweak.start_seconds,
+        end: tweak.end_seconds,
+        ease_seconds: tweak.ease_seconds,
+    };
+    let weighted = span
+        .weights(clip)?
+        .into_iter()
+        .enumerate()
+        .filter(|&(_, weight)| weight > 0.0);
     let humanoid = character.humanoid.as_ref();
     let is_above_hips = humanoid.is_some_and(|it| skeleton.ancestors(it.hips).any(|above| above == joint));
     let carriers = (!is_above_hips).then(|| Carriers::new(character));
@@ -80,11 +66,15 @@ pub fn tweak(clip: &Clip, tweak: &Tweak) -> Result<Clip, EditError> {
         carriers.iter().for_each(|carriers| carriers.release(pose));
     }
     follow_edit(Some(clip), &mut edited);
+    if let Some(humanoid) = humanoid {
+        let is_in_arm = |arm: &Arm| arm.collar == Some(joint) || arm.joints().contains(&joint);
+        span.release_hands(&mut edited, humanoid.arms.each_ref().map(is_in_arm));
+    }
     Ok(edited)
 }
 
 /// The joint with this name, or failing that the one with this name or part in any case and without its namespace.
-fn find_joint(character: &Character, name: &str) -> Result<usize, EditError> {
+pub(super) fn find_joint(character: &Character, name: &str) -> Result<usize, EditError> {
     let plain = |name: &str| {
         name.rsplit(':')
             .next()

@@ -1,21 +1,23 @@
-//! Keeping hands and feet out of props.
+//! Keeping hands, feet, shins and the trunk out of props.
 
 use std::ops::Range;
 
 use glam::{Quat, Vec3};
 
 use super::plan::middle;
-use crate::Transform;
-use crate::body::Body;
+use crate::body::{Body, FootPose, Volume};
 use crate::contact::Footing;
 use crate::rotation::arc;
 use crate::smooth::{runs, through_pins};
 use crate::solid::{Solid, WAYS};
+use crate::{Clip, Transform};
 
 /// How far skin may press into a prop, in metres.
 const GIVE: f32 = 0.002;
 /// The farthest that a hand or a foot is moved out of its way, in metres.
 const FARTHEST: f32 = 0.6;
+/// In leg lengths.
+const SHIN_RADIUS: f32 = 0.05;
 
 /// The points of a hull with some inside it, so that a thin rail does not pass between them.
 pub(super) fn filled(hull: Vec<Vec3>) -> Vec<Vec3> {
@@ -103,6 +105,45 @@ pub(super) fn detours(
     shifts
 }
 
+/// The points of a foot, and of the shin above it as it was before the leg is posed again.
+fn foot_and_shin(body: &Body, side: usize, foot: &FootPose) -> Vec<Vec3> {
+    let leg = &body.humanoid.legs[side];
+    let shin = body.bone(leg.foot, leg.lower);
+    let ring = |share: f32| {
+        WAYS[1..5]
+            .iter()
+            .map(move |&way| shin * share + way * SHIN_RADIUS * body.leg_length)
+    };
+    let points = [0.25, 0.45, 0.65].into_iter().flat_map(ring);
+    let mut all = filled(body.soles[side].points_world(foot));
+    all.extend(points.map(|point| foot.ankle + foot.shin_turn * point));
+    all
+}
+
+/// The shifts of the pelvis that take the trunk round a solid, or up off it.
+pub(super) fn trunk_detours(body: &Body, clip: &Clip, solid: &Solid, is_firm: &[bool]) -> Vec<Vec3> {
+    let volume = Volume::new(body, &clip.character);
+    let is_trunk = |joint: usize| body.humanoid.legs.iter().all(|leg| leg.upper != joint);
+    let hulls = volume.hulls.iter().filter(|hull| is_trunk(hull.joint));
+    let outlines: Vec<_> = hulls.map(|hull| (hull, hull.outline())).collect();
+    let points_by_frame = clip.map_poses(|_, pose| {
+        let world = body.skeleton.to_world(pose);
+        let placed = outlines.iter().flat_map(|(hull, outline)| {
+            let to_world = hull.space(&world).inverse();
+            outline.iter().map(move |&point| to_world.transform_point(point))
+        });
+        placed.collect::<Vec<Vec3>>()
+    });
+    let cost = |_: &Range<usize>, way: Vec3| if way.y < 0.0 { 3.0 } else { 1.0 };
+    let shifts = detours(solid, &points_by_frame, is_firm, cost, 0.15 * clip.fps as f32);
+    // Any more would pull the body off its feet.
+    let farthest = 0.25 * body.leg_length;
+    shifts
+        .into_iter()
+        .map(|shift| shift.clamp_length_max(farthest))
+        .collect()
+}
+
 /// Tilts each stance to the slope that it stands on, and slides it out of whatever it stands in.
 pub(super) fn settle_stances(body: &Body, footing: &mut Footing, solid: &Solid) {
     for (side, sole) in body.soles.iter().enumerate() {
@@ -121,7 +162,7 @@ pub(super) fn settle_stances(body: &Body, footing: &mut Footing, solid: &Solid) 
                 by = Transform::new(on - tilt * under, tilt);
             }
             let frames = stance.clone().step_by(stance.len().div_ceil(5)).chain([stance.end - 1]);
-            let outline = frames.flat_map(|frame| filled(sole.points_world(&footing.goals[side][frame].moved(by))));
+            let outline = frames.flat_map(|frame| foot_and_shin(body, side, &footing.goals[side][frame].moved(by)));
             let points: Vec<Vec3> = outline.map(|point| point + Vec3::Y * 0.015).collect();
             let slide = |&way: &Vec3| {
                 let far = solid.escape(&points, way, (0.5 * body.leg_length).max(0.3))?;
@@ -141,10 +182,10 @@ pub(super) fn settle_stances(body: &Body, footing: &mut Footing, solid: &Solid) 
 
 /// Takes swinging feet over or round the props in their way.
 pub(super) fn clear_swings(body: &Body, footing: &mut Footing, solid: &Solid, fps: f32) {
-    for (side, sole) in body.soles.iter().enumerate() {
+    for side in 0..2 {
         let points_by_frame: Vec<Vec<Vec3>> = footing.goals[side]
             .iter()
-            .map(|foot| filled(sole.points_world(foot)))
+            .map(|foot| foot_and_shin(body, side, foot))
             .collect();
         let is_firm = |frame: usize| footing.stands(side, frame) || footing.locked[side][frame];
         let is_firm: Vec<bool> = (0..points_by_frame.len()).map(is_firm).collect();

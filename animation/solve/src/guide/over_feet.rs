@@ -39,6 +39,7 @@ pub(super) fn solve(
 
     let footholds = passes.place_feet(clip, &mut footing);
     passes.place_pelvis(clip, &vec![false; clip.frame_count()]);
+    passes.clear_trunk(clip);
     passes.meet_poses(clip, &mut footing, kept_ends, levels);
     let holds = holds(parts, clip, plan);
     corrective_step::step_within_reach(parts, clip, plan, &holds, &mut footing, &passes.is_firm);
@@ -98,6 +99,21 @@ impl<'a> Passes<'a> {
             self.shift_pelvis(clip, &steer::trims(route, &hips, is_firm, clip.fps as f32));
         }
         self.shift_pelvis(clip, &lower::seat_shifts(self.parts, clip, &self.seats, is_firm));
+    }
+
+    /// Afterwards the trunk is outside the props, except on its way onto a seat or off it.
+    fn clear_trunk(&self, clip: &mut Clip) {
+        let Some(solid) = self.scenery.standing() else { return };
+        let margin = clip.fps as usize;
+        let is_seating = |frame: usize| {
+            self.seats
+                .iter()
+                .any(|(_, it)| it.start < frame + margin && frame < it.end + margin)
+        };
+        let is_firm: Vec<bool> = (0..clip.frame_count())
+            .map(|it| self.is_firm[it] || is_seating(it))
+            .collect();
+        self.shift_pelvis(clip, &clear::trunk_detours(&self.parts.body, clip, solid, &is_firm));
     }
 
     fn shift_pelvis(&self, clip: &mut Clip, shifts: &[Vec3]) {
@@ -166,7 +182,7 @@ impl<'a> Passes<'a> {
 }
 
 /// For each frame, 0 where it is held, rising smoothly to 1 away from those.
-fn freedom_around(clip: &Clip, is_held: impl Fn(usize) -> bool) -> Vec<f32> {
+pub(super) fn freedom_around(clip: &Clip, is_held: impl Fn(usize) -> bool) -> Vec<f32> {
     let held: Vec<f32> = (0..clip.frame_count()).map(|frame| f32::from(is_held(frame))).collect();
     let nearness = envelope(&held, 0.12 * clip.fps as f32);
     let freedom = |(near, held): (f32, &f32)| (1.0 - near.max(*held)).max(0.0);

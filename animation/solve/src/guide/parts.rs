@@ -8,8 +8,8 @@ use crate::{Character, Clip, NotHumanoid, Transform};
 
 /// A character measured for [`Reach`] and for attached props, from its mesh or, without one, from its joints.
 pub struct Parts<'a> {
-    pub(super) body: Body<'a>,
-    pub(super) touch: Touch,
+    pub(crate) body: Body<'a>,
+    pub(crate) touch: Touch,
 }
 
 impl<'a> Parts<'a> {

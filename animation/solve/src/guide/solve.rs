@@ -9,10 +9,12 @@ use super::pins::Key;
 use super::plan::Plan;
 use super::route::Route;
 use super::scenery::Scenery;
-use super::{Kind, Parts, Prop, Report, approach, over_feet, report, steer, support, travel};
+use super::{Kind, Part, Parts, Prop, Report, approach, hold, over_feet, report, steer, support, travel};
 use crate::body::Body;
+use crate::clearance::{self, Surroundings};
 use crate::contact::{self, Levels, Planted};
-use crate::{Clip, NotHumanoid, Transform};
+use crate::edit::grip_attached;
+use crate::{Clip, NotHumanoid, Side, Transform};
 
 /// What [`solve`] works around.
 #[derive(Clone, Copy, Debug, Default)]
@@ -23,6 +25,8 @@ pub struct Options<'a> {
     pub keep_start: bool,
     /// Leaves the last frame as it is, for a clip that leads into another.
     pub keep_end: bool,
+    /// Keeps the arms out of the body, and the clip's self-contacts.
+    pub clearance: bool,
 }
 
 /// Bends the clip smoothly until it meets its own guides, with its feet planted. Returns a report for each.
@@ -56,10 +60,46 @@ pub fn plant_guided(given: &Clip, options: &Options) -> Result<(Planted, Vec<Rep
     let levels = find_ground(body, &mut clip, &plan, &scenery, options.keep_start);
     let mut planted = contact::plant_on(clip, body, levels.as_ref());
     over_feet::solve(&parts, &mut planted, &plan, &scenery, kept_ends, levels.as_ref());
+    if let Some(gripping) = grip_attached(&planted.clip, options.props) {
+        planted.clip = gripping;
+    }
+    if options.clearance {
+        clear_arms(&parts, &mut planted.clip, &plan, &scenery, options.props);
+    }
+    planted
+        .clip
+        .marks
+        .supported
+        .extend(support::spans(&parts, &planted.clip, &plan, &scenery, levels.as_ref()));
 
     planted.clip.guides.clone_from(&guides);
     report::after(&parts, &planted.clip, &plan, &mut reports);
     Ok((planted, reports))
+}
+
+/// Afterwards the arms are outside the body and the props, except where a guide has placed them.
+fn clear_arms(parts: &Parts, clip: &mut Clip, plan: &Plan, scenery: &Scenery, props: &[&Prop]) {
+    let holds = hold::holds(parts, clip, plan);
+    let freedom = Side::BOTH.map(|side| {
+        let is_involved = |hold: &&hold::Hold| hold.side == side || hold.carrier == Some(Part::Hand(side));
+        over_feet::freedom_around(clip, |frame| {
+            plan.poses().any(|pinned| pinned.frame == frame)
+                || holds
+                    .iter()
+                    .filter(is_involved)
+                    .any(|hold| hold.frames.contains(&frame))
+        })
+    });
+    let scenery = scenery.standing();
+    clearance::clear(
+        parts,
+        clip,
+        &Surroundings {
+            props,
+            scenery,
+            freedom,
+        },
+    );
 }
 
 /// The first and last frames as they are, if they must stay so.

@@ -4,8 +4,9 @@ use std::ops::Range;
 
 use glam::Vec3;
 
-use super::Part;
 use super::plan::{Plan, middle};
+use super::scenery::Scenery;
+use super::{Part, Parts};
 use crate::body::{Body, FootPose};
 use crate::contact::{Footing, Levels, flattened};
 use crate::smooth::{bridged, ease, runs};
@@ -220,4 +221,32 @@ fn through_swings(known: &[Option<f32>]) -> Vec<f32> {
         }
     }
     levels
+}
+
+/// From when to when the body is held above the floor: by raised ground, by a reach, or by a prop that it is against.
+pub(super) fn spans(
+    parts: &Parts,
+    clip: &Clip,
+    plan: &Plan,
+    scenery: &Scenery,
+    levels: Option<&Levels>,
+) -> Vec<[f64; 2]> {
+    let near = 0.1 * parts.body.size();
+    let is_supported = |frame: usize| {
+        let is_against = |solid: &Solid| {
+            let world = clip.pose_world(frame);
+            let mut points = Part::ALL.into_iter().map(|part| parts.frame(part, &world).translation);
+            points.any(|point| solid.nearest(point).0.distance(point) < near)
+        };
+        levels.is_some_and(|levels| levels.iter().any(|level| level[frame] > 0.005))
+            || plan
+                .reaches()
+                .any(|(reach, frames)| reach.carrier.is_none() && frames.contains(&frame))
+            || scenery.standing().is_some_and(is_against)
+    };
+    let seconds = |frames: std::ops::Range<usize>| [frames.start, frames.end - 1].map(|it| it as f64 / clip.fps);
+    crate::smooth::runs(clip.frame_count(), is_supported)
+        .into_iter()
+        .map(seconds)
+        .collect()
 }

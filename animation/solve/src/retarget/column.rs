@@ -37,7 +37,11 @@ impl Blend {
 pub(super) fn blends(source: &Body, target: &Body) -> Vec<Blend> {
     let from = source.humanoid;
     let to = target.humanoid;
-    let mut blends = vec![Blend::copy(to.hips, from.hips)];
+    // On some rigs the thighs hang from a pelvis bone below the hips, which turns by itself.
+    let above = |side: usize| source.skeleton.ancestors(from.legs[side].upper);
+    let pelvis = above(0).find(|&joint| above(1).any(|other| other == joint));
+    let pelvis = pelvis.filter(|&joint| source.skeleton.ancestors(joint).any(|above| above == from.hips));
+    let mut blends = vec![Blend::copy(to.hips, pelvis.unwrap_or(from.hips))];
     blends.extend(spread(&spine(source), &spine(target)));
     blends.extend(spread(&neck(source), &neck(target)));
     for (from_arm, to_arm) in from.arms.iter().zip(&to.arms) {

@@ -1,33 +1,12 @@
 //! Hands and fingers.
 
-use glam::{Quat, Vec3};
+use glam::Quat;
 
 use super::Turns;
 use crate::body::{Body, Palm};
+use crate::hand_shape::{HandShape, rest_direction};
 use crate::rotation::arc;
 use crate::{Clip, Side, Transform};
-
-/// Degrees by which each bone of a relaxed finger points below the back of the hand, index to little.
-const RELAXED_CURL: [[f32; 3]; 4] = [
-    [12.0, 32.0, 44.0],
-    [16.0, 42.0, 56.0],
-    [20.0, 50.0, 65.0],
-    [24.0, 55.0, 70.0],
-];
-/// Where each bone of a relaxed thumb points: along the hand, away from the little finger, and out of the palm.
-const RELAXED_THUMB: [[f32; 3]; 3] = [[0.72, 0.55, 0.42], [0.87, 0.26, 0.42], [0.9, 0.08, 0.42]];
-
-/// Where a bone that points along `direction` at rest points when relaxed. Fingers keep half of their spread.
-fn relaxed(palm: &Palm, finger: usize, bone: usize, direction: Vec3) -> Vec3 {
-    let [along, thumbward, normal] = match finger.checked_sub(1) {
-        None => RELAXED_THUMB[bone],
-        Some(finger) => {
-            let (sine, cosine) = RELAXED_CURL[finger][bone].to_radians().sin_cos();
-            [cosine, 0.5 * direction.normalize_or_zero().dot(palm.thumbward), sine]
-        }
-    };
-    palm.along * along + palm.thumbward * thumbward + palm.normal * normal
-}
 
 /// Each target joint of one hand, the source joint whose turn it takes, and the alignment of their rest poses.
 pub(super) struct Hand {
@@ -44,6 +23,12 @@ impl Hand {
         let alignment = Palm::new(source, side).rotation() * palm.rotation().conjugate();
         let posed = has_finger_poses(clip, &from.fingers);
         let mut bones = vec![(to.hand, from.hand, alignment)];
+        // An arm with no wrist has a knuckle for its hand, which must not turn away from the other fingers.
+        let mut knuckles = to.fingers.iter().filter_map(|finger| finger.first());
+        if knuckles.any(|&joint| target.skeleton.ancestors(joint).all(|above| above != to.hand)) {
+            bones.clear();
+            return Self { bones, posed: true };
+        }
         for (finger, joints) in to.fingers.iter().enumerate() {
             // A mitten's one finger drives all four, but no finger drives a thumb.
             let candidates = if finger == 0 { 0..1 } else { 1..5 };
@@ -52,16 +37,16 @@ impl Hand {
                 .min_by_key(|own| own.abs_diff(finger));
             let mut bend = Quat::IDENTITY;
             for (bone, &joint) in joints.iter().enumerate() {
-                let own = direction(target, to.hand, joints, bone);
+                let own = rest_direction(target, to.hand, joints, bone);
                 let (leader, wanted) = match driver.map(|driver| &from.fingers[driver]) {
                     Some(chain) => {
                         let bone = bone.min(chain.len() - 1);
                         (
                             chain[bone],
-                            alignment.conjugate() * direction(source, from.hand, chain, bone),
+                            alignment.conjugate() * rest_direction(source, from.hand, chain, bone),
                         )
                     }
-                    None => (from.hand, relaxed(&palm, finger, bone, own)),
+                    None => (from.hand, HandShape::Relaxed.direction(&palm, finger, bone, own)),
                 };
                 bend = arc(bend * own, wanted) * bend;
                 bones.push((joint, leader, alignment * bend));
@@ -100,20 +85,4 @@ fn has_finger_poses(clip: &Clip, fingers: &[Vec<usize>; 5]) -> bool {
     };
     clip.poses()
         .any(|pose| joints.iter().any(|&joint| is_bent(pose, joint)))
-}
-
-/// Where one bone of a finger points at rest. A last bone with no tip goes straight on.
-fn direction(body: &Body, hand: usize, finger: &[usize], bone: usize) -> Vec3 {
-    let joint = finger[bone];
-    let straight_on = body.bone(bone.checked_sub(1).map_or(hand, |previous| finger[previous]), joint);
-    let is_tip = |&child: &usize| {
-        let offset = body.bone(joint, child);
-        body.skeleton.joints[child].parent == Some(joint)
-            && offset.dot(straight_on) > 0.5 * offset.length() * straight_on.length()
-    };
-    let next = finger
-        .get(bone + 1)
-        .copied()
-        .or_else(|| (0..body.rest.len()).find(is_tip));
-    next.map_or(straight_on, |next| body.bone(joint, next))
 }

@@ -6,6 +6,7 @@
 mod column;
 mod hand;
 mod limb;
+mod same_rig;
 mod twist;
 
 use std::sync::Arc;
@@ -13,6 +14,7 @@ use std::sync::Arc;
 use glam::{Quat, Vec3};
 
 use crate::body::{Body, has_root_motion};
+use crate::clearance::find_self_contacts;
 use crate::fk::Branch;
 use crate::rotation::twist_angle;
 use crate::smooth::{ease, gaussian};
@@ -46,7 +48,20 @@ pub fn retarget(clip: &Clip, character: &Arc<Character>) -> Result<Clip, NotHuma
             ..clip.clone()
         });
     }
+    if let Some(copy) = same_rig::copied(clip, character) {
+        return Ok(copy);
+    }
     retarget_body(clip, &Body::of_clip(clip)?, character)
+}
+
+/// As [`retarget`], with the hands that rest on the source's own body marked, for Contact to keep them there.
+pub fn retarget_with_self_contacts(clip: &Clip, character: &Arc<Character>) -> Result<Clip, NotHumanoid> {
+    let mut retargeted = retarget(clip, character)?;
+    let is_new_body = retargeted.locals != clip.locals && !character.appearance.meshes.is_empty();
+    if is_new_body && clip.marks.self_contacts.is_empty() {
+        retargeted.marks.self_contacts = find_self_contacts(clip, &Body::of_clip(clip)?);
+    }
+    Ok(retargeted)
 }
 
 /// [`retarget`], for a clip whose body has been measured.
@@ -93,6 +108,7 @@ struct Transfer<'a> {
     source: &'a Body<'a>,
     target: &'a Body<'a>,
     scale: f32,
+    fps: f32,
     column: Vec<column::Blend>,
     limbs: Vec<limb::Limb>,
     hands: [hand::Hand; 2],
@@ -118,6 +134,7 @@ impl<'a> Transfer<'a> {
             source,
             target,
             scale: target.leg_length / source.leg_length,
+            fps: clip.fps as f32,
             column: column::blends(source, target),
             limbs: Side::BOTH
                 .into_iter()
@@ -157,7 +174,7 @@ impl<'a> Transfer<'a> {
         self.hands
             .iter()
             .for_each(|hand| hand.apply(source, source_world, &mut turns));
-        twist::spread(&self.twists, &mut turns, rolls);
+        twist::spread(&self.twists, &mut turns, rolls, self.fps);
         turns
     }
 

@@ -1,6 +1,6 @@
 //! Spreading the roll of each limb segment along it. Twist bones roll and never bend.
 
-use std::f32::consts::PI;
+use std::f32::consts::{PI, TAU};
 
 use glam::{Quat, Vec3};
 
@@ -22,15 +22,25 @@ pub(super) struct Segment {
     unrolls: bool,
 }
 
-/// The roll of each segment in one frame. It may be past half a turn, if it went there from the frame before.
-pub(super) type Rolls = [f32; 8];
+/// Radians a second at which a roll that has gone well past half a turn goes back the short way round.
+const UNWINDING: f32 = 1.0;
+
+/// A roll in one frame.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Roll {
+    /// From -π to π.
+    angle: f32,
+    /// What is added to that to go on from the frame before: a whole turn, or less as it unwinds.
+    surplus: f32,
+}
+
+/// Each segment's roll, and the one that it passes on to its twist bones.
+pub(super) type Rolls = [[Roll; 2]; 8];
 
 /// Whether rolls that were found without the frame before would be the same with it.
 pub(super) fn follows(previous: &Rolls, alone: &Rolls) -> bool {
-    previous
-        .iter()
-        .zip(alone)
-        .all(|(previous, alone)| (alone - previous).abs() <= PI)
+    let mut pairs = previous.as_flattened().iter().zip(alone.as_flattened());
+    pairs.all(|(previous, alone)| previous.surplus == 0.0 && (alone.angle - previous.angle).abs() <= PI)
 }
 
 fn twist_joints(body: &Body, (start, end): (usize, usize)) -> Vec<usize> {
@@ -85,12 +95,15 @@ pub(super) fn segments(source: &Body, target: &Body) -> Vec<Segment> {
 }
 
 /// `rolls` are those of the frame before, and become this frame's.
-pub(super) fn spread(segments: &[Segment], turns: &mut Turns, rolls: &mut Rolls) {
+pub(super) fn spread(segments: &[Segment], turns: &mut Turns, rolls: &mut Rolls, fps: f32) {
     let read = |segment: &Segment| segment.joints.map(|joint| turns[joint].unwrap_or_default());
     let before: Vec<[Quat; 3]> = segments.iter().map(read).collect();
-    for ((segment, [above, mut own, below]), previous) in segments.iter().zip(before).zip(rolls) {
+    for ((segment, [above, mut own, below]), [previous, passed_on]) in segments.iter().zip(before).zip(rolls) {
         if segment.unrolls {
-            own *= Quat::from_axis_angle(segment.axis, -roll(above.conjugate() * own, segment.axis, &mut 0.0));
+            own *= Quat::from_axis_angle(
+                segment.axis,
+                -roll(above.conjugate() * own, segment.axis, passed_on, fps),
+            );
             turns[segment.joints[1]] = Some(own);
         }
         let relative = if segment.is_upper {
@@ -98,7 +111,7 @@ pub(super) fn spread(segments: &[Segment], turns: &mut Turns, rolls: &mut Rolls)
         } else {
             own.conjugate() * below
         };
-        let angle = roll(relative, segment.axis, previous);
+        let angle = roll(relative, segment.axis, previous, fps);
         for &(joint, share) in &segment.shares {
             let share = if segment.is_upper { share - 1.0 } else { share };
             turns[joint] = Some(own * Quat::from_axis_angle(segment.axis, share * angle));
@@ -108,14 +121,16 @@ pub(super) fn spread(segments: &[Segment], turns: &mut Turns, rolls: &mut Rolls)
 
 /// The twist of a rotation, carried on from `previous` past half a turn, and faded out where a swing of half a turn
 /// leaves it undefined.
-fn roll(rotation: Quat, axis: Vec3, previous: &mut f32) -> f32 {
+fn roll(rotation: Quat, axis: Vec3, previous: &mut Roll, fps: f32) -> f32 {
     let angle = twist_angle(rotation, axis);
-    let unwrapped = *previous + wrap_angle(angle - *previous);
+    let step = angle - previous.angle;
+    let mut surplus = previous.surplus + (wrap_angle(step) - step);
+    let is_unwinding = (surplus.abs() - TAU).abs() > 1e-3;
+    if is_unwinding || (angle + surplus).abs() > 1.25 * PI {
+        surplus -= surplus.clamp(-UNWINDING / fps, UNWINDING / fps);
+    }
     let defined = ease(((rotation * axis).dot(axis) + 0.97) / 0.4);
-    *previous = if unwrapped.abs() > 1.25 * PI || defined == 0.0 {
-        angle
-    } else {
-        unwrapped
-    };
-    *previous * defined
+    let surplus = if defined == 0.0 { 0.0 } else { surplus };
+    *previous = Roll { angle, surplus };
+    (angle + surplus) * defined
 }

@@ -6,8 +6,8 @@
 use glam::{Quat, Vec3};
 
 use crate::body::{Body, Carriers};
+use crate::edit::move_foot;
 use crate::heading::heading;
-use crate::ik::two_bone;
 use crate::inertialize::PoseOffset;
 use crate::rotation::{twist_angle, wrap_angle};
 use crate::smooth::{ease, eased_out, gaussian, runs};
@@ -205,7 +205,7 @@ fn steady_feet(clip: &mut Clip, own: &Clip, run: &Run, unbent: &[Vec<Vec3>; 2], 
         for (&frame, offset) in run.frames.iter().zip(offsets) {
             if offset.length() > 1e-5 {
                 let offset = offset.clamp_length_max(MAX_FOOT_OFFSET * body.leg_length);
-                move_foot(&body, clip.pose_mut(frame), side, offset);
+                move_foot(&body, clip.pose_mut(frame), side, offset, Quat::IDENTITY);
             }
         }
     }
@@ -230,20 +230,4 @@ fn foot_offsets(moves: &[Vec3], at_seam: Vec3, is_open: bool, is_planted: impl F
         }
     }
     eased_out(&known, |_| count as f32)[1..=count].to_vec()
-}
-
-fn move_foot(body: &Body, pose: &mut [Transform], side: Side, offset: Vec3) {
-    let leg = &body.humanoid.legs[side as usize];
-    body.carriers.carry(pose);
-    let mut world = body.carriers.to_world(pose);
-    let hinge = body.turn(&world, leg.upper) * body.knee_hinge(side);
-    let joints = leg.joints().map(|joint| world[joint].translation);
-    let turns = two_bone(joints, joints[2] + offset, hinge);
-    let rotations = [
-        (leg.upper, turns.upper * world[leg.upper].rotation),
-        (leg.lower, turns.lower * world[leg.lower].rotation),
-        (leg.foot, world[leg.foot].rotation),
-    ];
-    body.carriers.set_rotations(pose, &mut world, &rotations);
-    body.carriers.release(pose);
 }

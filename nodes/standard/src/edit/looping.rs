@@ -1,8 +1,8 @@
 //! Loop.
 
 use kinegraph_engine::{Context, NodeType, Result, parameters};
-use kinegraph_motion::Clip;
-use kinegraph_motion::edit::{LoopOptions, make_loop};
+use kinegraph_motion::edit::{Gait, LoopOptions, make_loop};
+use kinegraph_motion::{Clip, Side};
 
 use super::clip_node;
 use crate::values::check_length;
@@ -18,11 +18,24 @@ parameters! {
         /// How many times to play it.
         #[param(range(1.0, 100.0), default(1))]
         cycles: usize,
+        /// Its exact speed. The strides and the cadence share the change.
+        #[param(unit("m/s"), range(0.05, 15.0))]
+        speed: Option<f32>,
+        /// Which way it travels from its facing, towards the left: 90 strafes left, and 180 goes backwards.
+        #[param(unit("degrees"), range(-360.0, 360.0))]
+        direction: Option<f32>,
+        /// The length of one cycle, to the nearest frame.
+        #[param(unit("seconds"), range(0.1, 60.0))]
+        seconds: Option<f64>,
+        /// The foot that lands on the first frame. The other then lands half way. By default the left, if `speed`,
+        /// `direction` or `seconds` is given.
+        foot: Option<Side> as Side::BOTH.map(|side| (side.name(), side)),
     }
 }
 
 pub(super) fn declare() -> NodeType {
-    let help = "Finds a clip's cycle and closes its pose, velocity and foot phase, keeping its stride.";
+    let help = "Finds a clip's cycle and closes its pose, velocity and foot phase. With `speed`, `direction`, \
+                `seconds` or `foot` it is made to fit them, and starts at the origin, facing +Z.";
     let gives = "The cycle. Its last frame is its first again, one stride on.";
     clip_node("Loop", help, gives, run).check("max_seconds", range_is_in_order)
 }
@@ -39,9 +52,16 @@ fn run(context: &Context, settings: Settings) -> Result<()> {
         min_seconds: settings.min_seconds,
         max_seconds: settings.max_seconds,
         cycles: settings.cycles,
+        gait: Gait {
+            speed: settings.speed,
+            direction: settings.direction.map(f32::to_radians),
+            seconds: settings.seconds,
+            foot: settings.foot,
+        },
     };
     let source = context.input::<Clip>("clip")?;
     let fits = |period: f64| check_length(period * options.cycles as f64, source.fps, source.joint_count());
+    settings.seconds.into_iter().try_for_each(fits)?;
     if fits(options.max_seconds.min(source.last_seconds())).is_err() {
         let once = make_loop(&source, &LoopOptions { cycles: 1, ..options })?;
         fits(once.clip.last_seconds())?;

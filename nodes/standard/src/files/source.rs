@@ -23,6 +23,9 @@ parameters! {
     pub(super) struct Bones {
         /// A bone map, as `kinegraph inspect --write-map` writes it. Default: bones are found automatically.
         map: Option<InputFile>,
+        /// In a file with several bodies: one's topmost joint, or its number from 1. Default: the one that moves most.
+        #[param(or_number())]
+        body: Option<String>,
     }
 }
 
@@ -70,7 +73,10 @@ pub(super) fn read_rig<T>(
     options: ReadOptions,
     reader: Reader<T>,
 ) -> Result<(T, Report)> {
-    let Some(map) = context.get::<Bones>()?.map else {
+    let Bones { map, body } = context.get()?;
+    let body = body.as_deref();
+    let options = ReadOptions { body, ..options };
+    let Some(map) = map else {
         return read(context, path, options, reader);
     };
     let name = map.to_string_lossy();

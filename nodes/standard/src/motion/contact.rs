@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use kinegraph_engine::{Context, NodeType, Port, Result};
+use kinegraph_engine::{Context, NodeType, Port, Result, parameters};
 use kinegraph_motion::guide::{Options, Prop, plant_guided};
 use kinegraph_motion::{Clip, keeping_approved};
 
@@ -10,9 +10,17 @@ use super::give_keeping_locks;
 use crate::guides::{linked, report};
 use crate::values::{CLIP, GUIDE, PROP};
 
+parameters! {
+    struct Settings {
+        /// Whether the arms, and what they hold, are kept out of the body, and hands that rest on it stay there.
+        #[param(default(true))]
+        clearance: bool,
+    }
+}
+
 pub(super) fn declare() -> NodeType {
-    let help = "Plants heels and toes on y = 0 or on props, and solves the clip's guides on its own character.";
-    NodeType::new("Contact", help, run)
+    let help = "Plants heels and toes on y = 0 or on props, keeps the arms out of the body, and solves the clip's guides on its own character.";
+    NodeType::typed("Contact", help, run)
         .input(Port::required(
             "clip",
             &CLIP,
@@ -26,18 +34,19 @@ pub(super) fn declare() -> NodeType {
         .input(Port::list(
             "props",
             &PROP,
-            "Feet stand on them, and hands and feet are kept out of them.",
+            "Feet stand on them, and the limbs and the trunk are kept out of them.",
         ))
         .output("clip", &CLIP, "The planted clip, with its contact labels and guides.")
 }
 
-fn run(context: &Context) -> Result<()> {
+fn run(context: &Context, settings: Settings) -> Result<()> {
     let clip = context.input::<Clip>("clip")?;
     let guides = linked(context, "guides")?;
     let props = context.inputs::<Prop>("props")?;
     let props: Vec<&Prop> = props.iter().map(AsRef::as_ref).collect();
     let options = Options {
         props: &props,
+        clearance: settings.clearance,
         ..Options::default()
     };
     let solve = |clip: &Clip| {

@@ -1,7 +1,7 @@
 //! Retarget.
 
 use kinegraph_engine::{Context, NodeType, Port, Result};
-use kinegraph_motion::{Character, Clip, retarget};
+use kinegraph_motion::{Character, Clip, retarget_with_self_contacts};
 
 use super::give_keeping_locks;
 use crate::values::{CHARACTER, CLIP};
@@ -25,6 +25,6 @@ fn run(context: &Context) -> Result<()> {
     let clip = context.input::<Clip>("clip")?;
     let character = context.input::<Character>("character")?;
     kinegraph_formats::check_frames(clip.frame_count(), character.skeleton.joints.len())?;
-    let edit = |clip: &Clip| Ok(retarget(clip, &character)?);
+    let edit = |clip: &Clip| Ok(retarget_with_self_contacts(clip, &character)?);
     give_keeping_locks(context, &clip, edit(&clip)?, edit)
 }

@@ -127,6 +127,7 @@ pub(super) unsafe fn character(view: *const abi::Character, shown: &Shown) -> Re
         materials,
         textures,
         original: None,
+        joint_scales: Vec::new(),
     };
     let mut character = Character {
         skeleton,

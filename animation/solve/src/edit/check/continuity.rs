@@ -6,7 +6,9 @@ use super::{Finding, worst};
 use crate::contact::Worst;
 use crate::edit::pose::{leg_length, main_joints};
 use crate::edit::seam::{pose_gap, stride};
+use crate::humanoid::skin_centres;
 use crate::rotation::log;
+use crate::smooth::noise;
 use crate::{Clip, Humanoid, Transform};
 
 /// A shift of the whole body shows more than a turn of one joint, so this many leg lengths count as a degree.
@@ -22,6 +24,10 @@ struct Steps {
 
 /// The turns of the main joints on their parents, and the turn and the shift of the hips in the world.
 fn steps(clip: &Clip, humanoid: &Humanoid) -> impl Iterator<Item = Steps> {
+    steps_of(clip, humanoid, main_joints(humanoid))
+}
+
+fn steps_of(clip: &Clip, humanoid: &Humanoid, joints: Vec<usize>) -> impl Iterator<Item = Steps> {
     let hips = humanoid.hips;
     let track = move |joint: usize| -> Vec<Transform> {
         let at = |pose: &[Transform]| {
@@ -44,7 +50,7 @@ fn steps(clip: &Clip, humanoid: &Humanoid) -> impl Iterator<Item = Steps> {
         steps: track(joint).windows(2).map(turn).collect(),
         is_world: joint == hips,
     };
-    main_joints(humanoid).into_iter().map(turns).chain([Steps {
+    joints.into_iter().map(turns).chain([Steps {
         joint: hips,
         steps: shifts,
         is_world: true,
@@ -76,13 +82,59 @@ pub(super) fn pops(clip: &Clip, humanoid: &Humanoid, limit: f32) -> Finding {
             })
         }))
     };
-    let remedy = "Trim the frame out, or join the parts with Stitch";
+    let remedy = "Trim the frame out, Smooth the clip, or join the parts with Stitch";
+    let mut joints = main_joints(humanoid);
+    let centres = skin_centres(clip.joint_count(), &clip.character.appearance.meshes);
+    let moves = |joint: usize| {
+        clip.poses()
+            .any(|pose| pose[joint].rotation != clip.pose(0)[joint].rotation)
+    };
+    // A bare skeleton's twist bones will move skin once it has one.
+    let shows = |&joint: &usize| (centres[joint].is_some() || humanoid.twists.contains(&joint)) && moves(joint);
+    joints.extend(Vec::from_iter(
+        (0..centres.len()).filter(|it| !joints.contains(it)).filter(shows),
+    ));
     Finding::limited(
         "pops",
         clip,
-        worst(steps(clip, humanoid).map(worst_of)),
+        worst(steps_of(clip, humanoid, joints).map(worst_of)),
         (limit, "degrees"),
         remedy,
+    )
+}
+
+/// The deviation of the noise on any main joint, through any second of the clip.
+pub(super) fn jitter(clip: &Clip, humanoid: &Humanoid, limit: f32) -> Finding {
+    let window = (clip.fps as usize).max(24);
+    let is_end = |joint: usize| {
+        humanoid.arms.iter().any(|arm| arm.hand == joint)
+            || humanoid
+                .legs
+                .iter()
+                .any(|leg| leg.foot == joint || leg.toes == Some(joint))
+    };
+    let worst_of = |Steps { joint, steps, .. }| {
+        let advance = |sum: &mut Vec3, step: &Vec3| {
+            *sum += *step;
+            Some(*sum)
+        };
+        let path: Vec<Vec3> = steps.iter().scan(Vec3::ZERO, advance).collect();
+        let length = window.min(path.len());
+        let starts = (0..=path.len() - length).step_by(window / 2).filter(|_| length >= 12);
+        worst(starts.map(|frame| Worst {
+            // A hand or a foot is short, so its tremble shows less.
+            value: noise(&path[frame..frame + length]) * if is_end(joint) { 0.4 } else { 1.0 },
+            frame: frame + length / 2,
+            joint,
+        }))
+    };
+    let found = worst(steps(clip, humanoid).map(worst_of));
+    Finding::limited(
+        "jitter",
+        clip,
+        found,
+        (limit, "degrees"),
+        "Put a Smooth node before Contact",
     )
 }
 

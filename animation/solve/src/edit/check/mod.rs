@@ -1,13 +1,18 @@
-//! The checklist before a bake: foot slide, the floor, pops, the loop seam, the rest pose, root motion and frame rate.
+//! The checklist before a bake. It measures the motion itself, and never passes because a label is missing.
 
+mod body;
 mod continuity;
 mod rig;
 
 use std::fmt;
 
 use super::RootMode;
+use crate::body::Body;
 use crate::contact::{self, Measures, Worst};
 use crate::{Character, Clip, Humanoid, NotHumanoid};
+
+const ADULT_LEG_LENGTH: f32 = 0.85;
+const ADULT_HEIGHT: f32 = 1.8;
 
 /// What a clip must meet. Lengths are in metres on the clip's own rig.
 #[derive(Clone, Copy, Debug)]
@@ -18,6 +23,12 @@ pub struct Checklist<'a> {
     pub max_peak_slide: f32,
     /// How far anything may be below y = 0.
     pub max_penetration: f32,
+    /// How far above the floor a body may stand on nothing.
+    pub max_hover: f32,
+    /// How deep an arm, or what it holds, may be in the body.
+    pub max_self_penetration: f32,
+    /// The deviation, in degrees, of the noise on any joint.
+    pub max_jitter: f32,
     /// The degrees by which a joint may jump in one frame, beyond what the frames around lead one to expect.
     pub max_pop: f32,
     /// For a clip that must loop, the degrees by which its last frame may differ from its first.
@@ -38,6 +49,9 @@ impl Default for Checklist<'_> {
             max_slide: 0.01,
             max_peak_slide: 0.25,
             max_penetration: 0.01,
+            max_hover: 0.02,
+            max_self_penetration: 0.02,
+            max_jitter: 0.5,
             max_pop: 35.0,
             max_seam: None,
             character: None,
@@ -48,34 +62,74 @@ impl Default for Checklist<'_> {
     }
 }
 
+impl Checklist<'_> {
+    /// The defaults, which are for an adult, in proportion to a character.
+    pub fn scaled_to(character: &Character) -> Self {
+        let usual = Self::default();
+        let rest = character.skeleton.rest_world();
+        let size = character
+            .humanoid
+            .as_ref()
+            .map_or(1.0, |it| it.leg_length(&rest) / ADULT_LEG_LENGTH);
+        // A cartoon has short legs under a body of any size.
+        let size = size.max(character.height() / ADULT_HEIGHT);
+        Self {
+            max_slide: usual.max_slide * size,
+            max_peak_slide: usual.max_peak_slide * size,
+            max_penetration: usual.max_penetration * size,
+            max_hover: usual.max_hover * size,
+            max_self_penetration: usual.max_self_penetration * size,
+            max_rest_error: usual.max_rest_error * size,
+            ..usual
+        }
+    }
+}
+
 /// One item of the checklist, as measured.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Finding {
     /// Such as `foot slide`.
     pub item: &'static str,
-    /// What was measured against which limit, where it is worst, and, on a failure, what to do.
+    /// What was measured against which limit, and where it is worst.
     pub detail: String,
+    /// What to do about a failure.
+    pub remedy: &'static str,
     /// Whether it is within its limit.
     pub passed: bool,
 }
 
 impl fmt::Display for Finding {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        write!(formatter, "{}: {}", self.item, self.detail)
+        match self.passed {
+            true => formatter.write_str(&self.measured()),
+            false => write!(formatter, "{}. {}", self.measured(), self.remedy),
+        }
     }
 }
 
 impl Finding {
-    fn new(item: &'static str, passed: bool, detail: String, remedy: &str) -> Self {
+    /// Without the remedy.
+    pub fn measured(&self) -> String {
+        format!("{}: {}", self.item, self.detail)
+    }
+
+    fn new(item: &'static str, passed: bool, detail: String, remedy: &'static str) -> Self {
         Self {
             item,
             passed,
-            detail: if passed { detail } else { format!("{detail}. {remedy}") },
+            detail,
+            remedy,
         }
     }
 
     /// `worst` against `limit`, both in `unit`.
-    fn limited(item: &'static str, clip: &Clip, worst: Worst, (limit, unit): (f32, &str), remedy: &str) -> Self {
+    fn limited(
+        item: &'static str,
+        clip: &Clip,
+        worst: Worst,
+        (limit, unit): (f32, &str),
+        remedy: &'static str,
+    ) -> Self {
         let Worst { value, frame, joint } = worst;
         let name = &clip.character.skeleton.joints[joint].name;
         let seconds = frame as f64 / clip.fps;
@@ -113,7 +167,14 @@ pub fn check(clip: &Clip, checklist: &Checklist) -> Result<Vec<Finding>, NotHuma
         contact::measure(clip)?
     };
     let mut findings = feet(clip, &measures, checklist).to_vec();
-    findings.push(continuity::pops(clip, humanoid, checklist.max_pop));
+    let body = Body::of_clip(clip)?;
+    findings.extend([
+        continuity::pops(clip, humanoid, checklist.max_pop),
+        continuity::jitter(clip, humanoid, checklist.max_jitter),
+        body::limbs_inside(clip, &body, checklist.max_self_penetration),
+        body::joint_limits(clip, &body),
+        body::skin_left_behind(clip, &body),
+    ]);
     findings.extend(
         checklist
             .max_seam
@@ -156,7 +217,7 @@ pub fn check(clip: &Clip, checklist: &Checklist) -> Result<Vec<Finding>, NotHuma
     Ok(findings)
 }
 
-fn feet(clip: &Clip, measures: &Measures, checklist: &Checklist) -> [Finding; 3] {
+fn feet(clip: &Clip, measures: &Measures, checklist: &Checklist) -> [Finding; 4] {
     let remedy = "Put a Contact node after the last Retarget or Tweak";
     let mean_slide = Worst {
         value: measures.mean_slide,
@@ -177,6 +238,13 @@ fn feet(clip: &Clip, measures: &Measures, checklist: &Checklist) -> [Finding; 3]
             measures.penetration,
             (checklist.max_penetration, "m"),
             remedy,
+        ),
+        Finding::limited(
+            "hovering",
+            clip,
+            measures.hover,
+            (checklist.max_hover, "m"),
+            "Put a Contact node before it, with any props that the feet stand on",
         ),
     ]
 }

@@ -5,7 +5,9 @@ use glam::Vec3;
 use super::{Finding, worst};
 use crate::contact::Worst;
 use crate::edit::RootMode;
+use crate::edit::facing::net_turn;
 use crate::edit::pose::{gap, leg_length};
+use crate::rotation::twist_angle;
 use crate::{Character, Clip, Humanoid, Skeleton};
 
 /// A turn counts as the distance that it moves a point this far from the joint.
@@ -14,6 +16,8 @@ const LEVER_METRES: f32 = 0.1;
 const MAX_SWAY: f32 = 1.0;
 /// Leg lengths that they may move from the root between the first frame and the last.
 const MAX_DRIFT: f32 = 0.3;
+/// Degrees that the body may turn on the root between them.
+const MAX_TWIST: f32 = 10.5;
 
 /// Engines that keep a rig's own bone lengths would play a stretched limb differently.
 pub(super) fn bone_lengths(clip: &Clip, humanoid: &Humanoid, limit: f32) -> Finding {
@@ -127,6 +131,28 @@ pub(super) fn root_motion(clip: &Clip, humanoid: &Humanoid, mode: RootMode) -> V
             remedy,
         ),
     ];
+    let root_turn = |joint: usize| {
+        let turns = (0..=last).map(|frame| place(frame, joint).rotation).collect::<Vec<_>>();
+        turns
+            .windows(2)
+            .map(|at| twist_angle(at[1] * at[0].conjugate(), Vec3::Y))
+            .sum::<f32>()
+    };
+    let value = (net_turn(clip) - humanoid.root.map_or(0.0, root_turn))
+        .abs()
+        .to_degrees();
+    let left_over = Worst {
+        value,
+        frame: last,
+        joint,
+    };
+    findings.push(Finding::limited(
+        "root motion, turn left on the hips",
+        clip,
+        left_over,
+        (MAX_TWIST, "degrees"),
+        remedy,
+    ));
     if let Some(joint) = humanoid.root {
         let start = place(0, joint);
         let up = skeleton.rest_world()[joint].rotation.conjugate() * Vec3::Y;

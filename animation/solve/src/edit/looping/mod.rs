@@ -1,11 +1,13 @@
 //! Cutting a cycle out of a clip and closing it.
 
+mod gait;
 mod search;
 
 use std::sync::Arc;
 
-use glam::{Quat, Vec2};
+use glam::{Quat, Vec2, Vec3};
 
+pub use self::gait::Gait;
 use self::search::Match;
 use super::EditError;
 use super::check::is_seamless;
@@ -32,6 +34,8 @@ pub struct LoopOptions {
     pub max_seconds: f64,
     /// How many times the result plays the cycle.
     pub cycles: usize,
+    /// What to make of it.
+    pub gait: Gait,
 }
 
 impl Default for LoopOptions {
@@ -40,6 +44,7 @@ impl Default for LoopOptions {
             min_seconds: 0.4,
             max_seconds: 15.0,
             cycles: 1,
+            gait: Gait::default(),
         }
     }
 }
@@ -69,8 +74,8 @@ pub fn make_loop(clip: &Clip, options: &LoopOptions) -> Result<Looped, EditError
     }
     let labels = contact::label(clip)?;
     let periods = shortest..=((options.max_seconds * clip.fps + 1e-6) as usize).max(shortest);
-    let ([first, last], found) =
-        search::find(clip, humanoid, &labels, periods).ok_or(EditError::NoCycle("nothing in it moves".into()))?;
+    let ([first, last], found) = search::find(clip, humanoid, &labels, periods, options.gait.seconds)
+        .ok_or(EditError::NoCycle("nothing in it moves".into()))?;
     let mut warnings = match found {
         Match::Good => Vec::new(),
         Match::Minor => vec![format!(
@@ -90,7 +95,17 @@ pub fn make_loop(clip: &Clip, options: &LoopOptions) -> Result<Looped, EditError
         repeat.close(&mut cycle, clip, first);
     }
     // Closing drags planted feet. A clip that loops is planted round and round, so the seam stays closed.
-    let planted = contact::plant(&repeat.tile(&cycle, 1))?;
+    let mut planted = contact::plant(&repeat.tile(&cycle, 1))?;
+    let is_fitted = options.gait != Gait::default();
+    if is_fitted {
+        let fitted = gait::fit(&planted.clip, &options.gait)?;
+        planted = contact::plant(&Repeat::of(&fitted, humanoid).tile(&fitted, 1))?;
+    }
+    let repeat = if is_fitted {
+        Repeat::of(&planted.clip, humanoid)
+    } else {
+        repeat
+    };
     let cycle = planted.clip;
     warnings.extend(planted.warnings);
 
@@ -101,9 +116,10 @@ pub fn make_loop(clip: &Clip, options: &LoopOptions) -> Result<Looped, EditError
             .translation
             .with_y(0.0)
     };
-    let back = Transform::new(hips(clip) - hips(&cycle), Quat::IDENTITY);
+    let start = if is_fitted { Vec3::ZERO } else { hips(clip) };
+    let back = Transform::new(start - hips(&cycle), Quat::IDENTITY);
     let mut looped = repeat.tile(&cycle, options.cycles.max(1));
-    if repeat.travels {
+    if repeat.travels || is_fitted {
         looped
             .poses_mut()
             .for_each(|pose| pose.copy_from_slice(&repeat.moved(pose, back)));

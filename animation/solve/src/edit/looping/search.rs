@@ -25,6 +25,9 @@ const MAX_SEAM: f32 = 0.22;
 /// An idle drifts as much as it sways, so a seam of under these leg lengths need only be well within the spread.
 const INVISIBLE: f32 = 0.015;
 
+/// A clip that never gets farther from any of its poses than these leg lengths is an idle, and loops over its length.
+const IDLE: f32 = 0.08;
+
 const POINTS: usize = 14;
 
 /// A frame's main joints and then their velocities, in leg lengths, as seen from the ground below the hips.
@@ -67,6 +70,7 @@ pub(super) fn find(
     humanoid: &Humanoid,
     labels: &[Contacts],
     periods: RangeInclusive<usize>,
+    wanted_seconds: Option<f64>,
 ) -> Option<([usize; 2], Match)> {
     let search = Search {
         features: features(clip, humanoid),
@@ -88,15 +92,24 @@ pub(super) fn find(
     if let Some(period) = (ends_move && is_loop(clip)).then(|| search.exact_period()).flatten() {
         return Some(([0, period], Match::Good));
     }
-    let is_lively = |frame: usize| paces[frame].now > 0.15 && paces[frame].around > 0.35;
-    if let Some(ends) = best(&is_lively, &|cycle| cycle.repeats && is_lively(cycle.last)) {
-        return Some((ends, Match::Good));
-    }
     let spreads = (0..end)
         .step_by(step)
         .flat_map(|first| search.cycles_from(first, step))
         .map(|cycle| cycle.spread);
-    let wide = 0.6 * spreads.fold(0.0, f32::max);
+    let widest = spreads.fold(0.0, f32::max);
+    if widest < IDLE {
+        let longest = end.min(*search.periods.end()) as f64;
+        let length = wanted_seconds.map_or(longest, |seconds| longest.min(seconds * clip.fps));
+        let is_long = |cycle: &Cycle| (0.8..=1.15).contains(&((cycle.last - cycle.first) as f64 / length));
+        if let Some(ends) = best(&|_| true, &is_long) {
+            return Some((ends, Match::Good));
+        }
+    }
+    let is_lively = |frame: usize| paces[frame].now > 0.15 && paces[frame].around > 0.35;
+    if let Some(ends) = best(&is_lively, &|cycle| cycle.repeats && is_lively(cycle.last)) {
+        return Some((ends, Match::Good));
+    }
+    let wide = 0.6 * widest;
     let graded = |grade, wanted: &dyn Fn(&Cycle) -> bool| Some((best(&|_| true, wanted)?, grade));
     graded(Match::Good, &|cycle| cycle.repeats && cycle.spread >= wide)
         .or_else(|| graded(Match::Minor, &|cycle| cycle.repeats))
