@@ -2,6 +2,7 @@
 
 mod cache;
 mod clashes;
+mod folders;
 mod models;
 mod rows;
 #[cfg(unix)]

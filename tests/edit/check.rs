@@ -177,3 +177,76 @@ fn in_place_the_ground_may_change_speed_but_a_planted_foot_may_not_leave_it() {
     };
     assert_fails(&in_place(&slowing), &travelling, &["root motion", "is in place"]);
 }
+
+#[test]
+fn feet_that_slide_or_hover_fail_whatever_their_labels_say() {
+    let gliding = shifted(&walk_with(2.0, |_| 0.04), |frame| Vec3::Z * 0.02 * frame as f32);
+    let hovering = shifted(&walk(3.0), |_| Vec3::Y * 0.07);
+    for (clip, item) in [(gliding, "foot slide"), (hovering, "hovering")] {
+        for contacts in [None, Some(vec![Default::default(); clip.frame_count()])] {
+            assert_fails(
+                &Clip {
+                    contacts,
+                    ..clip.clone()
+                },
+                &Checklist::default(),
+                &[item],
+            );
+        }
+    }
+}
+
+#[test]
+fn jitter_fails_on_all_joints_or_on_one() {
+    let noisy = jittered(&walk(3.0), 1.0, 5);
+    assert_fails(&noisy, &Checklist::default(), &["jitter"]);
+    let mut one = walk(3.0);
+    let arm = joint(&one, "lowerarm_l");
+    let noisier = jittered(&one, 2.0, 6);
+    one.poses_mut()
+        .zip(noisier.poses())
+        .for_each(|(pose, noisy)| pose[arm] = noisy[arm]);
+    assert_fails(&one, &Checklist::default(), &["jitter", "lowerarm_l"]);
+}
+
+#[test]
+fn a_pop_in_a_finger_and_joints_past_their_range_are_named() {
+    let bent = |name: &str, by: Quat, from: usize| {
+        let mut clip = walk_with(1.0, |_| 0.04);
+        let character = clip.character.clone();
+        let joint = joint(&clip, name);
+        clip.poses_mut()
+            .skip(from)
+            .for_each(|pose| crate::motion::gait::turn(&character, pose, joint, by));
+        clip
+    };
+    let checklist = Checklist::default();
+    assert_fails(
+        &bent("index_01_l", Quat::from_rotation_z(1.2), 9),
+        &checklist,
+        &["pops", "index_01_l", "frame 9"],
+    );
+    assert_fails(
+        &bent("calf_r", Quat::from_rotation_x(-1.6), 0),
+        &checklist,
+        &["joint's range", "calf_r"],
+    );
+    assert_fails(
+        &bent("head", Quat::from_rotation_y(2.6), 0),
+        &checklist,
+        &["joint's range", "head"],
+    );
+}
+
+#[test]
+fn limits_scale_with_the_character() {
+    let giant = with_character(&walk(0.0), |character| {
+        character
+            .skeleton
+            .joints
+            .iter_mut()
+            .for_each(|joint| joint.rest.translation *= 3.0);
+    });
+    let [adult, giant] = [&mannequin(), &giant.character].map(|it| Checklist::scaled_to(it).max_penetration);
+    assert!((giant / adult - 3.0).abs() < 0.1);
+}

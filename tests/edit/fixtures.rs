@@ -8,6 +8,8 @@ use kinegraph_motion::edit::{Checklist, check};
 use kinegraph_motion::mannequin::mannequin;
 use kinegraph_motion::smooth::ease;
 use kinegraph_motion::{Beat, Character, Clip, Contacts, Joint, Side, Skeleton, Transform, ik};
+use rand::{RngExt, SeedableRng};
+use rand_chacha::ChaCha8Rng;
 
 pub const FPS: f64 = 30.0;
 pub const STRIDE_METRES: f32 = 1.0;
@@ -254,4 +256,18 @@ pub fn loop_checklist() -> Checklist<'static> {
         max_seam: Some(0.05),
         ..Checklist::default()
     }
+}
+
+/// The clip with normal noise of this deviation on each axis of every body joint's rotation.
+pub fn jittered(clip: &Clip, degrees: f32, seed: u64) -> Clip {
+    let mut random = ChaCha8Rng::seed_from_u64(seed);
+    let mut normal = || (0..12).map(|_| random.random::<f32>()).sum::<f32>() - 6.0;
+    let joints: Vec<usize> = (0..clip.joint_count()).filter(|&joint| is_body(clip, joint)).collect();
+    let mut noisy = clip.clone();
+    for pose in noisy.poses_mut() {
+        for &joint in &joints {
+            pose[joint].rotation *= Quat::from_scaled_axis(vec3(normal(), normal(), normal()) * degrees.to_radians());
+        }
+    }
+    noisy
 }

@@ -4,6 +4,7 @@ mod check;
 pub mod fixtures;
 mod looping;
 mod mirror;
+mod mocap;
 pub mod nodes;
 mod root_motion;
 mod samples;

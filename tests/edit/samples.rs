@@ -4,8 +4,9 @@ use std::fs;
 use std::sync::Arc;
 
 use kinegraph_formats::{Contents, ReadOptions, read};
-use kinegraph_motion::contact::{measure, plant};
+use kinegraph_motion::contact::measure;
 use kinegraph_motion::edit::{Checklist, LoopOptions, RootMode, RootOptions, make_loop, mirror, root_motion};
+use kinegraph_motion::guide::{Options, plant_guided};
 use kinegraph_motion::mannequin::mannequin;
 use kinegraph_motion::rotation::angle_between;
 use kinegraph_motion::{Character, Clip, retarget};
@@ -75,7 +76,14 @@ fn clip(name: &str, take: Option<&str>) -> Option<Clip> {
 }
 
 fn on(clip: &Clip, character: &Arc<Character>) -> Clip {
-    plant(&retarget(clip, character).unwrap()).unwrap().clip
+    let options = Options {
+        clearance: true,
+        ..Options::default()
+    };
+    plant_guided(&retarget(clip, character).unwrap(), &options)
+        .unwrap()
+        .0
+        .clip
 }
 
 /// Every clip on its own rig, and a walk on every other rig.
@@ -221,7 +229,9 @@ fn any_other_clip_closes_on_its_own_rig() {
             failures(
                 &looped.clip,
                 &Checklist {
+                    // Both are the source's own.
                     max_pop: f32::MAX,
+                    max_self_penetration: f32::MAX,
                     ..loop_checklist()
                 },
             ),

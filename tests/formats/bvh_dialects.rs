@@ -161,7 +161,7 @@ fn a_count_that_is_off_by_a_frame_or_two_is_ordinary() {
 fn faults_name_the_line_joint_and_frame() {
     assert_refused(
         "arm.bvh",
-        ARM.replace("90.0", "NaN"),
+        ARM.replace("90.0", "9O.0"),
         &["line 20", "`elbow`", "frame 1"],
     );
     assert_refused(

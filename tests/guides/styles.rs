@@ -42,7 +42,7 @@ fn grip_plants_creeping_feet_and_lets_skidding_ones_go() {
         contacts: Some(vec![Contacts::default(); 16]),
         ..creeping(&stand(0.5), 0.2)
     };
-    assert_eq!([1.0, 2.0].map(|grip| planted(&unlabelled, grip)), [0, 16]);
+    assert_eq!([0.9, 1.0, 2.0].map(|grip| planted(&unlabelled, grip)), [0, 16, 16]);
     assert_eq!(
         [1.0, 0.4].map(|grip| planted(&creeping(&stand(0.5), 0.25), grip)),
         [16, 0]

@@ -7,10 +7,13 @@ use std::sync::Arc;
 use glam::Vec3;
 use kinegraph_formats::{Contents, ReadOptions, read};
 use kinegraph_motion::contact::{label, measure, plant};
+use kinegraph_motion::edit::{Checklist, check};
+use kinegraph_motion::guide::{Options, plant_guided};
 use kinegraph_motion::mannequin::mannequin;
-use kinegraph_motion::{Character, Clip, retarget};
+use kinegraph_motion::{Character, Clip, resample, retarget, retarget_with_self_contacts};
 
-use super::judge::{knee_accelerations, limb_error, map, peak, slide};
+use super::judge::{knee_accelerations, limb_error, lowest, map, peak, slide};
+use super::solidity::self_penetration;
 use crate::support::shared;
 
 pub fn open(path: &Path, take: Option<&str>) -> Contents {
@@ -115,12 +118,22 @@ fn captured_knees_do_not_pop() {
             .map(|(name, character)| (&name[..], retarget(clip, character).unwrap()));
         for (name, moved) in others.chain([("its own rig", clip.clone())]) {
             for (how, input) in [(", stretched", stretched(&moved)), ("", moved)] {
-                let output = plant(&input).unwrap().clip;
+                let planted = plant(&input).unwrap();
+                let labels = label(if planted.warnings.is_empty() {
+                    &input
+                } else {
+                    &planted.clip
+                })
+                .unwrap();
+                let output = planted.clip;
                 let measures = measure(&output).unwrap();
                 let values = [
                     knee_ratio(&input, &output),
-                    100.0 * measures.mean_slide,
-                    100.0 * measures.penetration.value,
+                    match measures.treadmill_speed > 0.0 {
+                        true => 100.0 * measures.mean_slide,
+                        false => slide(&output, &labels, Vec3::ZERO),
+                    },
+                    sunk(&output),
                 ];
                 let case = format!("{clip_name} on {name}{how}");
                 figures
@@ -130,7 +143,7 @@ fn captured_knees_do_not_pop() {
             }
         }
     }
-    let [knees, skate, _] = figures
+    let [knees, skate, sunk] = figures
         .each_ref()
         .map(|figure| peak(figure.iter().map(|(_, value)| *value)));
     let names = ["knee ratio", "slide in cm/s", "penetration in cm"];
@@ -139,6 +152,63 @@ fn captured_knees_do_not_pop() {
         .zip(figures)
         .for_each(|(name, figure)| summarise(name, figure));
     assert!(knees <= 1.5 && skate <= 0.5, "knee ratio {knees}, slide {skate} cm/s");
+    assert!(sunk <= 1.5, "{sunk} cm below the floor");
+}
+
+/// The centimetres by which the skin of the legs, or a bare skeleton's leg joints, get below the floor.
+fn sunk(clip: &Clip) -> f32 {
+    let is_leg = |joint: usize| {
+        map(clip)
+            .legs
+            .iter()
+            .any(|leg| leg.joints().contains(&joint) || leg.toes == Some(joint))
+    };
+    100.0 * peak(lowest(&resample(clip, 15.0), is_leg).into_iter().map(|height| -height))
+}
+
+#[test]
+#[cfg_attr(not(shared), ignore = "needs ../shared")]
+fn captures_pass_check_and_keep_their_arms_out_of_every_character() {
+    let (mut clips, mut characters) = library(&shared("samples"));
+    clips.retain(|(name, _)| is_captured(name));
+    characters.push(("mannequin".into(), mannequin()));
+    let options = Options {
+        clearance: true,
+        ..Options::default()
+    };
+    let mut figures: [Named<f32>; 3] = Default::default();
+    let mut failures = Vec::new();
+    for ((clip_name, clip), (name, character)) in clips
+        .iter()
+        .flat_map(|clip| characters.iter().map(move |one| (clip, one)))
+    {
+        let pair = format!("{clip_name} on {name}");
+        let moved = retarget_with_self_contacts(clip, character).unwrap();
+        let planted = plant_guided(&moved, &options).unwrap().0.clip;
+        let frames = (0..moved.frame_count()).step_by(moved.frame_count().div_ceil(3));
+        let [before, after] = [&moved, &planted].map(|clip| 100.0 * self_penetration(clip, frames.clone()));
+        let values = [before, after, 100.0 * measure(&planted).unwrap().hover.value];
+        figures
+            .iter_mut()
+            .zip(values)
+            .for_each(|(figure, value)| figure.push((pair.clone(), value)));
+        let findings = check(&planted, &Checklist::scaled_to(character)).unwrap();
+        let failed: Vec<_> = findings.iter().filter(|it| !it.passed).map(|it| it.item).collect();
+        failures.extend((!failed.is_empty()).then(|| format!("{pair}: {failed:?}")));
+    }
+    let pairs = figures[0].len();
+    let over = |figure: &Named<f32>, limit: f32| figure.iter().filter(|it| it.1 > limit).count();
+    let [before, after, hovering] = [(0, 1.0), (1, 1.0), (2, 2.0)].map(|(at, limit)| over(&figures[at], limit));
+    println!(
+        "{before} pairs over 1 cm inside, then {after}; {} fail Check: {failures:#?}",
+        failures.len()
+    );
+    let names = ["arms inside in cm", "the same after Contact", "hovering in cm"];
+    names
+        .into_iter()
+        .zip(figures)
+        .for_each(|(name, figure)| summarise(name, figure));
+    assert!(before > pairs / 10 && after <= pairs / 20 && hovering == 0 && failures.len() <= pairs / 4);
 }
 
 /// Prints the spread of one measure, with the pairs that are worst.
@@ -190,7 +260,7 @@ fn every_clip_lands_on_every_character() {
             knee_ratio(&moved, &planted.clip),
             limb_error(clip, &planted.clip),
         ];
-        if values[0] > 3.0 || values[1] > 0.5 {
+        if values[0] > 3.0 || values[1] > 0.5 || values[2] > 1.5 {
             failures.push(format!("{pair}: {values:.2?}"));
         }
         warned += usize::from(!planted.warnings.is_empty());
@@ -204,10 +274,9 @@ fn every_clip_lands_on_every_character() {
         clips.len(),
         characters.len()
     );
-    println!(
-        "{} pairs with a knee ratio over 1.5",
-        figures[3].iter().filter(|(_, ratio)| *ratio > 1.5).count()
-    );
+    let popping = figures[3].iter().filter(|(_, ratio)| *ratio > 1.5).count();
+    println!("{popping} pairs with a knee ratio over 1.5");
+    failures.extend((popping > figures[3].len() / 100).then(|| format!("{popping} pairs have knees that pop")));
     let names = [
         "limb error in degrees",
         "slide in cm/s",

@@ -2,6 +2,7 @@
 
 mod home;
 mod keeping;
+mod packs;
 mod split;
 mod stamps;
 

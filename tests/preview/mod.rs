@@ -8,7 +8,7 @@ use image::codecs::gif::GifDecoder;
 use image::{AnimationDecoder, ImageFormat, Rgb, RgbImage};
 use kinegraph_motion::guide::{Kind, Part, Path, Prop};
 use kinegraph_motion::{Appearance, Clip, Material, Mesh, Texture, Transform};
-use kinegraph_preview::{Error, Format, Options, Rendered, render};
+use kinegraph_preview::{Cast, Error, Format, Framing, Options, Rendered, render};
 
 use crate::edit::fixtures::{edit_world, move_body, walk, with_character};
 use crate::edit::nodes::project_with_walk;
@@ -19,8 +19,17 @@ const SMALL: Options = Options {
     height: 180,
     azimuth_degrees: -50.0,
     poses: Some(3),
+    framing: Framing::Follow,
 };
 const TILE_WIDTH: u32 = 150;
+
+fn alone<'a>(clip: &'a Clip, props: &'a [&'a Prop]) -> Cast<'a> {
+    Cast {
+        clip,
+        others: &[],
+        props,
+    }
+}
 
 fn rendered(clip: &Clip, props: &[&Appearance], format: Format) -> Option<Rendered> {
     let props: Vec<Prop> = props
@@ -30,7 +39,12 @@ fn rendered(clip: &Clip, props: &[&Appearance], format: Format) -> Option<Render
             attach: None,
         })
         .collect();
-    match render(clip, &props.iter().collect::<Vec<_>>(), format, &SMALL, &|_, _| true) {
+    match render(
+        alone(clip, &props.iter().collect::<Vec<_>>()),
+        format,
+        &SMALL,
+        &|_, _| true,
+    ) {
         Err(Error::NoAdapter) => skip_without_tool("a graphics adapter"),
         Err(Error::NoFfmpeg) => skip_without_tool("ffmpeg"),
         other => return Some(other.unwrap()),
@@ -201,8 +215,7 @@ fn an_attached_prop_goes_with_its_part_and_guides_are_drawn() {
     });
     let green = |clip: &Clip, attach| {
         let sheet = render(
-            clip,
-            &[&Prop { attach, ..belt.clone() }],
+            alone(clip, &[&Prop { attach, ..belt.clone() }]),
             Format::Sheet,
             &SMALL,
             &|_, _| true,
@@ -266,12 +279,12 @@ fn ffprobe_finds_every_frame_in_an_mp4() {
 fn an_overlong_gif_is_refused_and_a_render_can_be_cancelled() {
     let long = Clip { fps: 0.1, ..walk(1.0) };
     assert!(matches!(
-        render(&long, &[], Format::Gif, &SMALL, &|_, _| true),
+        render(alone(&long, &[]), Format::Gif, &SMALL, &|_, _| true),
         Err(Error::TooLong(_))
     ));
     if rendered(&walk(0.0), &[], Format::Sheet).is_some() {
         assert!(matches!(
-            render(&walk(1.0), &[], Format::Gif, &SMALL, &|done, _| done < 2),
+            render(alone(&walk(1.0), &[]), Format::Gif, &SMALL, &|done, _| done < 2),
             Err(Error::Cancelled)
         ));
     }
@@ -299,5 +312,39 @@ fn without_an_adapter_or_ffmpeg_only_the_preview_fails_and_says_what_to_install(
     without("WGPU_BACKEND", "gl", "mesa-vulkan-drivers");
     if cfg!(unix) && rendered(&walk(0.0), &[], Format::Sheet).is_some() {
         without("PATH", "", "apt install ffmpeg");
+    }
+}
+
+#[test]
+fn a_still_camera_shows_every_character_where_it_is() {
+    let clip = walk(3.0);
+    let green = Material {
+        base_color: [0.0, 1.0, 0.0, 1.0],
+        ..Material::default()
+    };
+    let other = with_character(&walk(0.0), |character| character.appearance.materials.fill(green));
+    let other = kinegraph_motion::edit::moved(
+        &other,
+        kinegraph_motion::Transform::new(Vec3::X * -2.0, glam::Quat::IDENTITY),
+    );
+    if rendered(&walk(0.0), &[], Format::Sheet).is_none() {
+        return;
+    }
+    for framing in [Framing::Wide, Framing::Top] {
+        let cast = Cast {
+            clip: &clip,
+            others: &[&other],
+            props: &[],
+        };
+        let sheet = render(cast, Format::Sheet, &Options { framing, ..SMALL }, &|_, _| true).unwrap();
+        let sheet = image::load_from_memory(&sheet.bytes).unwrap().to_rgb8();
+        let is_green =
+            |pixel: &image::Rgb<u8>| pixel[1] > pixel[0].saturating_add(60) && pixel[1] > pixel[2].saturating_add(60);
+        let left_edge =
+            |tile: u32| (0..TILE_WIDTH).find(|x| (0..180).any(|y| is_green(sheet.get_pixel(tile * TILE_WIDTH + x, y))));
+        assert!(
+            left_edge(0).unwrap().abs_diff(left_edge(2).unwrap()) <= 3,
+            "{framing:?}"
+        );
     }
 }

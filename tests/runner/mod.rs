@@ -2,6 +2,7 @@
 
 mod documents;
 mod generate;
+mod groups;
 mod run;
 
 use crate::support::{Run, skip_without_tool};

@@ -2,12 +2,12 @@
 
 use std::path::Path;
 
-use kinegraph_motion::{Appearance, Clip};
+use kinegraph_motion::Appearance;
 
 use crate::error::{Result, ensure, error};
 use crate::raw::{Raw, Space};
 use crate::read::{Request, plain_text};
-use crate::{Report, WriteOptions, bvh, fbx, gltf, npz, obj};
+use crate::{Delivery, Report, bvh, fbx, gltf, npz, obj};
 
 /// A family of files.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -18,6 +18,8 @@ pub enum Format {
     Fbx,
     /// glTF, GLB and VRM. GLB is what is written.
     Gltf,
+    /// VRM Animation, which is read as glTF.
+    Vrma,
     /// NumPy arrays in Kimodo's layout.
     Npz,
     /// Wavefront OBJ, which is only read, as a prop.
@@ -40,7 +42,7 @@ pub(crate) struct Row {
 type ReadRig = fn(Request, &mut Report) -> Result<Raw>;
 type ReadProp = fn(Request, &mut Report) -> Result<(Appearance, Space)>;
 /// The list takes warnings of what the format cannot keep.
-type Write = fn(&Clip, &WriteOptions, &mut Vec<String>) -> Result<Vec<u8>>;
+type Write = fn(&Delivery, &mut Vec<String>) -> Result<Vec<u8>>;
 
 static TABLE: &[Row] = &[
     Row {
@@ -69,6 +71,15 @@ static TABLE: &[Row] = &[
         read_rig: Some(gltf::read),
         read_prop: Some(gltf::read_prop),
         write: Some(gltf::write),
+    },
+    Row {
+        format: Format::Vrma,
+        names: &["VRMA"],
+        extensions: &["vrma"],
+        signatures: &[],
+        read_rig: None,
+        read_prop: None,
+        write: Some(gltf::write_vrma),
     },
     Row {
         format: Format::Npz,

@@ -1,7 +1,8 @@
-//! What our exports say about a clip beyond its poses: rate, beat markers and contacts. One JSON object serves
+//! What our exports say about a clip beyond its poses: rate, beat markers, contacts and events. One JSON object serves
 //! every format that has room for it.
 
-use kinegraph_motion::{Beat, Clip, Contacts};
+use kinegraph_motion::edit::is_loop;
+use kinegraph_motion::{Beat, Clip, Contacts, Event, Side};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
@@ -20,6 +21,41 @@ pub(crate) struct Labels {
     /// For the left heel, left toe, right heel and right toe: each run's first frame and one past its last.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     contacts: Option<[Vec<[usize; 2]>; 4]>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    events: Vec<Event>,
+    /// From when to when a prop holds the body above the floor.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    supported: Vec<[f64; 2]>,
+    /// These two are for engines. The poses and the contacts say the same.
+    #[serde(skip_deserializing, rename = "loop")]
+    loops: bool,
+    #[serde(skip_deserializing, skip_serializing_if = "Vec::is_empty")]
+    footsteps: Vec<Footstep>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+struct Footstep {
+    foot: &'static str,
+    at: f64,
+}
+
+/// Each landing of a foot. A loop's last frame is its first again, and the one before that comes before the first.
+fn footsteps(clip: &Clip, loops: bool) -> Vec<Footstep> {
+    let contacts = clip.contacts.as_deref().unwrap_or_default();
+    let count = contacts.len().saturating_sub(usize::from(loops));
+    let is_down = |frame: usize, side: Side| contacts[frame].heel[side as usize] || contacts[frame].toe[side as usize];
+    let lands = |&(frame, side): &(usize, Side)| {
+        is_down(frame, side) && (loops || frame > 0) && !is_down((frame + count - 1) % count, side)
+    };
+    let landings = (0..count)
+        .flat_map(|frame| Side::BOTH.map(|side| (frame, side)))
+        .filter(lands);
+    landings
+        .map(|(frame, side)| Footstep {
+            foot: side.name(),
+            at: frame as f64 / clip.fps,
+        })
+        .collect()
 }
 
 /// Left heel, left toe, right heel, right toe.
@@ -41,12 +77,17 @@ impl Labels {
             .as_deref()
             .map(|frames| std::array::from_fn(|point| runs(frames, point)));
         let beats = clip.beats.clone();
+        let loops = is_loop(clip);
         serde_json::json!(Self {
             format: VERSION,
             fps: clip.fps,
             frames: clip.frame_count(),
             beats,
-            contacts
+            contacts,
+            events: clip.marks.events.clone(),
+            supported: clip.marks.supported.clone(),
+            loops,
+            footsteps: footsteps(clip, loops),
         })
     }
 
@@ -75,6 +116,10 @@ impl Labels {
             return report.warn("its beat markers and contacts no longer fit its frames, and were left out");
         }
         clip.beats = self.beats;
+        clip.marks.events = self.events;
+        clip.marks.events.sort_by(|a, b| a.at.total_cmp(&b.at));
+        clip.marks.supported = self.supported;
+        clip.marks = clip.marks.between(0.0, clip.last_seconds());
         if let Some(points) = self.contacts {
             let mut flags = vec![[false; 4]; frames];
             for (point, runs) in points.iter().enumerate() {

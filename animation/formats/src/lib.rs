@@ -6,6 +6,7 @@
 mod adopt;
 mod budget;
 mod bvh;
+mod delivery;
 mod dropouts;
 mod error;
 mod euler;
@@ -29,6 +30,7 @@ mod textures;
 mod write;
 
 pub use adopt::adopt;
+pub use delivery::{Animation, Attachment, Delivery};
 pub use error::Error;
 pub use format::Format;
 pub use kinegraph_text::decode as decode_text;
@@ -37,4 +39,4 @@ pub use options::{Axis, Positions, ReadOptions, parse_units};
 pub use read::{Contents, read, read_character, read_clip, read_prop};
 pub use report::{Finding, Report, Take};
 pub use siblings::Siblings;
-pub use write::{WriteOptions, Written, write_clip};
+pub use write::{WriteOptions, Written, write, write_clip};

@@ -91,6 +91,8 @@ impl Report {
         let folded = wanted.trim().to_lowercase();
         find(&|name| name == wanted)
             .or_else(|| find(&|name| name.to_lowercase() == folded))
+            // Godot's mark of a cycle.
+            .or_else(|| find(&|name| name.to_lowercase().strip_suffix("-loop") == Some(&folded)))
             // Blender names a take `Armature|Walk`.
             .or_else(|| find(&|name| name.to_lowercase().rsplit('|').next() == Some(&folded)))
             .or_else(|| {

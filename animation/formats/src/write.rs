@@ -3,8 +3,8 @@
 use kinegraph_motion::{Clip, Mesh, Transform};
 use rayon::prelude::*;
 
-use crate::Format;
 use crate::error::{Result, ensure, error};
+use crate::{Animation, Delivery, Format};
 
 /// The program that our files name as their maker. Others put their own name there when they save one again.
 pub(crate) const MAKER: &str = "Kinegraph";
@@ -33,13 +33,39 @@ pub struct Written {
 
 /// Writes a clip and its character at the clip's frame rate.
 pub fn write_clip(clip: &Clip, format: Format, options: &WriteOptions) -> Result<Written> {
-    if let Some(index) = clip.locals.iter().position(|local| !local.is_finite()) {
-        let frame = index / clip.joint_count();
-        let joint = &clip.character.skeleton.joints[index % clip.joint_count()];
-        return Err(error!("joint `{}` at frame {frame} is not a number", joint.name));
+    let delivery = Delivery {
+        animations: vec![clip.into()],
+        props: Vec::new(),
+        options: *options,
+    };
+    write(&delivery, format)
+}
+
+/// Writes animations, with their character once.
+pub fn write(delivery: &Delivery, format: Format) -> Result<Written> {
+    ensure!(!delivery.animations.is_empty(), "there is no animation to write");
+    let is_scene = matches!(format, Format::Gltf | Format::Fbx);
+    ensure!(
+        is_scene || delivery.animations.len() == 1,
+        "this format holds one animation; write a .glb or an .fbx, or use an Export for each clip"
+    );
+    for Animation { name, clip } in &delivery.animations {
+        ensure!(
+            clip.character.skeleton == delivery.character().skeleton,
+            "`{name}` is on another skeleton than `{}`; Retarget them to the same character",
+            delivery.animations[0].name
+        );
+        if let Some(index) = clip.locals.iter().position(|local| !local.is_finite()) {
+            let frame = index / clip.joint_count();
+            let joint = &clip.character.skeleton.joints[index % clip.joint_count()];
+            return Err(error!("joint `{}` at frame {frame} is not a number", joint.name));
+        }
     }
     let mut warnings = Vec::new();
-    let bytes = format.writer()?(clip, options, &mut warnings)?;
+    if !is_scene && !delivery.props.is_empty() {
+        warnings.push("this format holds no meshes, so the props were left out".into());
+    }
+    let bytes = format.writer()?(delivery, &mut warnings)?;
     Ok(Written { bytes, warnings })
 }
 
@@ -84,14 +110,6 @@ pub(crate) fn file_buffer(bytes: usize, kind: &str) -> Result<Vec<u8>> {
         .try_reserve_exact(bytes)
         .map_err(|_| error!("there is not enough memory for {bytes} bytes; {remedy}"))?;
     Ok(buffer)
-}
-
-/// What the animation is called inside a file. It owes nothing to the file's name, so equal clips give equal bytes.
-pub(crate) fn take_name(clip: &Clip) -> &str {
-    match clip.beats.as_slice() {
-        [only] if !only.name.is_empty() => &only.name,
-        _ => "sequence",
-    }
 }
 
 /// Engines look for root motion on the top joint and the hips, so these are keyed even when they stay still.

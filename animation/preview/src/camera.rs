@@ -1,4 +1,4 @@
-//! A camera that keeps its direction and distance, and travels with the character. The key light travels with it.
+//! A camera that keeps its direction and distance, and stands still or travels with the characters. The key light goes with it.
 
 use glam::camera::rh::proj::directx::{orthographic, perspective};
 use glam::camera::rh::view::look_at_mat4;
@@ -8,6 +8,7 @@ use kinegraph_motion::heading::heading;
 use kinegraph_motion::smooth::gaussian;
 
 use crate::figure::{Figure, bounds};
+use crate::{Framing, Options};
 
 const FIELD_OF_VIEW: f32 = 0.45;
 const ELEVATION: f32 = 0.24;
@@ -42,16 +43,15 @@ pub(crate) struct Camera {
 }
 
 impl Camera {
-    pub fn new(clip: &Clip, figure: &Figure, times: &[f64], aspect: f32, azimuth: f32) -> Self {
-        let stride = figure
-            .vertex_count()
-            .div_ceil((VERTEX_BUDGET / times.len()).max(MIN_VERTICES_A_POSE))
-            .max(1);
-        let outline = |seconds| {
-            figure
-                .posed(&clip.sample(seconds), stride)
-                .into_iter()
-                .map(|vertex| vertex.position)
+    /// The first of `actors` sets the direction.
+    pub fn new(actors: &[(&Clip, Figure)], times: &[f64], aspect: f32, options: &Options) -> Self {
+        let (clip, figure) = &actors[0];
+        let budget = (VERTEX_BUDGET / times.len() / actors.len()).max(MIN_VERTICES_A_POSE);
+        let outline = |seconds: f64| {
+            let posed = move |(clip, figure): &(&Clip, Figure)| {
+                figure.posed(&clip.sample(seconds), figure.vertex_count().div_ceil(budget).max(1))
+            };
+            actors.iter().flat_map(posed).map(|vertex| vertex.position)
         };
         let facing = |&seconds: &f64| {
             Vec2::from_angle(heading(
@@ -60,11 +60,19 @@ impl Camera {
             ))
         };
         let mean_facing = times.iter().map(facing).sum::<Vec2>() + facing(&times[0]) * 0.1 * times.len() as f32;
-        let rotation = Quat::from_rotation_y(mean_facing.to_angle() + azimuth) * Quat::from_rotation_x(-ELEVATION);
+        let azimuth = mean_facing.to_angle() + options.azimuth_degrees.to_radians();
+        let rotation = match options.framing {
+            Framing::Top => Quat::from_rotation_x(-std::f32::consts::FRAC_PI_2),
+            Framing::Follow | Framing::Wide => Quat::from_rotation_y(azimuth) * Quat::from_rotation_x(-ELEVATION),
+        };
 
         let boxes: Vec<_> = times.iter().map(|&seconds| bounds(outline(seconds))).collect();
         let step_seconds = (times[times.len() - 1] / (times.len() - 1).max(1) as f64) as f32;
-        let targets = follow(&boxes, SMOOTHING_SECONDS / step_seconds.max(1e-3), figure.size);
+        let (low, high) = bounds(boxes.iter().flat_map(|&(low, high)| [low, high]));
+        let targets = match options.framing {
+            Framing::Follow => follow(&boxes, SMOOTHING_SECONDS / step_seconds.max(1e-3), figure.size),
+            Framing::Wide | Framing::Top => vec![low.midpoint(high); times.len()],
+        };
         let targets: Vec<_> = times.iter().copied().zip(targets).collect();
 
         let slopes = FILL * Vec2::new(aspect, 1.0) * (FIELD_OF_VIEW / 2.0).tan();
@@ -83,7 +91,7 @@ impl Camera {
             rotation,
             distance,
             aspect,
-            size: figure.size,
+            size: figure.size.max(reach / 2.0),
             reach,
         }
     }
@@ -99,7 +107,7 @@ impl Camera {
         let half = 1.6 * self.reach;
         let light_lens = orthographic(-half, half, -half, half, -2.0 * half, 4.0 * half);
         View {
-            world_to_clip: lens * look_at_mat4(eye, target, Vec3::Y),
+            world_to_clip: lens * look_at_mat4(eye, target, self.rotation * Vec3::Y),
             world_to_shadow: light_lens * look_at_mat4(target, target - towards_light, Vec3::Y),
             eye,
             target,

@@ -47,6 +47,34 @@ impl Format {
     }
 }
 
+/// How the camera moves.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Framing {
+    /// It travels with the characters.
+    Follow,
+    /// It stands where it sees the whole shot.
+    Wide,
+    /// It looks down on the whole shot, with +Z towards the bottom of the picture.
+    Top,
+}
+
+/// What is in the picture.
+#[derive(Clone, Copy)]
+pub struct Cast<'a> {
+    /// The one whose guides and beats are shown, and who carries the attached props.
+    pub clip: &'a Clip,
+    /// One that ends early holds its last pose.
+    pub others: &'a [&'a Clip],
+    /// Standing or attached.
+    pub props: &'a [&'a Prop],
+}
+
+impl<'a> Cast<'a> {
+    fn clips(self) -> impl Iterator<Item = &'a Clip> {
+        [self.clip].into_iter().chain(self.others.iter().copied())
+    }
+}
+
 /// How to frame a clip.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Options {
@@ -56,6 +84,8 @@ pub struct Options {
     pub azimuth_degrees: f32,
     /// The number of pictures on a contact sheet. By default it depends on the clip's length.
     pub poses: Option<usize>,
+    /// How the camera moves.
+    pub framing: Framing,
 }
 
 impl Default for Options {
@@ -64,6 +94,7 @@ impl Default for Options {
             height: 360,
             azimuth_degrees: -50.0,
             poses: None,
+            framing: Framing::Follow,
         }
     }
 }
@@ -116,16 +147,17 @@ impl Error {
     }
 }
 
-/// Draws `clip` with its guides, among `props`.
+/// Draws the cast for as long as its longest clip lasts.
 ///
 /// `progress` gets the number of pictures drawn and their total, and returns whether to go on.
 pub fn render(
-    clip: &Clip,
-    props: &[&Prop],
+    cast: Cast,
     format: Format,
     options: &Options,
     progress: &dyn Fn(usize, usize) -> bool,
 ) -> Result<Rendered, Error> {
+    let longer = |a: &'_ &Clip, b: &'_ &Clip| b.last_seconds().total_cmp(&a.last_seconds());
+    let clip = cast.clips().min_by(longer).unwrap_or(cast.clip);
     if format == Format::Gif && clip.last_seconds() > GIF_LIMIT_SECONDS {
         return Err(Error::TooLong(clip.last_seconds()));
     }
@@ -137,7 +169,7 @@ pub fn render(
     };
     // Video codecs want even sizes.
     let size = [options.height as f32 * aspect, options.height as f32].map(|side| (side as u32).next_multiple_of(2));
-    let mut shoot = Shoot::new(clip, props, &times, size, options.azimuth_degrees.to_radians())?;
+    let mut shoot = Shoot::new(cast, &times, size, options)?;
     let warnings = std::mem::take(&mut shoot.warnings);
     let pictures = times.iter().enumerate().map(|(index, &seconds)| {
         let picture = shoot.picture(seconds)?;

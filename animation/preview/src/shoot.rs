@@ -1,4 +1,4 @@
-//! Everything that the pictures of one clip share.
+//! Everything that the pictures of one preview share.
 
 use image::RgbaImage;
 use kinegraph_motion::Clip;
@@ -8,41 +8,45 @@ use crate::camera::Camera;
 use crate::figure::{Figure, prop_vertices};
 use crate::gpu::Stage;
 use crate::marks::Marks;
-use crate::{Error, caption, guides};
+use crate::{Cast, Error, Options, caption, guides};
 
 pub(crate) struct Shoot<'a> {
     clip: &'a Clip,
-    figure: Figure<'a>,
+    /// The clip's own first.
+    actors: Vec<(&'a Clip, Figure<'a>, Marks)>,
     props: &'a [&'a Prop],
     /// `None` for a rig that is no humanoid, which has no guides and carries nothing.
     parts: Option<Parts<'a>>,
     camera: Camera,
-    marks: Marks,
     stage: Stage,
     pub warnings: Vec<String>,
 }
 
 impl<'a> Shoot<'a> {
-    /// Sets up a camera that has the whole character in view at all of `times`.
-    pub fn new(
-        clip: &'a Clip,
-        props: &'a [&'a Prop],
-        times: &[f64],
-        size: [u32; 2],
-        azimuth: f32,
-    ) -> Result<Self, Error> {
-        let figure = Figure::new(&clip.character);
+    /// Sets up a camera that has every character in view at all of `times`.
+    pub fn new(cast: Cast<'a>, times: &[f64], size: [u32; 2], options: &Options) -> Result<Self, Error> {
+        let Cast { clip, props, .. } = cast;
+        let figures: Vec<_> = cast.clips().map(|clip| (clip, Figure::new(&clip.character))).collect();
+        // To the stage, another character is a prop whose vertices move.
+        let as_prop = |(_, figure): &(_, Figure)| Prop {
+            appearance: figure.appearance.clone().into_owned(),
+            attach: None,
+        };
+        let others: Vec<Prop> = figures[1..].iter().map(as_prop).collect();
+        let models: Vec<&Prop> = props.iter().copied().chain(&others).collect();
         let mut warnings = Vec::new();
-        let stage = Stage::new(&figure.appearance, props, size, &mut warnings)?;
-        let camera = Camera::new(clip, &figure, times, size[0] as f32 / size[1] as f32, azimuth);
-        let marks = Marks::new(clip, figure.size);
+        let stage = Stage::new(&figures[0].1.appearance, &models, size, &mut warnings)?;
+        let camera = Camera::new(&figures, times, size[0] as f32 / size[1] as f32, options);
+        let with_marks = |(clip, figure): (&'a Clip, Figure<'a>)| {
+            let marks = Marks::new(clip, figure.size);
+            (clip, figure, marks)
+        };
         Ok(Self {
             clip,
-            figure,
+            actors: figures.into_iter().map(with_marks).collect(),
             props,
             parts: Parts::of_clip(clip).ok(),
             camera,
-            marks,
             stage,
             warnings,
         })
@@ -51,17 +55,26 @@ impl<'a> Shoot<'a> {
     pub fn picture(&self, seconds: f64) -> Result<RgbaImage, Error> {
         let frame = (seconds * self.clip.fps).round() as usize;
         let pose = self.clip.sample(seconds);
-        let vertices = self.figure.posed(&pose, 1);
+        let figure = &self.actors[0].1;
+        let vertices = figure.posed(&pose, 1);
         let world = self.clip.character.skeleton.to_world(&pose);
-        let mut marks = self.marks.triangles(frame);
+        let marks_of = |(clip, _, marks): &(&Clip, Figure, Marks)| {
+            marks.triangles(((seconds * clip.fps).round() as usize).min(clip.frame_count() - 1))
+        };
+        let mut marks: Vec<_> = self.actors.iter().flat_map(marks_of).collect();
         self.parts
             .iter()
-            .for_each(|parts| guides::draw(&mut marks, self.clip, parts, &world, seconds, self.figure.size));
+            .for_each(|parts| guides::draw(&mut marks, self.clip, parts, &world, seconds, figure.size));
         let place = |prop: &&Prop| Some(self.parts.as_ref()?.carrying(Some(prop.attach?), &world));
         let carried: Vec<_> = self
             .props
             .iter()
             .map(|prop| Some(prop_vertices(prop, place(prop)?)))
+            .chain(
+                self.actors[1..]
+                    .iter()
+                    .map(|(clip, figure, _)| Some(figure.posed(&clip.sample(seconds), 1))),
+            )
             .collect();
         let mut picture = self
             .stage

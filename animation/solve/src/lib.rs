@@ -15,4 +15,6 @@ pub use hand_shape::HandShape;
 pub use kinegraph_core::*;
 pub use resample::resample;
 pub use retarget::{retarget, retarget_with_self_contacts, travel_scale};
-pub use stitch::{Anchor, Piece, StitchError, Stitched, keeping_approved, stitch, stitch_pieces};
+pub use stitch::{
+    Anchor, Piece, StitchError, Stitched, keeping_approved, replant_between_approved, stitch, stitch_pieces,
+};

@@ -32,9 +32,7 @@ pub(super) fn compile(
     limits::check_nodes(source.nodes.len())
         .map_err(|why| faults.add(&Place::File(0..0), why))
         .ok()?;
-    for assignment in assignments.into_iter().flatten() {
-        source.assign(assignment, faults);
-    }
+    source.assign_and_expand(assignments.into_iter().flatten().map(String::as_str), registry, faults)?;
     let types: Vec<_> = source
         .nodes
         .iter()
@@ -57,7 +55,7 @@ pub(super) fn compile(
                 build: registry.build,
                 provenance: Vec::new(),
             };
-            let supplied = file.supplied.get(written.name);
+            let supplied = file.supplied.get(&*written.name);
             match supplied {
                 Some(supplied) => check_supplied(written, node_type, supplied, faults),
                 None => read_params(written, &mut params, faults),
@@ -75,7 +73,7 @@ pub(super) fn compile(
                 false => (resolve(faults), Vec::new()),
             };
             Node {
-                name: written.name.into(),
+                name: written.name.to_string(),
                 params,
                 inputs,
                 dormant,
@@ -215,7 +213,7 @@ fn report_cycle(source: &Source, first: &Node, cycle: &[usize], faults: &mut Fau
     let mut names: Vec<&str> = cycle
         .iter()
         .take(MAX_NAMED)
-        .map(|&node| source.nodes[node].name)
+        .map(|&node| &*source.nodes[node].name)
         .collect();
     if cycle.len() > MAX_NAMED {
         names.push("...");

@@ -13,12 +13,29 @@ impl GraphFile {
     pub fn assign(&mut self, registry: &Registry, assignments: &[String]) -> Result<()> {
         let graph = self.compile(registry, assignments)?;
         for (name, key, value) in assignments.iter().filter_map(|assignment| split_assignment(assignment)) {
-            match graph.written(name, key).filter(|_| !value.is_empty()) {
+            let as_typed = || value.trim().parse().unwrap_or_else(|_| Value::from(value));
+            let written = if self.is_in_group(name) {
+                Some(as_typed())
+            } else {
+                graph.written(name, key)
+            };
+            match written.filter(|_| !value.is_empty()) {
                 Some(value) => self.set(name, key, value)?,
                 None => self.unset(name, key)?,
             }
         }
         Ok(())
+    }
+
+    /// Whether a node is a use of a group, or one of the nodes that come of it.
+    pub fn is_in_group(&self, node: &str) -> bool {
+        let find = || {
+            let document = Document::parse(Some(self.text()).filter(|text| text.contains("groups"))?).ok()?;
+            let nodes = document.get("nodes")?;
+            let user = nodes.get(node).or_else(|| nodes.get(node.split_once('/')?.0))?;
+            document.get("groups")?.get(user.get("type")?.as_str()?).map(drop)
+        };
+        find().is_some()
     }
 
     /// Appends a node with these inputs and parameters.

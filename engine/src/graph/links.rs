@@ -39,7 +39,11 @@ impl Linker<'_> {
             };
             targets = named;
         }
-        if targets.is_empty() && port.arity.is_required() {
+        let rival = port.unless.as_ref().map(|other| (other, node.get(other)));
+        if let Some((other, Some((_, place)))) = rival.filter(|_| !targets.is_empty()) {
+            faults.add(place, format!("give `{key}` or `{other}`, not both"));
+        }
+        if targets.is_empty() && (port.arity.is_required() || matches!(rival, Some((_, None)))) {
             let help = || Some(format!("set `{key}` to the name of a node that gives a {carries}"));
             faults.add_with_help(
                 node.place_of(key),

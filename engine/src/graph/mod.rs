@@ -8,6 +8,7 @@ mod cycles;
 mod diagnostic;
 mod editing;
 mod file;
+mod groups;
 mod guard;
 mod limits;
 mod links;

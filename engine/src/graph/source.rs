@@ -1,5 +1,6 @@
 //! The nodes as they are written: the file's tables, with assignments laid over them.
 
+use std::borrow::Cow;
 use std::collections::HashMap;
 
 use foldhash::fast::RandomState;
@@ -7,18 +8,20 @@ use toml_edit::{Item, Table, TableLike, TomlError};
 
 use super::FORMAT;
 use super::diagnostic::{Faults, Place};
+use super::groups::{Group, expand};
 use super::literal::Literal;
+use crate::Registry;
 use crate::suggest::did_you_mean;
 
 /// A value as it was given.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(super) enum Written<'a> {
     Toml(Literal),
     /// The right side of an assignment, whose meaning depends on the key's declaration.
     Bare(&'a str),
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(super) struct Field<'a> {
     pub key: &'a str,
     pub key_place: Place<'a>,
@@ -29,7 +32,7 @@ pub(super) struct Field<'a> {
 
 #[derive(Debug)]
 pub(super) struct WrittenNode<'a> {
-    pub name: &'a str,
+    pub name: Cow<'a, str>,
     pub place: Place<'a>,
     pub fields: Vec<Field<'a>>,
 }
@@ -48,7 +51,8 @@ impl<'a> WrittenNode<'a> {
 
 pub(super) struct Source<'a> {
     pub nodes: Vec<WrittenNode<'a>>,
-    indices: HashMap<&'a str, usize, RandomState>,
+    groups: Vec<Group<'a>>,
+    indices: HashMap<Cow<'a, str>, usize, RandomState>,
 }
 
 impl<'a> Source<'a> {
@@ -56,28 +60,68 @@ impl<'a> Source<'a> {
     pub fn read(root: &'a Table, faults: &mut Faults) -> Option<Self> {
         check_format(root, faults)?;
         let mut nodes = Vec::new();
+        let mut groups = Vec::new();
         for (key, place, item) in entries(root) {
             match (key, item.as_table_like()) {
                 ("format", _) => {}
                 ("nodes", Some(table)) => {
                     nodes.extend(entries(table).filter_map(|(name, place, item)| read_node(name, place, item, faults)));
                 }
+                ("groups", Some(table)) => {
+                    groups.extend(
+                        entries(table).filter_map(|(name, place, item)| Group::read(name, &place, item, faults)),
+                    );
+                }
                 _ => faults.add_with_help(&place, format!("unexpected `{key}`"), || {
-                    did_you_mean(key, ["format", "nodes"].into_iter().filter(|&known| known != key))
-                        .or_else(|| Some("each node is a table with a header like `[nodes.walk]`".into()))
+                    did_you_mean(
+                        key,
+                        ["format", "nodes", "groups"].into_iter().filter(|&known| known != key),
+                    )
+                    .or_else(|| Some("each node is a table with a header like `[nodes.walk]`".into()))
                 }),
             }
         }
-        let indices = nodes
-            .iter()
-            .enumerate()
-            .map(|(index, node)| (node.name, index))
-            .collect();
-        Some(Self { nodes, indices })
+        let mut source = Self {
+            nodes,
+            groups,
+            indices: HashMap::default(),
+        };
+        source.index(faults);
+        Some(source)
+    }
+
+    fn index(&mut self, faults: &mut Faults) {
+        self.indices = HashMap::with_capacity_and_hasher(self.nodes.len(), RandomState::default());
+        for (index, node) in self.nodes.iter().enumerate() {
+            if self.indices.insert(node.name.clone(), index).is_some() {
+                faults.add(
+                    &node.place,
+                    format!("a group's node is called `{}` too; rename one", node.name),
+                );
+            }
+        }
+    }
+
+    /// Lays the assignments over the nodes, and replaces each use of a group by its nodes, which can be assigned to too.
+    pub fn assign_and_expand(
+        &mut self,
+        assignments: impl Iterator<Item = &'a str>,
+        registry: &Registry,
+        faults: &mut Faults,
+    ) -> Option<()> {
+        let is_outer = |it: &&str| split_assignment(it).is_some_and(|(name, ..)| self.indices.contains_key(name));
+        let (outer, inner): (Vec<_>, Vec<_>) = assignments.partition(|it| self.groups.is_empty() || is_outer(it));
+        outer.into_iter().for_each(|assignment| self.assign(assignment, faults));
+        if !self.groups.is_empty() {
+            self.nodes = expand(std::mem::take(&mut self.nodes), &self.groups, registry, faults)?;
+            self.index(faults);
+        }
+        inner.into_iter().for_each(|assignment| self.assign(assignment, faults));
+        Some(())
     }
 
     /// Applies `node.key=value`.
-    pub fn assign(&mut self, assignment: &'a str, faults: &mut Faults) {
+    fn assign(&mut self, assignment: &'a str, faults: &mut Faults) {
         let place = Place::Assignment(assignment);
         let Some((name, key, value)) = split_assignment(assignment) else {
             return faults.add(&place, "an assignment must look like `node.param=value`".into());
@@ -102,7 +146,7 @@ impl<'a> Source<'a> {
     pub fn find(&self, name: &str, place: &Place, faults: &mut Faults) -> Option<usize> {
         let index = self.indices.get(name).copied();
         if index.is_none() {
-            let names = self.nodes.iter().map(|node| node.name);
+            let names = self.nodes.iter().map(|node| &*node.name);
             faults.add_with_help(place, format!("there is no node named `{name}`"), || {
                 did_you_mean(name, names)
             });
@@ -166,7 +210,12 @@ fn check_format(root: &Table, faults: &mut Faults) -> Option<()> {
     Some(())
 }
 
-fn read_node<'a>(name: &'a str, place: Place<'a>, item: &'a Item, faults: &mut Faults) -> Option<WrittenNode<'a>> {
+pub(super) fn read_node<'a>(
+    name: &'a str,
+    place: Place<'a>,
+    item: &'a Item,
+    faults: &mut Faults,
+) -> Option<WrittenNode<'a>> {
     let Some(table) = item.as_table_like() else {
         faults.add(
             &place,
@@ -183,6 +232,14 @@ fn read_node<'a>(name: &'a str, place: Place<'a>, item: &'a Item, faults: &mut F
         );
         return None;
     }
+    Some(WrittenNode {
+        name: name.into(),
+        place,
+        fields: read_fields(table),
+    })
+}
+
+pub(super) fn read_fields<'a>(table: &'a dyn TableLike) -> Vec<Field<'a>> {
     let field = |(key, key_place, item): (&'a str, Place<'a>, &'a Item)| {
         let place = item.span().map_or_else(|| key_place.clone(), Place::File);
         Field {
@@ -192,14 +249,10 @@ fn read_node<'a>(name: &'a str, place: Place<'a>, item: &'a Item, faults: &mut F
             place,
         }
     };
-    Some(WrittenNode {
-        name,
-        place,
-        fields: entries(table).map(field).collect(),
-    })
+    entries(table).map(field).collect()
 }
 
-fn entries(table: &dyn TableLike) -> impl Iterator<Item = (&str, Place<'_>, &Item)> {
+pub(super) fn entries(table: &dyn TableLike) -> impl Iterator<Item = (&str, Place<'_>, &Item)> {
     table
         .iter()
         .map(|(key, item)| (key, table.key(key).and_then(|key| key.span()).into(), item))

@@ -41,17 +41,28 @@ pub struct Port {
     pub value_type: &'static ValueType,
     /// Always [`Arity::Required`] for an output.
     pub arity: Arity,
+    /// Another input that is given in place of this one.
+    pub unless: Option<String>,
     /// A sentence or two for the manual.
     pub help: String,
 }
 
 impl Port {
+    /// One link, or none if the input `other` is given in its place.
+    pub fn unless(name: &str, other: &str, value_type: &'static ValueType, help: &str) -> Self {
+        Self {
+            unless: Some(other.into()),
+            ..Self::optional(name, value_type, help)
+        }
+    }
+
     /// An input that must be linked.
     pub fn required(name: &str, value_type: &'static ValueType, help: &str) -> Self {
         Self {
             name: name.into(),
             value_type,
             arity: Arity::Required,
+            unless: None,
             help: help.into(),
         }
     }

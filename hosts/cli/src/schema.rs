@@ -45,9 +45,22 @@ fn graph_schema(registry: &Registry) -> Value {
                 "propertyNames": { "minLength": 1, "not": { "pattern": r"[.\x00-\x1f\x7f-\x9f]" } },
                 "additionalProperties": node_schema(registry),
             },
+            "groups": {
+                "description": "Nodes that are used many times. Each group has its parameters' defaults, and `nodes`.",
+                "type": "object",
+                "additionalProperties": { "type": "object", "required": ["nodes"] },
+            },
         },
+        "if": { "not": { "required": ["groups"] } },
+        "then": { "properties": { "nodes": { "additionalProperties": { "properties": { "type": known_types(registry) } } } } },
         "definitions": Map::from_iter(registry.types().map(definition)),
     })
+}
+
+/// In a graph with groups, any name may be one's.
+fn known_types(registry: &Registry) -> Value {
+    let names = Vec::from_iter(registry.types().map(|it| &it.name));
+    json!({ "anyOf": [{ "enum": names }, { "pattern": r"^[A-Za-z0-9_-]+\.[A-Za-z0-9_-]+$" }] })
 }
 
 fn node_schema(registry: &Registry) -> Value {
@@ -57,7 +70,6 @@ fn node_schema(registry: &Registry) -> Value {
         let is_this_type = json!({ "required": ["type"], "properties": { "type": { "const": it.name } } });
         json!({ "if": is_this_type, "then": reference(it) })
     };
-    let names = Vec::from_iter(registry.types().map(|it| &it.name));
     json!({
         "type": "object",
         "required": ["type"],
@@ -65,7 +77,7 @@ fn node_schema(registry: &Registry) -> Value {
             "type": {
                 "description": "The node's type. A custom one is checked if `kinegraph schema --plugins` was given it.",
                 "type": "string",
-                "anyOf": [{ "enum": names }, { "pattern": r"^[A-Za-z0-9_-]+\.[A-Za-z0-9_-]+$" }],
+
             },
         },
         "allOf": Vec::from_iter(registry.types().map(rule)),
@@ -79,6 +91,7 @@ fn type_schema(node_type: &NodeType, declared_params: &Value) -> Value {
     let mut required = vec!["type"];
     let mut links = Map::new();
     let mut required_links = Vec::new();
+    let mut either = None;
     for port in &node_type.inputs {
         let takes = if port.arity.is_list() {
             "The names of nodes that each give"
@@ -87,13 +100,19 @@ fn type_schema(node_type: &NodeType, declared_params: &Value) -> Value {
         };
         properties[&port.name] = json!({ "description": format!("{} {takes} a {}.", port.help, port.value_type.name) });
         links.insert(port.name.clone(), link_schema(port));
-        required_links.extend(port.arity.is_required().then_some(&*port.name));
+        match &port.unless {
+            Some(other) => either = Some(json!([{ "required": [port.name] }, { "required": [other] }])),
+            None => required_links.extend(port.arity.is_required().then_some(&*port.name)),
+        }
     }
     for param in &node_type.params {
         properties[&param.name] = param_schema(param, &declared_params[&param.name]["default"]);
         required.extend(param.required.then_some(&*param.name));
     }
     let mut schema = json!({ "description": node_type.help, "type": "object", "additionalProperties": false });
+    if let Some(either) = either {
+        schema["oneOf"] = either;
+    }
     if let Some(lock) = node_type.lock_param() {
         // A locked node's inputs are not read.
         schema["if"] = json!({ "not": { "required": [lock] } });

@@ -3,8 +3,9 @@
 use kinegraph_engine::{Context, NodeType, OutputFile, Port, Registry, Result, parameters};
 use kinegraph_formats::stamp::{self, Role};
 use kinegraph_motion::Clip;
+use kinegraph_motion::edit::grip_attached;
 use kinegraph_motion::guide::Prop;
-use kinegraph_preview::{Format, Options, render};
+use kinegraph_preview::{Cast, Format, Framing, Options, render};
 
 use crate::values::{CLIP, PROP};
 
@@ -19,6 +20,9 @@ parameters! {
         /// Where the camera stands: 0 is in front, and 90 on the character's left.
         #[param(unit("degrees"), range(-360.0, 360.0), default(Options::default().azimuth_degrees))]
         azimuth: f32,
+        /// `follow` travels with the characters. `wide` and `top` stand still, with the whole shot in view.
+        #[param(default("follow"))]
+        camera: Framing as [("follow", Framing::Follow), ("wide", Framing::Wide), ("top", Framing::Top)],
         /// The pictures on a contact sheet. By default 12 to 30, by the clip's length.
         #[param(range(1.0, 64.0))]
         poses: Option<usize>,
@@ -31,6 +35,11 @@ pub(crate) fn register(registry: &mut Registry) {
     let props = "Props to draw with it, standing or attached.";
     let node = NodeType::typed("Preview", help, run)
         .input(Port::required("clip", &CLIP, "What to draw."))
+        .input(Port::list(
+            "others",
+            &CLIP,
+            "More clips to draw in the same picture, each on its own character.",
+        ))
         .input(Port::list("props", &PROP, props))
         .check("poses", poses_need_a_sheet)
         .own_output(stamp::is_own_output);
@@ -52,13 +61,22 @@ fn run(context: &Context, settings: Settings) -> Result<()> {
         height: settings.height,
         azimuth_degrees: settings.azimuth,
         poses: settings.poses,
+        framing: settings.camera,
     };
     let progress = |done, total| {
         context.progress("drawing", done as u64, total as u64);
         !context.is_cancelled()
     };
     let props: Vec<_> = props.iter().map(AsRef::as_ref).collect();
-    let rendered = render(&clip, &props, format, &options, &progress)?;
+    let clip = grip_attached(&clip, &props).map_or(clip, Into::into);
+    let others = context.inputs::<Clip>("others")?;
+    let others: Vec<_> = others.iter().map(AsRef::as_ref).collect();
+    let cast = Cast {
+        clip: &clip,
+        others: &others,
+        props: &props,
+    };
+    let rendered = render(cast, format, &options, &progress)?;
     rendered.warnings.into_iter().for_each(|warning| context.warn(warning));
     context.write(&settings.path, stamp::apply(rendered.bytes, Role::MAIN)?)
 }

@@ -126,11 +126,13 @@ impl Hull {
     }
 
     /// No more than [`Hull::distance`], and far quicker.
+    #[inline]
     pub fn distance_to_box(&self, point: Vec3) -> f32 {
         ((point - self.middle).abs() - self.half_size).max_element()
     }
 
     /// The distance from a point in its own space to its surface, negative inside, and the direction out.
+    #[inline]
     pub fn distance(&self, point: Vec3) -> (f32, Vec3) {
         let last = self.slices.len() - 1;
         let level = ((point.y - self.bottom) / self.spacing).clamp(0.0, last as f32);

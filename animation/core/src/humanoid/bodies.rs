@@ -52,7 +52,18 @@ pub fn detect_skinned(skeleton: &Skeleton, meshes: &[Mesh]) -> Result<Humanoid, 
     // In a figure of rigid parts, every bone has a mesh of its own.
     let blends = |mesh: &Mesh| mesh.weights.iter().any(|weights| weights.iter().all(|&it| it < 0.9));
     if meshes.iter().any(blends) {
-        for (joint, length) in meshes.iter().filter_map(|mesh| rigid_part(mesh, &tree)) {
+        // A helmet or a boot is rigid and large too.
+        let plain = detect(skeleton).ok();
+        let is_clothed = |joint: usize| {
+            plain
+                .iter()
+                .any(|it| it.head == joint || it.legs.iter().any(|leg| leg.foot == joint || leg.toes == Some(joint)))
+        };
+        for (joint, length) in meshes
+            .iter()
+            .filter_map(|mesh| rigid_part(mesh, &tree))
+            .filter(|it| !is_clothed(it.0))
+        {
             is_held[joint] |= tree.children[joint].is_empty() && length > 3.0 * own_bone(&tree, joint);
         }
     }

@@ -109,10 +109,11 @@ impl<'a> Survey<'a> {
         let centre = self.centres[joint]?;
         let tree = &self.tree;
         let near = |other: &usize| tree.distance(joint, *other) < SAME_PLACE * self.leg_length;
-        least(self.body.iter().copied().filter(near), |&other| {
-            let is_namesake = tree.names[joint].says_all_of(&tree.names[other]);
+        let is_namesake = |other: &usize| *other != joint && tree.names[joint].says_all_of(&tree.names[*other]);
+        let twists = self.humanoid.twists.iter().copied().filter(is_namesake);
+        least(self.body.iter().copied().chain(twists).filter(near), |&other| {
             let apart = tree.distance(joint, other) + 0.1 * self.distance_to_bone(centre, other);
-            apart - f32::from(is_namesake) * self.leg_length
+            apart - f32::from(is_namesake(&other)) * self.leg_length
         })
     }
 
@@ -126,7 +127,7 @@ impl<'a> Survey<'a> {
             self.twin(child).is_some_and(follows)
         });
         let has_its_skin = self.distance_to_bone(centre, twin) < 0.5 * centre.distance(self.tree.positions[twin]);
-        is_in_chain || has_its_skin || self.centres[twin].is_none()
+        is_in_chain || has_its_skin || self.humanoid.twists.contains(&twin) || self.centres[twin].is_none()
     }
 
     /// The body joint that carries a thing which hangs outside the body's hierarchy.

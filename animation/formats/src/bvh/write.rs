@@ -6,7 +6,7 @@ use glam::DVec3;
 use kinegraph_motion::{Clip, Transform};
 
 use super::CENTIMETERS;
-use crate::WriteOptions;
+use crate::Delivery;
 use crate::error::Result;
 use crate::euler::EulerTrack;
 use crate::raw::UniqueNames;
@@ -19,7 +19,8 @@ struct Columns {
     rotations: EulerTrack,
 }
 
-pub(crate) fn write(clip: &Clip, _: &WriteOptions, _: &mut Vec<String>) -> Result<Vec<u8>> {
+pub(crate) fn write(delivery: &Delivery, _: &mut Vec<String>) -> Result<Vec<u8>> {
+    let clip = delivery.first();
     let skeleton = &clip.character.skeleton;
     let rest_world = clip.character.skeleton.rest_world();
     // BVH joints have no axes of their own, so each local transform is restated in the world's axes at rest.

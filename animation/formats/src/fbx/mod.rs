@@ -16,7 +16,7 @@ use crate::budget::Budget;
 use crate::error::{Error, Result, ensure, error};
 use crate::raw::{Raw, Space};
 use crate::read::Request;
-use crate::scene::{Kind, Node, Scene, Skin, depth_first};
+use crate::scene::{Kind, Node, Rig, Scene, Skin, depth_first};
 use crate::siblings::Folder;
 use crate::{Finding, Report, limits};
 
@@ -44,6 +44,7 @@ pub(crate) fn read(mut request: Request, report: &mut Report) -> Result<Raw> {
         (false, true) => Finding::new("default pose", "the file has no bind pose"),
     };
     let rig = scene.rig(report)?;
+    let joint_scales = joint_scales(&scene, &rig);
     let meshes = scene.take_meshes(&rig, report);
     let (materials, textures) = match meshes.is_empty() {
         true => Default::default(),
@@ -71,10 +72,22 @@ pub(crate) fn read(mut request: Request, report: &mut Report) -> Result<Raw> {
             materials,
             textures,
             original: None,
-            joint_scales: Vec::new(),
+            joint_scales,
         },
         motion,
     })
+}
+
+fn joint_scales(scene: &Scene, rig: &Rig) -> Vec<(String, f64)> {
+    let worlds = scene.rest_worlds();
+    let scales = rig
+        .node_of_joint
+        .iter()
+        .map(|&node| worlds[node].matrix3.determinant().abs().cbrt());
+    let named = rig.skeleton.joints.iter().map(|joint| joint.name.clone()).zip(scales);
+    named
+        .filter(|(_, scale)| (1e-6..1e6).contains(scale) && (scale - 1.0).abs() > 1e-3)
+        .collect()
 }
 
 pub(crate) fn read_prop(mut request: Request, report: &mut Report) -> Result<(Appearance, Space)> {

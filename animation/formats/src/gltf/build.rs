@@ -1,17 +1,18 @@
-//! A glTF document for a character that did not come from one.
+//! A glTF document for a character that did not come from one, and props for any.
 
-use glam::Vec3;
+use glam::{DAffine3, Vec3};
 use kinegraph_motion::{Appearance, Character, Material, Mesh, Morph, Texture};
 use serde_json::{Value, json};
 
 use super::accessor::{FLOAT, UNSIGNED_INT, UNSIGNED_SHORT};
 use super::document::Document;
-use super::json::push;
-use super::nodes::{push_inverse_binds, set_local};
+use super::graft::Fitted;
+use super::json::{items, items_mut, push};
+use super::nodes::{default_scene, push_inverse_binds, read_tree, set_local};
 use crate::error::Result;
 use crate::scene::affine;
-use crate::textures;
 use crate::write::whole_meshes;
+use crate::{Attachment, textures};
 
 /// Node `i` is joint `i`. Returns the images too, which the document lists but does not hold yet.
 pub(super) fn build(character: &Character, mesh: bool, warnings: &mut Vec<String>) -> Result<(Document, Vec<Texture>)> {
@@ -58,14 +59,40 @@ pub(super) fn build(character: &Character, mesh: bool, warnings: &mut Vec<String
     Ok((document, images))
 }
 
+/// Adds a prop as a child of its joint's node, where an engine can hide or swap it. Returns its images, as [`build`] does.
+pub(super) fn add_prop(fitted: &mut Fitted, prop: &Attachment, warnings: &mut Vec<String>) -> Result<Vec<Texture>> {
+    let document = &mut fitted.document;
+    let [materials, textures] = ["materials", "textures"].map(|key| items(&document.json[key]).len());
+    let appearance = prop.numbered_from(materials, textures);
+    let images = push_materials(&mut document.json, &appearance, warnings);
+    let parent = prop.joint.map(|joint| fitted.node_of_joint[joint]);
+    let worlds = read_tree(&document.json)?.rest_worlds();
+    for parts in whole_meshes(&appearance.meshes) {
+        let mesh = push_mesh(document, &parts);
+        let json = &mut document.json;
+        let node = push(json, "nodes", json!({"name": prop.name, "mesh": mesh}));
+        let local = parent.map_or(DAffine3::IDENTITY, |parent| {
+            (fitted.placement * worlds[parent]).inverse()
+        });
+        set_local(&mut json["nodes"][node], local);
+        let scene = default_scene(json);
+        match (parent, items_mut(json, "scenes").get_mut(scene)) {
+            (Some(parent), _) => _ = push(&mut json["nodes"][parent], "children", node),
+            (None, Some(scene)) => _ = push(scene, "nodes", node),
+            (None, None) => {}
+        }
+    }
+    Ok(images)
+}
+
 fn push_materials(json: &mut Value, appearance: &Appearance, warnings: &mut Vec<String>) -> Vec<Texture> {
     let images: Vec<_> = appearance
         .textures
         .iter()
         .map(|it| textures::portable_or_blank(it, warnings))
         .collect();
-    for (index, image) in images.iter().enumerate() {
-        push(json, "images", json!({"name": image.name}));
+    for image in &images {
+        let index = push(json, "images", json!({"name": image.name}));
         push(json, "textures", json!({"source": index}));
     }
     for material in &appearance.materials {
@@ -117,9 +144,11 @@ fn primitive(document: &mut Document, mesh: &Mesh) -> Value {
     let mut attributes = json!({
         "POSITION": document.push_accessor(&mesh.positions, FLOAT, "VEC3"),
         "NORMAL": document.push_accessor(&mesh.normals, FLOAT, "VEC3"),
-        "JOINTS_0": document.push_accessor(&joints, UNSIGNED_SHORT, "VEC4"),
-        "WEIGHTS_0": document.push_accessor(&mesh.weights, FLOAT, "VEC4"),
     });
+    if !joints.is_empty() {
+        attributes["JOINTS_0"] = document.push_accessor(&joints, UNSIGNED_SHORT, "VEC4").into();
+        attributes["WEIGHTS_0"] = document.push_accessor(&mesh.weights, FLOAT, "VEC4").into();
+    }
     let textured = |index: usize| {
         let material = &document.json["materials"][index];
         let maps = [

@@ -7,7 +7,7 @@ use super::graft::Fitted;
 use super::nodes::{Trs, read_tree};
 use crate::error::Result;
 use crate::scene::{Scene, affine, rotation_of};
-use crate::write::{carries_travel, scan_joints, translating};
+use crate::write::{carries_travel, scan_joints};
 
 /// The keys of one joint's node.
 pub(super) struct Keys {
@@ -54,9 +54,9 @@ impl Mount {
 }
 
 /// The keys for each joint.
-pub(super) fn keys(fitted: &Fitted, clip: &Clip) -> Result<Vec<Keys>> {
+pub(super) fn keys(fitted: &Fitted, clip: &Clip, translating: &[bool]) -> Result<Vec<Keys>> {
     let tree = read_tree(&fitted.document.json)?;
-    let translating = translating(clip);
+
     let rest_worlds = tree.rest_worlds();
     let mut mounts = vec![None; tree.nodes.len()];
     let joint_worlds = clip.character.skeleton.rest_world();

@@ -20,11 +20,13 @@ mod meshopt;
 mod nodes;
 mod repack;
 mod vrm;
+mod vrma;
 mod write;
 
 use glam::DAffine3;
 use kinegraph_motion::{Appearance, Original};
 use serde_json::Value;
+pub(crate) use vrma::write as write_vrma;
 pub(crate) use write::write;
 
 use self::document::Document;

@@ -2,8 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use kinegraph_motion::Humanoid;
 use kinegraph_motion::humanoid::{Arm, Leg};
+use kinegraph_motion::{Humanoid, Skeleton};
 use serde_json::Value;
 
 use super::json::{index, items, text};
@@ -22,6 +22,7 @@ pub(super) fn bones(json: &Value, report: &mut Report) -> Bones {
             index(&bone["node"]).filter(|&node| node < items(&json["nodes"]).len())?,
         ))
     };
+    warn_of_faces(&json["extensions"]["VRMC_vrm_animation"], report);
     if let Some(bones) = listed("VRMC_vrm")
         .as_object()
         .or(listed("VRMC_vrm_animation").as_object())
@@ -38,13 +39,29 @@ pub(super) fn bones(json: &Value, report: &mut Report) -> Bones {
         .collect()
 }
 
+fn warn_of_faces(animation: &Value, report: &mut Report) {
+    let kinds = ["preset", "custom"]
+        .into_iter()
+        .filter_map(|kind| animation["expressions"][kind].as_object());
+    let names: Vec<&str> = kinds.flat_map(|it| it.keys()).map(String::as_str).take(20).collect();
+    if !names.is_empty() {
+        report.warn(format!(
+            "it also animates expressions ({}), which were left out",
+            names.join(", ")
+        ));
+    }
+    if animation["lookAt"].is_object() {
+        report.warn("it also animates the gaze (lookAt), which was left out");
+    }
+}
+
 /// Mapped nodes are joints even where no skin uses them.
 pub(super) fn mark_bones(bones: &Bones, scene: &mut Scene) {
     bones.values().for_each(|&node| scene.nodes[node].kind = Kind::Bone);
 }
 
 pub(super) fn humanoid(bones: &Bones, rig: &Rig, report: &mut Report) -> Option<Humanoid> {
-    let humanoid = map_joints(bones, rig);
+    let humanoid = map_joints(|name| rig.joint_of_node[*bones.get(name)?], &rig.skeleton);
     match &humanoid {
         Some(_) => report
             .notes
@@ -55,8 +72,8 @@ pub(super) fn humanoid(bones: &Bones, rig: &Rig, report: &mut Report) -> Option<
     humanoid
 }
 
-fn map_joints(bones: &Bones, rig: &Rig) -> Option<Humanoid> {
-    let joint = |name: &str| rig.joint_of_node[*bones.get(name)?];
+/// `joint` finds one by VRM's name for it.
+pub(super) fn map_joints(joint: impl Fn(&str) -> Option<usize> + Copy, skeleton: &Skeleton) -> Option<Humanoid> {
     let arm = |side: &str| {
         let joint = |name: &str| joint(&format!("{side}{name}"));
         // The thumb starts at Metacarpal in VRM 1, and at Proximal in VRM 0.
@@ -95,6 +112,6 @@ fn map_joints(bones: &Bones, rig: &Rig) -> Option<Humanoid> {
         legs: [leg("left")?, leg("right")?],
         ..Humanoid::default()
     };
-    humanoid.complete(&rig.skeleton);
+    humanoid.complete(skeleton);
     Some(humanoid)
 }

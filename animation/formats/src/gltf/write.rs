@@ -1,4 +1,4 @@
-//! Writing GLB: the character's own file, or one built for it, plus one animation.
+//! Writing GLB: the character's own file, or one built for it, plus its animations.
 
 use std::borrow::Cow;
 
@@ -14,18 +14,29 @@ use super::json::{index, items_mut, push, remove};
 use super::keys::{Keys, keys};
 use super::nodes::{Trs, set_local};
 use super::{build, repack};
-use crate::WriteOptions;
+
 use crate::error::Result;
 use crate::labels::{self, Labels};
-use crate::write::{MAKER, file_buffer, take_name};
+use crate::write::{MAKER, file_buffer};
+use crate::{Animation, Delivery};
 
-pub(crate) fn write(clip: &Clip, options: &WriteOptions, warnings: &mut Vec<String>) -> Result<Vec<u8>> {
-    let character = &clip.character;
-    let (mut fitted, images) = match &character.appearance.original {
+pub(crate) fn write(delivery: &Delivery, warnings: &mut Vec<String>) -> Result<Vec<u8>> {
+    write_with(delivery, warnings, |_| {})
+}
+
+/// `extend` changes the document before it is packed.
+pub(super) fn write_with(
+    delivery: &Delivery,
+    warnings: &mut Vec<String>,
+    extend: impl FnOnce(&mut Value),
+) -> Result<Vec<u8>> {
+    let character = delivery.character();
+    let options = delivery.options;
+    let (mut fitted, mut images) = match &character.appearance.original {
         Some(original) => (fit(original, character)?, Cow::from(&character.appearance.textures)),
         None => {
             let (document, images) = build::build(character, options.mesh, warnings)?;
-            let node_of_joint = (0..clip.joint_count()).collect();
+            let node_of_joint = (0..character.skeleton.joints.len()).collect();
             (
                 Fitted {
                     document,
@@ -37,6 +48,9 @@ pub(crate) fn write(clip: &Clip, options: &WriteOptions, warnings: &mut Vec<Stri
         }
     };
     if options.mesh {
+        for prop in &delivery.props {
+            images.to_mut().extend(build::add_prop(&mut fitted, prop, warnings)?);
+        }
         for (index, image) in images.iter().enumerate() {
             let view = fitted.document.push_view(&image.bytes);
             let description = &mut fitted.document.json["images"][index];
@@ -46,29 +60,43 @@ pub(crate) fn write(clip: &Clip, options: &WriteOptions, warnings: &mut Vec<Stri
     } else {
         strip_meshes(&mut fitted.document.json);
     }
-    let keys = keys(&fitted, clip)?;
+    let translating = delivery.translating();
+    let keys = delivery
+        .animations
+        .iter()
+        .map(|it| keys(&fitted, it.clip, &translating));
+    let keys = keys.collect::<Result<Vec<_>>>()?;
+    extend(&mut fitted.document.json);
     fitted.document.json["asset"]["generator"] = MAKER.into();
     // The keys are most of a long take, so they go past the repacking and are copied once.
     let (mut json, mut buffer) = repack::repack(&fitted.document)?;
-    let times: Vec<_> = (0..clip.frame_count())
-        .map(|frame| [(frame as f64 / clip.fps) as f32])
-        .collect();
     buffer.resize(buffer.len().next_multiple_of(4), 0);
     json["buffers"][0]["byteLength"] = buffer.len().into();
-    let length = describe_animation(&mut json, clip, &times, fitted.node_of_joint.iter().copied().zip(&keys));
+    let mut length = buffer.len();
+    for (animation, keys) in delivery.animations.iter().zip(&keys) {
+        length = describe_animation(&mut json, animation, fitted.node_of_joint.iter().copied().zip(keys));
+    }
 
     let mut file = glb_head(&json, length)?;
     file.extend(buffer);
-    file.extend_from_slice(cast_slice(&times));
-    for Keys {
-        rotations,
-        translations,
-    } in keys
-    {
-        file.extend_from_slice(cast_slice(&rotations));
-        file.extend_from_slice(cast_slice(&translations.unwrap_or_default()));
+    for (animation, keys) in delivery.animations.iter().zip(keys) {
+        file.extend_from_slice(cast_slice(&times(animation.clip)));
+        for Keys {
+            rotations,
+            translations,
+        } in keys
+        {
+            file.extend_from_slice(cast_slice(&rotations));
+            file.extend_from_slice(cast_slice(&translations.unwrap_or_default()));
+        }
     }
     Ok(file)
+}
+
+fn times(clip: &Clip) -> Vec<[f32; 1]> {
+    (0..clip.frame_count())
+        .map(|frame| [(frame as f64 / clip.fps) as f32])
+        .collect()
 }
 
 /// A GLB file up to its buffer, with room for that. The buffer's length is a multiple of four.
@@ -111,10 +139,10 @@ fn strip_meshes(json: &mut Value) {
 /// Lays the times and then each node's keys out after the buffer's end. Returns its new length.
 fn describe_animation<'a>(
     json: &mut Value,
-    clip: &Clip,
-    times: &[[f32; 1]],
+    Animation { name, clip }: &Animation,
     nodes: impl Iterator<Item = (usize, &'a Keys)>,
 ) -> usize {
+    let times = &times(clip);
     let mut end = index(&json["buffers"][0]["byteLength"]).unwrap_or(0);
     let mut append = |json: &mut Value, floats: usize, kind: &str| {
         let length = 4 * floats * times.len();
@@ -132,7 +160,7 @@ fn describe_animation<'a>(
     };
     let input = append(json, 1, "SCALAR");
     set_bounds(&mut json["accessors"][input], times);
-    let mut animation = json!({"name": take_name(clip), "extras": {labels::KEY: Labels::json_of(clip)}});
+    let mut animation = json!({"name": name, "extras": {labels::KEY: Labels::json_of(clip)}});
     for (node, keys) in nodes {
         let description = &mut json["nodes"][node];
         if description.get("matrix").is_some() {
@@ -149,7 +177,7 @@ fn describe_animation<'a>(
             );
         }
     }
-    json["animations"] = Value::Array(vec![animation]);
+    push(json, "animations", animation);
     json["buffers"][0]["byteLength"] = end.into();
     end
 }

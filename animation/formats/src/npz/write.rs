@@ -5,11 +5,12 @@ use kinegraph_motion::{Clip, Contacts, contact};
 
 use super::arrays::{Entry, archive};
 use super::{CONTACTS, FPS, POSITIONS, ROTATIONS, StoredJoint};
-use crate::WriteOptions;
+use crate::Delivery;
 use crate::error::Result;
 use crate::labels::{self, Labels, contact_flags};
 
-pub(crate) fn write(clip: &Clip, _: &WriteOptions, warnings: &mut Vec<String>) -> Result<Vec<u8>> {
+pub(crate) fn write(delivery: &Delivery, warnings: &mut Vec<String>) -> Result<Vec<u8>> {
+    let clip = delivery.first();
     if clip.fps != FPS {
         warnings.push(format!(
             "it runs at {} fps, but Kimodo will play it at 30; set `fps = 30` for Kimodo",

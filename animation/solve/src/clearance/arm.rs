@@ -1,8 +1,9 @@
 //! The least turn of one arm, in one frame, that takes it out of what it is in.
 
-use std::ops::{Add, Mul, Sub};
+use std::cell::Cell;
+use std::ops::{Add, Mul, Range, Sub};
 
-use glam::{Quat, Vec3};
+use glam::{Affine3A, IVec3, Quat, Vec3};
 
 use crate::body::{ArmPart, Hull, Volume};
 use crate::guide::Parts;
@@ -36,8 +37,30 @@ pub(super) struct Bend {
 }
 
 impl Bend {
-    fn size(self) -> f32 {
+    pub fn lerp(self, other: Self, share: f32) -> Self {
+        self + (other - self) * share
+    }
+
+    pub fn size(self) -> f32 {
         self.shoulder.length().max(self.elbow.abs()).max(self.wrist.length())
+    }
+
+    /// The largest turns of the shoulder about each of 18 axes, and of the wrist about each of 6.
+    pub fn ways() -> impl Iterator<Item = Self> {
+        let grid = (0..27).map(|at| IVec3::new(at % 3, at / 3 % 3, at / 9) - 1);
+        let axes = move |steps: i32| {
+            let axes = grid.clone().filter(move |axis| axis.length_squared() == steps);
+            axes.map(|axis| MAX_SHOULDER_TURN * axis.as_vec3().normalize())
+        };
+        let shoulder = axes(1).chain(axes(2)).map(|shoulder| Self {
+            shoulder,
+            ..Self::default()
+        });
+        // A wrist cannot go as far.
+        shoulder.chain(axes(1).map(|axis| Self {
+            wrist: 0.6 * axis,
+            ..Self::default()
+        }))
     }
 
     pub fn unless_tiny(self) -> Self {
@@ -206,6 +229,11 @@ impl<'a> Arm<'a> {
         }
     }
 
+    /// The body's, beside an adult's.
+    pub fn size(&self) -> f32 {
+        self.parts.body.size()
+    }
+
     fn joints(&self) -> [usize; 3] {
         self.parts.body.humanoid.arms[self.side as usize].joints()
     }
@@ -235,72 +263,121 @@ impl<'a> Arm<'a> {
         [0, 1, 2].map(|at| (joints[at], moves[at].rotation * world[joints[at]].rotation))
     }
 
-    /// The bend nearest to `bend` that meets the goal and is clear.
-    pub fn solve(&self, world: &[Transform], mut bend: Bend, goal: Option<&Goal>) -> Bend {
-        let posed = self.posed(world);
-        let hulls: Vec<(&Hull, Transform)> = self.volume.hulls.iter().map(|it| (it, it.space(world))).collect();
+    /// The arm in one frame.
+    pub fn at(&self, world: &[Transform]) -> Frame<'_> {
         let own = self.volume.arms[self.side as usize].iter();
         let points: Vec<_> = own
             .map(|it| (world[it.joint].transform_point(it.local), it.kind))
             .collect();
-        let longest = MAX_STEP * self.parts.body.leg_length;
-        let pushed = |bend: Bend, push: Push| {
-            let distance = push.distance.min(longest);
-            posed.pushed(bend, Push { distance, ..push })
+        let forearm = points.partition_point(|it| it.1 == ArmPart::Forearm);
+        let body = &self.parts.body;
+        let posed = self.posed(world);
+        let [upper, lower, hand] = self.joints();
+        let undone = |above: usize, joint: usize| {
+            let at_rest = body.rest[above].rotation.conjugate() * body.rest[joint].rotation;
+            log(at_rest * world[joint].rotation.conjugate() * world[above].rotation)
         };
+        Frame {
+            arm: self,
+            to_rest: Bend {
+                shoulder: undone(body.humanoid.chest(), upper),
+                elbow: -posed.flexion,
+                wrist: undone(lower, hand),
+            },
+            posed,
+            hulls: self.volume.hulls.iter().map(|it| (it, it.space(world))).collect(),
+            clusters: [0..forearm, forearm..points.len()].map(|range| clusters(&points, range)),
+            points,
+            last_clear: Cell::new(None),
+            palm: (world[self.joints()[2]] * self.parts.touch.palms[self.side as usize]).translation,
+        }
+    }
+}
+
+/// An arm and what it must stay out of, in one frame.
+pub(super) struct Frame<'a> {
+    arm: &'a Arm<'a>,
+    posed: Posed,
+    /// What straightens the arm and holds it out as in the rest pose.
+    pub to_rest: Bend,
+    /// Each with the way from the world into its space.
+    hulls: Vec<(&'a Hull, Transform)>,
+    /// The forearm's come first.
+    points: Vec<(Vec3, ArmPart)>,
+    /// The forearm's, and the hand's with what it holds.
+    clusters: [Vec<Cluster>; 2],
+    /// Most frames are asked about the same bend in every round.
+    last_clear: Cell<Option<Bend>>,
+    palm: Vec3,
+}
+
+impl Frame<'_> {
+    /// The bend nearest to `bend` that meets the goal and is clear.
+    pub fn solve(&self, mut bend: Bend, goal: Option<&Goal>) -> Bend {
         if let Some(goal) = goal {
-            let palm = (world[self.joints()[2]] * self.parts.touch.palms[self.side as usize]).translation;
-            let wanted = palm + goal.shift * goal.share;
-            for _ in 0..MAX_STEPS / 2 {
-                let point = posed.moves(bend)[2].transform_point(palm);
-                let (direction, distance) = (wanted - point).normalize_and_length();
-                if distance < RESTING_GAP {
-                    break;
-                }
-                let kind = ArmPart::Forearm;
-                bend = pushed(
-                    bend,
-                    Push {
-                        point,
-                        kind,
-                        direction,
-                        distance,
-                    },
-                );
-            }
-            let mut left = None;
-            for _ in 0..MAX_STEPS / 4 {
-                let Some(pull) = nearest(&hulls, &points, posed.moves(bend)[2], goal.region) else {
-                    break;
-                };
-                let distance = pull.distance - *left.get_or_insert(pull.distance * (1.0 - goal.share));
-                bend = pushed(
-                    bend,
-                    Push {
-                        distance: distance.max(0.0),
-                        ..pull
-                    },
-                );
-            }
+            bend = self.resting(bend, goal);
         }
         for _ in 0..MAX_STEPS {
-            let Some(push) = self.deepest(&hulls, &points, &posed, posed.moves(bend)) else {
+            let Some(push) = self.deepest(bend, f32::MAX) else {
                 break;
             };
-            bend = pushed(bend, push);
+            bend = self.pushed(bend, push);
         }
         bend
     }
 
-    fn deepest(
-        &self,
-        hulls: &[(&Hull, Transform)],
-        points: &[(Vec3, ArmPart)],
-        posed: &Posed,
-        moves: Moves,
-    ) -> Option<Push> {
-        let [_, elbow, wrist] = posed.joints;
-        let centres = [elbow.midpoint(wrist), wrist].map(|centre| moves[1].transform_point(centre));
+    /// In metres.
+    pub fn depth(&self, bend: Bend) -> f32 {
+        self.deepest(bend, f32::MAX).map_or(0.0, |push| push.distance)
+    }
+
+    /// Whether it is no deeper than `depth`.
+    pub fn is_within(&self, bend: Bend, depth: f32) -> bool {
+        self.deepest(bend, depth).is_none_or(|push| push.distance <= depth)
+    }
+
+    fn pushed(&self, bend: Bend, push: Push) -> Bend {
+        let distance = push.distance.clamp(0.0, MAX_STEP * self.arm.parts.body.leg_length);
+        self.posed.pushed(bend, Push { distance, ..push })
+    }
+
+    fn resting(&self, mut bend: Bend, goal: &Goal) -> Bend {
+        let wanted = self.palm + goal.shift * goal.share;
+        for _ in 0..MAX_STEPS / 2 {
+            let point = self.posed.moves(bend)[2].transform_point(self.palm);
+            let (direction, distance) = (wanted - point).normalize_and_length();
+            if distance < RESTING_GAP {
+                break;
+            }
+            let kind = ArmPart::Forearm;
+            bend = self.pushed(
+                bend,
+                Push {
+                    point,
+                    kind,
+                    direction,
+                    distance,
+                },
+            );
+        }
+        let mut left = None;
+        for _ in 0..MAX_STEPS / 4 {
+            let Some(pull) = nearest(&self.hulls, &self.points, self.posed.moves(bend)[2], goal.region) else {
+                break;
+            };
+            let distance = pull.distance - *left.get_or_insert(pull.distance * (1.0 - goal.share));
+            bend = self.pushed(bend, Push { distance, ..pull });
+        }
+        bend
+    }
+
+    /// The search stops at any point that is deeper than `enough`.
+    fn deepest(&self, bend: Bend, enough: f32) -> Option<Push> {
+        if self.last_clear.get() == Some(bend) {
+            return None;
+        }
+        let moves = self.posed.moves(bend);
+        let [_, elbow, wrist] = self.posed.joints;
         let mut deepest: Option<Push> = None;
         let mut offer = |point: Vec3, kind: ArmPart, (gap, direction): (f32, Vec3)| {
             if -gap > deepest.map_or(GIVE, |it| it.distance) {
@@ -313,33 +390,87 @@ impl<'a> Arm<'a> {
                 });
             }
         };
-        let part = |kind: ArmPart| usize::from(kind != ArmPart::Forearm);
-        for &(hull, space) in hulls {
-            let is_near = [0, 1].map(|at| hull.distance_to_box(space.transform_point(centres[at])) < self.reach[at]);
-            let into = [space * moves[1], space * moves[2]];
-            for &(point, kind) in points.iter().filter(|(_, kind)| is_near[part(*kind)]) {
-                let local = into[part(kind)].transform_point(point);
-                if hull.distance_to_box(local) < -GIVE {
-                    let (gap, out) = hull.distance(local);
-                    let point = moves[1 + part(kind)].transform_point(point);
-                    offer(point, kind, (gap, space.rotation.conjugate() * out));
+        let centres = [elbow.midpoint(wrist), wrist];
+        for (part, clusters) in self.clusters.iter().enumerate() {
+            let moved = moves[1 + part];
+            let reach = self.arm.reach[part];
+            let centre = moved.transform_point(centres[part]);
+            for &(hull, space) in self
+                .hulls
+                .iter()
+                .filter(|(hull, space)| hull.distance_to_box(space.transform_point(centre)) < reach)
+            {
+                let into = space * moved;
+                let into = Affine3A::from_rotation_translation(into.rotation, into.translation);
+                let is_near = |cluster: &&Cluster| {
+                    let local = into.transform_point3(cluster.centre);
+                    hull.distance_to_box(local) < cluster.radius && hull.distance(local).0 < 1.15 * cluster.radius
+                };
+                for &(point, kind) in clusters
+                    .iter()
+                    .filter(is_near)
+                    .flat_map(|it| &self.points[it.points.clone()])
+                {
+                    let local = into.transform_point3(point);
+                    if hull.distance_to_box(local) < -GIVE {
+                        let (gap, out) = hull.distance(local);
+                        if gap < -GIVE {
+                            offer(
+                                moved.transform_point(point),
+                                kind,
+                                (gap, space.rotation.conjugate() * out),
+                            );
+                        }
+                        if -gap > enough {
+                            return deepest;
+                        }
+                    }
+                }
+            }
+            if centre.y > reach && self.arm.scenery.is_none() {
+                continue;
+            }
+            let points = clusters.iter().flat_map(|it| &self.points[it.points.clone()]);
+            for &(was, kind) in points.filter(|it| it.1 != ArmPart::Held) {
+                let point = moved.transform_point(was);
+                offer(point, kind, (point.y - was.y.min(0.0), Vec3::Y));
+                if let Some(solid) = self.arm.scenery.filter(|solid| solid.contains(point)) {
+                    let (on, out) = solid.nearest(point);
+                    offer(point, kind, (-on.distance(point), out));
                 }
             }
         }
-        let is_low = centres[0].y < self.reach[0] || centres[1].y < self.reach[1];
-        for &(was, kind) in points
-            .iter()
-            .filter(|it| it.1 != ArmPart::Held && (is_low || self.scenery.is_some()))
-        {
-            let point = moves[1 + part(kind)].transform_point(was);
-            offer(point, kind, (point.y - was.y.min(0.0), Vec3::Y));
-            if let Some(solid) = self.scenery.filter(|solid| solid.contains(point)) {
-                let (on, out) = solid.nearest(point);
-                offer(point, kind, (-on.distance(point), out));
-            }
+        if deepest.is_none() {
+            self.last_clear.set(Some(bend));
         }
         deepest
     }
+}
+
+/// Some neighbouring points, and a ball that holds them.
+struct Cluster {
+    points: Range<usize>,
+    centre: Vec3,
+    radius: f32,
+}
+
+fn clusters(points: &[(Vec3, ArmPart)], range: Range<usize>) -> Vec<Cluster> {
+    const SIZE: usize = 8;
+    let cluster = |first: usize| {
+        let own = first..(first + SIZE).min(range.end);
+        let places = || points[own.clone()].iter().map(|it| it.0);
+        let centre = places().sum::<Vec3>() / own.len() as f32;
+        let radius = places()
+            .map(|it| it.distance_squared(centre))
+            .fold(0.0, f32::max)
+            .sqrt();
+        Cluster {
+            points: own,
+            centre,
+            radius,
+        }
+    };
+    range.clone().step_by(SIZE).map(cluster).collect()
 }
 
 /// What would bring the hand's nearest point onto a region.

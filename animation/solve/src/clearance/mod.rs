@@ -4,26 +4,62 @@
 //! then made good again, a few times over, so that the arm gives way early and never pops.
 
 mod arm;
+mod escape;
 mod self_contact;
 
-use arm::{Arm, Bend, Goal};
+use arm::{Arm, Bend, Frame, Goal};
+use escape::escape;
 use glam::Vec3;
+use rayon::prelude::*;
 pub(crate) use self_contact::find_self_contacts;
 
 use crate::body::{ArmPart, Body, Volume};
-use crate::contact::Worst;
+use crate::contact::{Worst, lift_arms};
 use crate::edit::is_loop;
 use crate::fk::Branch;
 use crate::guide::{Part, Parts, Prop};
-use crate::smooth::average;
+use crate::smooth::{average, ease, runs};
 use crate::solid::Solid;
 use crate::{Clip, Side, Transform};
 
 /// The radii, in seconds, over which the turns are smoothed before each further round.
 const SMOOTHING_SECONDS: [f32; 3] = [0.16, 0.1, 0.05];
-/// The seconds in which a frame's turn fades from the next frames' first guess. Starting from it keeps an arm on the side
-/// of the body that it came from.
-const MEMORY_SECONDS: f32 = 0.12;
+/// After the last round, which follows every bump of the surface.
+const LAST_SMOOTHING_SECONDS: f32 = 0.02;
+/// Metres, for an adult: an arm that is this deep has no obvious way out, and one that is this shallow only touches.
+const DEEP: f32 = 0.03;
+const SHALLOW: f32 = 0.008;
+/// The share of its turn that an arm keeps in each step back towards the performance.
+const SETTLING: f32 = 0.75;
+const SETTLING_STEPS: usize = 4;
+/// One escape may take a neighbouring frame back in.
+const MAX_ESCAPES: usize = 4;
+/// An arm gives way slowly, so about this many frames a second are solved.
+const KEY_RATE: f64 = 30.0;
+
+/// Evenly spaced frames of a clip, from its first to its last.
+struct Keys {
+    frames: Vec<usize>,
+    worlds: Vec<Vec<Transform>>,
+    /// How many a second.
+    rate: f32,
+}
+
+impl Keys {
+    fn new(clip: &Clip, branch: &Branch) -> Self {
+        let last = clip.frame_count() - 1;
+        let steps = last.div_ceil((clip.fps / KEY_RATE).round().max(1.0) as usize);
+        let frames: Vec<usize> = (0..=steps).map(|key| key * last / steps.max(1)).collect();
+        Self {
+            worlds: frames
+                .par_iter()
+                .map(|&frame| branch.to_world(clip.pose(frame)))
+                .collect(),
+            frames,
+            rate: (clip.fps * steps.max(1) as f64 / last.max(1) as f64) as f32,
+        }
+    }
+}
 
 /// What an arm works around.
 pub(crate) struct Surroundings<'a> {
@@ -48,12 +84,16 @@ pub(crate) fn clear(parts: &Parts, clip: &mut Clip, around: &Surroundings) {
         }
     }
     let branch = branch(body, &volume);
-    let worlds = clip.map_poses(|_, pose| branch.to_world(pose));
-    let period = is_loop(clip).then(|| clip.frame_count() - 1);
+    let keys = Keys::new(clip, &branch);
+    let is_loop = is_loop(clip);
     let arms = Side::BOTH.map(|side| Arm::new(parts, &volume, side, around.scenery));
     let solve = |side: usize| {
-        let goals = self_contact::goals(parts, &volume, clip, &worlds, Side::BOTH[side]);
-        bends(&arms[side], &worlds, &goals, period, clip.fps as f32)
+        let goals = self_contact::goals(parts, &volume, clip, &keys, Side::BOTH[side]);
+        let mut bends = bends(&arms[side], &keys, &goals, is_loop);
+        if keys.frames.len() < bends.len() && !is_loop {
+            clear_between_keys(&arms[side], clip, &branch, &mut bends);
+        }
+        bends
     };
     let bends: [Vec<Bend>; 2] = rayon::join(|| solve(0), || solve(1)).into();
     clip.edit_poses(|frame, pose| {
@@ -66,6 +106,21 @@ pub(crate) fn clear(parts: &Parts, clip: &mut Clip, around: &Surroundings) {
             body.carriers.release(pose);
         }
     });
+    // An arm that is wedged between the body and the floor stays above the floor.
+    let is_low = |world: &Vec<Transform>| {
+        body.humanoid
+            .arms
+            .iter()
+            .any(|arm| world[arm.hand].translation.y < 0.4 * body.leg_length)
+    };
+    if keys.worlds.iter().any(is_low) {
+        let [left, right] = &around.freedom;
+        lift_arms(
+            body,
+            clip,
+            &Vec::from_iter(left.iter().zip(right).map(|(left, right)| left.min(*right))),
+        );
+    }
 }
 
 fn edges(prop: &Prop, palm: Transform) -> Vec<[Vec3; 2]> {
@@ -95,36 +150,98 @@ fn branch(body: &Body, volume: &Volume) -> Branch {
     )
 }
 
-/// One arm's turn in each frame. A loop is solved as the middle one of three rounds.
-fn bends(arm: &Arm, worlds: &[Vec<Transform>], goals: &[Option<Goal>], period: Option<usize>, fps: f32) -> Vec<Bend> {
-    let frames: Vec<usize> = match period {
-        Some(period) => (0..=3 * period).map(|frame| frame % period).collect(),
-        None => (0..worlds.len()).collect(),
+/// One arm's turn in each frame. It is solved on some of them, and in a loop over three rounds.
+fn bends(arm: &Arm, keys: &Keys, goals: &[Option<Goal>], is_loop: bool) -> Vec<Bend> {
+    let frames: Vec<Frame> = keys.worlds.iter().map(|world| arm.at(world)).collect();
+    let period = frames.len() - 1;
+    let order: Vec<usize> = match is_loop {
+        true => (0..=3 * period).map(|key| key % period).collect(),
+        false => (0..=period).collect(),
     };
-    let memory = (-1.0 / (MEMORY_SECONDS * fps)).exp();
-    let mut bends = Vec::with_capacity(frames.len());
-    let mut last = Bend::default();
-    for &frame in &frames {
-        last = arm.solve(&worlds[frame], (last * memory).unless_tiny(), goals[frame].as_ref());
-        bends.push(last);
+    let goals: Vec<Option<&Goal>> = order.iter().map(|&key| goals[key].as_ref()).collect();
+    let mut bends = solved(
+        &Vec::from_iter(order.iter().map(|&key| &frames[key])),
+        &goals,
+        arm.size(),
+        keys.rate,
+    );
+    if is_loop {
+        // The rounds are never quite alike. This starts and ends on the same frame of them, at the same speed.
+        let closed =
+            |key: usize| bends[2 * period + key].lerp(bends[period + key], ease(key as f32 / (period as f32 / 2.0)));
+        bends = (0..=period).map(closed).collect();
     }
-    if bends.iter().any(|bend| *bend != Bend::default()) {
-        for seconds in SMOOTHING_SECONDS {
-            bends = average(&bends, seconds * fps);
-            for (bend, &frame) in bends
-                .iter_mut()
-                .zip(&frames)
-                .filter(|(bend, _)| **bend != Bend::default())
-            {
-                *bend = arm.solve(&worlds[frame], *bend, goals[frame].as_ref());
-            }
+    let between = |(keys, bends): (&[usize], &[Bend])| {
+        let [from, to] = [bends[0], bends[1]];
+        let count = keys[1] - keys[0];
+        (0..count).map(move |step| from.lerp(to, step as f32 / count as f32))
+    };
+    keys.frames
+        .windows(2)
+        .zip(bends.windows(2))
+        .flat_map(between)
+        .chain([bends[period]])
+        .collect()
+}
+
+/// Where the turn changes fast, an arm that is clear on two keys may cut a corner between them.
+fn clear_between_keys(arm: &Arm, clip: &Clip, branch: &Branch, bends: &mut [Bend]) {
+    /// Radians a second.
+    const FAST: f32 = 2.5;
+    let fps = clip.fps as f32;
+    let margin = (0.4 * fps) as usize;
+    let mut is_near = vec![false; bends.len()];
+    for fast in runs(bends.len() - 1, |frame| {
+        (bends[frame + 1] - bends[frame]).size() * fps > FAST
+    }) {
+        is_near[fast.start.saturating_sub(margin)..(fast.end + margin).min(bends.len())].fill(true);
+    }
+    for near in runs(bends.len(), |frame| is_near[frame]) {
+        let frames: Vec<Frame> = near
+            .clone()
+            .map(|frame| arm.at(&branch.to_world(clip.pose(frame))))
+            .collect();
+        escape_wholly(
+            &Vec::from_iter(&frames),
+            &mut bends[near],
+            1.5 * SHALLOW * arm.size(),
+            fps,
+        );
+    }
+}
+
+fn escape_wholly(frames: &[&Frame], bends: &mut [Bend], depth: f32, fps: f32) {
+    for _ in 0..MAX_ESCAPES {
+        if !escape(frames, bends, depth, fps) {
+            break;
         }
-        bends = without_pops(&bends, fps);
     }
-    match period {
-        Some(period) => (0..=period).map(|frame| bends[period + frame % period]).collect(),
-        None => bends,
+}
+
+/// `size` is the body's, beside an adult's.
+fn solved(frames: &[&Frame], goals: &[Option<&Goal>], size: f32, fps: f32) -> Vec<Bend> {
+    let none = Bend::default();
+    let mut bends = vec![none; frames.len()];
+    escape(frames, &mut bends, DEEP * size, fps);
+    for ((bend, frame), goal) in bends.iter_mut().zip(frames).zip(goals) {
+        // From outside, the arm slides back over the surface to the nearest place on that side.
+        for _ in 0..if *bend == none { 0 } else { SETTLING_STEPS } {
+            *bend = frame.solve((*bend * SETTLING).unless_tiny(), None);
+        }
+        *bend = frame.solve(*bend, *goal);
     }
+    if bends.iter().all(|bend| *bend == none) {
+        return bends;
+    }
+    for seconds in SMOOTHING_SECONDS {
+        bends = average(&bends, seconds * fps);
+        for ((bend, frame), goal) in bends.iter_mut().zip(frames).zip(goals).filter(|it| *it.0.0 != none) {
+            *bend = frame.solve(*bend, *goal);
+        }
+    }
+    bends = without_pops(&average(&bends, LAST_SMOOTHING_SECONDS * fps), fps);
+    escape_wholly(frames, &mut bends, SHALLOW * size, fps);
+    bends
 }
 
 /// An arm that swings right through the body must change sides. It then crosses over some frames, and not in one.

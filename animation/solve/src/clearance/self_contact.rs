@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use glam::Vec3;
 
+use super::Keys;
 use super::arm::Goal;
 use crate::body::{ArmPart, Body, Hull, Touch, Volume};
 use crate::guide::Parts;
@@ -72,8 +73,11 @@ pub(crate) fn find_self_contacts(clip: &Clip, body: &Body) -> Vec<SelfContact> {
     let touch = Touch::new(body, &clip.character);
     let volume = Volume::new(body, &clip.character);
     let branch = super::branch(body, &volume);
-    let worlds = clip.map_poses(|_, pose| branch.to_world(pose));
-    let fps = clip.fps as f32;
+    let Keys {
+        frames,
+        worlds,
+        rate: fps,
+    } = Keys::new(clip, &branch);
     let mut contacts = Vec::new();
     for hand in Side::BOTH {
         let [left, right] = Side::BOTH.map(Region::Thigh);
@@ -107,8 +111,8 @@ pub(crate) fn find_self_contacts(clip: &Clip, body: &Body) -> Vec<SelfContact> {
                     hand,
                     region,
                     spot: mean(spots[run.clone()].iter().copied()),
-                    start: run.start as f64 / clip.fps,
-                    end: (run.end - 1) as f64 / clip.fps,
+                    start: frames[run.start] as f64 / clip.fps,
+                    end: frames[run.end - 1] as f64 / clip.fps,
                 });
             }
         }
@@ -166,18 +170,18 @@ fn touches(body: &Body, volume: &Volume, (hand, region): (Side, Region), world: 
             .any(is_near)
 }
 
-/// For each frame, where the clip's self-contacts want one hand.
+/// For each key, where the clip's self-contacts want one hand.
 pub(super) fn goals(
     parts: &Parts,
     volume: &Volume,
     clip: &Clip,
-    worlds: &[Vec<Transform>],
+    Keys { worlds, rate, .. }: &Keys,
     hand: Side,
 ) -> Vec<Option<Goal>> {
     let body = &parts.body;
     let mut goals: Vec<Option<Goal>> = vec![None; worlds.len()];
-    let frame_at = |seconds: f64| ((seconds * clip.fps).round() as usize).min(worlds.len() - 1);
-    let fade = EASE_SECONDS * clip.fps as f32;
+    let frame_at = |seconds: f64| ((seconds as f32 * rate).round() as usize).min(worlds.len() - 1);
+    let fade = EASE_SECONDS * rate;
     for contact in clip.marks.self_contacts.iter().filter(|it| it.hand == hand) {
         let region = contact.region;
         let first = frame_at(contact.start);

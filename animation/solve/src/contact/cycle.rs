@@ -63,14 +63,25 @@ pub(super) fn repeated(clip: &Clip, contacts: Option<&[Contacts]>, body: &Body) 
 }
 
 /// The middle round of `thrice`, with the beats and guides of the clip that it was made from.
-pub(super) fn middle(thrice: &Clip, original: &Clip) -> Clip {
+pub(super) fn middle(thrice: &Clip, original: &Clip, body: &Body) -> Clip {
     let period = original.frame_count() - 1;
     let joints = original.joint_count();
-    Clip {
+    let mut round = Clip {
         contacts: thrice
             .contacts
             .as_ref()
             .map(|labels| labels[period..=2 * period].to_vec()),
         ..original.with_locals(thrice.locals[period * joints..(2 * period + 1) * joints].to_vec())
-    }
+    };
+    // The rounds are never quite alike, and an engine shows even a tenth of a degree on every pass.
+    let mut first = round.pose(0).to_vec();
+    let last = round.pose_mut(period);
+    body.carriers.carry(&mut first);
+    body.carriers.carry(last);
+    body.humanoid
+        .links()
+        .into_iter()
+        .for_each(|(joint, _)| last[joint] = first[joint]);
+    body.carriers.release(last);
+    round
 }

@@ -113,7 +113,11 @@ pub(crate) fn plant_on(clip: Clip, body: &Body, levels: Option<&Levels>) -> Plan
         .then(|| cycle::repeated(&clip, clip.contacts.as_deref(), body))
         .flatten()
     {
-        Some(thrice) => cycle::middle(&plant_labelled(thrice, body, None, frames - 1, &mut warnings), &clip),
+        Some(thrice) => cycle::middle(
+            &plant_labelled(thrice, body, None, frames - 1, &mut warnings),
+            &clip,
+            body,
+        ),
         None => plant_labelled(clip, body, levels, frames, &mut warnings),
     };
     Planted { clip, warnings }

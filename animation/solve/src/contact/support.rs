@@ -9,7 +9,7 @@ use crate::smooth::runs;
 /// Metres, for an adult, within which a sole is on the floor.
 const TOUCHING: f32 = 0.015;
 /// A foot that is down for less long than this is brushing the floor, or pushing off.
-const MIN_STANDING_SECONDS: f32 = 0.2;
+const MIN_STANDING_SECONDS: f32 = 0.4;
 /// Hips below this many leg lengths are in a slide, a fall or a crawl, where feet do skid.
 const STANDING_HEIGHT: f32 = 0.6;
 /// A body in flight takes under a tenth of a second to pass the top of its arc this slowly, in metres a second.

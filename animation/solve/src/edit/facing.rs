@@ -80,13 +80,29 @@ pub(super) fn facings(clip: &Clip, smoothing_seconds: f64) -> Vec<f32> {
         false => gaussian(&body, sigma),
     };
     let wanders = smooth.iter().any(|angle| (angle - smooth[0]).abs() > MAX_WANDER);
-    if keeps_feet(clip) || (turn.abs() < MAX_NET_TURN && !wanders) {
+    // The two ends may be at opposite sides of a step's sway, which a second's mean is not.
+    let window = (clip.fps as usize).min(body.len().div_ceil(2)).max(1);
+    let mean = |angles: &[f32]| angles.iter().sum::<f32>() / angles.len() as f32;
+    let lasting = mean(&body[body.len() - window..]) - mean(&body[..window]);
+    if keeps_feet(clip) || (!wanders && (turn.abs() < MAX_NET_TURN || lasting.abs() < MAX_NET_TURN / 3.0)) {
         let usual = parts.map(|part| quantile(part, 0.5).unwrap_or_default());
         return vec![meant(usual, travel(clip)); body.len()];
     }
     let opening = parts.map(|part| part[0]);
     let offset = meant(opening, None) - smooth[0];
-    smooth.into_iter().map(|angle| angle + offset).collect()
+    one_way(smooth).into_iter().map(|angle| angle + offset).collect()
+}
+
+/// A turn with none of the small swings back that the sway of its steps leaves in it.
+fn one_way(angles: Vec<f32>) -> Vec<f32> {
+    let [first, last] = [angles[0], angles[angles.len() - 1]];
+    let onwards = |farthest: &mut f32, &angle: &f32| {
+        *farthest = angle.clamp(farthest.min(last), farthest.max(last));
+        Some(*farthest)
+    };
+    let steady: Vec<f32> = angles.iter().scan(first, onwards).collect();
+    let is_only_sway = steady.iter().zip(&angles).all(|(a, b)| (a - b).abs() < SLACK);
+    if is_only_sway { steady } else { angles }
 }
 
 /// The bearing of a clip that goes somewhere.

@@ -198,7 +198,7 @@ fn turn_part(
 }
 
 fn aim_arm(body: &Body, side: Side, direction: Vec3, pose: &mut [Transform], world: &mut [Transform]) {
-    const EXTENSION: f32 = 0.99;
+    const EXTENSION: f32 = 0.996;
     let arm = &body.humanoid.arms[side as usize];
     let [shoulder, elbow, wrist] = arm.joints().map(|joint| world[joint].translation);
     // The arm is raised from hanging with its elbow behind, so that the elbow ends below and the swing never flips.

@@ -2,6 +2,7 @@
 
 use glam::{Quat, Vec3};
 
+use super::facing::facings;
 use crate::body::{Carriers, has_root_motion};
 use crate::heading::ground_frame;
 use crate::{Clip, Transform};
@@ -9,7 +10,8 @@ use crate::{Clip, Transform};
 /// The clip with its hips over `position` in the first frame, facing `heading` radians from +Z towards +X. Its ground is
 /// raised by the position's y.
 pub fn place(clip: &Clip, position: Vec3, heading: f32) -> Clip {
-    let start = ground_frame(&clip.character, &clip.pose_world(0));
+    let below = ground_frame(&clip.character, &clip.pose_world(0)).translation;
+    let start = Transform::new(below, Quat::from_rotation_y(facings(clip, 0.3)[0]));
     let wanted = Transform::new(position, Quat::from_rotation_y(heading));
     let mut placed = moved(clip, wanted * start.inverse());
     if position.y > 0.0 {

@@ -16,6 +16,7 @@ use glam::{Quat, Vec3};
 use crate::body::{Body, has_root_motion};
 use crate::clearance::find_self_contacts;
 use crate::fk::Branch;
+use crate::humanoid::Follower;
 use crate::rotation::twist_angle;
 use crate::smooth::{ease, gaussian};
 use crate::{Character, Clip, NotHumanoid, Side, Transform, contact, guide};
@@ -42,7 +43,9 @@ pub fn travel_scale(from: &Character, to: &Character) -> Result<f32, NotHumanoid
 /// [`travel_scale`], and its height set so that whatever supported the source on y = 0 supports the target.
 /// Up to the end of the last guide that names a place in the shot, the hips keep their x and z instead.
 pub fn retarget(clip: &Clip, character: &Arc<Character>) -> Result<Clip, NotHumanoid> {
-    if clip.character.skeleton == character.skeleton && clip.character.humanoid == character.humanoid {
+    let is_own = clip.character.skeleton == character.skeleton && clip.character.humanoid == character.humanoid;
+    let is_keyed = |it: &Follower| clip.poses().any(|pose| pose[it.joint] != clip.pose(0)[it.joint]);
+    if is_own && character.humanoid.iter().flat_map(|it| &it.attached).all(is_keyed) {
         return Ok(Clip {
             character: character.clone(),
             ..clip.clone()

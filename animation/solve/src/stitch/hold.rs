@@ -4,8 +4,10 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::bend::{Run, bend};
-use crate::guide::Guide;
-use crate::{Approved, Clip};
+use crate::edit::cut;
+use crate::guide::{Guide, Options, plant_guided};
+use crate::smooth::runs;
+use crate::{Approved, Clip, NotHumanoid};
 
 /// The distance, in metres, over which a body may slide with no warning.
 const MAX_GLIDE: f32 = 0.05;
@@ -98,6 +100,37 @@ pub fn keeping_approved<E>(
     }
     result.approved = kept;
     Ok(warnings)
+}
+
+/// Plants again the feet that were dragged when `bent` was bent from `own` to meet its locked beats.
+pub fn replant_between_approved(bent: &mut Clip, own: &Clip, options: &Options) -> Result<(), NotHumanoid> {
+    let count = bent.frame_count();
+    let is_free = |frame: usize| {
+        bent.approved
+            .iter()
+            .all(|it| !(it.start..it.start + it.frames.len()).contains(&frame))
+    };
+    for run in runs(count, is_free) {
+        if bent.frames(run.clone()) == own.frames(run.clone()) {
+            continue;
+        }
+        let first = run.start.saturating_sub(1);
+        let options = Options {
+            keep_start: run.start > 0,
+            keep_end: run.end < count,
+            ..*options
+        };
+        let planted = plant_guided(&cut(bent, first..=run.end.min(count - 1)), &options)?
+            .0
+            .clip;
+        for frame in run {
+            bent.pose_mut(frame).copy_from_slice(planted.pose(frame - first));
+            if let Some((labels, new)) = bent.contacts.as_mut().zip(planted.contacts.as_ref()) {
+                labels[frame] = new[frame - first];
+            }
+        }
+    }
+    Ok(())
 }
 
 fn is_unedited(clip: &Clip, Approved { start, frames, shot }: &Approved) -> bool {

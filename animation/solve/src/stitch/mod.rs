@@ -8,8 +8,8 @@ use std::borrow::Cow;
 use std::ops::Range;
 use std::sync::Arc;
 
-pub use hold::keeping_approved;
 use hold::{hold, name_at};
+pub use hold::{keeping_approved, replant_between_approved};
 use seam::{continues, following, meets};
 
 use crate::body::Carriers;

@@ -27,6 +27,8 @@ def parse(parameter: kg.Parameter, text: str, folder: Path) -> Any:
         return _from_folder(bpy.path.abspath(text), folder) if text.startswith("//") else text
     if parameter.type in ("text", "choice"):
         return text
+    if parameter.type == "texts":
+        return [item.strip() for item in text.split(",")]
     try:
         return json.loads(text.lower())
     except ValueError:
@@ -80,8 +82,13 @@ def _define(parameter: kg.Parameter) -> Any:
         choices = parameter.choices
         fields = accessors(lambda value: choices.index(str(value).lower()), 0, lambda index, _: choices[index])
         return props.EnumProperty(items=[(choice, choice, "") for choice in choices], **fields)
-    fields = accessors(str, "", lambda text, folder: parse(parameter, text, folder))
+    fields = accessors(_text, "", lambda text, folder: parse(parameter, text, folder))
     return props.StringProperty(subtype="FILE_PATH" if parameter.type.endswith("file") else "NONE", **fields)
+
+
+def _text(value: Any) -> str:
+    is_texts = isinstance(value, list) and all(isinstance(item, str) for item in value)
+    return ", ".join(value) if is_texts else str(value)
 
 
 def _clamp(number: float) -> int:

@@ -56,6 +56,13 @@ impl<'a> Outline<'a> {
         let document = Document::parse(file.text()).ok()?;
         let mut nodes = BTreeMap::<_, Vec<_>>::new();
         for (name, node) in document.get("nodes")?.as_table_like()?.iter() {
+            if node
+                .get("type")
+                .and_then(|it| document.get("groups")?.get(it.as_str()?))
+                .is_some()
+            {
+                continue;
+            }
             let assigned = assignments
                 .iter()
                 .rev()
@@ -67,6 +74,14 @@ impl<'a> Outline<'a> {
                 .push((name.to_owned(), &**node_type));
         }
         (!nodes.is_empty()).then_some(Self { file, registry, nodes })
+    }
+
+    pub fn of_type(&self, node_type: &str) -> Vec<&str> {
+        let nodes = self.nodes.values().flatten();
+        nodes
+            .filter(|(_, it)| it.name == node_type)
+            .map(|(name, _)| &**name)
+            .collect()
     }
 
     /// Letter case and spaces do not matter, unless two nodes' names differ in nothing else.

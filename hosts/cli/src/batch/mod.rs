@@ -4,6 +4,7 @@
 mod cells;
 mod claims;
 mod columns;
+mod folder;
 mod plan;
 mod report;
 mod shard;
@@ -25,9 +26,13 @@ use crate::run::GraphArguments;
 pub struct Arguments {
     #[command(flatten)]
     graph: GraphArguments,
-    /// A CSV file whose columns are headed NODE.PARAM. An empty cell keeps the graph's value
+    /// A CSV file whose columns are headed NODE.PARAM. An empty cell keeps the graph's value. Or a folder of clips, each of
+    /// which is imported in turn, with its name added to every output's
     #[arg(value_parser = crate::paths::parser())]
     table: PathBuf,
+    /// The Import node that reads a folder's clips, if the graph has several
+    #[arg(long, value_name = "NODE", conflicts_with = "slurm")]
+    import: Option<String>,
     /// Print a report of every row as JSON
     #[arg(long, conflicts_with = "slurm")]
     json: bool,
@@ -43,7 +48,7 @@ pub struct Arguments {
 
 pub fn batch(arguments: &Arguments) -> Result<Exit> {
     let cache = Cache::of_user().for_batch();
-    let plan = Plan::read(&arguments.graph, &arguments.table)?;
+    let plan = Plan::read(&arguments.graph, &arguments.table, arguments.import.as_deref())?;
     let survey = plan.survey(&cache)?;
     match arguments.submission.slurm {
         Some(tasks) => slurm::submit(arguments, tasks.get().min(plan.rows.len()), &survey.faults, &cache),

@@ -5,10 +5,10 @@ use std::path::{Path, PathBuf};
 
 use kinegraph_engine::{Cache, Diagnostic, Error, Graph, GraphFile, Invalid, Kind, Registry, Result, expand_home};
 
-use super::cells;
 use super::claims::Claims;
 use super::columns::{Column, Outline, Target};
 use super::table::{Row, Table, letters};
+use super::{cells, folder};
 use crate::console;
 use crate::run::GraphArguments;
 
@@ -40,7 +40,7 @@ pub struct Survey {
 }
 
 impl<'a> Plan<'a> {
-    pub fn read(graph: &'a GraphArguments, table: &'a Path) -> Result<Self> {
+    pub fn read(graph: &'a GraphArguments, table: &'a Path, import: Option<&str>) -> Result<Self> {
         let file = graph.open()?;
         let registry = graph.registry()?;
         let assignments = &graph.assignments.set;
@@ -60,7 +60,10 @@ impl<'a> Plan<'a> {
             rows,
             delimiter,
             warnings,
-        } = Table::open(table, &|it| outline.target(it).is_some())?;
+        } = match table.is_dir() {
+            true => folder::table(table, import, (&file, &outline), &registry, assignments)?,
+            false => Table::open(table, &|it| outline.target(it).is_some())?,
+        };
         let name = table.display();
         warnings
             .iter()

@@ -1,23 +1,28 @@
-//! Export: a clip to a file, and each of its beats to a file beside it.
+//! Export: clips to a file, and each beat of one to a file beside it.
 
 use std::collections::HashSet;
 use std::path::Path;
+use std::sync::Arc;
 
 use kinegraph_engine::{Context, NodeType, OutputFile, Port, Result, parameters};
 use kinegraph_formats::stamp::{self, Role};
-use kinegraph_formats::{Format, WriteOptions, write_clip};
+use kinegraph_formats::{Animation, Delivery, Format, WriteOptions};
+use kinegraph_motion::edit::grip_attached;
+use kinegraph_motion::guide::Prop;
 use kinegraph_motion::{Beat, Clip, resample};
 
-use super::split;
-use crate::values::CLIP;
+use super::{pack, split};
+use crate::values::{CLIP, PROP};
 
 pub(super) const NAME: &str = "Export";
 
 parameters! {
     pub(super) struct Settings {
         /// Its extension picks the format.
-        #[param(extensions(&["glb", "fbx", "bvh", "npz"]))]
+        #[param(extensions(&["glb", "fbx", "bvh", "npz", "vrma"]))]
         pub path: OutputFile,
+        /// What each animation is called. Default: its prompt or take. In a GLB of `clips`, a cycle's name gets `-loop`.
+        names: Option<Vec<String>>,
         /// The rate to resample to. Default: the clip's.
         #[param(range(1.0, 1000.0))]
         fps: Option<f64>,
@@ -31,36 +36,92 @@ parameters! {
 }
 
 pub(super) fn declare() -> NodeType {
-    NodeType::typed(NAME, "Writes a clip and its character to a file.", run)
-        .input(Port::required("clip", &CLIP, "What to write."))
+    NodeType::typed(NAME, "Writes a clip, or several, with their character to a file.", run)
+        .input(Port::unless("clip", "clips", &CLIP, "What to write."))
+        .input(Port::list(
+            "clips",
+            &CLIP,
+            "Several animations of one character, for one GLB or FBX.",
+        ))
+        .input(Port::list(
+            "props",
+            &PROP,
+            "Props to write with the meshes. An attached one goes with its joint.",
+        ))
+        .check("names", names_are_distinct)
         .own_output(stamp::is_own_output)
 }
 
-fn run(context: &Context, settings: Settings) -> Result<()> {
-    let path = &*settings.path;
-    let mut clip = context.input::<Clip>("clip")?;
-    if let Some(fps) = settings.fps.filter(|&fps| fps != clip.fps) {
-        let frames = (clip.last_seconds() * fps) as usize + 1;
-        kinegraph_formats::check_frames(frames, clip.joint_count()).map_err(|why| format!("at {fps} fps, {why}"))?;
-        clip = resample(&clip, fps).into();
-    }
-    let options = WriteOptions { mesh: settings.mesh };
-    for warning in write(context, &clip, path, Role::MAIN, &options)? {
-        context.warn(format!("{}: {warning}", path.display()));
-    }
-    if settings.split {
-        write_beats(context, &clip, path, &options)?;
+fn names_are_distinct(settings: &Settings) -> Result<()> {
+    let mut taken = HashSet::new();
+    for name in settings.names.iter().flatten() {
+        if name.trim().is_empty() || name.contains(char::is_control) {
+            return Err("each of `names` must be one line of text".into());
+        }
+        if !taken.insert(name.to_lowercase()) {
+            return Err(format!("`names` has `{name}` twice; give each animation its own").into());
+        }
     }
     Ok(())
 }
 
-fn write_beats(context: &Context, clip: &Clip, sequence: &Path, options: &WriteOptions) -> Result<()> {
+fn run(context: &Context, settings: Settings) -> Result<()> {
+    let path = &*settings.path;
+    let props = context.inputs::<Prop>("props")?;
+    let props: Vec<&Prop> = props.iter().map(AsRef::as_ref).collect();
+    let single = context.optional_input::<Clip>("clip")?;
+    let clips = single.iter().cloned().chain(context.inputs::<Clip>("clips")?);
+    let mut clips = clips
+        .map(|clip| finished(clip, &props, settings.fps))
+        .collect::<Result<Vec<_>>>()?;
+    if clips.is_empty() || settings.split && clips.len() > 1 {
+        return Err(if clips.is_empty() {
+            "`clips` is empty"
+        } else {
+            "`split` is for one `clip`, not several"
+        }
+        .into());
+    }
+    pack::share_added_root(&mut clips);
+    let marks_loops = single.is_none() && format(path)? == Format::Gltf;
+    let delivery = Delivery {
+        animations: pack::named(&clips, settings.names.as_deref(), marks_loops)?,
+        props: pack::attachments(&clips[0], &props)?,
+        options: WriteOptions { mesh: settings.mesh },
+    };
+    for warning in write(context, &delivery, path, Role::MAIN)? {
+        context.warn(format!("{}: {warning}", path.display()));
+    }
+    if settings.split {
+        write_beats(context, &clips[0], &props, path, delivery.options)?;
+    }
+    Ok(())
+}
+
+/// The clip at the file's rate, with its hands closed on what they hold.
+fn finished(clip: Arc<Clip>, props: &[&Prop], fps: Option<f64>) -> Result<Arc<Clip>> {
+    let clip = grip_attached(&clip, props).map_or(clip, Arc::new);
+    let Some(fps) = fps.filter(|&fps| fps != clip.fps) else {
+        return Ok(clip);
+    };
+    let frames = (clip.last_seconds() * fps) as usize + 1;
+    kinegraph_formats::check_frames(frames, clip.joint_count()).map_err(|why| format!("at {fps} fps, {why}"))?;
+    Ok(resample(&clip, fps).into())
+}
+
+fn write_beats(context: &Context, clip: &Clip, props: &[&Prop], sequence: &Path, options: WriteOptions) -> Result<()> {
     let mut taken = HashSet::new();
     let mut written = HashSet::new();
     for beat in clip.beats.iter().filter(|beat| beat.start < beat.end) {
         context.check_cancelled()?;
         let path = split::beat_path(sequence, &beat.name, &mut taken);
-        write(context, &cut(clip, beat), &path, split::role(sequence, &path), options)?;
+        let frames = cut(clip, beat);
+        let delivery = Delivery {
+            animations: vec![Animation::from(&frames)],
+            props: pack::attachments(clip, props)?,
+            options,
+        };
+        write(context, &delivery, &path, split::role(sequence, &path))?;
         written.insert(path);
     }
     if written.is_empty() {
@@ -72,11 +133,15 @@ fn write_beats(context: &Context, clip: &Clip, sequence: &Path, options: &WriteO
     Ok(())
 }
 
+fn format(path: &Path) -> Result<Format> {
+    let known = || format!("{}: use .{}", path.display(), Format::written_extensions().join(", ."));
+    Ok(Format::for_writing(&path.to_string_lossy()).ok_or_else(known)?)
+}
+
 /// Returns the format's warnings.
-fn write(context: &Context, clip: &Clip, path: &Path, role: Role, options: &WriteOptions) -> Result<Vec<String>> {
-    let name = path.to_string_lossy();
-    let format = Format::for_writing(&name).ok_or_else(|| format!("{name}: use .glb, .fbx, .bvh or .npz"))?;
-    let written = write_clip(clip, format, options).map_err(|why| format!("{name}: {why}"))?;
+fn write(context: &Context, delivery: &Delivery, path: &Path, role: Role) -> Result<Vec<String>> {
+    let written =
+        kinegraph_formats::write(delivery, format(path)?).map_err(|why| format!("{}: {why}", path.display()))?;
     context.write(path, stamp::apply(written.bytes, role)?)?;
     Ok(written.warnings)
 }

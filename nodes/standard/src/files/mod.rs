@@ -3,6 +3,7 @@
 mod character;
 mod export;
 mod import;
+mod pack;
 mod prop;
 mod side_files;
 mod source;

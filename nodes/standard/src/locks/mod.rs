@@ -55,6 +55,7 @@ pub fn lock(
     assignments: &[String],
     request: &Request,
 ) -> Result<Locked> {
+    refuse_in_group(file, node)?;
     let graph = file.compile(registry, assignments)?;
     if let Ok(kept) = beat(&graph, node)?.text(PARAMETER) {
         return Ok(Locked {
@@ -155,4 +156,15 @@ fn params_if<'a>(graph: &'a Graph, node: &str, action: &str, fits: fn(&Params) -
         let others = others.map_or("this graph has none".into(), |names| format!("try one of: {names}"));
         format!("`{node}` cannot {action}: it is not a generated beat; {others}").into()
     })
+}
+
+/// A lock and a seed are written into the node's own table, and a group's is shared by every use of it.
+fn refuse_in_group(file: &GraphFile, node: &str) -> Result<()> {
+    match file.is_in_group(node) {
+        true => Err(format!(
+            "`{node}` comes from a group; move it out, or make its `seed` one of the group's parameters"
+        )
+        .into()),
+        false => Ok(()),
+    }
 }

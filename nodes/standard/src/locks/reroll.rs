@@ -18,6 +18,7 @@ pub struct Rerolled {
 
 /// Writes the next seed that no node of the graph has. It refuses a locked beat, and leads into a locked follower.
 pub fn reroll(file: &mut GraphFile, registry: &Registry, node: &str) -> Result<Rerolled> {
+    super::refuse_in_group(file, node)?;
     let graph = file.compile(registry, &[])?;
     let params = params_if(&graph, node, "be re-rolled", |params| params.integer("seed").is_ok())?;
     if params.is_locked() {

@@ -4,9 +4,8 @@ use std::borrow::Cow;
 
 use kinegraph_engine::{Context, NodeType, Port, Result, parameters};
 use kinegraph_motion::guide::{Options, Prop, plant_guided};
-use kinegraph_motion::{Clip, keeping_approved};
+use kinegraph_motion::{Clip, keeping_approved, replant_between_approved};
 
-use super::give_keeping_locks;
 use crate::guides::{linked, report};
 use crate::values::{CLIP, GUIDE, PROP};
 
@@ -61,14 +60,21 @@ fn run(context: &Context, settings: Settings) -> Result<()> {
     let (planted, reports) = solve(&clip)?;
     report(context, &reports);
     planted.warnings.into_iter().for_each(|warning| context.warn(warning));
-    let edit = |shot: &Clip| Ok(solve(shot)?.0.clip);
     let mut result = planted.clip;
     if !clip.approved.is_empty() {
-        // Bending the other beats to meet the locked ones drags their feet, so they are planted once more.
-        for warning in keeping_approved(&clip, &mut result, &edit)? {
-            context.warn(warning);
-        }
-        result = edit(&result)?;
+        let own = result.clone();
+        let edit = |shot: &Clip| solve(shot).map(|solved| solved.0.clip);
+        keeping_approved(&clip, &mut result, &edit)?
+            .into_iter()
+            .for_each(|warning| context.warn(warning));
+        replant_between_approved(
+            &mut result,
+            &own,
+            &Options {
+                clearance: false,
+                ..options
+            },
+        )?;
     }
-    give_keeping_locks(context, &clip, result, edit)
+    context.output("clip", result)
 }

@@ -5,12 +5,14 @@ use std::rc::Rc;
 use glam::{DVec3, Quat};
 use kinegraph_motion::{Clip, Joint, Transform};
 
+use super::cues::cues;
 use super::skeleton::Model;
 use super::tree::{Record, record};
-use super::{CENTIMETERS, Graph, properties, time_property};
+use super::{Graph, properties, time_property};
+use crate::Animation;
 use crate::euler::EulerTrack;
 use crate::labels::{self, Labels};
-use crate::write::{carries_travel, scan_joints, take_name};
+use crate::write::{carries_travel, scan_joints};
 
 const TICKS_PER_SECOND: f64 = 46_186_158_000.0;
 const LINEAR_KEY: i32 = 0x104;
@@ -21,10 +23,11 @@ pub(super) fn ticks(clip: &Clip, frame: usize) -> i64 {
     (frame as f64 * TICKS_PER_SECOND / clip.fps).round() as i64
 }
 
-/// Returns the `Takes` record, which lists the take again for older readers.
-pub(super) fn add_take(graph: &mut Graph, clip: &Clip, bones: &[Model], translating: &[bool]) -> Record {
+/// Returns the `Take` record, which lists the take again for older readers.
+pub(super) fn add_take(graph: &mut Graph, animation: &Animation, bones: &[Model], translating: &[bool]) -> Record {
+    let clip = animation.clip;
     let times: Rc<[i64]> = (0..clip.frame_count()).map(|frame| ticks(clip, frame)).collect();
-    let name = take_name(clip);
+    let name = &*animation.name;
     let end = times[times.len() - 1];
     let span = [
         ("LocalStart", 0),
@@ -43,6 +46,7 @@ pub(super) fn add_take(graph: &mut Graph, clip: &Clip, bones: &[Model], translat
         let translations = (carries_travel(clip, index) || translating[index]).then(curves);
         Keys {
             undo_rest: joint.rest.rotation.conjugate(),
+            units_per_metre: bones[index].units_per_metre,
             track: EulerTrack::default(),
             rotations: curves(),
             translations,
@@ -61,18 +65,25 @@ pub(super) fn add_take(graph: &mut Graph, clip: &Clip, bones: &[Model], translat
     {
         for (property, curves) in [("Lcl Rotation", Some(rotations)), ("Lcl Translation", translations)] {
             let Some(curves) = curves else { continue };
-            let channel = add_channel(graph, &property[4..5], &times, curves);
+            let channel = add_channel(
+                graph,
+                &property[4..5],
+                &times,
+                ["X", "Y", "Z"].into_iter().zip(curves).collect(),
+            );
             graph.link(channel, layer);
             graph.link_property(channel, bone.id, property);
         }
     }
+    for (attribute, curve) in cues(clip) {
+        let channel = add_channel(graph, &attribute, &times, vec![(&attribute, curve)]);
+        graph.link(channel, layer);
+        graph.link_property(channel, bones[0].id, &attribute);
+    }
     let times = ["LocalTime", "ReferenceTime"].map(|name| record!(name, 0_i64, end));
-    record!("Takes").with([
-        record!("Current", name),
-        record!("Take", name)
-            .with([record!("FileName", "take.tak")])
-            .with(times),
-    ])
+    record!("Take", name)
+        .with([record!("FileName", "take.tak")])
+        .with(times)
 }
 
 /// The keys of X, Y and Z.
@@ -81,6 +92,7 @@ type Curves = [Vec<f32>; 3];
 /// One bone's curves, as they are made.
 struct Keys {
     undo_rest: Quat,
+    units_per_metre: f64,
     track: EulerTrack,
     rotations: Curves,
     translations: Option<Curves>,
@@ -95,19 +107,20 @@ impl Keys {
         );
         self.translations
             .iter_mut()
-            .for_each(|curves| push(curves, local.translation.as_dvec3() * CENTIMETERS));
+            .for_each(|curves| push(curves, local.translation.as_dvec3() * self.units_per_metre));
     }
 }
 
-fn add_channel(graph: &mut Graph, name: &str, times: &Rc<[i64]>, curves: Curves) -> i64 {
-    const AXES: [&str; 3] = ["d|X", "d|Y", "d|Z"];
-    let defaults = (0..3).map(|axis| record!("P", AXES[axis], "Number", "", "A", f64::from(curves[axis][0])));
+fn add_channel(graph: &mut Graph, name: &str, times: &Rc<[i64]>, curves: Vec<(&str, Vec<f32>)>) -> i64 {
+    let defaults = curves
+        .iter()
+        .map(|(part, values)| record!("P", format!("d|{part}"), "Number", "", "A", f64::from(values[0])));
     let channel = graph.add(
         ["AnimationCurveNode", "AnimCurveNode", ""],
         name,
         [properties(defaults)],
     );
-    for (property, values) in AXES.into_iter().zip(curves) {
+    for (part, values) in curves {
         let keys = [
             record!("Default", f64::from(values[0])),
             record!("KeyVer", 4008),
@@ -118,7 +131,7 @@ fn add_channel(graph: &mut Graph, name: &str, times: &Rc<[i64]>, curves: Curves)
             record!("KeyAttrRefCount", vec![times.len() as i32]),
         ];
         let curve = graph.add(["AnimationCurve", "AnimCurve", ""], "", keys);
-        graph.link_property(curve, channel, property);
+        graph.link_property(curve, channel, &format!("d|{part}"));
     }
     channel
 }

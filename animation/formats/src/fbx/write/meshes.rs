@@ -1,7 +1,7 @@
 //! Skinned meshes and their blend shapes.
 
 use glam::{DAffine3, Vec3};
-use kinegraph_motion::{Material, Mesh, Transform};
+use kinegraph_motion::{Material, Mesh};
 
 use super::materials::add_material;
 use super::skeleton::{Model, add_model, matrix_values};
@@ -12,7 +12,7 @@ use crate::write::whole_meshes;
 pub(super) fn add_meshes(graph: &mut Graph, meshes: &[Mesh], bones: &[Model], materials: &[i64]) -> Vec<Model> {
     let add = |parts: Vec<&Mesh>| {
         let name = &parts[0].name;
-        let id = add_model(graph, name, "Mesh", Transform::IDENTITY, SCENE);
+        let id = add_model(graph, name, "Mesh", DAffine3::IDENTITY, SCENE, []);
         let mut slots: Vec<_> = parts.iter().map(|part| part.material).collect();
         slots.sort_unstable();
         slots.dedup();
@@ -32,11 +32,14 @@ pub(super) fn add_meshes(graph: &mut Graph, meshes: &[Mesh], bones: &[Model], ma
         let joined = Joined { parts };
         let geometry = graph.add(["Geometry", "Geometry", "Mesh"], name, joined.geometry(&slots));
         graph.link(geometry, id);
-        joined.add_skin(graph, geometry, bones);
+        if !joined.parts[0].joints.is_empty() {
+            joined.add_skin(graph, geometry, bones);
+        }
         joined.add_blend_shapes(graph, geometry);
         Model {
             id,
             world_centimeters: DAffine3::IDENTITY,
+            units_per_metre: CENTIMETERS,
         }
     };
     whole_meshes(meshes).into_iter().map(add).collect()

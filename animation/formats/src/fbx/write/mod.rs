@@ -1,45 +1,76 @@
-//! Writing binary FBX 7.4: centimetres, Y up, and no scale anywhere.
+//! Writing binary FBX 7.4: centimetres, Y up, and no scale but what the character's own FBX had.
 
 mod animation;
+mod cues;
 mod materials;
 mod meshes;
 mod skeleton;
 mod tree;
 
-use std::collections::BTreeMap;
+use std::borrow::Cow;
+use std::collections::{BTreeMap, BTreeSet};
 
-use kinegraph_motion::Clip;
+use kinegraph_motion::{Appearance, Clip};
 
 use self::tree::{Record, record};
-use crate::WriteOptions;
+use crate::Delivery;
 use crate::error::Result;
-use crate::write::translating;
 
 const CENTIMETERS: f64 = 100.0;
 /// The id of the scene's implicit root.
 const SCENE: i64 = 0;
 
-pub(crate) fn write(clip: &Clip, options: &WriteOptions, warnings: &mut Vec<String>) -> Result<Vec<u8>> {
+pub(crate) fn write(delivery: &Delivery, warnings: &mut Vec<String>) -> Result<Vec<u8>> {
     let mut graph = Graph::default();
-    let translating = translating(clip);
-    let bones = skeleton::add_bones(&mut graph, &clip.character.skeleton, &translating);
+    let translating = delivery.translating();
+    let attributes: BTreeSet<String> = delivery
+        .animations
+        .iter()
+        .flat_map(|it| cues::cues(it.clip).into_keys())
+        .collect();
+    let bones = skeleton::add_bones(&mut graph, delivery.character(), &translating, &attributes);
     let mut bound = bones.clone();
-    if options.mesh {
-        let appearance = &clip.character.appearance;
+    if delivery.options.mesh {
+        let appearance = &with_props(delivery);
         let materials = materials::add_materials(&mut graph, appearance, warnings);
         bound.extend(meshes::add_meshes(&mut graph, &appearance.meshes, &bones, &materials));
     }
     skeleton::add_bind_pose(&mut graph, &bound);
-    let takes = animation::add_take(&mut graph, clip, &bones, &translating);
+    let mut takes = record!("Takes").with([record!("Current", &*delivery.animations[0].name)]);
+    for animation in &delivery.animations {
+        takes = takes.with([animation::add_take(&mut graph, animation, &bones, &translating)]);
+    }
 
     let mut records = header();
-    records.extend([settings(clip), documents(), record!("References"), graph.definitions()]);
+    records.extend([
+        settings(delivery.first()),
+        documents(),
+        record!("References"),
+        graph.definitions(),
+    ]);
     records.extend([
         record!("Objects").with(graph.objects),
         record!("Connections").with(graph.connections),
         takes,
     ]);
     tree::to_bytes(records)
+}
+
+/// A carried prop is skinned to its joint, which every importer makes part of the skeletal mesh.
+fn with_props<'a>(delivery: &'a Delivery) -> Cow<'a, Appearance> {
+    let mut all = Cow::Borrowed(&delivery.character().appearance);
+    for prop in &delivery.props {
+        let mut own = prop.numbered_from(all.materials.len(), all.textures.len());
+        for (mesh, joint) in own.meshes.iter_mut().filter_map(|mesh| Some((mesh, prop.joint?))) {
+            mesh.joints = vec![[joint as u16, 0, 0, 0]; mesh.positions.len()];
+            mesh.weights = vec![[1.0, 0.0, 0.0, 0.0]; mesh.positions.len()];
+        }
+        let all = all.to_mut();
+        all.meshes.extend(own.meshes);
+        all.materials.extend(own.materials);
+        all.textures.extend(own.textures);
+    }
+    all
 }
 
 /// The file's objects, and the links between them.

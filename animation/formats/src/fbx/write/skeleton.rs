@@ -1,7 +1,9 @@
 //! Bones and the bind pose.
 
+use std::collections::{BTreeSet, HashMap};
+
 use glam::{DAffine3, DMat4, DVec3};
-use kinegraph_motion::{Joint, Skeleton, Transform};
+use kinegraph_motion::{Character, Joint, Transform};
 
 use super::tree::{Record, record};
 use super::{CENTIMETERS, Graph, SCENE, properties};
@@ -13,6 +15,8 @@ use crate::scene::affine;
 pub(super) struct Model {
     pub id: i64,
     pub world_centimeters: DAffine3,
+    /// In its parent's space.
+    pub units_per_metre: f64,
 }
 
 pub(super) fn matrix_values(matrix: DAffine3) -> Vec<f64> {
@@ -20,7 +24,17 @@ pub(super) fn matrix_values(matrix: DAffine3) -> Vec<f64> {
 }
 
 /// Rest orientation goes in the pre-rotation, so zeroing a bone's rotation channels gives the rest pose.
-pub(super) fn add_model(graph: &mut Graph, name: &str, subclass: &'static str, rest: Transform, parent: i64) -> i64 {
+pub(super) fn add_model(
+    graph: &mut Graph,
+    name: &str,
+    subclass: &'static str,
+    local: DAffine3,
+    parent: i64,
+    attributes: impl IntoIterator<Item = Record>,
+) -> i64 {
+    let (scale, rotation, translation) = local.to_scale_rotation_translation();
+    // Rounding must not leave a scale where there is none.
+    let scale = DVec3::splat(if (scale.x - 1.0).abs() < 1e-5 { 1.0 } else { scale.x });
     let triple = |name: &str, kind: &str, label: &str, flags: &str, DVec3 { x, y, z }| {
         record!("P", name, kind, label, flags, x, y, z)
     };
@@ -31,15 +45,16 @@ pub(super) fn add_model(graph: &mut Graph, name: &str, subclass: &'static str, r
             "Vector3D",
             "Vector",
             "",
-            EulerTrack::default().next_degrees(rest.rotation),
+            EulerTrack::default().next_degrees(rotation.as_quat()),
         ),
         record!("P", "RotationActive", "bool", "", "", 1),
         record!("P", "InheritType", "enum", "", "", 1),
         record!("P", "DefaultAttributeIndex", "int", "Integer", "", 0),
-        channel("Lcl Translation", rest.translation.as_dvec3() * CENTIMETERS),
+        channel("Lcl Translation", translation),
         channel("Lcl Rotation", DVec3::ZERO),
-        channel("Lcl Scaling", DVec3::ONE),
-    ]);
+        channel("Lcl Scaling", scale),
+    ])
+    .with(attributes);
     let children = [record!("Version", 232), properties, record!("Culling", "CullingOff")];
     let id = graph.add(["Model", "Model", subclass], name, children);
     graph.link(id, parent);
@@ -47,33 +62,51 @@ pub(super) fn add_model(graph: &mut Graph, name: &str, subclass: &'static str, r
 }
 
 /// One model for each joint. A skeleton with several roots gets one empty above them, as engines need a single tree.
-pub(super) fn add_bones(graph: &mut Graph, skeleton: &Skeleton, translating: &[bool]) -> Vec<Model> {
+///
+/// Bones have the scales that they came with. An engine plays a take on the skeleton that it already has, so a take
+/// without its root's scale of 100 would shrink the skin.
+pub(super) fn add_bones(
+    graph: &mut Graph,
+    character: &Character,
+    translating: &[bool],
+    attributes: &BTreeSet<String>,
+) -> Vec<Model> {
+    let skeleton = &character.skeleton;
+    let scales: HashMap<&String, f64> = character
+        .appearance
+        .joint_scales
+        .iter()
+        .map(|(name, it)| (name, *it))
+        .collect();
+    let scale_of = |joint: &Joint| scales.get(&joint.name).copied().unwrap_or(1.0);
     let top = match skeleton.joints.iter().filter(|joint| joint.parent.is_none()).count() {
         1 => SCENE,
-        _ => add_model(graph, "Armature", "Null", Transform::IDENTITY, SCENE),
+        _ => add_model(graph, "Armature", "Null", DAffine3::IDENTITY, SCENE, []),
     };
     let mut bones: Vec<Model> = Vec::new();
     for (index, joint) in skeleton.joints.iter().enumerate() {
-        let rest = unconnected_rest(joint, translating[index]);
-        let parent = joint.parent.map_or(
-            Model {
-                id: top,
-                world_centimeters: DAffine3::IDENTITY,
-            },
-            |it| bones[it],
-        );
-        let id = add_model(graph, &joint.name, "LimbNode", rest, parent.id);
+        let (parent, parent_world) = joint.parent.map_or((top, DAffine3::IDENTITY), |it| {
+            (bones[it].id, bones[it].world_centimeters)
+        });
+        let inherited = joint.parent.map_or(1.0, |parent| scale_of(&skeleton.joints[parent]));
+        let units_per_metre = CENTIMETERS / inherited;
+        let mut local = affine(unconnected_rest(joint, translating[index]));
+        local.translation *= units_per_metre;
+        local.matrix3 *= scale_of(joint) / inherited;
+        let own = attributes.iter().filter(|_| index == 0);
+        let own = own.map(|name| record!("P", &**name, "Number", "", "A+U", 0.0));
+        let id = add_model(graph, &joint.name, "LimbNode", local, parent, own);
         let details = [
             properties([record!("P", "Size", "double", "Number", "", 33.0)]),
             record!("TypeFlags", "Skeleton"),
         ];
         let attribute = graph.add(["NodeAttribute", "NodeAttribute", "LimbNode"], &joint.name, details);
         graph.link(attribute, id);
-        let mut local = affine(rest);
-        local.translation *= CENTIMETERS;
+
         bones.push(Model {
             id,
-            world_centimeters: parent.world_centimeters * local,
+            world_centimeters: parent_world * local,
+            units_per_metre,
         });
     }
     bones

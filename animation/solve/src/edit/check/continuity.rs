@@ -1,5 +1,7 @@
 //! Jumps from one frame to the next, within a clip and across its loop seam.
 
+use std::ops::Range;
+
 use glam::Vec3;
 
 use super::{Finding, worst};
@@ -8,7 +10,7 @@ use crate::edit::pose::{leg_length, main_joints};
 use crate::edit::seam::{pose_gap, stride};
 use crate::humanoid::skin_centres;
 use crate::rotation::log;
-use crate::smooth::noise;
+use crate::smooth::{noise, quantile};
 use crate::{Clip, Humanoid, Transform};
 
 /// A shift of the whole body shows more than a turn of one joint, so this many leg lengths count as a degree.
@@ -103,32 +105,53 @@ pub(super) fn pops(clip: &Clip, humanoid: &Humanoid, limit: f32) -> Finding {
     )
 }
 
-/// The deviation of the noise on any main joint, through any second of the clip.
+/// The deviation of the noise on the joints.
+///
+/// Noise is on most joints at once, or on one for a long time. A moment of it on one joint is usually an impact, or a
+/// marker that was hidden, so that counts for less.
 pub(super) fn jitter(clip: &Clip, humanoid: &Humanoid, limit: f32) -> Finding {
-    let window = (clip.fps as usize).max(24);
-    let is_end = |joint: usize| {
-        humanoid.arms.iter().any(|arm| arm.hand == joint)
-            || humanoid
-                .legs
-                .iter()
-                .any(|leg| leg.foot == joint || leg.toes == Some(joint))
-    };
-    let worst_of = |Steps { joint, steps, .. }| {
+    const MIN_FRAMES: usize = 12;
+    const LASTING_FRAMES: usize = 48;
+    const LASTING_SHARE: f32 = 0.6;
+    const PASSING_SHARE: f32 = 0.1;
+    let path = |Steps { joint, steps, .. }| {
         let advance = |sum: &mut Vec3, step: &Vec3| {
             *sum += *step;
             Some(*sum)
         };
-        let path: Vec<Vec3> = steps.iter().scan(Vec3::ZERO, advance).collect();
-        let length = window.min(path.len());
-        let starts = (0..=path.len() - length).step_by(window / 2).filter(|_| length >= 12);
-        worst(starts.map(|frame| Worst {
-            // A hand or a foot is short, so its tremble shows less.
-            value: noise(&path[frame..frame + length]) * if is_end(joint) { 0.4 } else { 1.0 },
-            frame: frame + length / 2,
-            joint,
-        }))
+        (joint, steps.iter().scan(Vec3::ZERO, advance).collect::<Vec<Vec3>>())
     };
-    let found = worst(steps(clip, humanoid).map(worst_of));
+    let is_toes = |joint: usize| humanoid.legs.iter().any(|leg| leg.toes == Some(joint));
+    let paths: Vec<_> = steps(clip, humanoid)
+        .filter(|it| !is_toes(it.joint))
+        .map(path)
+        .collect();
+    let count = clip.frame_count() - 1;
+    let measured = |frames: Range<usize>, share: f32| {
+        let frame = frames.start.midpoint(frames.end);
+        let of_joint = |&(joint, ref path): &(usize, Vec<Vec3>)| Worst {
+            value: noise(&path[frames.clone()]),
+            frame,
+            joint,
+        };
+        let each: Vec<Worst> = paths.iter().map(of_joint).collect();
+        let usual = quantile(each.iter().map(|it| it.value), 0.5).unwrap_or_default();
+        let loudest = worst(each.into_iter());
+        Worst {
+            value: usual.max(share * loudest.value),
+            ..loudest
+        }
+    };
+    let window = (clip.fps as usize).max(2 * MIN_FRAMES).min(count);
+    let starts = (0..=count - window)
+        .step_by(window / 2 + 1)
+        .filter(|_| window >= MIN_FRAMES);
+    let lasting = (count >= LASTING_FRAMES).then(|| measured(0..count, LASTING_SHARE));
+    let found = worst(
+        starts
+            .map(|start| measured(start..start + window, PASSING_SHARE))
+            .chain(lasting),
+    );
     Finding::limited(
         "jitter",
         clip,
