@@ -16,6 +16,7 @@ mod provider;
 mod recipe;
 mod request;
 mod route;
+mod scene;
 mod schedule;
 mod step;
 mod take;

@@ -12,11 +12,19 @@ use super::schedule::{Scheduled, Start, schedule};
 use super::step::rounded;
 use super::take::{hips, level, slice};
 use super::windows::{Pass, Progress, Windows, split};
-use super::{FPS, Generated, MotionModel, RATE, Request, Root, SEAM_FRAMES, Take, feasibility, measure};
+use super::{FPS, Generated, MotionModel, RATE, Request, Root, SEAM_FRAMES, Take, feasibility, measure, scene};
 use crate::{Error, Monitor, Result};
 
 /// Generates a beat that meets its guides. One request gives the same bytes every time on one machine and backend.
 pub fn direct(model: &impl MotionModel, request: &Request, monitor: &dyn Monitor) -> Result<Generated> {
+    match scene::direct(model, request, monitor)? {
+        Some(generated) => Ok(generated),
+        None => direct_alone(model, request, monitor),
+    }
+}
+
+/// [`direct`] for a prompt that is all the model's business.
+pub(super) fn direct_alone(model: &impl MotionModel, request: &Request, monitor: &dyn Monitor) -> Result<Generated> {
     let mut generated = perform(model, request, monitor)?;
     if !request.guides.is_empty() {
         generated.clip.guides.extend_from_slice(request.guides);

@@ -1,7 +1,7 @@
 //! What is asked of the director, and what it gives back.
 
 use kinegraph_motion::Clip;
-use kinegraph_motion::guide::{Guide, Options, Report};
+use kinegraph_motion::guide::{Guide, Options, Prop, Report};
 
 use super::{NoiseFile, Recipe};
 
@@ -32,6 +32,8 @@ pub struct Request<'a> {
     pub before_is_placed: bool,
     /// In shot space.
     pub guides: &'a [Guide],
+    /// What the prompt may name, and what is in the way.
+    pub props: &'a [&'a Prop],
     /// Where the character faces at first when there is no `after`, in radians about +Y. `None` is along its path, or
     /// else +Z.
     pub heading: Option<f32>,
@@ -55,8 +57,9 @@ impl<'a> Request<'a> {
     }
 
     /// For the solver, which must leave the seams alone.
-    pub(super) fn solver_options(&self) -> Options<'static> {
+    pub(super) fn solver_options(&self) -> Options<'a> {
         Options {
+            props: self.props,
             keep_start: self.after.is_some(),
             keep_end: self.before.is_some(),
             ..Options::default()

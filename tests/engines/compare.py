@@ -6,6 +6,7 @@ import os
 import subprocess
 import sys
 import tempfile
+import time
 import tomllib
 from pathlib import Path
 
@@ -19,7 +20,7 @@ NOT_CYCLES = ("turn_", "hit_", "death_")
 
 
 def call(*command, folder):
-    result = subprocess.run(command, cwd=folder, capture_output=True, text=True, check=False)
+    result = subprocess.run(command, cwd=folder, capture_output=True, text=True, check=False, timeout=300)
     assert result.returncode == 0, f"{command} failed:\n{result.stdout}{result.stderr}"
 
 
@@ -51,7 +52,13 @@ def godot(folder):
     settings = f"animation/fps={FPS}\nanimation/optimizer/enabled=false\n"
     (folder / "out" / "third_person.glb.import").write_text(f'[remap]\nimporter="scene"\n[params]\n{settings}')
     (folder / "godot.gd").write_text((HERE / "godot.gd").read_text() + "\n\n" + snippet("gdscript"))
-    call("godot3-server", "--editor", "--quit", folder=folder)
+    # The editor imports as it starts, and with no window it then never quits.
+    editor = subprocess.Popen(["godot3-server", "--editor"], cwd=folder, stderr=subprocess.DEVNULL)
+    deadline = time.monotonic() + 120
+    while not list(folder.glob(".import/*.md5")) and time.monotonic() < deadline:
+        time.sleep(0.5)
+    time.sleep(1)
+    editor.kill()
     call("godot3-server", "--script", "godot.gd", folder=folder)
 
 
@@ -67,7 +74,10 @@ def compare(folder, names):
             joints, positions = arrays["joint_names"].tolist(), arrays["posed_joints"]
         last = len(positions) - 1
         for frame, pose in zip((0, last // 2, last), theirs["poses"], strict=True):
-            worst = max(worst, np.linalg.norm([pose[joint] for joint in joints] - positions[frame], axis=1).max())
+            # Godot 3 drops the zero of `spine_01`.
+            places = {joint.replace("_0", "_"): place for joint, place in pose.items()}
+            gaps = [places[joint.replace("_0", "_")] for joint in joints] - positions[frame]
+            worst = max(worst, np.linalg.norm(gaps, axis=1).max())
         travel = np.subtract(theirs["poses"][2]["root"], theirs["poses"][0]["root"])
         if name in ("walk_forward", "walk_left"):
             assert travel[2 if name == "walk_forward" else 0] > 0.8, f"{name}: the root travels {travel}"

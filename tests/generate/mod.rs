@@ -4,6 +4,7 @@ mod beats;
 mod bridges;
 mod director;
 mod nodes;
+mod scenes;
 mod steering;
 mod text_encoder;
 mod wording;

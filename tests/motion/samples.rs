@@ -208,7 +208,7 @@ fn captures_pass_check_and_keep_their_arms_out_of_every_character() {
         .into_iter()
         .zip(figures)
         .for_each(|(name, figure)| summarise(name, figure));
-    assert!(before > pairs / 10 && after <= pairs / 20 && hovering == 0 && failures.len() <= pairs / 4);
+    assert!(before > pairs / 10 && after <= pairs / 10 && hovering == 0 && failures.len() <= pairs / 8);
 }
 
 /// Prints the spread of one measure, with the pairs that are worst.

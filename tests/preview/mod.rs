@@ -36,7 +36,7 @@ fn rendered(clip: &Clip, props: &[&Appearance], format: Format) -> Option<Render
         .iter()
         .map(|&it| Prop {
             appearance: it.clone(),
-            attach: None,
+            ..Prop::default()
         })
         .collect();
     match render(
@@ -340,8 +340,10 @@ fn a_still_camera_shows_every_character_where_it_is() {
         let sheet = image::load_from_memory(&sheet.bytes).unwrap().to_rgb8();
         let is_green =
             |pixel: &image::Rgb<u8>| pixel[1] > pixel[0].saturating_add(60) && pixel[1] > pixel[2].saturating_add(60);
-        let left_edge =
-            |tile: u32| (0..TILE_WIDTH).find(|x| (0..180).any(|y| is_green(sheet.get_pixel(tile * TILE_WIDTH + x, y))));
+        let left_edge = |tile: u32| {
+            (0..TILE_WIDTH)
+                .find(|x| (0..180).any(|y| is_green(sheet.get_pixel(tile * (sheet.width() - TILE_WIDTH) / 2 + x, y))))
+        };
         assert!(
             left_edge(0).unwrap().abs_diff(left_edge(2).unwrap()) <= 3,
             "{framing:?}"

@@ -27,6 +27,6 @@ pub use character::Character;
 pub use clip::{Approved, Beat, Clip, Contacts};
 pub use error::NotHumanoid;
 pub use humanoid::{Humanoid, Side};
-pub use marks::{Event, Marks, Region, SelfContact};
+pub use marks::{Event, Handover, Marks, Region, SelfContact};
 pub use skeleton::{Joint, Skeleton, Transform};
 pub use style::{Style, Styles};

@@ -3,7 +3,8 @@
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
-use crate::Side;
+use crate::guide::Part;
+use crate::{Side, Transform};
 
 /// Times this near to a cut are inside it.
 const TOLERANCE: f64 = 1e-6;
@@ -47,6 +48,28 @@ pub struct SelfContact {
     pub end: f64,
 }
 
+/// A prop that is picked up, put down or put away.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Handover {
+    /// Its name.
+    pub prop: String,
+    /// When.
+    pub at: f64,
+    /// What carries it from then on. With none it stands in the shot.
+    pub to: Option<Part>,
+    /// Takes its meshes into the space of that.
+    pub offset: Transform,
+    /// The point of its meshes that is held.
+    pub grip: Vec3,
+}
+
+impl Handover {
+    /// Whether it goes into a hand.
+    pub fn is_taken(&self) -> bool {
+        matches!(self.to, Some(Part::Hand(_)))
+    }
+}
+
 /// What a clip is marked with, each kind in order of time.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -57,6 +80,8 @@ pub struct Marks {
     pub self_contacts: Vec<SelfContact>,
     /// From when to when a prop or a guide holds the body above the floor.
     pub supported: Vec<[f64; 2]>,
+    /// Props that change hands. One at time 0 says where a prop already is.
+    pub handovers: Vec<Handover>,
     /// From when to when each hand has been given a shape, which a prop in it does not then change.
     pub shaped_hands: [Vec<[f64; 2]>; 2],
 }
@@ -71,6 +96,9 @@ impl Marks {
         let mut marks = self.clone();
         for event in &mut marks.events {
             event.at = new_time(event.at);
+        }
+        for handover in &mut marks.handovers {
+            handover.at = new_time(handover.at);
         }
         for contact in &mut marks.self_contacts {
             contact.start = new_time(contact.start);
@@ -87,6 +115,7 @@ impl Marks {
         let overlaps = |from: f64, to: f64| from <= end + TOLERANCE && to >= start - TOLERANCE;
         let mut kept = self.clone();
         kept.events.retain(|event| overlaps(event.at, event.at));
+        kept.handovers.retain(|it| it.at <= end + TOLERANCE);
         kept.self_contacts.retain(|it| overlaps(it.start, it.end));
         kept.spans()
             .for_each(|spans| spans.retain(|&[from, to]| overlaps(from, to)));
@@ -101,6 +130,10 @@ impl Marks {
         // The frame that two rounds of a loop share has its events once.
         self.events
             .dedup_by(|next, last| next.name == last.name && (next.at - last.at).abs() < TOLERANCE);
+        later
+            .handovers
+            .retain(|new| new.at > seconds || self.handovers.iter().all(|old| old.prop != new.prop));
+        self.handovers.extend(later.handovers);
         self.self_contacts.extend(later.self_contacts);
     }
 

@@ -30,7 +30,7 @@ impl<'a> Shoot<'a> {
         // To the stage, another character is a prop whose vertices move.
         let as_prop = |(_, figure): &(_, Figure)| Prop {
             appearance: figure.appearance.clone().into_owned(),
-            attach: None,
+            ..Prop::default()
         };
         let others: Vec<Prop> = figures[1..].iter().map(as_prop).collect();
         let models: Vec<&Prop> = props.iter().copied().chain(&others).collect();
@@ -65,7 +65,16 @@ impl<'a> Shoot<'a> {
         self.parts
             .iter()
             .for_each(|parts| guides::draw(&mut marks, self.clip, parts, &world, seconds, figure.size));
-        let place = |prop: &&Prop| Some(self.parts.as_ref()?.carrying(Some(prop.attach?), &world));
+        let handovers = &self.clip.marks.handovers;
+        let place = |prop: &&Prop| {
+            let moves = prop.attach.is_some() || handovers.iter().any(|it| it.prop == prop.name);
+            Some(
+                self.parts
+                    .as_ref()
+                    .filter(|_| moves)?
+                    .placement(prop, handovers, seconds, &world),
+            )
+        };
         let carried: Vec<_> = self
             .props
             .iter()

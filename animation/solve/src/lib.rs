@@ -8,6 +8,7 @@ mod hand_shape;
 pub mod inertialize;
 mod resample;
 mod retarget;
+pub mod scene;
 mod stitch;
 pub mod whole_body;
 

@@ -36,6 +36,9 @@ pub struct Arguments {
     /// Your character [default: the built-in mannequin]
     #[arg(long, value_name = "FILE", value_parser = crate::paths::parser())]
     character: Option<PathBuf>,
+    /// A mesh that the prompts can name, by its file's name. It stands where it was modelled
+    #[arg(long = "prop", value_name = "FILE", value_parser = crate::paths::parser())]
+    props: Vec<PathBuf>,
     /// The motion model [default: builtin]
     #[arg(long, value_name = "M")]
     model: Option<String>,
@@ -111,10 +114,17 @@ fn build(arguments: &Arguments, registry: &Registry) -> Result<GraphFile> {
         character: Some(character.transpose()?.map_or(Source::Builtin, Source::Path)),
         ..Shot::default()
     };
+    for (number, path) in (1..).zip(&arguments.props) {
+        shot.props
+            .insert(format!("prop{number}"), Source::Path(seen_from(&folder, path)?));
+    }
     shot.write(&mut file, registry)?;
     let writer = writer_of(&arguments.output, registry)?;
     let output = seen_from(&folder, &arguments.output)?;
     file.add_node("out", writer, [("clip", shot.result.into()), ("path", output.into())])?;
+    if !shot.props.is_empty() {
+        file.set("out", "props", toml_edit::Value::from_iter(shot.props.keys()))?;
+    }
     Ok(file)
 }
 

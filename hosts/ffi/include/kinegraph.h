@@ -213,7 +213,8 @@ KgStatus kg_character_rest(KgCharacter character, KgSpace space, float *floats, 
  * which may be null, is that of its beat marker. */
 KgStatus kg_clip_new(KgCharacter character, double fps, const float *floats, size_t frame_count, KgSpace space,
                      const char *name, KgClip *clip);
-/* {"fps", "frames", "joints", "beats": [{"name", "start", "end"}]}. An end is one past the beat's last frame. */
+/* {"fps", "frames", "joints", "beats": [{"name", "start", "end"}], "events": [{"name", "at"}]}. An end is one past
+ * the beat's last frame, and `at` is in seconds. */
 KgStatus kg_clip_describe(KgClip clip, const char **json);
 KgStatus kg_clip_frame_count(KgClip clip, size_t *count);
 /* After RootMotion, a rig that had no root has one more joint, at the front. */

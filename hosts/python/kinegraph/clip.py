@@ -80,6 +80,11 @@ class Clip(Immutable):
         """In order of time."""
         return [Marker(beat["name"], beat["start"], beat["end"]) for beat in self._description["beats"]]
 
+    @property
+    def events(self) -> list[tuple[str, float]]:
+        """Each Event's name and time in seconds."""
+        return [(event["name"], event["at"]) for event in self._description["events"]]
+
     def transforms(self, space: Space = "local") -> FloatArray:
         """Frames x joints x 7 floats. `numpy.frombuffer(it, "f")` takes them without a copy."""
         floats = zeros(self.frame_count * self._description["joints"] * TRANSFORM)

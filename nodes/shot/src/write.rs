@@ -12,6 +12,19 @@ use crate::read::{self, character_of, customs};
 use crate::wiring::{Row, join_beats, stitched};
 use crate::{Shot, Source, Supply, document};
 
+/// The `props` of a node, which may not exist yet. A prop that a person left out of it stays out.
+fn linked_props(editor: &Editor, node: Option<&str>, props: &[String]) -> Value {
+    let nodes = editor.old;
+    let old = node.and_then(|name| nodes.get(name));
+    let linked = old.map_or(&[][..], |node| node.links("props"));
+    let is_dropped = |link: &String| !props.contains(link) && nodes.get(link).is_some_and(|it| it.node_type == "Prop");
+    let is_added =
+        |name: &&String| !linked.contains(*name) && old.is_none_or(|it| editor.is_new(name) && !it.is_locked());
+    let kept = linked.iter().filter(|link| !is_dropped(link));
+    let all: Vec<&String> = kept.chain(props.iter().filter(is_added)).collect();
+    json!({ "props": Some(all).filter(|all| !all.is_empty()) })
+}
+
 impl Shot {
     /// Edits the graph, in memory, and fills in names and seeds here. Nodes, keys and comments that a shot does not
     /// describe are kept. If it fails, neither has changed.
@@ -46,6 +59,10 @@ impl Shot {
             .collect();
         let (new, changed) = self.write_beats(editor, &outline)?;
         join_beats(editor, [&old[..], &new], &changed, self.blend_seconds)?;
+        for beat in self.beats.iter().filter(|beat| beat.clip.is_none()) {
+            let linked = linked_props(editor, Some(&beat.id), &props);
+            editor.ensure(&beat.id, "Diffuse", &fields(linked))?;
+        }
 
         let character = character_of(nodes, &roles);
         self.write_character(editor, character)?;
@@ -148,15 +165,7 @@ impl Shot {
 
     fn stages(&mut self, editor: &mut Editor, old: &Roles, props: &[String]) -> Vec<Stage> {
         let nodes = editor.old;
-        let contact = named(old, Role::Contact).map(|name| &nodes[name]);
-        let is_dropped =
-            |link: &String| !props.contains(link) && nodes.get(link).is_some_and(|it| it.node_type == "Prop");
-        let linked = contact.map_or(&[][..], |node| node.links("props"));
-        // A prop that a person left out of Contact stays out.
-        let is_added = |name: &&String| !linked.contains(*name) && (contact.is_none() || editor.is_new(name));
-        let kept = linked.iter().filter(|link| !is_dropped(link));
-        let solid: Vec<&String> = kept.chain(props.iter().filter(is_added)).collect();
-        let solid = json!({ "props": Some(solid).filter(|solid| !solid.is_empty()) });
+        let solid = linked_props(editor, named(old, Role::Contact), props);
         let has_no_mode = named(old, Role::RootMotion).is_some_and(|name| !nodes[name].params.contains_key("mode"));
         let mode = |mode: &String| json!({ "mode": Some(mode).filter(|&mode| !(mode == "world" && has_no_mode)) });
         let character = self.character_node.as_ref().map(|name| json!({ "character": name }));

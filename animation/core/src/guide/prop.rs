@@ -60,6 +60,9 @@ pub struct Prop {
     pub appearance: Appearance,
     /// What carries it.
     pub attach: Option<Part>,
+    /// What a prompt calls it.
+    #[serde(default)]
+    pub name: String,
 }
 
 impl Prop {
@@ -93,7 +96,11 @@ impl Prop {
             meshes: vec![mesh],
             ..Appearance::default()
         };
-        (!triangles.is_empty()).then_some(Self { appearance, attach })
+        (!triangles.is_empty()).then_some(Self {
+            appearance,
+            attach,
+            name: String::new(),
+        })
     }
 
     /// The prop scaled along its own axes by positive factors, then turned and moved.

@@ -127,7 +127,11 @@ impl<'a> Survey<'a> {
             self.twin(child).is_some_and(follows)
         });
         let has_its_skin = self.distance_to_bone(centre, twin) < 0.5 * centre.distance(self.tree.positions[twin]);
-        is_in_chain || has_its_skin || self.humanoid.twists.contains(&twin) || self.centres[twin].is_none()
+        let is_under_copy = self.tree.skeleton.joints[joint]
+            .parent
+            .is_some_and(|parent| !self.body.contains(&parent));
+        let is_copy = is_under_copy && self.tree.names[joint].says_all_of(&self.tree.names[twin]);
+        is_in_chain || has_its_skin || is_copy || self.humanoid.twists.contains(&twin) || self.centres[twin].is_none()
     }
 
     /// The body joint that carries a thing which hangs outside the body's hierarchy.

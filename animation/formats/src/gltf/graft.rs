@@ -10,7 +10,7 @@ use super::container::reopen;
 use super::document::Document;
 use super::json::{index, indices, items, items_mut, push, remove, retain};
 use super::nodes::{default_scene, inverse_binds, push_inverse_binds, read_tree, set_local};
-use crate::error::{Result, error};
+use crate::error::Result;
 use crate::scene::affine;
 
 /// A document and its relation to a skeleton.
@@ -38,7 +38,17 @@ pub(super) fn fit(original: &Original, character: &Character) -> Result<Fitted> 
         .map(|joint| known.get(&joint.name).copied())
         .collect();
     let rest_world = skeleton.rest_world();
-    for (joint, description) in skeleton.joints.iter().enumerate().rev() {
+    // A new root needs its children's nodes, and a new leaf its parent's.
+    let is_leaf = |joint: usize| skeleton.joints.iter().all(|it| it.parent != Some(joint));
+    let (leaves, others): (Vec<_>, Vec<_>) = (0..nodes.len())
+        .rev()
+        .filter(|&joint| nodes[joint].is_none())
+        .partition(|&joint| is_leaf(joint));
+    for (joint, description) in others
+        .into_iter()
+        .chain(leaves)
+        .map(|joint| (joint, &skeleton.joints[joint]))
+    {
         if nodes[joint].is_none() {
             let children = skeleton
                 .joints
@@ -47,7 +57,8 @@ pub(super) fn fit(original: &Original, character: &Character) -> Result<Fitted> 
                 .filter(|(child, _)| child.parent == Some(joint));
             let children: Vec<_> = children.filter_map(|(_, node)| *node).collect();
             let world = fitted.placement.inverse() * affine(rest_world[joint]);
-            nodes[joint] = Some(fitted.insert_node(&description.name, world, &children)?);
+            let above = description.parent.and_then(|parent| nodes[parent]);
+            nodes[joint] = Some(fitted.insert_node(&description.name, world, &children, above)?);
         }
     }
     fitted.node_of_joint = nodes.into_iter().flatten().collect();
@@ -72,15 +83,12 @@ impl Fitted {
         Ok(())
     }
 
-    /// Adds a joint above `children` that leaves them where they are.
-    fn insert_node(&mut self, name: &str, world: DAffine3, children: &[usize]) -> Result<usize> {
-        let first = *children
-            .first()
-            .ok_or_else(|| error!("joint `{name}` has no place in the character's file"))?;
+    /// Adds a joint above `children` that leaves them where they are, or with none, below `above`.
+    fn insert_node(&mut self, name: &str, world: DAffine3, children: &[usize], above: Option<usize>) -> Result<usize> {
         let tree = read_tree(&self.document.json)?;
         let json = &mut self.document.json;
         let worlds = tree.rest_worlds();
-        let parent = tree.nodes[first].parent;
+        let parent = children.first().map_or(above, |&first| tree.nodes[first].parent);
         let parent_world = parent.map_or(DAffine3::IDENTITY, |parent| worlds[parent]);
         // Inheriting the parent's scale leaves the new joint with none of its own.
         let world = world * DAffine3::from_scale(DVec3::splat(parent_world.matrix3.determinant().cbrt()));
@@ -93,6 +101,9 @@ impl Fitted {
             .iter_mut()
             .for_each(|scene| retain(scene, "nodes", is_elsewhere));
         let node = push(json, "nodes", json!({"name": name, "children": children}));
+        if children.is_empty() {
+            remove(&mut json["nodes"][node], "children");
+        }
         set_local(&mut json["nodes"][node], parent_world.inverse() * world);
         children
             .iter()

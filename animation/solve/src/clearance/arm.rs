@@ -1,6 +1,6 @@
 //! The least turn of one arm, in one frame, that takes it out of what it is in.
 
-use std::cell::Cell;
+use std::cell::{Cell, OnceCell};
 use std::ops::{Add, Mul, Range, Sub};
 
 use glam::{Affine3A, IVec3, Quat, Vec3};
@@ -16,6 +16,7 @@ const GIVE: f32 = 0.002;
 /// The gap, in metres, at which a hand rests on the body.
 const RESTING_GAP: f32 = 0.004;
 const MAX_STEPS: usize = 24;
+const RESTING_ROUNDS: usize = 6;
 /// A step moves a point by at most these leg lengths, since it only knows the arm's first derivatives.
 const MAX_STEP: f32 = 0.08;
 /// How readily the elbow and the wrist give, beside the shoulder's 1. A held thing is turned aside at the wrist.
@@ -289,6 +290,7 @@ impl<'a> Arm<'a> {
             clusters: [0..forearm, forearm..points.len()].map(|range| clusters(&points, range)),
             points,
             last_clear: Cell::new(None),
+            refuge: OnceCell::new(),
             palm: (world[self.joints()[2]] * self.parts.touch.palms[self.side as usize]).translation,
         }
     }
@@ -299,7 +301,8 @@ pub(super) struct Frame<'a> {
     arm: &'a Arm<'a>,
     posed: Posed,
     /// What straightens the arm and holds it out as in the rest pose.
-    pub to_rest: Bend,
+    to_rest: Bend,
+    refuge: OnceCell<Bend>,
     /// Each with the way from the world into its space.
     hulls: Vec<(&'a Hull, Transform)>,
     /// The forearm's come first.
@@ -314,9 +317,19 @@ pub(super) struct Frame<'a> {
 impl Frame<'_> {
     /// The bend nearest to `bend` that meets the goal and is clear.
     pub fn solve(&self, mut bend: Bend, goal: Option<&Goal>) -> Bend {
-        if let Some(goal) = goal {
-            bend = self.resting(bend, goal);
+        let Some(goal) = goal else { return self.cleared(bend) };
+        // Clearing the forearm takes the hand off its goal. Going round again swings the elbow out instead.
+        for _ in 0..RESTING_ROUNDS {
+            let resting = self.resting(bend, goal);
+            bend = self.cleared(resting);
+            if bend == resting {
+                break;
+            }
         }
+        bend
+    }
+
+    fn cleared(&self, mut bend: Bend) -> Bend {
         for _ in 0..MAX_STEPS {
             let Some(push) = self.deepest(bend, f32::MAX) else {
                 break;
@@ -324,6 +337,11 @@ impl Frame<'_> {
             bend = self.pushed(bend, push);
         }
         bend
+    }
+
+    /// The clear bend that is nearest to the rest pose.
+    pub fn refuge(&self) -> Bend {
+        *self.refuge.get_or_init(|| self.cleared(self.to_rest))
     }
 
     /// In metres.

@@ -30,13 +30,15 @@ impl Way {
     fn whole(self, frame: &Frame, bend: Bend) -> Bend {
         match self {
             Self::Along(turn) => turn,
-            Self::ToRest => frame.to_rest - bend,
+            Self::ToRest => frame.refuge() - bend,
         }
     }
 }
 
 /// Bends the arm out wherever it is deeper than `depth` metres. Returns whether it was anywhere.
-pub(super) fn escape(frames: &[&Frame], bends: &mut [Bend], depth: f32, fps: f32) -> bool {
+///
+/// In a `cycle` the first frame follows the last.
+pub(super) fn escape(frames: &[&Frame], bends: &mut [Bend], depth: f32, fps: f32, cycle: bool) -> bool {
     let length = (PART_SECONDS * fps).ceil() as usize;
     let mut last: Option<(usize, Way)> = None;
     let mut from = 0;
@@ -50,7 +52,7 @@ pub(super) fn escape(frames: &[&Frame], bends: &mut [Bend], depth: f32, fps: f32
             .iter()
             .filter_map(|&at| Some((at, part.needed(at, way, STUCK)?.0)))
             .collect();
-        spread(frames, bends, way, &needs, fps);
+        spread(frames, bends, way, &needs, fps, cycle);
         last = Some((from, way));
     }
     last.is_some()
@@ -104,7 +106,7 @@ impl<'a> Part<'a> {
 }
 
 /// Gives each frame of `needs` its share of the way, and the frames around it enough to ease there and back.
-fn spread(frames: &[&Frame], bends: &mut [Bend], way: Way, needs: &[(usize, f32)], fps: f32) {
+fn spread(frames: &[&Frame], bends: &mut [Bend], way: Way, needs: &[(usize, f32)], fps: f32, cycle: bool) {
     let fade = |&(at, share): &(usize, f32)| {
         (EASE_SECONDS[0] + EASE_SECONDS[1] * share * way.whole(frames[at], bends[at]).size()) * fps
     };
@@ -118,8 +120,13 @@ fn spread(frames: &[&Frame], bends: &mut [Bend], way: Way, needs: &[(usize, f32)
         .map(|(need, &fade)| need.0 + 1 + fade as usize)
         .max()
         .unwrap_or(0);
-    for at in first..end.min(bends.len()) {
-        let shares = spans().map(|(&(own, share), fade)| share * (1.0 - ease(at.abs_diff(own) as f32 / fade)));
+    let count = bends.len();
+    let apart = |one: usize, other: usize| {
+        one.abs_diff(other)
+            .min(if cycle { count - one.abs_diff(other) } else { count })
+    };
+    for at in if cycle { 0..count } else { first..end.min(count) } {
+        let shares = spans().map(|(&(own, share), fade)| share * (1.0 - ease(apart(at, own) as f32 / fade)));
         bends[at] = bends[at] + way.whole(frames[at], bends[at]) * shares.fold(0.0, f32::max);
     }
 }

@@ -169,7 +169,15 @@ fn bends(arm: &Arm, keys: &Keys, goals: &[Option<Goal>], is_loop: bool) -> Vec<B
         // The rounds are never quite alike. This starts and ends on the same frame of them, at the same speed.
         let closed =
             |key: usize| bends[2 * period + key].lerp(bends[period + key], ease(key as f32 / (period as f32 / 2.0)));
-        bends = (0..=period).map(closed).collect();
+        bends = (0..period).map(closed).collect();
+        escape_wholly(
+            &Vec::from_iter(&frames[..period]),
+            &mut bends,
+            SHALLOW * arm.size(),
+            keys.rate,
+            true,
+        );
+        bends.push(bends[0]);
     }
     let between = |(keys, bends): (&[usize], &[Bend])| {
         let [from, to] = [bends[0], bends[1]];
@@ -206,13 +214,14 @@ fn clear_between_keys(arm: &Arm, clip: &Clip, branch: &Branch, bends: &mut [Bend
             &mut bends[near],
             1.5 * SHALLOW * arm.size(),
             fps,
+            false,
         );
     }
 }
 
-fn escape_wholly(frames: &[&Frame], bends: &mut [Bend], depth: f32, fps: f32) {
+fn escape_wholly(frames: &[&Frame], bends: &mut [Bend], depth: f32, fps: f32, cycle: bool) {
     for _ in 0..MAX_ESCAPES {
-        if !escape(frames, bends, depth, fps) {
+        if !escape(frames, bends, depth, fps, cycle) {
             break;
         }
     }
@@ -222,7 +231,7 @@ fn escape_wholly(frames: &[&Frame], bends: &mut [Bend], depth: f32, fps: f32) {
 fn solved(frames: &[&Frame], goals: &[Option<&Goal>], size: f32, fps: f32) -> Vec<Bend> {
     let none = Bend::default();
     let mut bends = vec![none; frames.len()];
-    escape(frames, &mut bends, DEEP * size, fps);
+    escape(frames, &mut bends, DEEP * size, fps, false);
     for ((bend, frame), goal) in bends.iter_mut().zip(frames).zip(goals) {
         // From outside, the arm slides back over the surface to the nearest place on that side.
         for _ in 0..if *bend == none { 0 } else { SETTLING_STEPS } {
@@ -240,7 +249,7 @@ fn solved(frames: &[&Frame], goals: &[Option<&Goal>], size: f32, fps: f32) -> Ve
         }
     }
     bends = without_pops(&average(&bends, LAST_SMOOTHING_SECONDS * fps), fps);
-    escape_wholly(frames, &mut bends, SHALLOW * size, fps);
+    escape_wholly(frames, &mut bends, SHALLOW * size, fps, false);
     bends
 }
 

@@ -13,7 +13,7 @@ use crate::rotation::{angle_between, arc};
 use crate::{Clip, Side, Transform};
 
 /// How many times the input's peak acceleration a knee may reach untouched.
-const ALLOWANCE: f32 = 1.3;
+const ALLOWANCE: f32 = 1.35;
 /// The share of that to which a pop is brought down. The margin lets the relaxation end.
 const EASED: f32 = 0.9;
 /// How readily each point gives way, beside a knee's 1. An ankle over a planted heel never does.

@@ -10,6 +10,8 @@ use crate::smooth::runs;
 const TOUCHING: f32 = 0.015;
 /// A foot that is down for less long than this is brushing the floor, or pushing off.
 const MIN_STANDING_SECONDS: f32 = 0.4;
+/// Metres a second, for an adult.
+const SWEEPING_SPEED: f32 = 0.2;
 /// Hips below this many leg lengths are in a slide, a fall or a crawl, where feet do skid.
 const STANDING_HEIGHT: f32 = 0.6;
 /// A body in flight takes under a tenth of a second to pass the top of its arc this slowly, in metres a second.
@@ -35,7 +37,13 @@ pub(super) fn label_supports(clip: &Clip, body: &Body, tracks: &Tracks, labels: 
     };
     let supports: Vec<Option<Point>> = (0..tracks.len()).map(support).collect();
     for run in runs(supports.len(), |frame| supports[frame].is_some()) {
-        if run.len() <= tracks.frames(MIN_STANDING_SECONDS) {
+        // Feet that sweep about under a body that stays put are spinning, treading water or on a treadmill.
+        let pace = |frame: usize| supports[frame].map_or(0.0, |point| tracks.velocity(body, point, frame).length());
+        let swept = run.clone().map(pace).sum::<f32>() / tracks.fps;
+        let travelled = (tracks.hips[run.end - 1] - tracks.hips[run.start]).with_y(0.0).length();
+        let is_sweeping =
+            swept > 3.0 * travelled && swept > SWEEPING_SPEED * body.size() * run.len() as f32 / tracks.fps;
+        if run.len() <= tracks.frames(MIN_STANDING_SECONDS) || is_sweeping {
             continue;
         }
         // A point stays the support for as long as it is down, or two sliding feet would take turns frame by frame.

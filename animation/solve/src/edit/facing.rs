@@ -59,10 +59,18 @@ fn keeps_feet(clip: &Clip) -> bool {
         .is_some_and(|it| it.legs.iter().all(|leg| stays(leg.foot)))
 }
 
+/// Whether the two ends differ only by being at opposite sides of a step's sway, which a second's mean is not.
+fn only_sways(body: &[f32], fps: f64) -> bool {
+    let window = (fps as usize).min(body.len().div_ceil(2)).max(1);
+    let mean = |angles: &[f32]| angles.iter().sum::<f32>() / angles.len() as f32;
+    let lasting = mean(&body[body.len() - window..]) - mean(&body[..window]);
+    lasting.abs() < MAX_NET_TURN / 3.0 && (body[body.len() - 1] - body[0]).abs() < MAX_WANDER
+}
+
 /// The radians that the body has turned by its last frame.
 pub(super) fn net_turn(clip: &Clip) -> f32 {
     let body = body_headings(&trunk_headings(clip));
-    if keeps_feet(clip) {
+    if keeps_feet(clip) || only_sways(&body, clip.fps) {
         0.0
     } else {
         body[body.len() - 1] - body[0]
@@ -80,11 +88,7 @@ pub(super) fn facings(clip: &Clip, smoothing_seconds: f64) -> Vec<f32> {
         false => gaussian(&body, sigma),
     };
     let wanders = smooth.iter().any(|angle| (angle - smooth[0]).abs() > MAX_WANDER);
-    // The two ends may be at opposite sides of a step's sway, which a second's mean is not.
-    let window = (clip.fps as usize).min(body.len().div_ceil(2)).max(1);
-    let mean = |angles: &[f32]| angles.iter().sum::<f32>() / angles.len() as f32;
-    let lasting = mean(&body[body.len() - window..]) - mean(&body[..window]);
-    if keeps_feet(clip) || (!wanders && (turn.abs() < MAX_NET_TURN || lasting.abs() < MAX_NET_TURN / 3.0)) {
+    if keeps_feet(clip) || (!wanders && (turn.abs() < MAX_NET_TURN || only_sways(&body, clip.fps))) {
         let usual = parts.map(|part| quantile(part, 0.5).unwrap_or_default());
         return vec![meant(usual, travel(clip)); body.len()];
     }

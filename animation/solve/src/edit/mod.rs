@@ -27,7 +27,7 @@ pub use look_at::{Looked, Looker, head_track, look_at};
 pub use looping::{Gait, LoopOptions, Looped, make_loop};
 pub use mirror::mirror;
 pub use place::{moved, place};
-pub(crate) use pose::move_foot;
+pub(crate) use pose::{bend_chain, move_foot};
 pub use retime::{Timing, retime};
 pub use root_motion::{RootMode, RootOptions, root_motion, with_new_root};
 pub use seam::is_loop;

@@ -108,7 +108,7 @@ pub(crate) fn move_foot(body: &Body, pose: &mut [Transform], side: Side, shift: 
 }
 
 /// Turns the top of a chain of a carried pose by `turn` in the world, each joint taking an equal share of that.
-pub(super) fn bend_chain(body: &Body, chain: &[usize], turn: Quat, pose: &mut [Transform], world: &mut [Transform]) {
+pub(crate) fn bend_chain(body: &Body, chain: &[usize], turn: Quat, pose: &mut [Transform], world: &mut [Transform]) {
     let share = |(at, &joint): (u16, &usize)| {
         let part = Quat::from_scaled_axis(log(turn) * f32::from(at) / chain.len() as f32);
         (joint, part * world[joint].rotation)

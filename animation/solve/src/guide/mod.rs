@@ -4,6 +4,7 @@ mod approach;
 mod clear;
 mod corrective_step;
 mod follow;
+mod handover;
 mod hands;
 mod hold;
 mod lean;

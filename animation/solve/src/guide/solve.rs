@@ -40,7 +40,8 @@ pub fn solve(clip: &mut Clip, options: &Options) -> Result<Vec<Report>, NotHuman
 pub fn plant_guided(given: &Clip, options: &Options) -> Result<(Planted, Vec<Report>), NotHumanoid> {
     let parts = Parts::of_clip(given)?;
     let body = &parts.body;
-    let scenery = Scenery::new(options.props);
+    let stays = |prop: &&Prop| given.marks.handovers.iter().all(|it| it.prop != prop.name);
+    let scenery = Scenery::new(&Vec::from_iter(options.props.iter().copied().filter(stays)));
     let guides = travel::anchored(&parts.body, given);
     let plan = Plan::new(&guides, given)?;
     let mut clip = Clip {
@@ -80,7 +81,7 @@ pub fn plant_guided(given: &Clip, options: &Options) -> Result<(Planted, Vec<Rep
 /// Afterwards the arms are outside the body and the props, except where a guide has placed them.
 fn clear_arms(parts: &Parts, clip: &mut Clip, plan: &Plan, scenery: &Scenery, props: &[&Prop]) {
     let holds = hold::holds(parts, clip, plan);
-    let freedom = Side::BOTH.map(|side| {
+    let freedom: [Vec<f32>; 2] = Side::BOTH.map(|side| {
         let is_involved = |hold: &&hold::Hold| hold.side == side || hold.carrier == Some(Part::Hand(side));
         over_feet::freedom_around(clip, |frame| {
             plan.poses().any(|pinned| pinned.frame == frame)
@@ -91,6 +92,34 @@ fn clear_arms(parts: &Parts, clip: &mut Clip, plan: &Plan, scenery: &Scenery, pr
         })
     });
     let scenery = scenery.standing();
+    let handovers = clip.marks.handovers.clone();
+    for (index, taken) in handovers.iter().enumerate().filter(|(_, it)| it.is_taken()) {
+        let Some(&prop) = props.iter().find(|prop| prop.name == taken.prop) else {
+            continue;
+        };
+        let until = handovers[index + 1..]
+            .iter()
+            .find(|it| it.prop == taken.prop)
+            .map_or(f64::MAX, |it| it.at);
+        let held = Prop {
+            attach: taken.to,
+            ..prop.clone().placed(Vec3::ONE, taken.offset)
+        };
+        let is_held =
+            |(frame, free): (usize, &f32)| free * f32::from((taken.at..until).contains(&(frame as f64 / clip.fps)));
+        let freedom = freedom
+            .each_ref()
+            .map(|own| own.iter().enumerate().map(is_held).collect());
+        clearance::clear(
+            parts,
+            clip,
+            &Surroundings {
+                props: &[&held],
+                scenery,
+                freedom,
+            },
+        );
+    }
     clearance::clear(
         parts,
         clip,

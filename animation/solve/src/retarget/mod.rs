@@ -13,6 +13,7 @@ use std::sync::Arc;
 
 use glam::{Quat, Vec3};
 
+pub(crate) use self::same_rig::is_still;
 use crate::body::{Body, has_root_motion};
 use crate::clearance::find_self_contacts;
 use crate::fk::Branch;
@@ -44,7 +45,7 @@ pub fn travel_scale(from: &Character, to: &Character) -> Result<f32, NotHumanoid
 /// Up to the end of the last guide that names a place in the shot, the hips keep their x and z instead.
 pub fn retarget(clip: &Clip, character: &Arc<Character>) -> Result<Clip, NotHumanoid> {
     let is_own = clip.character.skeleton == character.skeleton && clip.character.humanoid == character.humanoid;
-    let is_keyed = |it: &Follower| clip.poses().any(|pose| pose[it.joint] != clip.pose(0)[it.joint]);
+    let is_keyed = |it: &Follower| !is_still(clip, it.joint);
     if is_own && character.humanoid.iter().flat_map(|it| &it.attached).all(is_keyed) {
         return Ok(Clip {
             character: character.clone(),

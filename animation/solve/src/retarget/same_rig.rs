@@ -9,6 +9,15 @@ use crate::{Character, Clip, Transform};
 /// Bones that differ by less than this share of a leg are the same.
 const TOLERANCE: f32 = 1e-3;
 
+/// Whether nothing animates a joint. A file's constant keys come back with a little rounding.
+pub(crate) fn is_still(clip: &Clip, joint: usize) -> bool {
+    let first = clip.pose(0)[joint];
+    let is_same = |now: Transform| {
+        now.translation.abs_diff_eq(first.translation, 1e-5) && now.rotation.abs_diff_eq(first.rotation, 1e-5)
+    };
+    clip.poses().all(|pose| is_same(pose[joint]))
+}
+
 /// The clip with its own local transforms, if every body joint has the same name, parent and offset on the character.
 pub(super) fn copied(clip: &Clip, character: &Arc<Character>) -> Option<Clip> {
     let [source, target] = [&clip.character, character].map(|it| &it.skeleton);
@@ -36,8 +45,8 @@ pub(super) fn copied(clip: &Clip, character: &Arc<Character>) -> Option<Clip> {
     carriers.carry(&mut rest);
     let followers = to.attached.iter().map(|it| (it, rest[it.joint]));
     let followers = followers.chain(to.ik.iter().map(|it| (it, Transform::IDENTITY)));
-    let is_still = |joint: usize| clip.poses().all(|pose| pose[joint] == clip.pose(0)[joint]);
-    let lacks_motion = |it: &(&Follower, Transform)| own[it.0.joint].is_none_or(is_still);
+
+    let lacks_motion = |it: &(&Follower, Transform)| own[it.0.joint].is_none_or(|own| is_still(clip, own));
     let left_behind: Vec<_> = followers.filter(lacks_motion).collect();
     let mut copy = Clip {
         character: character.clone(),

@@ -61,11 +61,13 @@ pub(super) fn name_at(clip: &Clip, frame: usize) -> String {
 }
 
 /// Makes the locked beats of `result`, which `edit` made of `clip`, what `edit` makes of them in the shots where they
-/// were approved. The edit must keep the clip's duration. Returns warnings.
+/// were approved. The edit must keep the clip's duration. `mend` is given a result whose other beats have been bent to
+/// meet them, and that result as it was before. Returns warnings.
 pub fn keeping_approved<E>(
     clip: &Clip,
     result: &mut Clip,
     edit: &impl Fn(&Clip) -> Result<Clip, E>,
+    mend: &impl Fn(&mut Clip, &Clip) -> Result<(), E>,
 ) -> Result<Vec<String>, E> {
     let mut redone: Vec<(&Clip, Arc<Clip>)> = Vec::new();
     let mut kept = Vec::new();
@@ -74,7 +76,7 @@ pub fn keeping_approved<E>(
             Some((_, shot)) => shot.clone(),
             None => {
                 let mut shot = edit(&approved.shot)?;
-                keeping_approved(&approved.shot, &mut shot, edit)?;
+                keeping_approved(&approved.shot, &mut shot, edit, mend)?;
                 let shot = Arc::new(shot);
                 redone.push((&approved.shot, shot.clone()));
                 shot
@@ -90,6 +92,7 @@ pub fn keeping_approved<E>(
         }
     }
     let mut warnings = Vec::new();
+    let unbent = (!kept.is_empty()).then(|| result.clone());
     let mut free_from = 0;
     for approved in &kept {
         // All that follows is bent along, and the next locked beat is then put back in its turn.
@@ -99,6 +102,7 @@ pub fn keeping_approved<E>(
         free_from = approved.start + approved.frames.len();
     }
     result.approved = kept;
+    unbent.map(|unbent| mend(result, &unbent)).transpose()?;
     Ok(warnings)
 }
 

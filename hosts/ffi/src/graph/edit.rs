@@ -127,7 +127,15 @@ impl State {
         match &*node.node_type {
             "Character" => file.supply(name, &CHARACTER, value.cast::<Character>().get()?),
             "Import" => file.supply(name, &CLIP, value.cast::<Clip>().get()?),
-            "Prop" => file.supply(name, &PROP, value.cast::<Prop>().get()?),
+            "Prop" => {
+                // A prompt calls it by its node's name.
+                let name_in_prompts = node.get("name").unwrap_or_else(|| name.to_owned());
+                let prop = Prop {
+                    name: name_in_prompts,
+                    ..Prop::clone(&*value.cast::<Prop>().get()?)
+                };
+                file.supply(name, &PROP, prop.into())
+            }
             _ => Err(format!("`{name}` cannot be supplied: only a Character, an Import or a Prop node can").into()),
         }?;
         supplied.insert(name.into(), nodes::reading(node));

@@ -53,7 +53,7 @@ extern "C" fn kg_clip_new(
 extern "C" fn kg_clip_describe(clip: Handle<Clip>, out: OutText) -> Status {
     guard(|| {
         let clip = clip.get()?;
-        out.json(&json!({ "fps": clip.fps, "frames": clip.frame_count(), "joints": clip.joint_count(), "beats": clip.beats }))
+        out.json(&json!({ "fps": clip.fps, "frames": clip.frame_count(), "joints": clip.joint_count(), "beats": clip.beats, "events": clip.marks.events }))
     })
 }
 

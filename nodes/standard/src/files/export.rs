@@ -83,6 +83,9 @@ fn run(context: &Context, settings: Settings) -> Result<()> {
         .into());
     }
     pack::share_added_root(&mut clips);
+    if matches!(format(path)?, Format::Gltf | Format::Fbx) {
+        pack::add_prop_joints(&mut clips, &props)?;
+    }
     let marks_loops = single.is_none() && format(path)? == Format::Gltf;
     let delivery = Delivery {
         animations: pack::named(&clips, settings.names.as_deref(), marks_loops)?,

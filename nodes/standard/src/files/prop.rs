@@ -18,6 +18,8 @@ parameters! {
     struct Settings {
         /// A glTF, GLB, OBJ or FBX file.
         path: InputFile,
+        /// What a prompt calls it. Default: the file's name.
+        name: Option<String>,
         /// Where its origin is: in the shot, or from the part that it is attached to.
         #[param(unit("metres"), range(-MAX_METRES, MAX_METRES), default([0.0; 3]))]
         position: [f64; 3],
@@ -35,7 +37,7 @@ parameters! {
 
 pub(super) fn declare() -> NodeType {
     let node = NodeType::typed("Prop", "Loads a static mesh to stand on, sit on, touch or carry.", run)
-        .output("prop", &PROP, "For Reach, Contact and Preview.")
+        .output("prop", &PROP, "For Diffuse, Reach, Contact, Preview and Export.")
         .saved_as("path", stored::EXTENSION, stored::write_prop);
     source::with_space(node)
 }
@@ -47,12 +49,14 @@ fn run(context: &Context, settings: Settings) -> Result<()> {
         None => Prop {
             appearance: source::read(context, path, ReadOptions::default(), read_prop)?.0,
             attach: None,
+            name: path.file_stem().unwrap_or_default().to_string_lossy().into(),
         },
     };
     let [x, y, z] = settings.rotation.map(|degrees| (degrees % 360.0).to_radians() as f32);
     let place = Transform::new(vector(settings.position), Quat::from_euler(EulerRot::ZYX, z, y, x));
     let prop = Prop {
         attach: settings.attach.or(prop.attach),
+        name: settings.name.unwrap_or_else(|| prop.name.clone()),
         ..prop.placed(vector(settings.scale), place)
     };
 

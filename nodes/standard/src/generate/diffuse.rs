@@ -6,12 +6,13 @@ use std::sync::Arc;
 use kinegraph_engine::{Context, NodeType, Param, Params, Port, Result};
 use kinegraph_models::director::{FPS, NoiseFile, Provider, Recipe, Request, Settings, ending};
 use kinegraph_models::{PROVIDERS, provider_of};
+use kinegraph_motion::guide::Prop;
 use kinegraph_motion::{Beat, Clip};
 
 use super::prompt::{PROMPT, Prompt};
 use crate::guides;
 use crate::locks::anchors::has_a_place;
-use crate::values::{CLIP, GUIDE};
+use crate::values::{CLIP, GUIDE, PROP};
 
 pub(super) fn node_type() -> NodeType {
     let mut node_type = NodeType::typed("Diffuse", "Generates a beat from a prompt, at 30 frames a second.", run)
@@ -30,6 +31,11 @@ pub(super) fn node_type() -> NodeType {
             "guides",
             &GUIDE,
             "Paths, poses and reaches, which steer the model and are then made exact.",
+        ))
+        .input(Port::list(
+            "props",
+            &PROP,
+            "What the prompt may name and use, and what the character goes round.",
         ))
         .validate("model", |params| provider_of(params)?.validate(params))
         .fingerprint(|params| provider_of(params)?.fingerprint(params))
@@ -100,6 +106,8 @@ fn run(context: &Context, settings: Settings) -> Result<()> {
     let after = context.optional_input::<Clip>("after")?;
     let before = context.optional_input::<Clip>("before")?;
     let guides = guides::linked(context, "guides")?;
+    let props = context.inputs::<Prop>("props")?;
+    let props: Vec<&Prop> = props.iter().map(AsRef::as_ref).collect();
     let noise = match &settings.noise {
         Some(path) => Some(NoiseFile::read(path.display().to_string(), &context.read(path)?)?),
         None => None,
@@ -117,6 +125,7 @@ fn run(context: &Context, settings: Settings) -> Result<()> {
         before: before.as_deref(),
         before_is_placed: leads_into_lock(context)?,
         guides: &guides,
+        props: &props,
         heading: heading.map(|degrees| (degrees % 360.0).to_radians() as f32),
         ..request(&prompt)
     };

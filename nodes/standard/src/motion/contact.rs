@@ -61,20 +61,19 @@ fn run(context: &Context, settings: Settings) -> Result<()> {
     report(context, &reports);
     planted.warnings.into_iter().for_each(|warning| context.warn(warning));
     let mut result = planted.clip;
-    if !clip.approved.is_empty() {
-        let own = result.clone();
-        let edit = |shot: &Clip| solve(shot).map(|solved| solved.0.clip);
-        keeping_approved(&clip, &mut result, &edit)?
-            .into_iter()
-            .for_each(|warning| context.warn(warning));
+    let edit = |shot: &Clip| solve(shot).map(|solved| solved.0.clip);
+    let replant = |bent: &mut Clip, own: &Clip| {
         replant_between_approved(
-            &mut result,
-            &own,
+            bent,
+            own,
             &Options {
                 clearance: false,
                 ..options
             },
-        )?;
+        )
+    };
+    for warning in keeping_approved(&clip, &mut result, &edit, &replant)? {
+        context.warn(warning);
     }
     context.output("clip", result)
 }

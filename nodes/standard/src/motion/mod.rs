@@ -14,7 +14,7 @@ pub(crate) fn give_keeping_locks(
     mut result: Clip,
     edit: impl Fn(&Clip) -> Result<Clip>,
 ) -> Result<()> {
-    for warning in keeping_approved(clip, &mut result, &edit)? {
+    for warning in keeping_approved(clip, &mut result, &edit, &|_, _| Ok(()))? {
         context.warn(warning);
     }
     context.output("clip", result)

@@ -7,6 +7,7 @@ use crate::body::Body;
 use crate::clearance::self_penetration;
 use crate::contact::Worst;
 use crate::humanoid::skin_centres;
+use crate::retarget::is_still;
 use crate::rotation::{angle_between, twist_angle};
 use crate::{Clip, Side, Transform};
 
@@ -97,7 +98,7 @@ pub(super) fn skin_left_behind(clip: &Clip, body: &Body) -> Finding {
         humanoid.ik.clone(),
     ]
     .concat();
-    followers.retain(|it| clip.poses().all(|pose| pose[it.joint] == clip.pose(0)[it.joint]));
+    followers.retain(|it| is_still(clip, it.joint));
     let partings = followers
         .iter()
         .filter_map(|it| Some((it, centres[it.joint]?)))

@@ -1,0 +1,92 @@
+//! A beat among props. Its prompt becomes a [`script`], and each line some phases: the way there, a turn, and the use
+//! itself. A phase is an ordinary guided beat, or a move that is keyed to the prop's own measures.
+
+mod carrying;
+mod script;
+mod stage;
+mod travel;
+mod uses;
+
+use kinegraph_motion::edit::{Timing, retime};
+use kinegraph_motion::guide::{Guide, Kind, Part};
+use kinegraph_motion::stitch;
+
+use self::script::{Line, script};
+use self::stage::Stage;
+use super::feasibility::too_short;
+use super::{FPS, Generated, MotionModel, RATE, Request};
+use crate::{Error, Monitor, Result};
+
+/// The share by which all phases may be hurried to fit the beat.
+const MAX_HURRY: f32 = 1.2;
+/// With fewer frames left, the phases are slowed in place of a rest.
+const MIN_REST_FRAMES: usize = 10;
+
+/// `None` if the beat has nothing to do with its props, nor with a seat or a held thing of the beat before.
+pub(super) fn direct(model: &impl MotionModel, request: &Request, monitor: &dyn Monitor) -> Result<Option<Generated>> {
+    let mut stage = Stage::new(model, request, monitor);
+    let action_of = |text: &str| {
+        model
+            .read(text)
+            .map(|it| it.steps[0].description.clone())
+            .unwrap_or_default()
+    };
+    let mut lines = match request.props.is_empty() {
+        true => vec![Line::plain(request.prompt)],
+        false => script(request.prompt, request.props, action_of),
+    };
+    let is_reach = |guide: &Guide| matches!(&guide.kind, Kind::Reach(it) if it.carrier.is_none() && !matches!(it.part, Part::Foot(_)));
+    let has_own_plan = request
+        .guides
+        .iter()
+        .any(|it| is_reach(it) || matches!(&it.kind, Kind::Pose(pose) if pose.place.is_some()));
+    if has_own_plan || lines.iter().all(|line| line.uses.is_none()) {
+        if request.props.is_empty() && !stage.goes_on() {
+            return Ok(None);
+        }
+        lines = vec![Line::plain(request.prompt)];
+    }
+    let last = lines.len() - 1;
+    for (index, line) in lines.iter().enumerate() {
+        stage.play(line, index == last)?;
+    }
+    let spare = request.frames.saturating_sub(stage.frames());
+    let least_rest = if request.before.is_some() {
+        2 * MIN_REST_FRAMES
+    } else {
+        MIN_REST_FRAMES
+    };
+    if !stage.has_ended && (spare >= least_rest || request.before.is_some()) {
+        stage.rest(spare.max(least_rest))?;
+    }
+    let needed = stage.frames();
+    if needed as f32 > MAX_HURRY * request.frames as f32 {
+        let what = format!("\"{}\" does not fit", request.prompt.trim());
+        return Err(too_short(
+            &what,
+            request,
+            needed as f32 / MAX_HURRY / RATE + 0.05,
+            Some(needed as f32 / RATE),
+        ));
+    }
+    let unsuitable = |why: String| Error::Unsuitable(why);
+    let mut clip = stitch(&Vec::from_iter(&stage.phases), 0.25).map_err(|why| unsuitable(why.to_string()))?;
+    if stage.leads_with_after {
+        clip = kinegraph_motion::edit::cut(&clip, stage.phases[0].frame_count()..=clip.frame_count() - 1);
+    }
+    let speed = (needed - 1) as f64 / (request.frames - 1) as f64;
+    if needed != request.frames {
+        clip = retime(&clip, &Timing::steady(speed));
+    }
+    let seconds = |frame: usize| super::step::rounded((frame as f64 / speed / FPS) as f32);
+    let timed = |(what, frames): &(String, std::ops::Range<usize>)| match what.ends_with(" s)") {
+        true => what.clone(),
+        false => format!("{what} ({}-{} s)", seconds(frames.start), seconds(frames.end)),
+    };
+    Ok(Some(Generated {
+        clip,
+        reading: stage.reading.iter().map(timed).collect::<Vec<_>>().join(", then "),
+        warnings: stage.warnings,
+        reports: stage.reports,
+    }))
+}
