@@ -67,7 +67,8 @@ def property_overloads(described: Class, classes: dict[str, Class]) -> str:
         hint = kind if kind in classes else plain.get(kind, "object")
         getters.append(f"get_editor_property(self, name: Literal['{name}']) -> {hint}")
         if writable:
-            setters.append(f"set_editor_property(self, name: Literal['{name}'], value: {hint}) -> None")
+            mode = "notify_mode: PropertyAccessChangeNotifyMode = ..."
+            setters.append(f"set_editor_property(self, name: Literal['{name}'], value: {hint}, {mode}) -> None")
     return "".join(
         ("    @overload\n" if len(group) > 1 else "") + f"    def {signature}: ...\n"
         for group in (getters, setters)

@@ -101,10 +101,14 @@ def _made(shot: ShotFile, part: str, beat: str, make: Callable[[], _Asset]) -> _
 
 
 def write_animation(shot: ShotFile, body: Body, part: str, name: str, keys: Keys, beat: str = "") -> editor.Animation:
-    """Writes in place, so that whatever uses the asset follows, and its notifies stay."""
+    """Writes in place, so that whatever uses the asset follows, and its notifies stay.
+
+    An asset cannot change its skeleton or its target rate, so one that no longer fits is left, and another is made.
+    """
     animation, path = existing(shot, part, editor.Animation), path_for(shot, f"AS_{name}")
-    if animation is None or not editor.plays_on(animation, body.mesh):
-        animation = _made(shot, part, beat, lambda: editor.create_animation(path, body.mesh))
+    if animation is None or not editor.plays_on(animation, body.mesh) or editor.target_rate(animation) != keys.fps:
+        animation = _made(shot, part, beat, lambda: editor.create_animation(path, body.mesh, keys.fps))
+        _require_target_rate(animation, keys.fps)
     content = _digest(keys)
     if editor.tag(animation, _CONTENT_TAG) != content:
         editor.set_tag(animation, _CONTENT_TAG, "")
@@ -149,6 +153,15 @@ def _digest(keys: Keys) -> str:
         digest.update(name.encode())
         digest.update(array("d", [*flatten(flatten(track))]))
     return digest.hexdigest()
+
+
+def _require_target_rate(animation: editor.Animation, fps: int) -> None:
+    """Compression crashes the editor unless the length is a whole number of frames at the target rate."""
+    if (rate := editor.target_rate(animation)) != fps:
+        raise Refused(
+            f"Unreal fixed {editor.path_of(animation)} at {float(rate):g} fps instead of {fps}, so it is left empty. "
+            f"In Project Settings > Animation, set Default Frame Rate to {fps}, and try again."
+        )
 
 
 def _verify(animation: editor.Animation, keys: Keys) -> None:

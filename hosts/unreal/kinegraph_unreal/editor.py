@@ -297,11 +297,32 @@ def _create(path: str, kind: type[_T], factory: unreal.Factory) -> _T:
     return asset
 
 
-def create_animation(path: str, mesh: Mesh) -> Animation:
+def _settings() -> unreal.AnimationSettings:
+    return unreal.AnimationSettings.cast(unreal.get_default_object(unreal.AnimationSettings))
+
+
+def default_rate() -> Fraction:
+    """The project's, for new AnimSequences. Unreal gives a view into the settings, so the numbers are copied."""
+    return _rate(_settings().get_editor_property("default_frame_rate"))
+
+
+def _set_default_rate(rate: Fraction) -> None:
+    # Unannounced, so that nothing writes it to the project's configuration.
+    never = unreal.PropertyAccessChangeNotifyMode.NEVER
+    _settings().set_editor_property("default_frame_rate", unreal.FrameRate(rate.numerator, rate.denominator), never)
+
+
+def create_animation(path: str, mesh: Mesh, fps: int) -> Animation:
+    """An asset takes its target rate from the project's default, once, so that is changed for the moment."""
     factory = unreal.AnimSequenceFactory()
     factory.target_skeleton = mesh.skeleton
     factory.preview_skeletal_mesh = mesh
-    return _create(path, unreal.AnimSequence, factory)
+    before = default_rate()
+    _set_default_rate(Fraction(fps))
+    try:
+        return _create(path, unreal.AnimSequence, factory)
+    finally:
+        _set_default_rate(before)
 
 
 def create_montage(path: str, animation: Animation, mesh: Mesh) -> Montage:
@@ -350,6 +371,12 @@ def length_of(asset: Animation | Montage) -> float:
 
 def rate_of(animation: Animation) -> Fraction:
     return _rate(animation.data_model_interface.get_frame_rate())
+
+
+def target_rate(animation: Animation) -> Fraction:
+    """The rate that it is compressed at, whatever the rate of its keys. It is fixed when the asset is created."""
+    rates: unreal.PerPlatformFrameRate = animation.get_editor_property("platform_target_frame_rate")
+    return _rate(rates.get_editor_property("default"))
 
 
 def key_count(animation: Animation) -> int:
@@ -771,7 +798,10 @@ def add_rig_section(take: LevelSequence, binding: Binding, rig: Rig | None) -> S
 
 
 def solve_backwards(section: Section, animation: Animation, component: Component, first: int, last: int) -> bool:
-    """Keys the rig so that the animation's key n is on frame n. Older versions key all of it, not only the range."""
+    """Keys the rig so that the animation's frame n is on frame n. Frames count at the animation's target rate.
+
+    Older versions key all of it, not only the range.
+    """
     if hasattr(unreal.ControlRigSequencerLibrary, "load_anim_sequence_into_control_rig_section_with_range"):
         start, end = unreal.FrameNumber(first), unreal.FrameNumber(last)
         load_range = _Rigs.load_anim_sequence_into_control_rig_section_with_range

@@ -66,7 +66,13 @@ def write_clip(
             f"{editor.name_of(body.mesh)} has no root bone above its hips. The travel stays on the hips, "
             "and root motion is off."
         )
+    old = assets.existing(file, prefix + assets.FULL, editor.Animation)
     whole = assets.write_animation(file, body, prefix + assets.FULL, name, assets.keys_of(clip, body, travels))
+    if old and (rate := editor.target_rate(old)) != editor.target_rate(whole):
+        findings.warnings.append(
+            f"{editor.name_of(old)} is fixed at {float(rate):g} fps, so it is left as it was, with any notifies that "
+            f"you added. The shot now uses {editor.name_of(whole)}, and new assets for its beats."
+        )
     findings.written.append(editor.path_of(whole))
     blocks = []
     for index, marker in enumerate(clip.beats):

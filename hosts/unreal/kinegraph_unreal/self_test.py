@@ -41,6 +41,7 @@ class SelfTest:
         self.session, self.mesh = session, mesh
         self.file = ShotFile(shot_file.free_name("SelfTest"), editor.path_of(mesh), _FOLDER, fps=60, auto_bake=False)
         self.actor: editor.Actor | None = None
+        self.project_rate = editor.default_rate()
         self.detail = ""
 
     def run(self) -> Work:
@@ -51,6 +52,7 @@ class SelfTest:
             ("Read the skeleton", self.read_skeleton, "Load the library"),
             ("Write a clip", self.write_clip, "Read the skeleton"),
             ("Read it back", self.read_back, "Write a clip"),
+            ("Change the frame rate", self.change_rate, "Write a clip"),
             ("Generate from marks", self.generate, "Write a clip"),
             ("Play it in Sequencer", self.play, "Generate from marks"),
             ("Bake a take", self.bake, "Generate from marks"),
@@ -112,7 +114,8 @@ class SelfTest:
         """The rest pose, travelling and turning, so that it needs no model."""
         yield "self-test: writing a clip"
         rest = [bone.rest for bone in self.body.bones]
-        turns = [(0.0, 0.0, math.sin(key / 60), math.cos(key / 60)) for key in range(31)]
+        # 31 frames are a whole number at no lower rate, so they need the target rate to be ours.
+        turns = [(0.0, 0.0, math.sin(key / 60), math.cos(key / 60)) for key in range(32)]
         moves = [Transform((key, 3.0 * key, 0.0), turn) for key, turn in enumerate(turns)]
         self.poses = [[space.compose(move, rest[0]), *rest[1:]] for move in moves]
         self.keys = assets.keys_of(self.body.clip(self.poses, 60, "test"), self.body, travels=True)
@@ -129,6 +132,18 @@ class SelfTest:
         _require(editor.read_markers(self.animation) == self.keys.markers, "its sync markers differ")
         _require(set(self.keys.curves) <= set(editor.curve_names(self.animation)), "its contact curves are missing")
         self._compare(read, self.poses, _KEYS_MM)
+
+    def change_rate(self) -> Work:
+        """Of 60 and 30, at least one is not the project's."""
+        yield "self-test: changing the frame rate"
+        keys = assets.keys_of(self.body.clip(self.poses, 30, "test"), self.body, travels=True)
+        slower = assets.write_animation(self.file, self.body, "test", "Written", keys, "test")
+        for animation, fps in ((self.animation, 60), (slower, 30)):
+            rate = editor.target_rate(animation)
+            _require(rate == fps, f"{editor.name_of(animation)} is compressed at {rate} fps, and not {fps}")
+        now = editor.default_rate()
+        _require(now == self.project_rate, f"the project's default went from {self.project_rate} to {now} fps")
+        self.detail = f"60 and 30 fps, in a project at {float(now):g}"
 
     def generate(self) -> Work:
         yield "self-test: making a sequence"
@@ -168,6 +183,7 @@ class SelfTest:
         self.detail = f"{self.file.takes[0].path}, which is inactive"
 
     def play_take(self) -> Work:
+        """The take is of the second block at 60 fps, which shows whether its range was counted at the right rate."""
         for section in self.stage.sections(self.file):
             editor.set_active(section, False)
         editor.set_active(self.take, True)

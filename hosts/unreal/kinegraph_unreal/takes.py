@@ -72,6 +72,12 @@ def _bake_block(stage: Stage, shot: ShotFile, block: Block) -> editor.LevelSeque
     animation, rig = assets.existing(shot, assets.FULL, editor.Animation), _rig(stage, shot)
     if animation is None:
         raise Refused(f"{shot.name} has no output to bake. Generate it first.")
+    if (rate := editor.target_rate(animation)) != shot.fps:
+        # Unreal would count the block's frames at that rate, and bake another part of the animation.
+        raise Refused(
+            f"{editor.name_of(animation)} is fixed at {float(rate):g} fps, and its keys are at {shot.fps}. "
+            "Choose Regenerate, and bake again."
+        )
     name = f"Takes/LS_{shot.name}_{plain_name(block.label)}_Take{len(shot.takes) + 1}"
     # A take's frames are the full sequence's keys.
     take = editor.create_sequence(assets.path_for(shot, name), shot.fps, block.last)

@@ -63,10 +63,42 @@ def test_in_place_keeps_the_root_still(studio):
     assert len(set(walk._tracks["root"])) == 1 and not walk._enable_root_motion
 
 
-@pytest.mark.parametrize("default", [Fraction(24), Fraction(25), Fraction(30000, 1001), Fraction(60)])
-def test_any_project_frame_rate_reaches_ours(studio, default):
-    state.default_rate = default
-    assert studio.generate(skeletons.mesh(), beat("wave"))._rate == 30
+@pytest.mark.parametrize(("default", "fps"), [(24, 30), (25, 30), (Fraction(30000, 1001), 30), (60, 30), (30, 60)])
+def test_an_asset_is_compressed_at_its_own_rate_and_the_projects_stays(studio, default, fps):
+    state.default_rate = Fraction(default)
+    whole = studio.generate(skeletons.mesh(), beat("wave"), Frame_rate=str(fps))
+    assert (whole._rate, whole._target_rate()) == (fps, fps)
+    assert state.default_rate == default and not state.settings_saved
+
+
+def test_the_projects_rate_is_restored_when_an_asset_cannot_be_created(studio):
+    state.default_rate = Fraction(24)
+    said = studio.do("Generate...", {"Folder": "/Nowhere", "Beats": [beat("wave")]}, on=[skeletons.mesh()])
+    assert "could not create" in said and state.default_rate == 24
+
+
+def test_an_asset_that_gets_another_target_rate_is_refused_before_it_can_crash(studio, monkeypatch):
+    state.default_rate = Fraction(24)
+    monkeypatch.setattr(unreal.AnimationSettings, "set_editor_property", lambda *_: None)
+    said = studio.do("Generate...", {"Name": "Shot", "Beats": [beat("wave")]}, on=[skeletons.mesh()])
+    assert "Default Frame Rate to 30" in said and asset(f"{FOLDER}/AS_Shot")._writes == 0
+
+
+def test_another_frame_rate_gets_new_assets_and_leaves_the_old(studio):
+    old = studio.generate(skeletons.mesh(), beat("wave"))
+    said = studio.do("Edit Shot...", {"Frame rate": "60"}, on=[old])
+    assert "AS_Shot is fixed at 30 fps" in said and "AS_Shot1" in said
+    new = asset(f"{FOLDER}/AS_Shot1")
+    assert (old._rate, old._writes, new._rate, new._target_rate()) == (30, 1, 60, 60)
+    assert asset(f"{FOLDER}/AM_Shot_wave1")._source is asset(f"{FOLDER}/AS_Shot_wave1")
+    assert "is fixed at" not in studio.do("Re-roll Beat", on=[new]) and new._writes == 2
+
+
+def test_keys_at_another_rate_are_replaced_in_place_if_the_target_rate_fits(studio):
+    whole = studio.generate(skeletons.mesh(), beat("wave"))
+    whole._rate = Fraction(24)
+    studio.do("Re-roll Beat", on=[whole])
+    assert (whole._rate, whole._writes) == (30, 2)
 
 
 def test_regenerating_writes_in_place_and_keeps_the_animators_additions(studio):
@@ -76,8 +108,7 @@ def test_regenerating_writes_in_place_and_keeps_the_animators_additions(studio):
     studio.do("Regenerate", on=[whole])
     assert whole._writes == 1
     studio.do("Re-roll Beat", on=[whole])
-    studio.do("Edit Shot...", {"Frame rate": "60"}, on=[whole])
-    assert whole._rate == 60 and whole._tracks["calf_l"][::2] != before and written() == names
+    assert whole._writes == 2 and whole._tracks["calf_l"] != before and written() == names
     assert (
         whole._curves["blink"] and whole._notify_tracks[Name("Sounds")] and len(whole._curves["contact_l"]) < 2 * keys
     )

@@ -2,6 +2,7 @@
 
 import copy
 import runpy
+from fractions import Fraction
 
 import pytest
 import skeletons
@@ -50,10 +51,10 @@ def keys(take):
     return take._inner._bindings[0]._tracks[0]._sections[0]._poses
 
 
-@pytest.mark.parametrize("old_version", [False, True])
-def test_auto_bake_makes_an_inactive_take_of_each_block(scene, studio, old_version):
+@pytest.mark.parametrize(("old_version", "fps"), [(False, "30"), (False, "60"), (True, "30")])
+def test_auto_bake_makes_an_inactive_take_of_each_block(scene, studio, old_version, fps):
     state.old_version, state.playhead = old_version, 47
-    scene.generate()
+    scene.generate(**{"Frame rate": fps})
     assert [(take._active, take._inner._saved, take._row) for take in scene.takes] == [
         (False, True, 0),
         (False, True, 1),
@@ -69,6 +70,17 @@ def test_auto_bake_makes_an_inactive_take_of_each_block(scene, studio, old_versi
         assert skeletons.gap(scene.pose(frame), expected) < 0.01
         for clip in scene.clips:
             clip._active = True
+
+
+def test_an_asset_with_another_target_rate_is_not_baked_until_it_is_replaced(scene, studio):
+    """Earlier releases wrote these."""
+    scene.generate(**{"Frame rate": "60", "Auto-bake": False})
+    asset("/Game/Kinegraph/Shot/AS_Shot")._platform_target_frame_rate._rate = Fraction(30)
+    assert "Choose Regenerate" in studio.do("Bake All Blocks") and scene.takes == []
+    studio.do("Regenerate")
+    studio.do("Bake All Blocks")
+    assert len(scene.takes) == 2
+    assert [clip._params.animation for clip in scene.clips] == [asset("/Game/Kinegraph/Shot/AS_Shot1")] * 2
 
 
 def test_regenerating_keeps_earlier_takes_and_adds_no_duplicate(scene, studio):

@@ -2,6 +2,7 @@
 
 import json
 import shutil
+from fractions import Fraction
 from pathlib import Path
 
 import pytest
@@ -144,11 +145,12 @@ def test_the_first_stored_format_is_read_and_a_newer_or_damaged_one_is_refused(s
         assert said in studio.do("Regenerate") and stored.read_text("utf-8") == text
 
 
-@pytest.mark.parametrize(("kind", "old_version"), [("manny", False), ("scaled_root", True)])
-def test_the_self_test_passes_each_step_and_removes_its_actor(studio, kind, old_version):
+@pytest.mark.parametrize(("kind", "old_version", "rate"), [("manny", False, 24), ("scaled_root", True, 30)])
+def test_the_self_test_passes_each_step_and_removes_its_actor(studio, kind, old_version, rate):
+    state.default_rate = Fraction(rate)
     state.old_version, state.selected_assets = old_version, [skeletons.mesh(kind)]
     studio.do("Self-test")
-    assert "10 of 10 steps passed" in state.dialogs[-1] and state.actors == []
+    assert "11 of 11 steps passed" in state.dialogs[-1] and state.actors == []
 
 
 def test_the_self_test_names_the_step_that_fails(studio, monkeypatch):

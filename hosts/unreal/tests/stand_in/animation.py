@@ -4,8 +4,39 @@ from fractions import Fraction
 
 from .level import to_struct
 from .state import Crash, state
-from .strict import model, unreal
+from .strict import model, model_function, unreal
 from .values import blend, single
+
+
+class DefaultRate(unreal.FrameRate):
+    """A struct that is read from an object is a view into it, and follows later changes."""
+
+    _numerator = property(lambda self: state.default_rate.numerator)
+    _denominator = property(lambda self: state.default_rate.denominator)
+
+
+@model
+class AnimationSettings:
+    def get_editor_property(self, name):
+        assert name == "default_frame_rate"
+        return object.__new__(DefaultRate)
+
+    def set_editor_property(self, name, value, notify_mode):
+        assert name == "default_frame_rate"
+        state.default_rate = Fraction(value.numerator, value.denominator)
+        state.settings_saved |= notify_mode is not unreal.PropertyAccessChangeNotifyMode.NEVER
+
+
+@model_function
+def get_default_object(type):
+    return type()
+
+
+@model
+class PerPlatformFrameRate:
+    def get_editor_property(self, name):
+        assert name == "default"
+        return unreal.FrameRate(self._rate.numerator, self._rate.denominator)
 
 
 @model
@@ -37,6 +68,9 @@ class AnimMontage:
 class AnimSequence:
     def _setup(self):
         self._rate, self._frames, self._brackets, self._writes = state.default_rate, 1, 0, 0
+        # The rate that it is compressed at. Nothing changes it afterwards.
+        self._platform_target_frame_rate = unreal.PerPlatformFrameRate()
+        self._platform_target_frame_rate._rate = state.default_rate
         self._tracks, self._curves, self._notify_tracks = {}, {}, {}
         self._enable_root_motion, self._retarget_source_asset = False, None
         self._controller, self._data_model_interface = unreal.AnimationDataController(), unreal.AnimationDataModel()
@@ -50,6 +84,20 @@ class AnimSequence:
             name: blend(tracks[name][before], tracks[name][before + 1], key - before) if tracks.get(name) else rest
             for name, (_, rest) in bones.items()
         }
+
+    def _target_rate(self):
+        return self._platform_target_frame_rate._rate
+
+    def _compress(self):
+        frames = self._frames / self._rate * self._target_rate()
+        if frames.denominator != 1:
+            raise Crash(f"compression asserts: the length is {float(frames):g} frames at the target rate")
+
+    def _compressed_pose(self, seconds, bones):
+        """Keys between the target rate's frames are lost."""
+        frame, share = divmod(seconds * self._target_rate(), 1)
+        before, after = (self._pose(each / self._target_rate(), bones) for each in (frame, frame + 1))
+        return {name: blend(before[name], after[name], share) for name in bones}
 
     def get_play_length(self):
         return single(self._frames / self._rate)
@@ -75,6 +123,8 @@ class AnimationDataController:
 
     def close_bracket(self, should_transact):
         self._edit(should_transact)._brackets -= 1
+        if not self._of._brackets:
+            self._of._compress()
 
     def set_frame_rate(self, frame_rate, should_transact):
         animation, rate = self._edit(should_transact), Fraction(frame_rate.numerator, frame_rate.denominator)

@@ -47,10 +47,16 @@ def load(section, animation, component, start_frame, first, last):
     # It reports success with no keys when its sequence is not the open one, or its controls are hidden.
     if section._sequence is state.opened and getattr(section._rig, "_keys", True):
         start = section._sequence._start + section._sequence._ticks(start_frame.value)
-        for key in range(first, last + 1):
-            tick = start + round((key - first) * TICKS / animation._rate)
-            section._poses[tick] = animation._pose(key / animation._rate, component._mesh._bones)
+        # The range counts frames at the target rate, and not keys.
+        rate = animation._target_rate()
+        for frame in range(first, last + 1):
+            tick = start + round((frame - first) * TICKS / rate)
+            section._poses[tick] = animation._pose(frame / rate, component._mesh._bones)
     return True
+
+
+def whole_range(animation):
+    return 0, round(animation._frames / animation._rate * animation._target_rate())
 
 
 def rig_tracks(binding):
@@ -100,8 +106,8 @@ class ControlRigSequencerLibrary:
         reset_controls,
         onto_selected_controls,
     ):
-        keys = (anim_start_range.value, anim_end_range.value) if use_custom_anim_range else (0, anim_sequence._frames)
-        return load(movie_scene_section, anim_sequence, skel_mesh_comp, start_frame, *keys)
+        frames = (anim_start_range.value, anim_end_range.value) if use_custom_anim_range else whole_range(anim_sequence)
+        return load(movie_scene_section, anim_sequence, skel_mesh_comp, start_frame, *frames)
 
     def load_anim_sequence_into_control_rig_section(
         cls,
@@ -115,7 +121,7 @@ class ControlRigSequencerLibrary:
         interpolation,
         reset_controls,
     ):
-        return load(movie_scene_section, anim_sequence, skel_mesh_comp, start_frame, 0, anim_sequence._frames)
+        return load(movie_scene_section, anim_sequence, skel_mesh_comp, start_frame, *whole_range(anim_sequence))
 
 
 def layers(sequence, tick):
@@ -129,7 +135,7 @@ def layers(sequence, tick):
                 seconds = (tick - section._start + section._params.start_frame_offset.value) / TICKS
                 # A section that outlasts its clip loops it.
                 looped = seconds % animation.get_play_length()
-                yield 0, component, animation._pose(looped, component._mesh._bones)
+                yield 0, component, animation._compressed_pose(looped, component._mesh._bones)
     for section in (section for track in sequence._tracks for section in track._sections if section._active):
         if section._start <= tick < section._end:
             yield from layers(section._inner, tick - section._start + section._inner._start)

@@ -11,7 +11,7 @@ class State:
     def reset(self, project):
         self.project = project
         self.old_version = False
-        self.default_rate = Fraction(30)
+        self.default_rate, self.settings_saved = Fraction(30), False
         self.assets, self.deleted, self.unwritable = {}, set(), set()
         self.actors = []
         self.selected_assets, self.selected_actors, self.selected_bindings = [], [], []
