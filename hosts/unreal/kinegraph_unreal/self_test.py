@@ -171,6 +171,7 @@ class SelfTest:
         self._compare([editor.visible_pose(self.stage.component, self.body.bones)], [self.expected], _SHOWN_MM)
 
     def bake(self) -> Work:
+        """Onto the FK rig, whose controls appear only after a wait."""
         yield from takes.bake(self.stage, self.file, takes.unique_blocks(self.stage, self.file)[1:])
         tracks = [
             track

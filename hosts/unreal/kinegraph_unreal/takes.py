@@ -4,7 +4,7 @@ Unreal's own `bake_to_control_rig` replaces the rig tracks that a binding has. S
 a new rig track, and the animator's sequence only gains an inactive sub-section.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Generator, Iterator, Sequence
 from contextlib import contextmanager
 
 from . import assets, editor
@@ -14,6 +14,8 @@ from .shot_file import Block, ShotFile, Take, plain_name
 from .stage import Stage, bindable, takes_name
 
 _KEPT = "The generated animation is kept."
+_BAKE_ATTEMPTS = 5
+_TICKS_BEFORE_ATTEMPT = 3
 
 
 def unique_blocks(stage: Stage, shot: ShotFile) -> list[tuple[Block, Span]]:
@@ -35,7 +37,9 @@ def bake(stage: Stage, shot: ShotFile, blocks: Sequence[tuple[Block, Span]]) -> 
     for number, (block, span) in enumerate(blocks, 1):
         yield f"baking take {number} of {len(blocks)}"
         stage.require_writable()
-        take = _bake_block(stage, shot, block)
+        take = yield from _bake_block(stage, shot, block)
+        # The animator has gone on working meanwhile.
+        stage.require_writable()
         shot.takes.append(Take(editor.path_of(take), block.digest, shot.rig))
         shot.save()
         with editor.undo_step(f"Kinegraph: add {editor.name_of(take)}"):
@@ -68,7 +72,7 @@ def _rig(stage: Stage, shot: ShotFile) -> editor.Rig | None:
     return rig
 
 
-def _bake_block(stage: Stage, shot: ShotFile, block: Block) -> editor.LevelSequence:
+def _bake_block(stage: Stage, shot: ShotFile, block: Block) -> Generator[str, None, editor.LevelSequence]:
     animation, rig = assets.existing(shot, assets.FULL, editor.Animation), _rig(stage, shot)
     if animation is None:
         raise Refused(f"{shot.name} has no output to bake. Generate it first.")
@@ -85,7 +89,7 @@ def _bake_block(stage: Stage, shot: ShotFile, block: Block) -> editor.LevelSeque
     binding = editor.bind(take, bindable(stage.component))
     with _showing(take):
         section = editor.add_rig_section(take, binding, rig)
-        solved = section and editor.solve_backwards(section, animation, stage.component, block.first, block.last)
+        solved = section and (yield from _solve(take, section, animation, stage.component, block))
         if not (section and solved and editor.has_keys(section)):
             raise Refused(
                 f"Baking `{block.label}` onto {shot.rig or 'the FK rig'} gave no keys. {_KEPT} Make sure that the rig "
@@ -96,6 +100,27 @@ def _bake_block(stage: Stage, shot: ShotFile, block: Block) -> editor.LevelSeque
     editor.set_playback_start(take, block.first)
     assets.save(take)
     return take
+
+
+def _solve(
+    take: editor.LevelSequence,
+    section: editor.Section,
+    animation: editor.Animation,
+    component: editor.Component,
+    block: Block,
+) -> Generator[str, None, bool]:
+    """A new FK rig has no controls until Sequencer has evaluated it, on a later tick. Until then, solving fails."""
+    for _ in range(_BAKE_ATTEMPTS):
+        if editor.root_sequence() != take:
+            editor.show_sequence(take)
+        editor.refresh_sequencer()
+        for _ in range(_TICKS_BEFORE_ATTEMPT):
+            yield f"baking `{block.label}`: waiting for the rig"
+        # The animator may have opened another sequence, and solving would then succeed with no keys.
+        is_open = editor.root_sequence() == take
+        if is_open and editor.solve_backwards(section, animation, component, block.first, block.last):
+            return True
+    return False
 
 
 @contextmanager

@@ -170,6 +170,44 @@ def test_a_failed_bake_keeps_the_animation_and_says_what_to_fix(scene, studio, f
     assert [take._inner._bindings[0]._tracks[0]._sections[0]._rig for take in scene.takes] == [rig._class] * 2
 
 
+def test_a_bake_waits_for_the_fk_rigs_controls_but_not_for_ever(scene, studio):
+    state.evaluations_to_bind = 1000
+    assert "gave no keys" in scene.generate() and state.opened is scene.sequence
+    state.evaluations_to_bind = 8
+    studio.do("Bake All Blocks")
+    assert len(scene.takes) == 2 and all(map(keys, scene.takes))
+
+
+def start_baking(scene):
+    """Stops while the first take is open, and waits for its controls."""
+    scene.generate(**{"Auto-bake": False})
+    scene.studio.scrub(47)
+    scene.studio.press("Bake All Blocks")
+    tick()
+    tick()
+    assert state.opened is not scene.sequence
+
+
+def test_cancelling_a_waiting_bake_returns_to_the_animators_sequence(scene, studio):
+    start_baking(scene)
+    studio.do("Cancel")
+    assert (state.opened, state.playhead, scene.takes) == (scene.sequence, 47, [])
+
+
+def test_a_waiting_bake_survives_another_sequence_being_opened(scene, studio):
+    start_baking(scene)
+    state.opened = register(unreal.LevelSequence(), "/Game/Other")
+    studio.wait()
+    assert len(scene.takes) == 2 and all(map(keys, scene.takes))
+
+
+def test_a_sequence_that_becomes_read_only_during_a_bake_is_left_alone(scene, studio):
+    start_baking(scene)
+    scene.sequence._read_only = True
+    studio.wait()
+    assert "read-only" in state.dialogs[-1] and scene.takes == []
+
+
 def test_a_spawnable_gets_its_animation_and_is_told_why_it_has_no_takes(scene):
     scene.binding._template.append(unreal.Actor())
     assert "convert it to a possessable" in scene.generate() and len(scene.clips) == 2

@@ -42,7 +42,7 @@ class MovieSceneScriptingFloatChannel:
 
 def load(section, animation, component, start_frame, first, last):
     state.baked_this_tick = True
-    if not getattr(section._rig, "_backwards", True):
+    if not getattr(section._rig, "_backwards", True) or section._evaluations_needed:
         return False
     # It reports success with no keys when its sequence is not the open one, or its controls are hidden.
     if section._sequence is state.opened and getattr(section._rig, "_keys", True):
@@ -75,6 +75,8 @@ class ControlRigSequencerLibrary:
         track = binding.add_track(unreal.MovieSceneControlRigParameterTrack)
         section = track.add_section()
         section._rig, section._sequence = control_rig_class, level_sequence
+        # The FK rig makes its controls once a mesh is bound, which waits for Sequencer to evaluate.
+        section._evaluations_needed = state.evaluations_to_bind if control_rig_class is unreal.FKControlRig else 0
         return track
 
     def bake_to_control_rig(
@@ -145,5 +147,8 @@ def evaluate():
     for component in (component for actor in state.actors for component in actor._components):
         component._shown = None
     if state.opened:
+        for track in (track for binding in state.opened._bindings for track in rig_tracks(binding)):
+            for section in track._sections:
+                section._evaluations_needed = max(0, section._evaluations_needed - 1)
         for _, component, pose in sorted(layers(state.opened, state.opened._ticks(state.playhead)), key=lambda x: x[0]):
             component._shown = pose

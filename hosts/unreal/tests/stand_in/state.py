@@ -17,6 +17,7 @@ class State:
         self.selected_assets, self.selected_actors, self.selected_bindings = [], [], []
         self.opened, self.focused, self.sequencer_locked, self.playhead = None, None, False, 0
         self.baked_this_tick, self.playing = False, False
+        self.evaluations_to_bind = 1
         self.menus, self.ticks, self.shutdowns = {}, {}, []
         self.transactions, self.open_transactions = [], 0
         # What the user does: a function for each form, and a reply for each question.
