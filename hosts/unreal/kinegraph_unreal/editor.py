@@ -184,6 +184,8 @@ def _properties(fields: Sequence[Field], category: str) -> dict[str, object]:
     members: dict[str, object] = {}
     for index, field in enumerate(fields):
         meta = {"DisplayName": field.label, "ToolTip": field.help, "Category": category}
+        # Otherwise a generated type lists its properties last first.
+        meta["DisplayPriority"] = str(index + 1)
         meta |= {k: str(v) for k, v in (("ClampMin", field.least), ("ClampMax", field.most)) if v is not None}
         kind = _property_type(field)
         members[f"field{index}"] = unreal.uproperty(unreal.Array(kind) if field.many else kind, meta)

@@ -12,7 +12,7 @@ import kinegraph
 from . import assets, editor, forms, pins, shot_file, space, takes
 from .body import Body
 from .generating import Production
-from .records import Refused, Transform
+from .records import Field, Refused, Transform
 from .runner import Work
 from .session import Session
 from .shot_file import ShotFile
@@ -49,6 +49,7 @@ class SelfTest:
         steps: list[tuple[str, Callable[[], Work], str]] = [
             ("Load the library", self.load_library, ""),
             ("Build the forms", self.build_forms, "Load the library"),
+            ("Show a form", self.show_form, ""),
             ("Read the skeleton", self.read_skeleton, "Load the library"),
             ("Write a clip", self.write_clip, "Read the skeleton"),
             ("Read it back", self.read_back, "Write a clip"),
@@ -104,6 +105,14 @@ class SelfTest:
         )
         _require(kept, f"a form gave back {read}")
         self.detail = "values came back unchanged"
+
+    def show_form(self) -> Work:
+        """Python cannot see the order of a panel's rows, so the animator is asked."""
+        yield "self-test: showing a form"
+        fields = [Field(label, label, "bool", False) for label in ("First", "Second", "Third")]
+        answer = editor.ask("Press OK if the rows read First, Second, Third. Otherwise press Cancel", fields, {})
+        _require(answer is not None, "it was cancelled, so its rows may be out of order")
+        self.detail = "its rows are in order"
 
     def read_skeleton(self) -> Work:
         yield "self-test: reading the skeleton"

@@ -6,7 +6,7 @@ import time
 
 from stand_in import state, unreal
 from stand_in.assets import register
-from stand_in.interface import Property, tick
+from stand_in.interface import displayed, tick
 from stand_in.level import add_actor
 from stand_in.sequencer import TICKS
 from stand_in.values import IDENTITY, Array
@@ -15,9 +15,8 @@ TOOLS = "LevelEditor.MainMenu.Tools"
 
 
 def rows(form):
-    """Each property's name by its label, less any unit."""
-    members = vars(type(form)).items()
-    return {it.meta["DisplayName"].partition(" (")[0]: name for name, it in members if isinstance(it, Property)}
+    """Each property's name by its label, less any unit, from the top down."""
+    return {it.meta["DisplayName"].partition(" (")[0]: name for name, it in displayed(type(form))}
 
 
 def fill(form, values):

@@ -7,11 +7,11 @@ from pathlib import Path
 
 import pytest
 import skeletons
-from kinegraph_unreal import editor, space
+from kinegraph_unreal import editor, forms, space
 from kinegraph_unreal.shot_file import ShotFile
 from stand_in import state, unreal
 from stand_in.interface import tick
-from studio import asset, beat
+from studio import asset, beat, rows, shown
 
 ROOT = Path(__file__).parents[3]
 SLOW = {"Beats": [beat("dance", 30.0, Seed=seed) for seed in (901, 902, 903)]}
@@ -145,12 +145,29 @@ def test_the_first_stored_format_is_read_and_a_newer_or_damaged_one_is_refused(s
         assert said in studio.do("Regenerate") and stored.read_text("utf-8") == text
 
 
+def test_a_form_and_its_groups_show_their_rows_in_order(studio):
+    def labels(fields):
+        return [field.label.partition(" (")[0] for field in fields]
+
+    fields = forms.shot_fields(studio.session.engine.node_types(), is_new=True, in_sequence=False, marked=False)
+    (beats,) = (field for field in fields if field.key == "beats")
+    seen = []
+    state.forms.append(lambda form: seen.extend([list(rows(form)), list(rows(shown(form, "Beats")[0]))]))
+    editor.ask("", fields, {"beats": [{}]})
+    assert seen == [labels(fields), labels(beats.fields)]
+
+
+def rows_are_in_order(form):
+    """What the self-test asks the animator."""
+    return list(rows(form)) == ["First", "Second", "Third"]
+
+
 @pytest.mark.parametrize(("kind", "old_version", "rate"), [("manny", False, 24), ("scaled_root", True, 30)])
 def test_the_self_test_passes_each_step_and_removes_its_actor(studio, kind, old_version, rate):
     state.default_rate = Fraction(rate)
     state.old_version, state.selected_assets = old_version, [skeletons.mesh(kind)]
-    studio.do("Self-test")
-    assert "11 of 11 steps passed" in state.dialogs[-1] and state.actors == []
+    studio.do("Self-test", rows_are_in_order)
+    assert "12 of 12 steps passed" in state.dialogs[-1] and state.actors == []
 
 
 def test_the_self_test_names_the_step_that_fails(studio, monkeypatch):
@@ -160,6 +177,7 @@ def test_the_self_test_names_the_step_that_fails(studio, monkeypatch):
         nudge = editor.Transform((0.02, 0, 0))
         patch.setattr(editor, "read_pose", lambda *given: [space.compose(nudge, key) for key in read(*given)])
         patch.setattr(unreal.MovieSceneScriptingFloatChannel, "get_num_keys", lambda self: 0)
-        report = studio.do("Self-test")
+        report = studio.do("Self-test", lambda form: False)
+    assert "FAIL  Show a form" in report
     assert "PASS  Write a clip" in report and "FAIL  Read it back" in report
     assert "FAIL  Bake a take" in report and "SKIP  Play the take" in report

@@ -172,6 +172,12 @@ class Property(property):
         self.kind, self.meta = kind, convert(list(meta.values()), "Array[str]") and meta
 
 
+def displayed(kind):
+    """Names and properties from the top of a details panel down: by `DisplayPriority`, and otherwise last first."""
+    members = [(name, it) for name, it in reversed(vars(kind).items()) if isinstance(it, Property)]
+    return sorted(members, key=lambda member: int(member[1].meta.get("DisplayPriority", 2**31 - 1)))
+
+
 @model_function
 def uproperty(type, meta):
     return Property(type, meta)
