@@ -794,7 +794,7 @@ def solves_backwards(rig: Rig | None) -> bool:
 
 def add_rig_section(take: LevelSequence, binding: Binding, rig: Rig | None) -> Section | None:
     """Only for a binding with no rig track: Unreal would hand back one that is there."""
-    rig_class = rig.get_control_rig_class() if rig else unreal.FKControlRig.static_class()
+    rig_class = rig.generated_class() if rig else unreal.FKControlRig.static_class()
     track = _Rigs.find_or_create_control_rig_track(_world(), take, rig_class, binding)
     return next(iter(track.get_sections()), None) if track else None
 

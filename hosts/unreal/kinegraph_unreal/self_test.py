@@ -36,6 +36,10 @@ def _require(condition: object, fault: str) -> None:
         raise Refused(fault)
 
 
+class _NotApplicable(Exception):
+    """The mesh lacks what a step needs. That is no fault of the plugin."""
+
+
 class SelfTest:
     def __init__(self, session: Session, mesh: editor.Mesh) -> None:
         self.session, self.mesh = session, mesh
@@ -59,6 +63,7 @@ class SelfTest:
             ("Bake a take", self.bake, "Generate from marks"),
             ("Play the take", self.play_take, "Bake a take"),
             ("Capture a pin", self.capture, "Generate from marks"),
+            ("Bake onto the mesh's rig", self.bake_onto_default_rig, "Generate from marks"),
         ]
         before, passed, lines = editor.root_sequence(), {""}, []
         try:
@@ -67,6 +72,8 @@ class SelfTest:
                 if needed in passed:
                     try:
                         yield from step()
+                    except _NotApplicable as reason:
+                        line = f"SKIP  {name}: {reason}"
                     except Exception as error:
                         editor.log_warning(traceback.format_exc())
                         line = f"FAIL  {name}: {error}"
@@ -207,6 +214,14 @@ class SelfTest:
         (pin,) = ShotFile.load(self.file.name).pins
         _require(abs(pin.at - 0.5) < 1e-3, f"it is {pin.at} s into its beat, and not 0.5 s")
         self.detail = f"{len(pin.pose)} bones"
+
+    def bake_onto_default_rig(self) -> Work:
+        """Unlike the FK rig, it is a Blueprint, whose class has to be found."""
+        if (rig := editor.default_rig(self.mesh)) is None:
+            raise _NotApplicable("the mesh has no default animating rig")
+        self.file.rig = editor.path_of(rig)
+        yield from takes.bake(self.stage, self.file, takes.unique_blocks(self.stage, self.file)[:1])
+        self.detail = f"{self.file.takes[-1].path}, on {editor.name_of(rig)}"
 
     def _settle(self) -> Work:
         for _ in range(_TICKS_TO_SETTLE):

@@ -10,7 +10,9 @@ import skeletons
 from kinegraph_unreal import editor, forms, space
 from kinegraph_unreal.shot_file import ShotFile
 from stand_in import state, unreal
+from stand_in.assets import register
 from stand_in.interface import tick
+from stand_in.rigs import rig_blueprint
 from studio import asset, beat, rows, shown
 
 ROOT = Path(__file__).parents[3]
@@ -166,8 +168,9 @@ def rows_are_in_order(form):
 def test_the_self_test_passes_each_step_and_removes_its_actor(studio, kind, old_version, rate):
     state.default_rate = Fraction(rate)
     state.old_version, state.selected_assets = old_version, [skeletons.mesh(kind)]
+    state.selected_assets[0]._default_animating_rig = register(rig_blueprint(), "/Game/CR_Hero")
     studio.do("Self-test", rows_are_in_order)
-    assert "12 of 12 steps passed" in state.dialogs[-1] and state.actors == []
+    assert "13 of 13 steps passed" in state.dialogs[-1] and state.actors == []
 
 
 def test_the_self_test_names_the_step_that_fails(studio, monkeypatch):
@@ -181,3 +184,4 @@ def test_the_self_test_names_the_step_that_fails(studio, monkeypatch):
     assert "FAIL  Show a form" in report
     assert "PASS  Write a clip" in report and "FAIL  Read it back" in report
     assert "FAIL  Bake a take" in report and "SKIP  Play the take" in report
+    assert "SKIP  Bake onto the mesh's rig: the mesh has no default animating rig" in report

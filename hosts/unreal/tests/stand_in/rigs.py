@@ -1,7 +1,7 @@
 """Control Rig, and what Sequencer shows. A rig section holds whole poses by tick, in place of controls."""
 
 from .sequencer import TICKS
-from .state import state
+from .state import Crash, state
 from .strict import model, unreal
 
 
@@ -14,6 +14,9 @@ def rig_blueprint(solves_backwards=True, gives_keys=True):
 @model
 class ControlRigBlueprint:
     def get_control_rig_class(self):
+        raise Crash("get_control_rig_class is deprecated in 5.8")
+
+    def generated_class(self):
         return self._class
 
     def create_control_rig(self):
