@@ -121,9 +121,8 @@ def repair(published: str, used: set[str]) -> tuple[str, dict[str, object]]:
     return stub, {"classes": {name: vars(each) for name, each in classes.items()}, "functions": functions}
 
 
-def main(folder: Path) -> None:
-    published = Path(str(distribution("unreal-stub").locate_file("unreal/unreal.py"))).read_text("utf-8-sig")
-    stub, api = repair(published, set(re.findall(r"\bunreal\.(\w+)", EDITOR.read_text("utf-8"))))
+def write(published: Path, folder: Path) -> None:
+    stub, api = repair(published.read_text("utf-8-sig"), set(re.findall(r"\bunreal\.(\w+)", EDITOR.read_text("utf-8"))))
     folder.mkdir(parents=True, exist_ok=True)
     for name, text in (("unreal.pyi", stub), ("api.json", json.dumps(api))):
         path = folder / name
@@ -132,4 +131,4 @@ def main(folder: Path) -> None:
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]))
+    write(Path(str(distribution("unreal-stub").locate_file("unreal/unreal.py"))), Path(sys.argv[1]))

@@ -45,6 +45,23 @@ def test_the_type_check_catches_each_planted_mistake_and_nothing_else(tmp_path):
     assert flagged == set(range(len(right) + 1, len(right) + len(MISTAKES) + 1))
 
 
+@pytest.mark.parametrize(("release", "wrong_lines"), [("0.1", {5, 6}), ("0.2.1", {6})])
+def test_an_older_version_allows_a_newer_call_only_behind_a_feature_test(tmp_path, release, wrong_lines):
+    planted = [
+        "import unreal",
+        "animation = unreal.AnimSequence()",
+        'if hasattr(unreal.AnimSequence, "get_retarget_source_asset"):',
+        "    animation.get_retarget_source_asset()",
+        "unreal.LevelSequenceEditorBlueprintLibrary.force_update()",
+        "unreal.ControlRigSequencerLibrary.load_anim_sequence_into_control_rig_section_with_range",
+    ]
+    (tmp_path / "planted.py").write_text("\n".join(planted))
+    check, folder = Path(__file__).parents[1] / "checks/older.py", Path(os.environ["KINEGRAPH_UNREAL_OLDER"], release)
+    done = subprocess.run([sys.executable, check, folder, tmp_path], capture_output=True, text=True)
+    flagged = {int(line.split(":")[1]) for line in done.stdout.splitlines() if ": error:" in line}
+    assert (done.returncode, flagged) == (1, wrong_lines)
+
+
 def nodes(path):
     return ast.walk(ast.parse(path.read_text("utf-8")))
 

@@ -16,7 +16,7 @@ from .values import Array, Name, Text
 
 API = json.loads((Path(os.environ["KINEGRAPH_UNREAL_STUBS"]) / "api.json").read_text("utf-8"))
 CLASSES = API["classes"]
-# What 5.4 lacks. There, the calls that these replaced are not yet deprecated.
+# What an old version may lack. There, the calls that these replaced are not yet deprecated.
 NEWER = {
     "add_marked_frame_to_sequence",
     "get_global_position",
