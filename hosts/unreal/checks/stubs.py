@@ -15,7 +15,7 @@ from dataclasses import dataclass, field
 from importlib.metadata import distribution
 from pathlib import Path
 
-EDITOR = Path(__file__).parents[1] / "kinegraph_unreal" / "editor.py"
+EDITOR = Path(__file__).parents[1] / "kinegraph_unreal" / "editor"
 DOCSTRING = re.compile(r'^ +r""".*?"""\n', re.MULTILINE | re.DOTALL)
 MEMBER = re.compile(r"^(?:    @(\S+)\n)?    (def (\w+)\(.*):\n(?:        r\"\"\"((?s:.*?))\"\"\"\n)?", re.MULTILINE)
 PROPERTY = re.compile(r"^    - ``(\w+)`` \((.+?)\):  \[(Read-Write|Read-Only)\]", re.MULTILINE)
@@ -122,7 +122,8 @@ def repair(published: str, used: set[str]) -> tuple[str, dict[str, object]]:
 
 
 def write(published: Path, folder: Path) -> None:
-    stub, api = repair(published.read_text("utf-8-sig"), set(re.findall(r"\bunreal\.(\w+)", EDITOR.read_text("utf-8"))))
+    calls = "".join(path.read_text("utf-8") for path in EDITOR.glob("*.py"))
+    stub, api = repair(published.read_text("utf-8-sig"), set(re.findall(r"\bunreal\.(\w+)", calls)))
     folder.mkdir(parents=True, exist_ok=True)
     for name, text in (("unreal.pyi", stub), ("api.json", json.dumps(api))):
         path = folder / name

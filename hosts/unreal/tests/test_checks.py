@@ -66,16 +66,16 @@ def nodes(path):
     return ast.walk(ast.parse(path.read_text("utf-8")))
 
 
-def test_only_one_module_imports_unreal():
+def test_only_the_editor_package_imports_unreal():
     def imported(node):
         return [alias.name for alias in node.names] if isinstance(node, ast.Import) else [getattr(node, "module", "")]
 
-    users = [path.name for path in SOURCE.glob("*.py") if any("unreal" in imported(node) for node in nodes(path))]
-    assert users == ["editor.py"]
+    users = [path for path in SOURCE.rglob("*.py") if any("unreal" in imported(node) for node in nodes(path))]
+    assert {path.parent for path in users} == {SOURCE / "editor"}
 
 
 def test_each_feature_test_names_a_call_in_the_stubs_that_the_old_version_lacks():
-    calls = [node for node in nodes(SOURCE / "editor.py") if isinstance(node, ast.Call)]
+    calls = [node for path in SOURCE.glob("editor/*.py") for node in nodes(path) if isinstance(node, ast.Call)]
     tested = [(call.args[0].attr, call.args[1].value) for call in calls if ast.unparse(call.func) == "hasattr"]
     assert all(lookup(owner, "methods", name) for owner, name in tested)
     assert {name for _, name in tested} == NEWER

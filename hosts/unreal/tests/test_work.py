@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 import skeletons
 from kinegraph_unreal import editor, forms, space
+from kinegraph_unreal.records import Transform
 from kinegraph_unreal.shot_file import ShotFile
 from stand_in import state, unreal
 from stand_in.assets import register
@@ -177,7 +178,7 @@ def test_the_self_test_names_the_step_that_fails(studio, monkeypatch):
     state.selected_assets = [skeletons.mesh()]
     read = editor.read_pose
     with monkeypatch.context() as patch:
-        nudge = editor.Transform((0.02, 0, 0))
+        nudge = Transform((0.02, 0, 0))
         patch.setattr(editor, "read_pose", lambda *given: [space.compose(nudge, key) for key in read(*given)])
         patch.setattr(unreal.MovieSceneScriptingFloatChannel, "get_num_keys", lambda self: 0)
         report = studio.do("Self-test", lambda form: False)
