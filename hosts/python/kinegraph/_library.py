@@ -4,6 +4,7 @@ import ctypes
 import functools
 import json
 import os
+import shlex
 import sys
 from collections.abc import Callable
 from pathlib import Path
@@ -42,6 +43,17 @@ def library_path() -> Path:
     return Path(os.environ.get("KINEGRAPH_LIBRARY") or Path(__file__).with_name(FILE_NAME)).absolute()
 
 
+def _fix_for(error: Exception, path: Path) -> str:
+    # How macOS's loader words its refusal of an unsigned file that has the quarantine attribute.
+    if "disallowed by system policy" in str(error):
+        command = f"xattr -d com.apple.quarantine {shlex.quote(str(path))}"
+        return (
+            "macOS has quarantined it because it was downloaded. "
+            f"If you trust its source, run `{command}` in Terminal, then restart this program"
+        )
+    return "install the build for this platform, or set KINEGRAPH_LIBRARY"
+
+
 @functools.cache
 def _library() -> ctypes.CDLL:
     path = library_path()
@@ -49,7 +61,7 @@ def _library() -> ctypes.CDLL:
         library = ctypes.CDLL(str(path))
         found = library.kg_api_version()
     except (OSError, AttributeError) as error:
-        fix = "install the build for this platform, or set KINEGRAPH_LIBRARY"
+        fix = _fix_for(error, path)
         raise errors.KinegraphError(f"cannot load the Kinegraph library {path}: {error}; {fix}") from None
     if found < API_VERSION:
         raise errors.KinegraphError(f"{path} has API version {found}, and this package needs {API_VERSION}")

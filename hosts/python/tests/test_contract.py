@@ -8,6 +8,7 @@ import shutil
 import subprocess
 import sys
 import zipfile
+from pathlib import PurePosixPath
 
 import kinegraph
 import pytest
@@ -139,3 +140,28 @@ def test_a_missing_library_is_a_clear_error(execute):
     assert "cannot load the Kinegraph library /nowhere" in execute(
         sys.executable, "-c", script, KINEGRAPH_LIBRARY="/nowhere"
     )
+
+
+@pytest.mark.parametrize(
+    ("reason", "fix"),
+    [
+        (
+            "code signature not valid for use in process: library load disallowed by system policy",
+            "run `xattr -d com.apple.quarantine '/My Plugins/libkinegraph.dylib'` in Terminal",
+        ),
+        ("mach-o file, but is an incompatible architecture", "install the build for this platform"),
+    ],
+    ids=["quarantined", "another processor"],
+)
+def test_a_library_that_macos_refuses_gets_the_fix_for_its_reason(monkeypatch, reason, fix):
+    def refuse(path):
+        raise OSError(f"dlopen({path}, 0x0006): tried: '{path}' ({reason})")
+
+    monkeypatch.setattr(_library, "library_path", lambda: PurePosixPath("/My Plugins/libkinegraph.dylib"))
+    monkeypatch.setattr(ctypes, "CDLL", refuse)
+    with pytest.raises(kinegraph.KinegraphError) as refusal:
+        # Past the cache, which may hold the real library.
+        _library._library.__wrapped__()
+    message = str(refusal.value)
+    assert reason in message and fix in message
+    assert ("xattr" in message) != ("this platform" in message)
