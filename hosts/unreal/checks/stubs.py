@@ -15,7 +15,7 @@ from dataclasses import dataclass, field
 from importlib.metadata import distribution
 from pathlib import Path
 
-EDITOR = Path(__file__).parents[1] / "kinegraph_unreal" / "editor.py"
+EDITOR = Path(__file__).parents[1] / "kinegraph_unreal" / "editor"
 DOCSTRING = re.compile(r'^ +r""".*?"""\n', re.MULTILINE | re.DOTALL)
 MEMBER = re.compile(r"^(?:    @(\S+)\n)?    (def (\w+)\(.*):\n(?:        r\"\"\"((?s:.*?))\"\"\"\n)?", re.MULTILINE)
 PROPERTY = re.compile(r"^    - ``(\w+)`` \((.+?)\):  \[(Read-Write|Read-Only)\]", re.MULTILINE)
@@ -67,7 +67,8 @@ def property_overloads(described: Class, classes: dict[str, Class]) -> str:
         hint = kind if kind in classes else plain.get(kind, "object")
         getters.append(f"get_editor_property(self, name: Literal['{name}']) -> {hint}")
         if writable:
-            setters.append(f"set_editor_property(self, name: Literal['{name}'], value: {hint}) -> None")
+            mode = "notify_mode: PropertyAccessChangeNotifyMode = ..."
+            setters.append(f"set_editor_property(self, name: Literal['{name}'], value: {hint}, {mode}) -> None")
     return "".join(
         ("    @overload\n" if len(group) > 1 else "") + f"    def {signature}: ...\n"
         for group in (getters, setters)
@@ -120,9 +121,9 @@ def repair(published: str, used: set[str]) -> tuple[str, dict[str, object]]:
     return stub, {"classes": {name: vars(each) for name, each in classes.items()}, "functions": functions}
 
 
-def main(folder: Path) -> None:
-    published = Path(str(distribution("unreal-stub").locate_file("unreal/unreal.py"))).read_text("utf-8-sig")
-    stub, api = repair(published, set(re.findall(r"\bunreal\.(\w+)", EDITOR.read_text("utf-8"))))
+def write(published: Path, folder: Path) -> None:
+    calls = "".join(path.read_text("utf-8") for path in EDITOR.glob("*.py"))
+    stub, api = repair(published.read_text("utf-8-sig"), set(re.findall(r"\bunreal\.(\w+)", calls)))
     folder.mkdir(parents=True, exist_ok=True)
     for name, text in (("unreal.pyi", stub), ("api.json", json.dumps(api))):
         path = folder / name
@@ -131,4 +132,4 @@ def main(folder: Path) -> None:
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]))
+    write(Path(str(distribution("unreal-stub").locate_file("unreal/unreal.py"))), Path(sys.argv[1]))

@@ -12,7 +12,7 @@ import kinegraph
 from . import assets, editor, forms, pins, shot_file, space, takes
 from .body import Body
 from .generating import Production
-from .records import Refused, Transform
+from .records import Field, Refused, Transform
 from .runner import Work
 from .session import Session
 from .shot_file import ShotFile
@@ -36,11 +36,16 @@ def _require(condition: object, fault: str) -> None:
         raise Refused(fault)
 
 
+class _NotApplicable(Exception):
+    """The mesh lacks what a step needs. That is no fault of the plugin."""
+
+
 class SelfTest:
     def __init__(self, session: Session, mesh: editor.Mesh) -> None:
         self.session, self.mesh = session, mesh
         self.file = ShotFile(shot_file.free_name("SelfTest"), editor.path_of(mesh), _FOLDER, fps=60, auto_bake=False)
         self.actor: editor.Actor | None = None
+        self.project_rate = editor.default_rate()
         self.detail = ""
 
     def run(self) -> Work:
@@ -48,14 +53,17 @@ class SelfTest:
         steps: list[tuple[str, Callable[[], Work], str]] = [
             ("Load the library", self.load_library, ""),
             ("Build the forms", self.build_forms, "Load the library"),
+            ("Show a form", self.show_form, ""),
             ("Read the skeleton", self.read_skeleton, "Load the library"),
             ("Write a clip", self.write_clip, "Read the skeleton"),
             ("Read it back", self.read_back, "Write a clip"),
+            ("Change the frame rate", self.change_rate, "Write a clip"),
             ("Generate from marks", self.generate, "Write a clip"),
             ("Play it in Sequencer", self.play, "Generate from marks"),
             ("Bake a take", self.bake, "Generate from marks"),
             ("Play the take", self.play_take, "Bake a take"),
             ("Capture a pin", self.capture, "Generate from marks"),
+            ("Bake onto the mesh's rig", self.bake_onto_default_rig, "Generate from marks"),
         ]
         before, passed, lines = editor.root_sequence(), {""}, []
         try:
@@ -64,6 +72,8 @@ class SelfTest:
                 if needed in passed:
                     try:
                         yield from step()
+                    except _NotApplicable as reason:
+                        line = f"SKIP  {name}: {reason}"
                     except Exception as error:
                         editor.log_warning(traceback.format_exc())
                         line = f"FAIL  {name}: {error}"
@@ -103,6 +113,14 @@ class SelfTest:
         _require(kept, f"a form gave back {read}")
         self.detail = "values came back unchanged"
 
+    def show_form(self) -> Work:
+        """Python cannot see the order of a panel's rows, so the animator is asked."""
+        yield "self-test: showing a form"
+        fields = [Field(label, label, "bool", False) for label in ("First", "Second", "Third")]
+        answer = editor.ask("Press OK if the rows read First, Second, Third. Otherwise press Cancel", fields, {})
+        _require(answer is not None, "it was cancelled, so its rows may be out of order")
+        self.detail = "its rows are in order"
+
     def read_skeleton(self) -> Work:
         yield "self-test: reading the skeleton"
         self.body = Body(self.mesh)
@@ -112,7 +130,8 @@ class SelfTest:
         """The rest pose, travelling and turning, so that it needs no model."""
         yield "self-test: writing a clip"
         rest = [bone.rest for bone in self.body.bones]
-        turns = [(0.0, 0.0, math.sin(key / 60), math.cos(key / 60)) for key in range(31)]
+        # 31 frames are a whole number at no lower rate, so they need the target rate to be ours.
+        turns = [(0.0, 0.0, math.sin(key / 60), math.cos(key / 60)) for key in range(32)]
         moves = [Transform((key, 3.0 * key, 0.0), turn) for key, turn in enumerate(turns)]
         self.poses = [[space.compose(move, rest[0]), *rest[1:]] for move in moves]
         self.keys = assets.keys_of(self.body.clip(self.poses, 60, "test"), self.body, travels=True)
@@ -129,6 +148,18 @@ class SelfTest:
         _require(editor.read_markers(self.animation) == self.keys.markers, "its sync markers differ")
         _require(set(self.keys.curves) <= set(editor.curve_names(self.animation)), "its contact curves are missing")
         self._compare(read, self.poses, _KEYS_MM)
+
+    def change_rate(self) -> Work:
+        """Of 60 and 30, at least one is not the project's."""
+        yield "self-test: changing the frame rate"
+        keys = assets.keys_of(self.body.clip(self.poses, 30, "test"), self.body, travels=True)
+        slower = assets.write_animation(self.file, self.body, "test", "Written", keys, "test")
+        for animation, fps in ((self.animation, 60), (slower, 30)):
+            rate = editor.target_rate(animation)
+            _require(rate == fps, f"{editor.name_of(animation)} is compressed at {rate} fps, and not {fps}")
+        now = editor.default_rate()
+        _require(now == self.project_rate, f"the project's default went from {self.project_rate} to {now} fps")
+        self.detail = f"60 and 30 fps, in a project at {float(now):g}"
 
     def generate(self) -> Work:
         yield "self-test: making a sequence"
@@ -156,6 +187,7 @@ class SelfTest:
         self._compare([editor.visible_pose(self.stage.component, self.body.bones)], [self.expected], _SHOWN_MM)
 
     def bake(self) -> Work:
+        """Onto the FK rig, whose controls appear only after a wait."""
         yield from takes.bake(self.stage, self.file, takes.unique_blocks(self.stage, self.file)[1:])
         tracks = [
             track
@@ -168,6 +200,7 @@ class SelfTest:
         self.detail = f"{self.file.takes[0].path}, which is inactive"
 
     def play_take(self) -> Work:
+        """The take is of the second block at 60 fps, which shows whether its range was counted at the right rate."""
         for section in self.stage.sections(self.file):
             editor.set_active(section, False)
         editor.set_active(self.take, True)
@@ -181,6 +214,14 @@ class SelfTest:
         (pin,) = ShotFile.load(self.file.name).pins
         _require(abs(pin.at - 0.5) < 1e-3, f"it is {pin.at} s into its beat, and not 0.5 s")
         self.detail = f"{len(pin.pose)} bones"
+
+    def bake_onto_default_rig(self) -> Work:
+        """Unlike the FK rig, it is a Blueprint, whose class has to be found."""
+        if (rig := editor.default_rig(self.mesh)) is None:
+            raise _NotApplicable("the mesh has no default animating rig")
+        self.file.rig = editor.path_of(rig)
+        yield from takes.bake(self.stage, self.file, takes.unique_blocks(self.stage, self.file)[:1])
+        self.detail = f"{self.file.takes[-1].path}, on {editor.name_of(rig)}"
 
     def _settle(self) -> Work:
         for _ in range(_TICKS_TO_SETTLE):

@@ -45,20 +45,37 @@ def test_the_type_check_catches_each_planted_mistake_and_nothing_else(tmp_path):
     assert flagged == set(range(len(right) + 1, len(right) + len(MISTAKES) + 1))
 
 
+@pytest.mark.parametrize(("release", "wrong_lines"), [("0.1", {5, 6}), ("0.2.1", {6})])
+def test_an_older_version_allows_a_newer_call_only_behind_a_feature_test(tmp_path, release, wrong_lines):
+    planted = [
+        "import unreal",
+        "animation = unreal.AnimSequence()",
+        'if hasattr(unreal.AnimSequence, "get_retarget_source_asset"):',
+        "    animation.get_retarget_source_asset()",
+        "unreal.LevelSequenceEditorBlueprintLibrary.force_update()",
+        "unreal.ControlRigSequencerLibrary.load_anim_sequence_into_control_rig_section_with_range",
+    ]
+    (tmp_path / "planted.py").write_text("\n".join(planted))
+    check, folder = Path(__file__).parents[1] / "checks/older.py", Path(os.environ["KINEGRAPH_UNREAL_OLDER"], release)
+    done = subprocess.run([sys.executable, check, folder, tmp_path], capture_output=True, text=True)
+    flagged = {int(line.split(":")[1]) for line in done.stdout.splitlines() if ": error:" in line}
+    assert (done.returncode, flagged) == (1, wrong_lines)
+
+
 def nodes(path):
     return ast.walk(ast.parse(path.read_text("utf-8")))
 
 
-def test_only_one_module_imports_unreal():
+def test_only_the_editor_package_imports_unreal():
     def imported(node):
         return [alias.name for alias in node.names] if isinstance(node, ast.Import) else [getattr(node, "module", "")]
 
-    users = [path.name for path in SOURCE.glob("*.py") if any("unreal" in imported(node) for node in nodes(path))]
-    assert users == ["editor.py"]
+    users = [path for path in SOURCE.rglob("*.py") if any("unreal" in imported(node) for node in nodes(path))]
+    assert {path.parent for path in users} == {SOURCE / "editor"}
 
 
 def test_each_feature_test_names_a_call_in_the_stubs_that_the_old_version_lacks():
-    calls = [node for node in nodes(SOURCE / "editor.py") if isinstance(node, ast.Call)]
+    calls = [node for path in SOURCE.glob("editor/*.py") for node in nodes(path) if isinstance(node, ast.Call)]
     tested = [(call.args[0].attr, call.args[1].value) for call in calls if ast.unparse(call.func) == "hasattr"]
     assert all(lookup(owner, "methods", name) for owner, name in tested)
     assert {name for _, name in tested} == NEWER

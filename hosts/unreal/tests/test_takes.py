@@ -2,6 +2,7 @@
 
 import copy
 import runpy
+from fractions import Fraction
 
 import pytest
 import skeletons
@@ -50,10 +51,10 @@ def keys(take):
     return take._inner._bindings[0]._tracks[0]._sections[0]._poses
 
 
-@pytest.mark.parametrize("old_version", [False, True])
-def test_auto_bake_makes_an_inactive_take_of_each_block(scene, studio, old_version):
+@pytest.mark.parametrize(("old_version", "fps"), [(False, "30"), (False, "60"), (True, "30")])
+def test_auto_bake_makes_an_inactive_take_of_each_block(scene, studio, old_version, fps):
     state.old_version, state.playhead = old_version, 47
-    scene.generate()
+    scene.generate(**{"Frame rate": fps})
     assert [(take._active, take._inner._saved, take._row) for take in scene.takes] == [
         (False, True, 0),
         (False, True, 1),
@@ -69,6 +70,17 @@ def test_auto_bake_makes_an_inactive_take_of_each_block(scene, studio, old_versi
         assert skeletons.gap(scene.pose(frame), expected) < 0.01
         for clip in scene.clips:
             clip._active = True
+
+
+def test_an_asset_with_another_target_rate_is_not_baked_until_it_is_replaced(scene, studio):
+    """Earlier releases wrote these."""
+    scene.generate(**{"Frame rate": "60", "Auto-bake": False})
+    asset("/Game/Kinegraph/Shot/AS_Shot")._platform_target_frame_rate._rate = Fraction(30)
+    assert "Choose Regenerate" in studio.do("Bake All Blocks") and scene.takes == []
+    studio.do("Regenerate")
+    studio.do("Bake All Blocks")
+    assert len(scene.takes) == 2
+    assert [clip._params.animation for clip in scene.clips] == [asset("/Game/Kinegraph/Shot/AS_Shot1")] * 2
 
 
 def test_regenerating_keeps_earlier_takes_and_adds_no_duplicate(scene, studio):
@@ -156,6 +168,44 @@ def test_a_failed_bake_keeps_the_animation_and_says_what_to_fix(scene, studio, f
     rig._class._backwards = rig._class._keys = True
     studio.do("Bake All Blocks")
     assert [take._inner._bindings[0]._tracks[0]._sections[0]._rig for take in scene.takes] == [rig._class] * 2
+
+
+def test_a_bake_waits_for_the_fk_rigs_controls_but_not_for_ever(scene, studio):
+    state.evaluations_to_bind = 1000
+    assert "gave no keys" in scene.generate() and state.opened is scene.sequence
+    state.evaluations_to_bind = 8
+    studio.do("Bake All Blocks")
+    assert len(scene.takes) == 2 and all(map(keys, scene.takes))
+
+
+def start_baking(scene):
+    """Stops while the first take is open, and waits for its controls."""
+    scene.generate(**{"Auto-bake": False})
+    scene.studio.scrub(47)
+    scene.studio.press("Bake All Blocks")
+    tick()
+    tick()
+    assert state.opened is not scene.sequence
+
+
+def test_cancelling_a_waiting_bake_returns_to_the_animators_sequence(scene, studio):
+    start_baking(scene)
+    studio.do("Cancel")
+    assert (state.opened, state.playhead, scene.takes) == (scene.sequence, 47, [])
+
+
+def test_a_waiting_bake_survives_another_sequence_being_opened(scene, studio):
+    start_baking(scene)
+    state.opened = register(unreal.LevelSequence(), "/Game/Other")
+    studio.wait()
+    assert len(scene.takes) == 2 and all(map(keys, scene.takes))
+
+
+def test_a_sequence_that_becomes_read_only_during_a_bake_is_left_alone(scene, studio):
+    start_baking(scene)
+    scene.sequence._read_only = True
+    studio.wait()
+    assert "read-only" in state.dialogs[-1] and scene.takes == []
 
 
 def test_a_spawnable_gets_its_animation_and_is_told_why_it_has_no_takes(scene):

@@ -1,7 +1,7 @@
 """Control Rig, and what Sequencer shows. A rig section holds whole poses by tick, in place of controls."""
 
 from .sequencer import TICKS
-from .state import state
+from .state import Crash, state
 from .strict import model, unreal
 
 
@@ -14,6 +14,9 @@ def rig_blueprint(solves_backwards=True, gives_keys=True):
 @model
 class ControlRigBlueprint:
     def get_control_rig_class(self):
+        raise Crash("get_control_rig_class is deprecated in 5.8")
+
+    def generated_class(self):
         return self._class
 
     def create_control_rig(self):
@@ -42,15 +45,21 @@ class MovieSceneScriptingFloatChannel:
 
 def load(section, animation, component, start_frame, first, last):
     state.baked_this_tick = True
-    if not getattr(section._rig, "_backwards", True):
+    if not getattr(section._rig, "_backwards", True) or section._evaluations_needed:
         return False
     # It reports success with no keys when its sequence is not the open one, or its controls are hidden.
     if section._sequence is state.opened and getattr(section._rig, "_keys", True):
         start = section._sequence._start + section._sequence._ticks(start_frame.value)
-        for key in range(first, last + 1):
-            tick = start + round((key - first) * TICKS / animation._rate)
-            section._poses[tick] = animation._pose(key / animation._rate, component._mesh._bones)
+        # The range counts frames at the target rate, and not keys.
+        rate = animation._target_rate()
+        for frame in range(first, last + 1):
+            tick = start + round((frame - first) * TICKS / rate)
+            section._poses[tick] = animation._pose(frame / rate, component._mesh._bones)
     return True
+
+
+def whole_range(animation):
+    return 0, round(animation._frames / animation._rate * animation._target_rate())
 
 
 def rig_tracks(binding):
@@ -69,6 +78,8 @@ class ControlRigSequencerLibrary:
         track = binding.add_track(unreal.MovieSceneControlRigParameterTrack)
         section = track.add_section()
         section._rig, section._sequence = control_rig_class, level_sequence
+        # The FK rig makes its controls once a mesh is bound, which waits for Sequencer to evaluate.
+        section._evaluations_needed = state.evaluations_to_bind if control_rig_class is unreal.FKControlRig else 0
         return track
 
     def bake_to_control_rig(
@@ -100,8 +111,8 @@ class ControlRigSequencerLibrary:
         reset_controls,
         onto_selected_controls,
     ):
-        keys = (anim_start_range.value, anim_end_range.value) if use_custom_anim_range else (0, anim_sequence._frames)
-        return load(movie_scene_section, anim_sequence, skel_mesh_comp, start_frame, *keys)
+        frames = (anim_start_range.value, anim_end_range.value) if use_custom_anim_range else whole_range(anim_sequence)
+        return load(movie_scene_section, anim_sequence, skel_mesh_comp, start_frame, *frames)
 
     def load_anim_sequence_into_control_rig_section(
         cls,
@@ -115,7 +126,7 @@ class ControlRigSequencerLibrary:
         interpolation,
         reset_controls,
     ):
-        return load(movie_scene_section, anim_sequence, skel_mesh_comp, start_frame, 0, anim_sequence._frames)
+        return load(movie_scene_section, anim_sequence, skel_mesh_comp, start_frame, *whole_range(anim_sequence))
 
 
 def layers(sequence, tick):
@@ -129,7 +140,7 @@ def layers(sequence, tick):
                 seconds = (tick - section._start + section._params.start_frame_offset.value) / TICKS
                 # A section that outlasts its clip loops it.
                 looped = seconds % animation.get_play_length()
-                yield 0, component, animation._pose(looped, component._mesh._bones)
+                yield 0, component, animation._compressed_pose(looped, component._mesh._bones)
     for section in (section for track in sequence._tracks for section in track._sections if section._active):
         if section._start <= tick < section._end:
             yield from layers(section._inner, tick - section._start + section._inner._start)
@@ -139,5 +150,8 @@ def evaluate():
     for component in (component for actor in state.actors for component in actor._components):
         component._shown = None
     if state.opened:
+        for track in (track for binding in state.opened._bindings for track in rig_tracks(binding)):
+            for section in track._sections:
+                section._evaluations_needed = max(0, section._evaluations_needed - 1)
         for _, component, pose in sorted(layers(state.opened, state.opened._ticks(state.playhead)), key=lambda x: x[0]):
             component._shown = pose

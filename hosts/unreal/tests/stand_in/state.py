@@ -11,12 +11,13 @@ class State:
     def reset(self, project):
         self.project = project
         self.old_version = False
-        self.default_rate = Fraction(30)
+        self.default_rate, self.settings_saved = Fraction(30), False
         self.assets, self.deleted, self.unwritable = {}, set(), set()
         self.actors = []
         self.selected_assets, self.selected_actors, self.selected_bindings = [], [], []
         self.opened, self.focused, self.sequencer_locked, self.playhead = None, None, False, 0
         self.baked_this_tick, self.playing = False, False
+        self.evaluations_to_bind = 1
         self.menus, self.ticks, self.shutdowns = {}, {}, []
         self.transactions, self.open_transactions = [], 0
         # What the user does: a function for each form, and a reply for each question.
