@@ -7,6 +7,7 @@ mod builtin;
 pub mod director;
 mod error;
 pub mod kimodo;
+pub mod library;
 mod providers;
 mod runtime;
 

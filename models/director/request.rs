@@ -4,6 +4,7 @@ use kinegraph_motion::Clip;
 use kinegraph_motion::guide::{Guide, Options, Prop, Report};
 
 use super::{NoiseFile, Recipe};
+use crate::library::Library;
 
 /// One beat to generate. What is `None` is left to the model.
 #[derive(Clone, Copy, Default)]
@@ -34,6 +35,8 @@ pub struct Request<'a> {
     pub guides: &'a [Guide],
     /// What the prompt may name, and what is in the way.
     pub props: &'a [&'a Prop],
+    /// Clips that answer the actions that they match, in place of the model.
+    pub library: Option<Library<'a>>,
     /// Where the character faces at first when there is no `after`, in radians about +Y. `None` is along its path, or
     /// else +Z.
     pub heading: Option<f32>,

@@ -132,6 +132,27 @@ impl<Action> Step<Action> {
         }
     }
 
+    pub(super) fn without_action(self) -> Step<()> {
+        let Self {
+            description,
+            timing,
+            usual_speed,
+            travel,
+            figure,
+            amounts,
+            ..
+        } = self;
+        Step {
+            action: (),
+            description,
+            timing,
+            usual_speed,
+            travel,
+            figure,
+            amounts,
+        }
+    }
+
     /// Whether it takes the body somewhere.
     pub(super) fn travels(&self) -> bool {
         match self.timing {

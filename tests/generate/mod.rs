@@ -3,6 +3,7 @@
 mod beats;
 mod bridges;
 mod director;
+mod library;
 mod nodes;
 mod scenes;
 mod steering;

@@ -36,6 +36,9 @@ pub struct Arguments {
     /// Your character [default: the built-in mannequin]
     #[arg(long, value_name = "FILE", value_parser = crate::paths::parser())]
     character: Option<PathBuf>,
+    /// A file or a folder of your own clips, which answer the prompts that their names match
+    #[arg(long, value_name = "PATH", value_parser = crate::paths::parser())]
+    library: Option<PathBuf>,
     /// A mesh that the prompts can name, by its file's name. It stands where it was modelled
     #[arg(long = "prop", value_name = "FILE", value_parser = crate::paths::parser())]
     props: Vec<PathBuf>,
@@ -119,6 +122,10 @@ fn build(arguments: &Arguments, registry: &Registry) -> Result<GraphFile> {
             .insert(format!("prop{number}"), Source::Path(seen_from(&folder, path)?));
     }
     shot.write(&mut file, registry)?;
+    if let Some(path) = &arguments.library {
+        file.add_node("library", "Library", [("path", seen_from(&folder, path)?.into())])?;
+        file.set_all(shot.beats.iter().map(|beat| (&*beat.id, "library", "library".into())))?;
+    }
     let writer = writer_of(&arguments.output, registry)?;
     let output = seen_from(&folder, &arguments.output)?;
     file.add_node("out", writer, [("clip", shot.result.into()), ("path", output.into())])?;

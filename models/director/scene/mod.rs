@@ -22,7 +22,8 @@ const MAX_HURRY: f32 = 1.2;
 /// With fewer frames left, the phases are slowed in place of a rest.
 const MIN_REST_FRAMES: usize = 10;
 
-/// `None` if the beat has nothing to do with its props, nor with a seat or a held thing of the beat before.
+/// `None` if the beat has nothing to do with props or a library, nor with a seat, a held thing or the manner of the beat
+/// before.
 pub(super) fn direct(model: &impl MotionModel, request: &Request, monitor: &dyn Monitor) -> Result<Option<Generated>> {
     let mut stage = Stage::new(model, request, monitor);
     let action_of = |text: &str| {
@@ -31,17 +32,23 @@ pub(super) fn direct(model: &impl MotionModel, request: &Request, monitor: &dyn 
             .map(|it| it.steps[0].description.clone())
             .unwrap_or_default()
     };
-    let mut lines = match request.props.is_empty() {
+    let is_own = |text: &str| request.library.is_some_and(|library| library.has(text));
+    let mut lines = match request.props.is_empty() && request.library.is_none() {
         true => vec![Line::plain(request.prompt)],
-        false => script(request.prompt, request.props, action_of),
+        false => script(request.prompt, request.props, action_of, is_own),
     };
     let is_reach = |guide: &Guide| matches!(&guide.kind, Kind::Reach(it) if it.carrier.is_none() && !matches!(it.part, Part::Foot(_)));
     let has_own_plan = request
         .guides
         .iter()
         .any(|it| is_reach(it) || matches!(&it.kind, Kind::Pose(pose) if pose.place.is_some()));
-    if has_own_plan || lines.iter().all(|line| line.uses.is_none()) {
-        if request.props.is_empty() && !stage.goes_on() {
+    let uses_props = lines.iter().any(|line| line.uses.is_some());
+    let uses_library = lines.iter().any(|line| is_own(&line.text));
+    if uses_props && !has_own_plan && model.walk(None)?.is_none() {
+        return Err(Error::Unsuitable("this model takes a prompt as a whole, so it cannot use props. Use the built-in model for this beat, or guides".into()));
+    }
+    if has_own_plan || !uses_props && (!uses_library || !request.guides.is_empty()) {
+        if request.props.is_empty() && !uses_library && !stage.goes_on() {
             return Ok(None);
         }
         lines = vec![Line::plain(request.prompt)];

@@ -174,8 +174,14 @@ fn clauses(prompt: &str) -> Vec<(String, String)> {
     clauses
 }
 
-/// `action_of` gives the model's own words for what a clause does, which may be ones that mean a use.
-pub(super) fn script(prompt: &str, props: &[&Prop], action_of: impl Fn(&str) -> String) -> Vec<Line> {
+/// `action_of` gives the model's own words for what a clause does, which may be ones that mean a use. A clause that
+/// `is_own` is answered by a library, and stays a line to itself.
+pub(super) fn script(
+    prompt: &str,
+    props: &[&Prop],
+    action_of: impl Fn(&str) -> String,
+    is_own: impl Fn(&str) -> bool,
+) -> Vec<Line> {
     let mut lines: Vec<Line> = Vec::new();
     for (joint, text) in clauses(prompt) {
         let said = words(&text);
@@ -229,7 +235,9 @@ pub(super) fn script(prompt: &str, props: &[&Prop], action_of: impl Fn(&str) -> 
             Some(_) => line.says(&["it", "stair", "upstairs", "ladder"]),
             None => false,
         };
-        line.uses = line.uses.filter(|_| is_implied || !line.named.is_empty());
+        line.uses = line
+            .uses
+            .filter(|_| is_implied && !props.is_empty() || !line.named.is_empty());
         if matches!(line.uses, Some(Use::GoTo | Use::GoPast)) {
             let is_how = |word: &&String| !is_any(word, &["to", "toward", "past", "around", "round"]);
             let how = line
@@ -243,7 +251,13 @@ pub(super) fn script(prompt: &str, props: &[&Prop], action_of: impl Fn(&str) -> 
             line.gait = Some(how.join(" ")).filter(|it| !it.is_empty());
         }
         match lines.last_mut() {
-            Some(last) if last.uses.is_none() && line.uses.is_none() && !line.rises() => {
+            Some(last)
+                if last.uses.is_none()
+                    && line.uses.is_none()
+                    && !line.rises()
+                    && !is_own(&last.text)
+                    && !is_own(&line.text) =>
+            {
                 last.text += &format!("{joint}{}", line.text)
             }
             // Going to a prop is the start of using it.
@@ -282,7 +296,7 @@ mod tests {
             ..Prop::default()
         });
         let read = |prompt: &str| {
-            let lines = script(prompt, &props.each_ref(), |_| String::new());
+            let lines = script(prompt, &props.each_ref(), |_| String::new(), |_| false);
             Vec::from_iter(lines.into_iter().map(|it| (it.uses, it.named.concat(), it.gait)))
         };
         assert_eq!(

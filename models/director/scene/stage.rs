@@ -11,8 +11,9 @@ use kinegraph_motion::{Clip, Handover, Side, Transform, retarget};
 
 use super::super::perform::direct_alone;
 use super::super::take::{hips, level, move_body};
-use super::super::{FPS, Generated, MotionModel, RATE, Request, Timing};
+use super::super::{FPS, Generated, MotionModel, RATE, Request, Step, Timing};
 use super::script::Line;
+use crate::library::Examples;
 use crate::{Monitor, Result};
 
 /// What an action with no end of its own gets, when more is to follow.
@@ -97,7 +98,35 @@ impl<'a, Model: MotionModel> Stage<'a, Model> {
 
     /// Whether the beat before has left it seated, or has moved a prop.
     pub fn goes_on(&self) -> bool {
-        !self.held.is_empty() && self.request.guides.is_empty() || !self.moved.is_empty()
+        !self.held.is_empty() && self.request.guides.is_empty()
+            || !self.moved.is_empty()
+            || self.carrying_on(self.request.prompt).is_some()
+    }
+
+    fn carrying_on(&self, prompt: &str) -> Option<Examples> {
+        Examples::carrying_on(prompt, self.previous()?)
+    }
+
+    /// The user's own clips that answer a prompt.
+    fn examples(&self, prompt: &str) -> Result<Option<Examples>> {
+        match self.carrying_on(prompt) {
+            None => self.request.library.map_or(Ok(None), |library| library.answer(prompt)),
+            found => Ok(found),
+        }
+    }
+
+    /// The steps of a prompt, as whatever will perform it reads them.
+    pub fn read(&self, prompt: &str) -> Result<Vec<Step<()>>> {
+        match self.examples(prompt)? {
+            Some(examples) => Ok(examples.read(prompt)?.steps),
+            None => Ok(self
+                .model
+                .read(prompt)?
+                .steps
+                .into_iter()
+                .map(Step::without_action)
+                .collect()),
+        }
     }
 
     pub fn frames(&self) -> usize {
@@ -163,7 +192,10 @@ impl<'a, Model: MotionModel> Stage<'a, Model> {
             heading: self.request.heading.filter(|_| self.previous().is_none()),
             ..*self.request
         };
-        direct_alone(self.model, &request, self.monitor)
+        match self.examples(prompt)? {
+            Some(examples) => direct_alone(&examples, &request, self.monitor),
+            None => direct_alone(self.model, &request, self.monitor),
+        }
     }
 
     pub fn act(&mut self, what: &str, prompt: &str, seconds: f32, guides: Vec<Kind>) -> Result<()> {
@@ -218,15 +250,13 @@ impl<'a, Model: MotionModel> Stage<'a, Model> {
 
     /// A line that uses no prop. The last one fills the beat.
     pub fn plain(&mut self, line: &Line, is_last: bool) -> Result<()> {
-        let steps = self.model.read(&line.text)?.steps;
-        let length =
-            |step: &super::super::Step<Model::Action>| match (step.amounts.seconds, step.amounts.distance, step.timing)
-            {
-                (Some(seconds), ..) => seconds + 0.1,
-                (_, Some(metres), _) => metres / step.velocity().length().max(0.3) + 0.8,
-                (.., Timing::Event { seconds }) => 1.15 * seconds * step.amounts.count.unwrap_or(1) as f32,
-                _ => ONGOING_SECONDS,
-            };
+        let steps = self.read(&line.text)?;
+        let length = |step: &Step<()>| match (step.amounts.seconds, step.amounts.distance, step.timing) {
+            (Some(seconds), ..) => seconds + 0.1,
+            (_, Some(metres), _) => metres / step.velocity().length().max(0.3) + 0.8,
+            (.., Timing::Event { seconds }) => 1.15 * seconds * step.amounts.count.unwrap_or(1) as f32,
+            _ => ONGOING_SECONDS,
+        };
         let mut frames = (steps.iter().map(length).sum::<f32>().min(60.0) * RATE) as usize;
         if is_last {
             frames = if self.phases.is_empty() {

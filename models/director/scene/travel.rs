@@ -141,7 +141,7 @@ impl<Model: MotionModel> Stage<'_, Model> {
     /// Follows a way to its end, and slows to `last_speed` there.
     pub fn travel(&mut self, what: &str, gait: Option<&str>, mut way: Vec<Vec3>, last_speed: f32) -> Result<()> {
         let gait = gait.unwrap_or("walk");
-        let step = self.model.read(gait)?.steps.swap_remove(0);
+        let step = self.read(gait)?.swap_remove(0);
         if !matches!(step.timing, Timing::Gait | Timing::Unknown) {
             return Err(Error::Unsuitable(format!(
                 "\"{gait}\" is no way to travel. Say \"walk to\" or \"run to\""

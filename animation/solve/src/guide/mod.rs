@@ -27,5 +27,5 @@ pub use kinegraph_core::guide::*;
 pub use parts::Parts;
 pub use pose::{fit_pose, take_pose};
 pub use report::Report;
-pub use solve::{Options, plant_guided, solve};
+pub use solve::{Options, plant_guided, solve, with_travel};
 pub(crate) use travel::{cut, hold_places, join_paths_late, mirrored, on_paths};

@@ -164,6 +164,14 @@ fn find_ground(body: &Body, clip: &mut Clip, plan: &Plan, scenery: &Scenery, kee
     support::levels(body, clip, plan, scenery.standing(), keep_start)
 }
 
+/// The clip with the travel that its feet show, if it runs on the spot.
+pub fn with_travel(clip: &Clip) -> Result<Clip, NotHumanoid> {
+    let parts = Parts::of_clip(clip)?;
+    let mut labelled = contact::labelled(clip, &parts.body);
+    restore_travel(&parts, &mut labelled);
+    Ok(labelled)
+}
+
 /// Gives an in-place clip the travel that its feet show.
 pub(super) fn restore_travel(parts: &Parts, labelled: &mut Clip) {
     let travel = contact::treadmill_travel(labelled, &parts.body);

@@ -3,6 +3,7 @@
 mod character;
 mod export;
 mod import;
+pub(crate) mod library;
 mod pack;
 mod prop;
 mod side_files;
@@ -13,7 +14,13 @@ use kinegraph_engine::Registry;
 pub use split::split_files;
 
 pub(crate) fn register(registry: &mut Registry) {
-    for declare in [import::declare, character::declare, prop::declare, export::declare] {
+    for declare in [
+        import::declare,
+        character::declare,
+        prop::declare,
+        library::declare,
+        export::declare,
+    ] {
         registry.add(declare());
     }
 }

@@ -10,9 +10,10 @@ use kinegraph_motion::guide::Prop;
 use kinegraph_motion::{Beat, Clip};
 
 use super::prompt::{PROMPT, Prompt};
-use crate::guides;
+use crate::files::library::{LIBRARY, Library};
 use crate::locks::anchors::has_a_place;
 use crate::values::{CLIP, GUIDE, PROP};
+use crate::{guides, stored};
 
 pub(super) fn node_type() -> NodeType {
     let mut node_type = NodeType::typed("Diffuse", "Generates a beat from a prompt, at 30 frames a second.", run)
@@ -36,6 +37,11 @@ pub(super) fn node_type() -> NodeType {
             "props",
             &PROP,
             "What the prompt may name and use, and what the character goes round.",
+        ))
+        .input(Port::optional(
+            "library",
+            &LIBRARY,
+            "Your own clips. They answer each action that their captions name.",
         ))
         .validate("model", |params| provider_of(params)?.validate(params))
         .fingerprint(|params| provider_of(params)?.fingerprint(params))
@@ -108,6 +114,12 @@ fn run(context: &Context, settings: Settings) -> Result<()> {
     let guides = guides::linked(context, "guides")?;
     let props = context.inputs::<Prop>("props")?;
     let props: Vec<&Prop> = props.iter().map(AsRef::as_ref).collect();
+    let library = context.optional_input::<Library>("library")?;
+    let clips = library.as_ref().map_or(&[][..], |it| &it.0);
+    let captions: Vec<&str> = clips.iter().map(|it| it.0.as_str()).collect();
+    let load = |index: usize| {
+        stored::read_clip(&clips[index].1).map_err(|why| kinegraph_models::Error::Unsuitable(why.to_string()))
+    };
     let noise = match &settings.noise {
         Some(path) => Some(NoiseFile::read(path.display().to_string(), &context.read(path)?)?),
         None => None,
@@ -126,6 +138,10 @@ fn run(context: &Context, settings: Settings) -> Result<()> {
         before_is_placed: leads_into_lock(context)?,
         guides: &guides,
         props: &props,
+        library: library.as_ref().map(|_| kinegraph_models::library::Library {
+            captions: &captions,
+            load: &load,
+        }),
         heading: heading.map(|degrees| (degrees % 360.0).to_radians() as f32),
         ..request(&prompt)
     };

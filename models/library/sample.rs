@@ -1,0 +1,171 @@
+//! One window: a walk through the examples, with each crossing blended away.
+
+use glam::{Quat, Vec3};
+use kinegraph_motion::inertialize::PoseOffset;
+use kinegraph_motion::smooth::gaussian;
+use kinegraph_motion::{Clip, Transform};
+
+use super::body;
+use super::example::{Example, MIN_LEAP, distance, features};
+use crate::director::{Conditions, FPS, Noise, Root, SEAM_FRAMES, Take, Timing};
+
+const BLEND_SECONDS: f32 = 0.35;
+/// After a crossing it plays on for about this many frames.
+const RUN_FRAMES: f32 = 30.0;
+/// What a seed does to the tempo, as a deviation, and the frames over which that changes.
+const TEMPO_VARIETY: f32 = 0.25;
+const TEMPO_FRAMES: f32 = 12.0;
+/// Metres a joint that a moment costs for each time that it has been played, and that a seed adds to or takes from it.
+const WEAR: f32 = 0.012;
+const WHIM: f32 = 0.008;
+
+/// An example, and a time in it in frames.
+#[derive(Clone, Copy)]
+struct Place {
+    example: usize,
+    frame: f32,
+}
+
+struct Walk<'a> {
+    examples: &'a [Example],
+    noise: Noise<'a>,
+    /// How often each frame of each example has been played.
+    wear: Vec<Vec<f32>>,
+}
+
+impl Walk<'_> {
+    fn normal(&mut self) -> f32 {
+        self.noise.shared_rows::<1>(1)[0][0]
+    }
+
+    fn pose(&self, place: Place, ahead: f32) -> Vec<Transform> {
+        self.examples[place.example]
+            .clip
+            .sample(f64::from(place.frame + ahead) / FPS)
+    }
+
+    /// The cheapest frame that leaves room to play on, by a cost that is `None` for those that will not do.
+    fn cheapest(&mut self, cost: impl Fn(usize, usize) -> Option<f32>) -> Option<Place> {
+        let mut best: Option<(f32, Place)> = None;
+        for (example, own) in self.examples.iter().enumerate() {
+            for frame in 0..own.last_crossing.saturating_sub(MIN_LEAP).max(1) {
+                let Some(cost) = cost(example, frame) else { continue };
+                let ahead = &self.wear[example][frame..(frame + RUN_FRAMES as usize).min(own.steps.len())];
+                let cost = cost + WEAR * ahead.iter().sum::<f32>() / ahead.len() as f32 + WHIM * self.normal();
+                if best.is_none_or(|(least, _)| cost < least) {
+                    best = Some((
+                        cost,
+                        Place {
+                            example,
+                            frame: frame as f32,
+                        },
+                    ));
+                }
+            }
+        }
+        best.map(|(_, place)| place)
+    }
+
+    /// Another moment that is like this one. At an example's end, the nearest will do.
+    fn crossing(&mut self, from: Place, must: bool) -> Option<Place> {
+        let examples = self.examples;
+        let own = &examples[from.example];
+        let frame = (from.frame.round() as usize).min(own.features.len() - 1);
+        let unlike = |example: usize, other: usize| {
+            let is_elsewhere = example != from.example || other.abs_diff(frame) >= MIN_LEAP;
+            is_elsewhere.then(|| distance(&own.features[frame], &examples[example].features[other]))
+        };
+        let alike = self.cheapest(|example, other| unlike(example, other).filter(|&it| it <= own.tolerance));
+        alike.or_else(|| must.then(|| self.cheapest(|example, other| Some(4.0 * unlike(example, other)?)))?)
+    }
+
+    fn start(&mut self, given: &Conditions) -> Place {
+        let examples = self.examples;
+        let lead = given.lead_in.as_ref().map(|it| features(&it.clip, &it.roots)[0]);
+        let found = match lead {
+            _ if matches!(examples[0].timing, Timing::Event { .. }) => {
+                let example = (self.normal().abs() * 1e4) as usize % examples.len();
+                Some(Place { example, frame: 0.0 })
+            }
+            Some(lead) => {
+                self.cheapest(|example, frame| Some(2.0 * distance(&lead, &examples[example].features[frame])))
+            }
+            None => self.cheapest(|_, _| Some(0.0)),
+        };
+        found.unwrap_or(Place { example: 0, frame: 0.0 })
+    }
+}
+
+pub(super) fn sample<'a>(examples: &'a [Example], given: &Conditions, noise: Noise<'a>) -> Take {
+    let lead = given.lead_in.as_ref().map_or(0, |_| SEAM_FRAMES);
+    let count = lead + given.frames + given.lead_out.as_ref().map_or(0, |_| SEAM_FRAMES);
+    let wear = examples.iter().map(|it| vec![0.0; it.steps.len()]).collect();
+    let mut walk = Walk { examples, noise, wear };
+    let margin = 3 * TEMPO_FRAMES as usize;
+    let tempos = gaussian(
+        &Vec::from_iter((0..count + 2 * margin).map(|_| walk.normal())),
+        TEMPO_FRAMES,
+    );
+    let mut place = walk.start(given);
+    let mut root = match &given.lead_in {
+        Some(lead_in) => lead_in.roots[lead_in.roots.len() - lead],
+        None => Root::new(Vec3::ZERO, given.heading.unwrap_or_default()),
+    };
+    let mut blends: Vec<(usize, PoseOffset)> = Vec::new();
+    let mut next_crossing = RUN_FRAMES * (1.0 + 0.4 * walk.normal());
+    let mut take = Take {
+        clip: Clip::new(body().clone(), FPS, Vec::new()),
+        roots: Vec::new(),
+    };
+    let mut labels = Vec::new();
+    for frame in 0..count {
+        let is_event = matches!(examples[place.example].timing, Timing::Event { .. });
+        let must = place.frame >= examples[place.example].last_crossing as f32;
+        if !is_event
+            && (must || frame as f32 >= next_crossing)
+            && let Some(to) = walk.crossing(place, must)
+        {
+            let [old, new] = [place, to].map(|it| [walk.pose(it, 0.0), walk.pose(it, 1.0)]);
+            blends.push((
+                frame,
+                PoseOffset::between([&old[0], &old[1]], [&new[0], &new[1]], 1.0 / FPS as f32),
+            ));
+            next_crossing = frame as f32 + RUN_FRAMES * (1.0 + 0.4 * walk.normal()).max(0.5);
+            place = to;
+        }
+        let example = &examples[place.example];
+        let at = (place.frame.round() as usize).min(example.steps.len() - 1);
+        let mut pose = walk.pose(place, 0.0);
+        for (start, offset) in blends.iter().rev().take(3) {
+            offset.apply(&mut pose, (frame - start) as f32 / FPS as f32, BLEND_SECONDS, 1.0);
+        }
+        pose[0] = root.transform() * pose[0];
+        take.clip.locals.extend(pose);
+        take.roots.push(root);
+        labels.push(example.clip.contacts.as_ref().map(|it| it[at]).unwrap_or_default());
+        walk.wear[place.example][at] += 1.0;
+
+        let wanted = given
+            .root
+            .get(frame.saturating_sub(lead)..)
+            .and_then(|it| Some(it.first()?.at.distance(it.get(1)?.at)));
+        let rate = match wanted.filter(|_| example.timing == Timing::Gait) {
+            // An action keeps its shape, and is only hurried if it would not fit.
+            _ if is_event => {
+                (example.steps.len() as f32 / count as f32).clamp(1.0, 1.5)
+                    * (1.0 + 0.3 * TEMPO_VARIETY * tempos[margin].abs())
+            }
+            // The cadence takes half of a change of speed, and the stride the rest.
+            Some(metres) => (metres * FPS as f32 / example.speed).sqrt().clamp(0.5, 1.6),
+            None => 1.0 + TEMPO_VARIETY * tempos[margin + frame],
+        };
+        let step = example.steps[(place.frame as usize).min(example.steps.len() - 1)];
+        root = Root::new(
+            root.at + Quat::from_rotation_y(root.heading) * step.at * rate,
+            root.heading + step.heading * rate,
+        );
+        place.frame += rate;
+    }
+    take.clip.contacts = Some(labels);
+    take
+}
