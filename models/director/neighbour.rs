@@ -2,6 +2,7 @@
 
 use glam::Quat;
 use kinegraph_motion::contact::{self, Soles};
+use kinegraph_motion::edit::with_root_at_rest;
 use kinegraph_motion::inertialize::{PoseOffset, extrapolate};
 use kinegraph_motion::{Clip, Contacts, Side, Transform, retarget};
 
@@ -40,7 +41,8 @@ impl Neighbour {
     }
 
     fn new(model: &impl MotionModel, clip: &Clip, start_seconds: f64, seam: usize) -> Result<Self> {
-        let own = excerpt(clip, start_seconds)?;
+        // A seam blends joint by joint, and a generated take has no travel on its root bone.
+        let own = with_root_at_rest(excerpt(clip, start_seconds)?)?;
         let placed = |source: &Clip, character| -> Result<Clip> {
             let mut clip = retarget(source, character)?;
             // Retargeting scales travel about the origin, but beats meet in shot space.

@@ -148,7 +148,7 @@ fn an_fbx_keeps_its_root_scale_of_100_and_its_size() {
     });
     let again = write(&clip_of("scaled.fbx", write(&clip, Format::Fbx)), Format::Fbx);
     let scene = ufbx::load_memory(&again, ufbx::LoadOpts::default()).unwrap();
-    let scales = ["root", "pelvis"].map(|name| scene.find_node(name).unwrap().local_transform.scale.x);
+    let scales = ["Armature", "pelvis"].map(|name| scene.find_node(name).unwrap().local_transform.scale.x);
     assert!((scales[0] - 100.0).abs() < 1e-3 && scales[1] == 1.0, "{scales:?}");
     assert_same_motion(&clip_of("again.fbx", &again), &walk(1.0));
     assert_same_skin(&clip_of("again.fbx", &again), &walk(1.0), 1e-3);

@@ -14,7 +14,7 @@ pub struct Appearance {
     pub textures: Vec<Texture>,
     /// The glTF file that the character came from. A GLB export is this file with a new animation.
     pub original: Option<Original>,
-    /// Each joint that an FBX file scaled, by name, with its scale in the world. An FBX export has them again.
+    /// Each joint that an FBX file scaled, by name, with its scale in the world. An FBX export keeps the hips' own.
     #[serde(default)]
     pub joint_scales: Vec<(String, f64)>,
 }

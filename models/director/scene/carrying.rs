@@ -18,6 +18,9 @@ const LARGEST: f32 = 1.3;
 const HIGHEST: f32 = 1.9;
 /// Below this height one bends down for it.
 const STOOPING: f32 = 0.6;
+/// Where a thing lies that is taken, so that the arm passes before the knees and between them.
+const AHEAD: f32 = 0.48;
+const ASIDE: f32 = 0.05;
 /// When the hand is there, when it leaves, and when the phase is over.
 const REACH_SECONDS: [f32; 3] = [0.9, 1.1, 2.0];
 const DRAW_SECONDS: [f32; 3] = [0.45, 0.6, 1.2];
@@ -191,7 +194,7 @@ impl<Model: MotionModel> Stage<'_, Model> {
         let spot = self.spot()?;
         let Some(props) = onto else {
             return Ok((
-                spot.at + yaw(spot.heading) * Vec3::new(0.14 * side.sign(), 0.0, 0.42),
+                spot.at + yaw(spot.heading) * Vec3::new(ASIDE * side.sign(), 0.0, AHEAD),
                 "it".into(),
             ));
         };
@@ -236,14 +239,14 @@ impl<Model: MotionModel> Stage<'_, Model> {
             }
             let aside = Vec3::Y.cross(ahead)
                 * if reach.part == Part::Hand(Side::Left) {
-                    -0.14
+                    -ASIDE
                 } else {
-                    0.14
+                    ASIDE
                 };
             self.go(
                 place,
                 line.gait.as_deref(),
-                level(reach.position) + aside - ahead * (inside + 0.26).max(0.42),
+                level(reach.position) + aside - ahead * (inside + 0.26).max(AHEAD),
                 Some(ahead),
             )?;
         }

@@ -43,6 +43,19 @@ pub(super) fn direct(model: &impl MotionModel, request: &Request, monitor: &dyn 
         .iter()
         .any(|it| is_reach(it) || matches!(&it.kind, Kind::Pose(pose) if pose.place.is_some()));
     let uses_props = lines.iter().any(|line| line.uses.is_some());
+    let named_in_vain = lines
+        .iter()
+        .filter(|line| line.uses.is_none())
+        .flat_map(|line| &line.named);
+    let unused = |props: &Vec<usize>| {
+        format!(
+            "`{}` is named, but not used: the manual's page on scenes lists what can be asked",
+            request.props[props[0]].name
+        )
+    };
+    stage
+        .warnings
+        .extend(named_in_vain.filter(|_| !has_own_plan).map(unused));
     let uses_library = lines.iter().any(|line| is_own(&line.text));
     if uses_props && !has_own_plan && model.walk(None)?.is_none() {
         return Err(Error::Unsuitable("this model takes a prompt as a whole, so it cannot use props. Use the built-in model for this beat, or guides".into()));

@@ -54,7 +54,7 @@ const USES: [(Use, &[&str]); 14] = [
             "up", "onto", "climb", "ascend", "mount", "scale", "mantle", "upstairs", "on",
         ],
     ),
-    (Use::GoPast, &["past", "around", "round"]),
+    (Use::GoPast, &["past", "around", "round", "circle"]),
     (Use::Lie, &["lay"]),
 ];
 const ENDINGS: [&str; 8] = ["", "s", "es", "d", "ed", "ing", "ting", "bing"];
@@ -230,6 +230,7 @@ pub(super) fn script(
                     "walk",
                     "go",
                     "descend",
+                    "come",
                 ]) && !line.says(&["up"])
             }
             Some(_) => line.says(&["it", "stair", "upstairs", "ladder"]),
@@ -239,7 +240,7 @@ pub(super) fn script(
             .uses
             .filter(|_| is_implied && !props.is_empty() || !line.named.is_empty());
         if matches!(line.uses, Some(Use::GoTo | Use::GoPast)) {
-            let is_how = |word: &&String| !is_any(word, &["to", "toward", "past", "around", "round"]);
+            let is_how = |word: &&String| !is_any(word, &["to", "toward", "past", "around", "round", "circle"]);
             let how = line
                 .words
                 .iter()

@@ -177,9 +177,9 @@ impl<Model: MotionModel> Stage<'_, Model> {
         let reach = Reach {
             normal: Some(normal),
             facing: Some(out),
-            ..Reach::new(Part::Hips, position, 1.2, 1.8)
+            ..Reach::new(Part::Hips, position, 1.2, 2.0)
         };
-        self.act(&what, "sit down", 1.7, vec![Kind::Reach(reach.clone())])?;
+        self.act(&what, "sit down", 1.85, vec![Kind::Reach(reach.clone())])?;
         self.held = vec![reach];
         self.resting = Some("sit still");
         Ok(seat)

@@ -235,7 +235,7 @@ impl<'a> Arm<'a> {
         self.parts.body.size()
     }
 
-    fn joints(&self) -> [usize; 3] {
+    pub fn joints(&self) -> [usize; 3] {
         self.parts.body.humanoid.arms[self.side as usize].joints()
     }
 

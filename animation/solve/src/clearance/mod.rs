@@ -192,15 +192,25 @@ fn bends(arm: &Arm, keys: &Keys, goals: &[Option<Goal>], is_loop: bool) -> Vec<B
         .collect()
 }
 
-/// Where the turn changes fast, an arm that is clear on two keys may cut a corner between them.
+/// Where the turn changes fast, or the hand is near the body and fast itself, an arm that is clear on two keys may cut
+/// a corner between them.
 fn clear_between_keys(arm: &Arm, clip: &Clip, branch: &Branch, bends: &mut [Bend]) {
     /// Radians a second.
     const FAST: f32 = 2.5;
     let fps = clip.fps as f32;
     let margin = (0.4 * fps) as usize;
+    let [upper, lower, _] = arm.joints();
+    let is_swinging = |frame: usize| {
+        let turn = |joint: usize| {
+            clip.pose(frame)[joint]
+                .rotation
+                .angle_between(clip.pose(frame + 1)[joint].rotation)
+        };
+        bends[frame].size() > 0.01 && (turn(upper) + turn(lower) / 2.0) * fps > 1.5 * FAST
+    };
     let mut is_near = vec![false; bends.len()];
     for fast in runs(bends.len() - 1, |frame| {
-        (bends[frame + 1] - bends[frame]).size() * fps > FAST
+        (bends[frame + 1] - bends[frame]).size() * fps > FAST || is_swinging(frame)
     }) {
         is_near[fast.start.saturating_sub(margin)..(fast.end + margin).min(bends.len())].fill(true);
     }

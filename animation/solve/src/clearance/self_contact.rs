@@ -16,7 +16,7 @@ use crate::{Clip, Region, SelfContact, Side, Transform};
 const TOUCHING: f32 = 0.015;
 const TOUCHING_GUESSED: f32 = 0.04;
 /// The same between two palms, which are in the middle of the hands.
-const CLAPPING: f32 = 0.075;
+const CLAPPING: f32 = 0.11;
 /// A resting hand moves over the body more slowly than this, in metres a second, and stays for this long.
 const RESTING_SPEED: f32 = 0.3;
 const RESTING_SECONDS: f32 = 0.15;

@@ -29,7 +29,7 @@ pub use mirror::mirror;
 pub use place::{moved, place};
 pub(crate) use pose::{bend_chain, move_foot};
 pub use retime::{Timing, retime};
-pub use root_motion::{RootMode, RootOptions, root_motion, with_new_root};
+pub use root_motion::{RootMode, RootOptions, root_motion, with_new_root, with_root_at_rest};
 pub use seam::is_loop;
 pub use span::Span;
 pub use trim::{cut, trim};

@@ -84,6 +84,21 @@ pub fn root_motion(clip: &Clip, options: &RootOptions) -> Result<Clip, NotHumano
     Ok(clip)
 }
 
+/// The same motion with all its travel on the hips, and the joints above them at rest.
+pub fn with_root_at_rest(mut clip: Clip) -> Result<Clip, NotHumanoid> {
+    let character = clip.character.clone();
+    let (skeleton, humanoid) = (&character.skeleton, character.require_humanoid()?);
+    let keeps_place = keeps_place(&clip, humanoid);
+    for pose in clip.poses_mut() {
+        let world = skeleton.to_world(pose);
+        for joint in skeleton.ancestors(humanoid.hips) {
+            pose[joint] = skeleton.joints[joint].rest;
+        }
+        place(skeleton, pose, |joint| keeps_place[joint].then(|| world[joint]));
+    }
+    Ok(clip)
+}
+
 /// The same clip with a joint at the origin above all others.
 pub fn with_new_root(clip: &Clip) -> Clip {
     let mut character = Character::clone(&clip.character);

@@ -326,7 +326,7 @@ impl Choreography {
             // Knees open as they come up, to clear the chest and what is ahead.
             let folded = 1.0 - ankle.translation.distance(world[leg.upper].translation) / body.leg_length;
             let aside = (ankle.translation - world[leg.upper].translation).dot(left) * side.sign();
-            let opening = (0.6 + 4.0 * (aside - 0.1).clamp(0.0, 0.35)) * folded.max(0.0);
+            let opening = (0.6 + 3.0 * (aside - 0.1).clamp(0.0, 0.35)) * folded.max(0.0);
             let hinge = turn * Quat::from_rotation_y(opening * side.sign()) * body.knee_hinge(side);
             reach_with(body, leg.joints(), ankle, hinge, pose, world);
             let shin = body.turn(world, leg.lower);

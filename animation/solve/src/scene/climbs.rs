@@ -128,7 +128,7 @@ impl Choreography {
         self.pose(0.55, vec3(0.05 * lead.sign(), height + 0.36, -0.26), 1.4);
         self.now += 0.62;
         for side in Side::BOTH {
-            self.release(side, if side == lead { -0.36 } else { 0.0 }, vec3(0.0, 0.3, 0.3));
+            self.release(side, if side == lead { -0.55 } else { -0.1 }, vec3(0.0, 0.2, 0.45));
         }
         let second = vec3(0.1 * lead.sign(), height, 0.32);
         self.foot(

@@ -31,7 +31,7 @@ impl Choreography {
         let height = point.y - between.y;
         let lean = (1.45 - 0.7 * height).min(1.35);
         // The shoulders are then most of an arm above the point.
-        let hips = between + vec3(0.0, (height + 0.33).clamp(0.42, 0.85), -0.2);
+        let hips = between + vec3(0.0, (height + 0.4).clamp(0.45, 0.85), -0.17);
         self.pose(start, hips, lean);
         self.pose(end, hips + Vec3::Y * 0.005, lean);
         self.swing_arms(start, 0.5, 0.35);

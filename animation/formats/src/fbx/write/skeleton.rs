@@ -1,6 +1,6 @@
 //! Bones and the bind pose.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::BTreeSet;
 
 use glam::{DAffine3, DMat4, DVec3};
 use kinegraph_motion::{Character, Joint, Transform};
@@ -63,8 +63,8 @@ pub(super) fn add_model(
 
 /// One model for each joint. A skeleton with several roots gets one empty above them, as engines need a single tree.
 ///
-/// Bones have the scales that they came with. An engine plays a take on the skeleton that it already has, so a take
-/// without its root's scale of 100 would shrink the skin.
+/// So does one that came with a scale, which the empty then has. An engine plays a take on the skeleton that it already
+/// has, so a take without its root's scale of 100 would shrink the skin. Blender's bones cannot hold one themselves.
 pub(super) fn add_bones(
     graph: &mut Graph,
     character: &Character,
@@ -72,27 +72,20 @@ pub(super) fn add_bones(
     attributes: &BTreeSet<String>,
 ) -> Vec<Model> {
     let skeleton = &character.skeleton;
-    let scales: HashMap<&String, f64> = character
-        .appearance
-        .joint_scales
-        .iter()
-        .map(|(name, it)| (name, *it))
-        .collect();
-    let scale_of = |joint: &Joint| scales.get(&joint.name).copied().unwrap_or(1.0);
+    let scale = skeleton_scale(character);
+    let above = DAffine3::from_scale(DVec3::splat(scale));
     let top = match skeleton.joints.iter().filter(|joint| joint.parent.is_none()).count() {
-        1 => SCENE,
-        _ => add_model(graph, "Armature", "Null", DAffine3::IDENTITY, SCENE, []),
+        1 if scale == 1.0 => SCENE,
+        _ => add_model(graph, "Armature", "Null", above, SCENE, []),
     };
+    let units_per_metre = CENTIMETERS / scale;
     let mut bones: Vec<Model> = Vec::new();
     for (index, joint) in skeleton.joints.iter().enumerate() {
-        let (parent, parent_world) = joint.parent.map_or((top, DAffine3::IDENTITY), |it| {
-            (bones[it].id, bones[it].world_centimeters)
-        });
-        let inherited = joint.parent.map_or(1.0, |parent| scale_of(&skeleton.joints[parent]));
-        let units_per_metre = CENTIMETERS / inherited;
+        let (parent, parent_world) = joint
+            .parent
+            .map_or((top, above), |it| (bones[it].id, bones[it].world_centimeters));
         let mut local = affine(unconnected_rest(joint, translating[index]));
         local.translation *= units_per_metre;
-        local.matrix3 *= scale_of(joint) / inherited;
         let own = attributes.iter().filter(|_| index == 0);
         let own = own.map(|name| record!("P", &**name, "Number", "", "A+U", 0.0));
         let id = add_model(graph, &joint.name, "LimbNode", local, parent, own);
@@ -110,6 +103,13 @@ pub(super) fn add_bones(
         });
     }
     bones
+}
+
+/// The scale that the character's own FBX gave its hips.
+fn skeleton_scale(character: &Character) -> f64 {
+    let hips = &character.skeleton.joints[character.humanoid.as_ref().map_or(0, |it| it.hips)].name;
+    let own = character.appearance.joint_scales.iter().find(|(name, _)| name == hips);
+    own.map_or(1.0, |(_, scale)| *scale)
 }
 
 /// Blender connects a bone that lies exactly on its parent's Y axis, and then ignores its translation keys. That

@@ -24,7 +24,7 @@ const MAX_SPINE_TWIST: f32 = 105.0;
 const MAX_PARTING: f32 = 0.1;
 
 pub(super) fn limbs_inside(clip: &Clip, body: &Body, limit: f32) -> Finding {
-    let remedy = "Put a Contact node after the last Retarget or edit";
+    let remedy = "Put a Contact node after the last edit. If there is one, the arm has no room: Tweak it, re-roll the beat, or raise `max_self_penetration`";
     Finding::limited(
         "limbs inside the body",
         clip,
