@@ -22,6 +22,8 @@ SHOT_TAG, BEAT_TAG = "Kinegraph.Shot", "Kinegraph.Beat"
 _PATH_TAG, _CONTENT_TAG = "Kinegraph.Path", "Kinegraph.Content"
 _LONGEST_FOLDER = 100
 _LONGEST_SOURCE_SECONDS = 600
+# Unreal asserts on a longer Name.
+_LONGEST_EVENT_NAME = 1023
 _CURVES = {
     "contact_l": Planted.LEFT_HEEL | Planted.LEFT_TOE,
     "contact_r": Planted.RIGHT_HEEL | Planted.RIGHT_TOE,
@@ -84,6 +86,8 @@ def keys_of(clip: Clip, body: Body, travels: bool) -> Keys:
         kept = sorted({0, len(values) - 1, *changes, *(key + 1 for key in changes)})
         keys.curves[name] = [(key / keys.fps, values[key]) for key in kept]
     keys.markers = [(step.side[0].upper(), step.frame / keys.fps) for step in clip.footfalls()]
+    # Unreal refuses a notify after the last key, where resampling can leave an event.
+    keys.notifies = [(name[:_LONGEST_EVENT_NAME], min(at, keys.seconds)) for name, at in clip.events]
     return keys
 
 
@@ -115,6 +119,7 @@ def write_animation(shot: ShotFile, body: Body, part: str, name: str, keys: Keys
         editor.write_bones(animation, body.mesh, keys, rate_steps(editor.rate_of(animation), Fraction(keys.fps)))
         _verify(animation, keys)
         editor.write_events(animation, keys)
+        editor.write_notifies(animation, keys)
         editor.set_tag(animation, _CONTENT_TAG, content)
     save(animation)
     return animation
@@ -149,6 +154,9 @@ def read_clip(animation: editor.Animation, body: Body) -> Clip:
 def _digest(keys: Keys) -> str:
     flatten = itertools.chain.from_iterable
     digest = hashlib.sha256(repr((keys.fps, keys.root_motion, keys.curves, keys.markers)).encode())
+    # Only if there are any, so that assets from before notifies were written still match.
+    if keys.notifies:
+        digest.update(repr(keys.notifies).encode())
     for name, track in keys.tracks.items():
         digest.update(name.encode())
         digest.update(array("d", [*flatten(flatten(track))]))

@@ -32,6 +32,7 @@ class Keys:
     root_motion: bool = False
     curves: dict[str, list[tuple[float, float]]] = field(default_factory=dict)
     markers: list[tuple[str, float]] = field(default_factory=list)
+    notifies: list[tuple[str, float]] = field(default_factory=list)
 
     @property
     def count(self) -> int:

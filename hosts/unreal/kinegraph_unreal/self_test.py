@@ -6,6 +6,7 @@ It leaves its assets in /Game/KinegraphSelfTest, where they can be looked at, an
 import math
 import traceback
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 
 import kinegraph
 
@@ -57,6 +58,7 @@ class SelfTest:
             ("Read the skeleton", self.read_skeleton, "Load the library"),
             ("Write a clip", self.write_clip, "Read the skeleton"),
             ("Read it back", self.read_back, "Write a clip"),
+            ("Write notifies", self.write_notifies, "Write a clip"),
             ("Change the frame rate", self.change_rate, "Write a clip"),
             ("Generate from marks", self.generate, "Write a clip"),
             ("Play it in Sequencer", self.play, "Generate from marks"),
@@ -148,6 +150,21 @@ class SelfTest:
         _require(editor.read_markers(self.animation) == self.keys.markers, "its sync markers differ")
         _require(set(self.keys.curves) <= set(editor.curve_names(self.animation)), "its contact curves are missing")
         self._compare(read, self.poses, _KEYS_MM)
+
+    def write_notifies(self) -> Work:
+        """Twice, which shows whether the first are replaced. The ends are where Unreal may refuse one."""
+        yield "self-test: writing notifies"
+        for wanted in ([("old", 0.1)], [("start", 0.0), ("hit", 0.25), ("end", self.keys.seconds)]):
+            keys = replace(self.keys, notifies=wanted)
+            animation = assets.write_animation(self.file, self.body, "test", "Written", keys, "test")
+            found = editor.read_notifies(animation)
+            # Names ignore letter case, and Unreal nudges a notify that lies on an end.
+            is_same = len(found) == len(wanted) and all(
+                name.lower() == right_name and abs(at - right_at) < 1e-3
+                for (name, at), (right_name, right_at) in zip(found, wanted, strict=True)
+            )
+            _require(is_same, f"it has {found}, and not {wanted}")
+        self.detail = "their names and times came back"
 
     def change_rate(self) -> Work:
         """Of 60 and 30, at least one is not the project's."""

@@ -171,7 +171,7 @@ def test_the_self_test_passes_each_step_and_removes_its_actor(studio, kind, old_
     state.old_version, state.selected_assets = old_version, [skeletons.mesh(kind)]
     state.selected_assets[0]._default_animating_rig = register(rig_blueprint(), "/Game/CR_Hero")
     studio.do("Self-test", rows_are_in_order)
-    assert "13 of 13 steps passed" in state.dialogs[-1] and state.actors == []
+    assert "14 of 14 steps passed" in state.dialogs[-1] and state.actors == []
 
 
 def test_the_self_test_names_the_step_that_fails(studio, monkeypatch):
@@ -181,8 +181,9 @@ def test_the_self_test_names_the_step_that_fails(studio, monkeypatch):
         nudge = Transform((0.02, 0, 0))
         patch.setattr(editor, "read_pose", lambda *given: [space.compose(nudge, key) for key in read(*given)])
         patch.setattr(unreal.MovieSceneScriptingFloatChannel, "get_num_keys", lambda self: 0)
+        patch.setattr(unreal.AnimationLibrary, "remove_animation_notify_events_by_track", lambda *_: 0)
         report = studio.do("Self-test", lambda form: False)
-    assert "FAIL  Show a form" in report
+    assert "FAIL  Show a form" in report and "FAIL  Write notifies" in report
     assert "PASS  Write a clip" in report and "FAIL  Read it back" in report
     assert "FAIL  Bake a take" in report and "SKIP  Play the take" in report
     assert "SKIP  Bake onto the mesh's rig: the mesh has no default animating rig" in report

@@ -13,6 +13,7 @@ from .animation import length_of as length_of
 from .animation import plays_on as plays_on
 from .animation import rate_of as rate_of
 from .animation import read_markers as read_markers
+from .animation import read_notifies as read_notifies
 from .animation import read_pose as read_pose
 from .animation import read_skeleton as read_skeleton
 from .animation import source_mesh as source_mesh
@@ -20,6 +21,7 @@ from .animation import target_rate as target_rate
 from .animation import track_names as track_names
 from .animation import write_bones as write_bones
 from .animation import write_events as write_events
+from .animation import write_notifies as write_notifies
 from .assets import load as load
 from .assets import name_of as name_of
 from .assets import path_of as path_of

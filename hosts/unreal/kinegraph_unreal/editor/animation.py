@@ -1,6 +1,6 @@
 """Skeletons, AnimSequences and montages."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from fractions import Fraction
 
 import unreal
@@ -10,6 +10,8 @@ from .assets import create_asset, path_of
 from .common import OWNER, Animation, Mesh, Montage, to_rate, to_transform
 
 _Animations = unreal.AnimationLibrary
+# Not the track of the sync markers, where an animator may have put notifies.
+_EVENT_TRACK = f"{OWNER} Events"
 
 
 def _settings() -> unreal.AnimationSettings:
@@ -149,6 +151,24 @@ def write_events(animation: Animation, keys: Keys) -> None:
         _Animations.add_animation_notify_track(animation, OWNER)
     for name, time in keys.markers:
         _Animations.add_animation_sync_marker(animation, name, time, OWNER)
+
+
+def write_notifies(animation: Animation, keys: Keys) -> None:
+    """Replaces our track's. Python cannot name a notify that has no class, so each is a Montage Notify."""
+    if _Animations.is_valid_anim_notify_track_name(animation, _EVENT_TRACK):
+        _Animations.remove_animation_notify_events_by_track(animation, _EVENT_TRACK)
+    elif keys.notifies:
+        _Animations.add_animation_notify_track(animation, _EVENT_TRACK)
+    for name, time in keys.notifies:
+        # The entry on the track copies the notify's name as it is added, so that is set first.
+        notify = unreal.AnimNotify_PlayMontageNotify(outer=animation)
+        notify.set_editor_property("notify_name", unreal.Name(name))
+        _Animations.add_animation_notify_event_object(animation, time, notify, _EVENT_TRACK)
+
+
+def read_notifies(animation: Animation) -> list[tuple[str, float]]:
+    events: Iterable[unreal.AnimNotifyEvent] = _Animations.get_animation_notify_events(animation)
+    return [(str(event.notify_name), _Animations.get_anim_notify_event_trigger_time(event)) for event in events]
 
 
 def read_markers(animation: Animation) -> list[tuple[str, float]]:

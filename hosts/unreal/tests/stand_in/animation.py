@@ -72,6 +72,7 @@ class AnimSequence:
         self._platform_target_frame_rate = unreal.PerPlatformFrameRate()
         self._platform_target_frame_rate._rate = state.default_rate
         self._tracks, self._curves, self._notify_tracks = {}, {}, {}
+        self._notifies = []
         self._enable_root_motion, self._retarget_source_asset = False, None
         self._controller, self._data_model_interface = unreal.AnimationDataController(), unreal.AnimationDataModel()
         self._controller._of = self._data_model_interface._of = self
@@ -197,6 +198,12 @@ class AnimPoseExtensions:
 
 
 @model
+class AnimNotify_PlayMontageNotify:
+    def _setup(self):
+        self._notify_name = unreal.Name()
+
+
+@model
 class AnimationLibrary:
     def set_root_motion_enabled(cls, animation_sequence, enabled):
         animation_sequence._enable_root_motion = enabled
@@ -240,6 +247,29 @@ class AnimationLibrary:
             state.errors.append(f"Invalid track or time for the sync marker {marker_name}")
             return
         animation_sequence._notify_tracks[notify_track_name].append(unreal.AnimSyncMarker(marker_name, single(time)))
+
+    def add_animation_notify_event_object(cls, animation_sequence_base, start_time, notify, notify_track_name):
+        animation, time = animation_sequence_base, single(start_time)
+        if notify_track_name not in animation._notify_tracks or not 0 <= time <= animation.get_play_length():
+            state.errors.append(f"Invalid track or time for the notify {notify._notify_name}")
+        elif notify._outer is not animation:
+            state.errors.append(f"The notify {notify._notify_name} does not belong to the animation")
+        else:
+            # The name is copied now, and does not follow the notify's.
+            event = unreal.AnimNotifyEvent(notify_name=notify._notify_name, notify=notify)
+            event._time, event._track = time, notify_track_name
+            animation._notifies = sorted([*animation._notifies, event], key=lambda each: each._time)
+
+    def remove_animation_notify_events_by_track(cls, animation_sequence_base, notify_track_name):
+        before = animation_sequence_base._notifies
+        animation_sequence_base._notifies = [event for event in before if event._track != notify_track_name]
+        return len(before) - len(animation_sequence_base._notifies)
+
+    def get_animation_notify_events(cls, animation_sequence_base):
+        return animation_sequence_base._notifies
+
+    def get_anim_notify_event_trigger_time(cls, notify_event):
+        return notify_event._time
 
     def get_animation_sync_markers(cls, animation_sequence):
         return [marker for track in animation_sequence._notify_tracks.values() for marker in track]

@@ -17,7 +17,8 @@ unreal.StructBase.cast = classmethod(cast)
 
 @model
 class _ObjectBase:
-    def __init__(self):
+    def __init__(self, outer=None):
+        self._outer = outer
         self._path, self._tags, self._saved = f"/Engine/Transient.{type(self).__name__}", {}, False
         self._setup()
 
