@@ -1,8 +1,7 @@
-"""Each engine lists, for each animation, whether it loops and where every joint is at its first, middle and last frame."""
+"""Each engine says of each animation whether it loops, and where the joints are at its start, middle and end."""
 
 import json
 import os
-
 import subprocess
 import sys
 import tempfile
