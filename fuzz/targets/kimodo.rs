@@ -12,11 +12,11 @@ mod runtime {
     pub mod json_limit;
     #[expect(dead_code, reason = "only the reader is used")]
     pub mod npy;
+}
 
-    pub mod download {
-        pub fn is_lfs_pointer(_: &[u8]) -> bool {
-            false
-        }
+mod hub {
+    pub fn is_lfs_pointer(_: &[u8]) -> bool {
+        false
     }
 }
 
