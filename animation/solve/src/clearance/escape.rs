@@ -5,7 +5,8 @@
 
 use std::ops::Range;
 
-use super::arm::{Bend, Frame};
+use super::arm::Frame;
+use super::bend::Bend;
 use crate::smooth::ease;
 
 /// The shares of a way that are tried, in order.

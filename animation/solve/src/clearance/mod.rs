@@ -4,10 +4,12 @@
 //! then made good again, a few times over, so that the arm gives way early and never pops.
 
 mod arm;
+mod bend;
 mod escape;
 mod self_contact;
 
-use arm::{Arm, Bend, Frame, Goal};
+use arm::{Arm, Frame, Goal};
+use bend::Bend;
 use escape::escape;
 use glam::Vec3;
 use rayon::prelude::*;
