@@ -12,8 +12,11 @@ use kinegraph_motion::{Character, Humanoid, Joint, Side, Skeleton, Transform};
 /// The joints that features describe. The toes come after them, and then the mannequin's fingers.
 pub(super) const DRIVEN_JOINTS: usize = 19;
 pub(super) const HIPS: usize = 0;
+pub(super) const SPINE: usize = 1;
 pub(super) const CHEST: usize = 2;
-const COLLARS: [usize; 2] = [5, 9];
+pub(super) const NECK: usize = 3;
+pub(super) const HEAD: usize = 4;
+pub(super) const COLLARS: [usize; 2] = [5, 9];
 pub(super) const HANDS: [usize; 2] = [8, 12];
 pub(super) const TOES: [usize; 2] = [19, 20];
 pub(super) const FEET: [usize; 2] = [15, 18];
@@ -100,9 +103,9 @@ pub(super) fn character() -> &'static Arc<Character> {
         };
         let humanoid = Humanoid {
             hips: HIPS,
-            spine: vec![1, CHEST],
-            neck: vec![3],
-            head: 4,
+            spine: vec![SPINE, CHEST],
+            neck: vec![NECK],
+            head: HEAD,
             arms: Side::BOTH.map(arm),
             legs: [leg(13, 19), leg(16, 20)],
             ..Humanoid::default()

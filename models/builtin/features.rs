@@ -108,6 +108,26 @@ pub(super) fn axes_of(joint: usize) -> Range<usize> {
     ROTATIONS + 6 * joint..ROTATIONS + 6 * (joint + 1)
 }
 
+/// The mirror image.
+pub(super) fn mirrored(frame: &Frame) -> Frame {
+    let mut image = *frame;
+    for (left, right) in [
+        (HANDS[0] - 3..=HANDS[0], HANDS[1] - 3),
+        (FEET[0] - 2..=FEET[0], FEET[1] - 2),
+    ] {
+        let (before, after) = image.split_at_mut(axes_of(right).start);
+        let left = &mut before[axes_of(*left.start()).start..axes_of(*left.end()).end];
+        left.swap_with_slice(&mut after[..left.len()]);
+    }
+    image[CONTACTS].rotate_left(2);
+    let rotated = (0..DRIVEN_JOINTS).filter(|joint| !HANDS.contains(joint));
+    let flipped = rotated.flat_map(|joint| [1, 2, 3].map(|at| axes_of(joint).start + at));
+    for index in flipped.chain([0, 2, HIPS_OFFSET]) {
+        image[index] = -image[index];
+    }
+    image
+}
+
 /// How the root moves from the frame before to this one.
 pub(super) fn root_step(frame: &Frame) -> Transform {
     let step = Vec3::from_slice(frame) / FPS as f32;
@@ -152,7 +172,7 @@ fn bend_toes(clip: &mut Clip) {
 }
 
 /// The rotation nearest to two rough axes, favouring neither.
-fn nearest_rotation(axes: &[f32]) -> Quat {
+pub(super) fn nearest_rotation(axes: &[f32]) -> Quat {
     let x = Vec3::from_slice(axes).normalize_or(Vec3::X);
     let y = Vec3::from_slice(&axes[3..]).normalize_or(Vec3::Y);
     let between = (x + y).normalize_or(x.any_orthonormal_vector());

@@ -74,14 +74,7 @@ pub(super) fn measure(pose_world: &mut [Transform], side: Side) -> Hand {
     pose_world[wrist - 1].rotation = arc(upper * Vec3::X, forearm) * upper;
 
     let palm = pose_world[wrist].rotation;
-    let local = pose_world[wrist - 1].rotation.conjugate() * palm;
-    let twist = twist_angle(local, Vec3::X);
-    let bend = -outward * log(Quat::from_rotation_x(-twist) * local);
-    // Folding a twist back at the limit, rather than clipping it, leaves no jump where it wraps round.
-    let folded = twist
-        .abs()
-        .min(MOST[0] * (PI - twist.abs()) / (PI - MOST[0]))
-        .copysign(twist);
+    let [twist, flexion, deviation] = wrist_angles(pose_world[wrist - 1].rotation, palm, side);
     let curl = |finger: usize| {
         let mut parent = palm;
         let angles = body::finger(side, finger).map(|joint| {
@@ -104,8 +97,19 @@ pub(super) fn measure(pose_world: &mut [Transform], side: Side) -> Hand {
     let thumb = curls
         .max_by(|&a, &b| likeness(a).total_cmp(&likeness(b)))
         .unwrap_or_default();
-    let hand = [folded, bend.z, bend.y, thumb, curl(1), curl(2)];
+    let hand = [twist, flexion, deviation, thumb, curl(1), curl(2)];
     std::array::from_fn(|at| hand[at].clamp(LEAST[at], MOST[at]))
+}
+
+/// The twist, flexion and deviation that come nearest to `palm`, within human limits.
+pub(super) fn wrist_angles(forearm: Quat, palm: Quat, side: Side) -> [f32; 3] {
+    let local = forearm.conjugate() * palm;
+    let twist = twist_angle(local, Vec3::X);
+    let bend = -side.sign() * log(Quat::from_rotation_x(-twist) * local);
+    // Folding a twist back at the limit, rather than clipping it, leaves no jump where it wraps round.
+    let folded = twist.abs().min(MOST[0] * (PI - twist.abs()) / (PI - MOST[0]));
+    let angles = [folded.copysign(twist), bend.z, bend.y];
+    std::array::from_fn(|at| angles[at].clamp(LEAST[at], MOST[at]))
 }
 
 fn thumb_at_rest(side: Side) -> Vec3 {

@@ -2,6 +2,7 @@
 
 mod body;
 mod features;
+mod finish;
 mod footing;
 mod hands;
 #[cfg(test)]
@@ -9,7 +10,6 @@ mod parity;
 mod posture;
 mod provider;
 mod reading;
-mod rhythm;
 mod sample;
 mod sampler;
 mod steps;

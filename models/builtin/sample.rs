@@ -6,19 +6,47 @@ use kinegraph_motion::guide::Part;
 use kinegraph_motion::smooth::{ease, gaussian};
 
 use super::features::{self, CONTACTS, Frame, TRAJECTORY};
-use super::reading::Kind;
+use super::reading::{Kind, Slot};
 use super::sampler::{FRAMES_A_TOKEN, Given, Sampler};
-use super::{Action, Model, body, footing};
+use super::steps::PACE_RATIO;
+use super::{Action, LIMITS, Model, body, footing};
 use crate::director::{Conditions, Root, SEAM_FRAMES, Sampling, Take};
 use crate::{Error, Monitor, Result};
 
 const SHORTEST_WINDOW: usize = 32;
 const SOFTENING_FRAMES: f32 = 0.5;
-/// It is rougher where it leaves given frames, for about this long.
+/// It is rougher where it leaves or meets given frames, for about this long.
 const SEAM_SOFTENING_FRAMES: f32 = 1.3;
 const ROUGH_FRAMES: f32 = 10.0;
 
+/// An event's pace is its timing, so it is sampled at the usual one and then played slower or faster.
 pub(super) fn sample(
+    model: &Model,
+    action: &Action,
+    given: &Conditions,
+    sampling: &Sampling,
+    monitor: &dyn Monitor,
+) -> Result<Take> {
+    let is_free = given.root.is_empty() && given.poses.is_empty() && given.lead_out.is_none();
+    let is_event = matches!(model.kind(action), Kind::Event | Kind::Pose);
+    let Some(pace) = action.get(Slot::Pace).filter(|_| is_free && is_event) else {
+        return sample_as_learnt(model, action, given, sampling, monitor);
+    };
+    let speed = if pace == "slow" { 1.0 / PACE_RATIO } else { PACE_RATIO };
+    let frames = (given.frames as f32 * speed).ceil() as usize;
+    let usual = Conditions {
+        frames: frames.min(LIMITS.longest_window),
+        ..given.clone()
+    };
+    let take = sample_as_learnt(model, action, &usual, sampling, monitor)?;
+    let lead = take.roots.len() - usual.frames;
+    let last = take.roots.len() - 1;
+    let from = lead.saturating_sub(1);
+    let time = |frame: usize| (frame.min(from) as f32 + frame.saturating_sub(from) as f32 * speed).min(last as f32);
+    Ok(take.played_at(&Vec::from_iter((0..lead + given.frames).map(time))))
+}
+
+fn sample_as_learnt(
     model: &Model,
     action: &Action,
     given: &Conditions,
@@ -36,9 +64,15 @@ pub(super) fn sample(
     ]
     .concat();
     let action = &model.continued(action, given.elapsed);
-    let terms = model.terms(action);
+    // The denoiser knows an action on the right only, and so has twice the takes for it.
+    let is_mirrored = action.get(Slot::Side) == Some("left");
+    let (on_right, shown) = match is_mirrored {
+        true => (&action.mirrored(), &seen.iter().map(Given::mirrored).collect()),
+        false => (action, &seen),
+    };
+    let terms = model.terms(on_right);
     let mut done = 0;
-    let mut frames = Sampler::new(model, &terms, sampling.steps, sampling.guidance)?.sample(rows, &seen, || {
+    let mut frames = Sampler::new(model, &terms, sampling.steps, sampling.guidance)?.sample(rows, shown, || {
         done += 1;
         monitor.sampled(done, sampling.steps as u64);
         if monitor.is_cancelled() {
@@ -47,8 +81,10 @@ pub(super) fn sample(
             Ok(())
         }
     })?;
-    for rhythm in model.rhythms(action).filter(|_| given.poses.is_empty()) {
-        rhythm.add_to(&mut frames[new.clone()], given.elapsed, given.lead_out.is_some());
+    let keyed = &model.manifest.keyed;
+    keyed.finish(on_right, &mut frames, first, given, is_mirrored);
+    if is_mirrored {
+        frames = frames.iter().map(features::mirrored).collect();
     }
     let lead = first.min(SEAM_FRAMES);
     frames.truncate(new.end + given.lead_out.as_ref().map_or(0, |_| SEAM_FRAMES));
@@ -68,7 +104,7 @@ pub(super) fn sample(
     } else {
         footing::label_resting_soles(&mut frames, lead);
     }
-    soften(&mut frames, lead > 0);
+    soften(&mut frames, [lead > 0, given.lead_out.is_some()]);
     let start = match &given.lead_in {
         Some(lead_in) => lead_in.roots[first - lead],
         None => over_origin(&frames[0], given.heading.unwrap_or_default()),
@@ -137,12 +173,14 @@ fn joint_behind(part: Part, point: Vec3, normal: Vec3) -> Vec3 {
 }
 
 /// The network's splines change acceleration abruptly at every second frame, which shows as a faint buzz.
-fn soften(frames: &mut [Frame], has_lead: bool) {
+fn soften(frames: &mut [Frame], has_leads: [bool; 2]) {
+    let last = frames.len() - 1;
     for index in TRAJECTORY.end..CONTACTS.start {
         let track: Vec<f32> = frames.iter().map(|frame| frame[index]).collect();
         let [soft, softer] = [SOFTENING_FRAMES, SEAM_SOFTENING_FRAMES].map(|sigma| gaussian(&track, sigma));
         for (at, frame) in frames.iter_mut().enumerate() {
-            let share = f32::from(has_lead) * ease(1.0 - at.saturating_sub(SEAM_FRAMES) as f32 / ROUGH_FRAMES);
+            let roughness = |away: usize| ease(1.0 - away.saturating_sub(SEAM_FRAMES) as f32 / ROUGH_FRAMES);
+            let share = (f32::from(has_leads[0]) * roughness(at)).max(f32::from(has_leads[1]) * roughness(last - at));
             frame[index] = soft[at] + share * (softer[at] - soft[at]);
         }
     }

@@ -3,7 +3,7 @@
 use glam::Vec3;
 use kinegraph_motion::smooth::ease;
 
-use super::features::{FEATURES, Frame, TRAJECTORY};
+use super::features::{FEATURES, Frame, TRAJECTORY, mirrored};
 use super::weights::Manifest;
 use crate::Result;
 use crate::runtime::{Input, Network};
@@ -50,6 +50,15 @@ impl Given {
         pose: false,
         reaches: [None; _],
     };
+
+    pub fn mirrored(&self) -> Self {
+        let [left_hand, right_hand, left_foot, right_foot, hips] = self.reaches.map(|it| Some(it?.with_x(-it?.x)));
+        Self {
+            features: mirrored(&self.features),
+            reaches: [right_hand, left_hand, right_foot, left_foot, hips],
+            ..*self
+        }
+    }
 
     pub fn whole(features: Frame) -> Self {
         Self {

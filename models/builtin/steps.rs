@@ -3,8 +3,8 @@
 use kinegraph_motion::Side;
 
 use super::Model;
+use super::finish::RAISING_SECONDS;
 use super::reading::{Action, Kind, ReadStep, Slot, stance_after};
-use super::rhythm::{RAISING_SECONDS, Rhythm};
 use crate::director::{Amounts, FPS, Figure, Pace, Step, Timing, Travel};
 
 /// Anticlockwise from above, 45 degrees apart.
@@ -24,7 +24,7 @@ const FOOTWORK: [&str; 3] = ["step", "dash", "roll"];
 const SIDEWAYS_SHARE: f32 = 0.7;
 const CROUCHED_SHARE: f32 = 0.6;
 /// How much longer a slow event takes, and a plain one than a fast one.
-const PACE_RATIO: f32 = 1.3;
+pub(super) const PACE_RATIO: f32 = 1.3;
 /// Degrees. A turn that the prompt does not measure is still exact.
 const USUAL_TURNS: [(&str, f32); 3] = [("turn", 90.0), ("turn_around", 180.0), ("spin", 360.0)];
 const MEANWHILE: [Slot; 6] = [
@@ -102,12 +102,9 @@ impl Model {
             seconds: read.seconds,
             count: read.count,
         };
-        let rhythm = self.rhythms(action).next();
-        if let Some(rhythm) = rhythm.filter(|_| action.name == "idle" && read.seconds.is_none()) {
-            amounts.seconds = amounts
-                .count
-                .take()
-                .map(|count| RAISING_SECONDS + count as f32 * rhythm.seconds);
+        let cycle = self.manifest.keyed.cycle_seconds(action);
+        if let Some(cycle) = cycle.filter(|_| action.name == "idle" && read.seconds.is_none()) {
+            amounts.seconds = amounts.count.take().map(|count| RAISING_SECONDS + count as f32 * cycle);
         }
         // The director describes the rest.
         let mut described = action.clone();
@@ -122,12 +119,6 @@ impl Model {
             amounts,
             ..Step::new(read.action, described.to_string(), timing, usual_speed)
         }
-    }
-
-    /// Those of its gestures that repeat.
-    pub(super) fn rhythms(&self, action: &Action) -> impl Iterator<Item = &Rhythm> {
-        let terms = action.slots.iter().map(term);
-        terms.filter_map(|term| self.manifest.rhythms.get(&term))
     }
 
     /// A walk, which keeps what the arms and the head do in `meanwhile` if that is all that it does.

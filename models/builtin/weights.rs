@@ -9,13 +9,13 @@ use std::sync::{Arc, LazyLock};
 use serde::Deserialize;
 
 use super::features::FEATURES;
+use super::finish::Keyed;
 use super::reading::Vocabulary;
-use super::rhythm::Rhythm;
 use crate::runtime::json_limit::check_json;
 use crate::runtime::{Network, vet};
 use crate::{Backend, Error, Result};
 
-const FORMAT: u32 = 2;
+const FORMAT: u32 = 3;
 /// Twenty times the largest built-in file.
 const MAX_FILE_BYTES: u64 = 128 << 20;
 const FILES: [&str; 5] = [
@@ -43,8 +43,7 @@ pub(super) struct Manifest {
     /// What the conditioner takes, in order.
     pub terms: Vec<String>,
     pub actions: BTreeMap<String, Measured>,
-    /// By term.
-    pub rhythms: BTreeMap<String, Rhythm>,
+    pub keyed: Keyed,
 }
 
 /// How an action goes in the training data.
@@ -125,8 +124,8 @@ impl Weights {
         if manifest.mean.len() != FEATURES || manifest.scale.len() != FEATURES {
             return Err(fault(format!("`mean` and `scale` must each have {FEATURES} numbers")));
         }
-        if !manifest.rhythms.values().all(Rhythm::is_sound) {
-            return Err(fault("its `rhythms` are damaged".into()));
+        if !manifest.keyed.is_sound() {
+            return Err(fault("its `keyed` cycles are damaged".into()));
         }
         Ok(manifest)
     }

@@ -10,14 +10,14 @@ from pathlib import Path
 import numpy as np
 import torch
 
-from . import body, network, rhythms
+from . import body, keyed, network
 from .library import STRIKES, Segment, is_ongoing, is_plain, load_segments
 from .network import BLOCKS, FRAMES_A_TOKEN, HEADS, MAX_TOKENS, TIME_FREQUENCIES, WIDTH, MotionModel
 from .onnx_graph import GraphBuilder, read_weights
 from .terms import TERMS
 from .vocabulary import ACTIONS, Step
 
-FORMAT = 2
+FORMAT = 3
 MODULATIONS = 6 * BLOCKS + 3
 
 
@@ -32,7 +32,7 @@ def export(model: MotionModel, segments: list[Segment], folder: Path) -> None:
         "scale": model.scale.tolist(),
         "terms": TERMS,
         "actions": {name: _describe(name, segments) for name in ACTIONS},
-        "rhythms": rhythms.describe(np.median(idles, 0)),
+        "keyed": keyed.describe(np.median(idles, 0)),
     }
     (folder / "model.json").write_text(json.dumps(manifest) + "\n", encoding="utf-8")
 

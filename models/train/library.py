@@ -28,12 +28,13 @@ _RARE = (
 )
 # How often an action is drawn, where that is not 1. Every gesture is `idle` with an arm or the head.
 _WEIGHTS = {
-    "idle": 36, "walk": 24, "run": 9, "jog": 7, "other": 4, "jump": 4.5, "sit": 3.5, "dash": 3.5, "step": 3, "sneak": 3,
+    "idle": 26, "walk": 24, "run": 9, "jog": 7, "other": 4, "jump": 4.5, "sit": 3.5, "dash": 3.5, "step": 3, "sneak": 3,
     "punch": 3.5, "crouch": 2.5, "slash": 3, "kick": 2.5, "guard": 2.5, "get_up": 2.5, "stand_up": 2, "roll": 3,
     "march": 2, "limp": 2, "sprint": 2, "turn": 2, "turn_around": 2, "spin": 2, "chop": 2.5, "flinch": 2, "fall": 2,
     "die": 2, "pick_up": 2.5, "kneel": 2, "sweep_kick": 2.5, "backflip": 2, "slide": 2.5, "kip_up": 2.5, "vault": 2,
     "reach": 2, "stop": 2, "throw": 2, "dance": 2, "lean_seated": 1.5, "stab": 1.5, "spin_slash": 1.5, "dodge": 1.5,
     "round_kick": 1.5, "tiptoe": 1.5, "stagger": 1.5, "hop": 1.5, "skip": 1.5, "sword_combo": 1.5, "lie_down": 1.5,
+    "hook": 2, "uppercut": 2, "handstand": 1.5, "cartwheel": 1.5, "lunge": 1.5, "bow": 1.5, "squat": 1.5,
 } | dict.fromkeys(_RARE.split(), 0.5)  # fmt: skip
 
 

@@ -1,7 +1,8 @@
 """A step as the denoiser sees it: a set of terms, each with a learned vector, which add up.
 
 A slot's term is the same for every action, which is what carries it to combinations that training never showed. The
-slots that change the action itself also have a term for each action.
+slots that change the action itself also have a term for each action. A side is no term: an action is learned on the
+right, and mirrored for the left.
 """
 
 from dataclasses import replace
@@ -15,9 +16,9 @@ from .vocabulary import ACTIONS, NONE, SLOTS, Step
 def _all_terms() -> list[str]:
     terms = [f"{slot}={value}" for slot, values in SLOTS.items() for value in values if value != NONE]
     for name, action in ACTIONS.items():
-        own = {"side": ("left",) * action.sided, "direction": action.directions[1:], "aim": action.aims}
+        own = {"direction": action.directions[1:], "aim": action.aims}
         terms += [f"{name} {slot}={value}" for slot, values in own.items() for value in values]
-    return [term for term in terms if term != "side=right"]
+    return [term for term in terms if not term.startswith("side=")]
 
 
 TERMS = _all_terms()

@@ -90,9 +90,6 @@ class WindowSampler:
         if continues and name in SYNONYMS and chance(0.4):
             step = replace(step, action=self.library.one_of(SYNONYMS[name]))
         features, given, step = direct(self.library, features, step, continues, is_steered or curves)
-        if action.sided and chance(0.35):
-            features, step = body.mirror(features), step.mirrored()
-            given = given[:, [0, 1, 3, 2, 5, 4, 6]]
         return Window(features, given, step)
 
     def _begin(self, features: Array, step: Step, frames: int) -> Array:

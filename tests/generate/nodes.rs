@@ -93,7 +93,7 @@ fn a_model_folder_is_known_by_its_content_and_its_faults_are_named() {
     project.write("mine/denoiser.onnx", &project.read("mine/denoiser.onnx")[..1000]);
     project.run_graph(&graph).exits(1).says("denoiser.onnx");
     project.write("mine/model.json", r#"{"format": 1}"#);
-    project.run_graph(&graph).exits(1).says("this release reads format 2");
+    project.run_graph(&graph).exits(1).says("this release reads format 3");
 }
 
 #[test]

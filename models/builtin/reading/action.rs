@@ -61,6 +61,28 @@ impl Action {
         self.slots.get(&slot).map(String::as_str)
     }
 
+    /// With left and right swapped throughout.
+    pub(in crate::builtin) fn mirrored(&self) -> Self {
+        let other_slot = |slot: Slot| match slot {
+            Slot::LeftArm => Slot::RightArm,
+            Slot::RightArm => Slot::LeftArm,
+            Slot::LeftHand => Slot::RightHand,
+            Slot::RightHand => Slot::LeftHand,
+            other => other,
+        };
+        let other_value = |value: &str| match value.strip_suffix("left") {
+            Some(stem) => format!("{stem}right"),
+            None => value.replace("right", "left"),
+        };
+        let slots = self.slots.iter();
+        Self {
+            name: self.name.clone(),
+            slots: slots
+                .map(|(&slot, value)| (other_slot(slot), other_value(value)))
+                .collect(),
+        }
+    }
+
     /// The name, and in brackets each slot and then each of `more`.
     fn describe(&self, more: impl Iterator<Item = String>) -> String {
         let is_paired = |[left, right]: [Slot; 2]| self.get(left) == self.get(right);

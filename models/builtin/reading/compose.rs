@@ -59,7 +59,9 @@ pub(super) fn compose(
                 .filter(move |it| it.is_used == is_used && !it.words.iter().all(|word| JOINING.contains(&&*word.text)))
                 .flat_map(|it| it.words)
         };
-        let unused = quoted(prompt, words, &Vec::from_iter(words_of(false)));
+        // "Left" may be tagged as a side and as a way, and has done its work as either.
+        let unused = words_of(false).filter(|word| words_of(true).all(|it| it.place != word.place));
+        let unused = quoted(prompt, words, &Vec::from_iter(unused));
         if !unused.is_empty() {
             warnings.push(format!("{unused} did nothing: that does not go with \"{step}\""));
         }

@@ -185,6 +185,8 @@ impl<'a> Draft<'a> {
             "stand" | "stand_up" if LYING.contains(&before) => "get_up",
             "stand" => "idle",
             _ if TURNS.contains(&action) && turn > 0.0 => TURNS[usize::from(turn > 135.0) + usize::from(turn > 270.0)],
+            // One step has no steady speed.
+            "step" if self.amount("speed") > 0.0 => "walk",
             "step" if self.amount("count") > 3.0 => {
                 let count = self.stated.remove("count");
                 self.stated.extend(count.map(|count| ("steps", count)));

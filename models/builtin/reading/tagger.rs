@@ -78,32 +78,59 @@ impl Reader {
                 .iter()
                 .for_each(|phrase| agree(&mut words, &scores, phrase, tag));
         }
-        phrases(&words, Tag::Action)
-            .iter()
-            .for_each(|phrase| self.recognise(&mut words, phrase));
+        let mut recognised = phrases(&words, Tag::Action);
+        recognised.retain(|phrase| self.recognise(&mut words, &scores, phrase));
+        end_negations(&mut words);
+        keep_ways(&mut words);
         for ((word, scores), row) in words.iter_mut().zip(&scores).zip(rows) {
             let chosen = Tag::SLOTS
                 .iter()
                 .filter_map(|&tag| scores.likelihood(tag, word.tag(tag)?));
             word.is_guess = chosen.reduce(f32::max).unwrap_or(1.0) < if row > 0.0 { SURE } else { SURE_IF_NEW };
         }
+        recognised
+            .concat()
+            .into_iter()
+            .for_each(|at| words[at].is_guess = false);
         compose(&self.vocabulary, prompt, &words, &self.fillers)
             .map_err(|Unknown(unknown)| self.refusal(prompt, &words, &scores, &unknown))
     }
 
-    /// "Walk the dog" is unknown as a whole. "Walk" alone never is, whatever stands around it.
-    fn recognise<'a>(&'a self, words: &mut [Word<'a>], phrase: &[usize]) {
-        if let &[at] = phrase
-            && words[at].tag(Tag::Action) == Some("unknown")
-            && let Some(row) = self.rows.get(&words[at].text)
-            && let Some(name) = self
-                .vocabulary
-                .actions
-                .keys()
-                .find(|&name| self.rows.get(name) == Some(row))
+    /// An action that one word alone names is one that this word can name. "Walk like a robot" is no ape, whatever "walk
+    /// like a monkey" is, and only "walk the dog" as a whole is unknown. True if the word has one meaning, or is the action's own name.
+    fn recognise<'a>(&'a self, words: &mut [Word<'a>], scores: &[Scores<'a>], phrase: &[usize]) -> bool {
+        let telling = Vec::from_iter(phrase.iter().filter(|&&at| !self.fillers.contains(&words[at].text)));
+        if let [&at] = telling[..]
+            && let Some(names) = self.vocabulary.names.get(&words[at].text)
         {
-            words[at].tags.insert(Tag::Action, name);
+            let is_said =
+                |word: &Word| self.fillers.contains(&word.text) || Tag::SLOTS.iter().any(|&tag| word.has(tag));
+            let clause = words[at..]
+                .iter()
+                .take_while(|word| word.link().is_none() && !word.has(Tag::Opens) || word.place == words[at].place);
+            // With nothing that it is done to, "run" is not the one of "run a bath".
+            let is_bare = clause
+                .filter(|word| word.text.contains(char::is_alphanumeric))
+                .all(is_said);
+            let names = Vec::from_iter(names.iter().filter(|name| !is_bare || *name != "unknown"));
+            let is_certain = |name: &str| is_bare && (names.len() == 1 || name == words[at].text);
+            if let Some(name) = names.iter().find(|name| words[at].tag(Tag::Action) == Some(name)) {
+                return is_certain(name);
+            }
+            let likelihood = |name: &str| scores[at].likelihood(Tag::Action, name).unwrap_or(-1.0);
+            let name = names
+                .iter()
+                .copied()
+                .max_by(|a, b| likelihood(a).total_cmp(&likelihood(b)));
+            if let Some(name) = name.filter(|name| likelihood(name) >= 0.0) {
+                let is_certain = is_certain(name);
+                for &at in phrase {
+                    words[at].tags.insert(Tag::Action, name);
+                }
+                return is_certain;
+            }
         }
+        false
     }
 
     fn scores<'a>(&'a self, mut row: &'a [f32]) -> Scores<'a> {
@@ -147,6 +174,39 @@ impl<'a> Scores<'a> {
     fn likelihood(&self, tag: Tag, value: &str) -> Option<f32> {
         let (likelihoods, values) = self.tags[&tag];
         Some(likelihoods[values.iter().position(|it| it == value)?])
+    }
+}
+
+/// "Don't sit, kneel" asks for a kneel. "Don't sit, kneel or lie down" is a list.
+fn end_negations(words: &mut [Word]) {
+    const NEGATING: [&str; 9] = ["not", "don't", "dont", "never", "no", "without", "or", "nor", "neither"];
+    let Some(comma) = words.iter().rposition(|word| [",", ";"].contains(&&*word.text)) else {
+        return;
+    };
+    let (before, after) = words.split_at_mut(comma + 1);
+    let goes_on = before[..comma].last().is_some_and(|word| word.has(Tag::Negated));
+    if goes_on
+        && after
+            .iter()
+            .all(|word| !NEGATING.contains(&&*word.text) && !word.text.ends_with("n't"))
+    {
+        for word in after {
+            word.tags.remove(&Tag::Negated);
+        }
+    }
+}
+
+/// A gesture's "left" or "right" always says which arm or which way, so it is either followed or warned of.
+fn keep_ways(words: &mut [Word]) {
+    for word in words {
+        let way = ["left", "right"].into_iter().find(|&way| way == word.text);
+        let is_lost = word.has(Tag::Arm) && ![Tag::Side, Tag::Aim, Tag::Direction].iter().any(|&tag| word.has(tag));
+        let tag = if word.tag(Tag::Arm) == Some("point") {
+            Tag::Aim
+        } else {
+            Tag::Side
+        };
+        word.tags.extend(way.filter(|_| is_lost).map(|way| (tag, way)));
     }
 }
 

@@ -107,6 +107,8 @@ pub(in crate::builtin) struct Vocabulary {
     pub(super) lexicon: Vec<String>,
     /// Words that may go without a tag and without a warning, such as "the".
     pub(super) fillers: String,
+    /// The actions that a word can name with no other word but fillers.
+    pub(super) names: BTreeMap<String, Vec<String>>,
 }
 
 impl Vocabulary {

@@ -7,6 +7,10 @@ that the pose goes with. `level` is the chest's place with the root's axes, for 
 from dataclasses import dataclass, replace
 from typing import Literal
 
+import numpy as np
+
+from .. import body
+
 Vector = tuple[float, float, float]
 UP, DOWN, AHEAD, BACK, OUT, IN = (0, 1, 0), (0, -1, 0), (0, 0, 1), (0, 0, -1), (1, 0, 0), (-1, 0, 0)
 _LOW, _WIDE, _TUCKED, _FRONT = (0.45, -1, -0.2), (1, -0.25, -0.1), (0.35, -0.6, -0.8), (0.5, -1, 0.5)
@@ -39,7 +43,10 @@ class Gesture:
 def _cycle(
     key: Key, seconds: float, wrist: Vector, fingers: Vector | None = None, shape: str | None = None, dwell: float = 0
 ) -> Gesture:
-    second = replace(key, wrist=wrist, fingers=fingers or key.fingers, shape=shape or key.shape)
+    # The palm turns with the fingers, or it could come to point along them and so face nowhere.
+    turn = body.turn(body.swing(*body.unit(np.array([key.fingers, fingers or key.fingers], float))))
+    x, y, z = (turn @ key.palm).round(3).tolist()
+    second = replace(key, wrist=wrist, fingers=fingers or key.fingers, palm=(x, y, z), shape=shape or key.shape)
     return Gesture(key, second, seconds, dwell)
 
 

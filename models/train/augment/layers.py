@@ -10,13 +10,13 @@ from .posing import PITCH, YAW, bend, bend_trunk, place_feet, wander
 
 _ORIGINS = {"hips": body.HIPS, "chest": body.CHEST, "head": body.HEAD, "level": body.CHEST}
 # The turn of the trunk and of the head upon it: pitch, yaw and roll.
-_LOOKS = {
+LOOKS = {
     "look_left": ((0, 0.22, 0), (0, 0.95, 0)),
     "look_right": ((0, -0.22, 0), (0, -0.95, 0)),
     "look_up": ((-0.1, 0, 0), (-0.62, 0, 0)),
     "look_down": ((0.08, 0, 0), (0.62, 0, 0)),
-    "look_back_left": ((0.03, 0.8, 0), (0, 1.25, 0)),
-    "look_back_right": ((0.03, -0.8, 0), (0, -1.25, 0)),
+    "look_back_left": ((0.03, 0.68, 0), (0, 1.32, 0)),
+    "look_back_right": ((0.03, -0.68, 0), (0, -1.32, 0)),
 }
 # The seconds of a cycle, the dwell, and the turns at one end of it.
 HEAD_CYCLES = {
@@ -39,6 +39,11 @@ def _share(gesture: Gesture, times: Array) -> Array:
     return _cycling(times, gesture.seconds, gesture.dwell) * (gesture.second is not None)
 
 
+def shares(gesture: Gesture, times: Array) -> tuple[Array, Array]:
+    """How near the arm is to its second key, and the hand, which trails it."""
+    return _share(gesture, times), _share(gesture, times - (0 if gesture.kick else 0.05))
+
+
 def turn_upper_body(posed: Motion, trunk: Array, head: Array) -> None:
     ankles = posed.positions()[:, body.FEET]
     bend_trunk(posed, trunk)
@@ -52,8 +57,8 @@ def lay_head(posed: Motion, name: str, times: Array) -> None:
     facing = posed.rotations[:, body.CHEST, :, 2]
     # Whatever the performer was looking at no longer matters.
     aside = np.arcsin(np.clip(np.cross(facing, gaze)[:, 1:2], -1, 1))
-    if name in _LOOKS:
-        trunk, head = np.array(_LOOKS[name])
+    if name in LOOKS:
+        trunk, head = np.array(LOOKS[name])
     else:
         seconds, dwell, *turns = HEAD_CYCLES[name]
         # The eyes lead and the shoulders follow.
@@ -75,9 +80,7 @@ def lay_arm(posed: Motion, hand: int, gesture: Gesture, times: Array, aim: Array
     """`aim` is the rotation vector that turns a level pose."""
     points = posed.positions()
     first, second = (_placed(posed, points, hand, key, aim) for key in (gesture.key, gesture.second or gesture.key))
-    share = _share(gesture, times)[:, None]
-    # The hand trails the arm.
-    trailing = _share(gesture, times - (0 if gesture.kick else 0.05))[:, None]
+    share, trailing = (it[:, None] for it in shares(gesture, times))
     wrist, elbow = (a + share * (b - a) for a, b in zip(first[:2], second[:2], strict=True))
     fingers, palm = (a + trailing * (b - a) for a, b in zip(first[2:], second[2:], strict=True))
     if gesture.key.frame in ("chest", "level"):

@@ -58,6 +58,14 @@ def make(recorded: Sequence[Segment], random: np.random.Generator) -> Iterator[S
             yield segment(step, _out_of(any_plain("jog"), features) if step.action == "vault" else features)
         for action, source, derive in DERIVED:
             yield segment(step_of(action), derive(any_plain(source), random))
+    yield from stabs(recorded)
+
+
+def stabs(recorded: Sequence[Segment]) -> Iterator[Segment]:
+    """The corpus's one stab is a leap of two metres. A straight punch has a thrust's turn of the hips and its reach."""
+    for punch in recorded:
+        if punch.step == step_of("punch"):
+            yield Segment(step_of("stab"), derived.stab(punch.features), punch.core, punch.source)
 
 
 def end_slides_crouching(recorded: Sequence[Segment]) -> None:

@@ -45,6 +45,15 @@ def holster(idle: Array, random: np.random.Generator) -> Array:
     return joins.reverse(draw_weapon(idle, random)[:50])
 
 
+def stab(punch: Array) -> Array:
+    """The wrist drops as the arm goes out, so that a blade stays in line with it."""
+    posed = body.in_place(punch)
+    points = posed.positions()
+    reach = np.linalg.norm(points[:, body.HANDS[RIGHT]] - points[:, body.SHOULDERS[RIGHT]], axis=-1)
+    posed.hands[:, RIGHT, body.WRIST] = np.outer(np.clip(reach / 0.5, 0, 1) ** 2, [0.3, -0.1, -0.55])
+    return body.with_pose(punch, posed)
+
+
 def lean_seated(seated: Array, random: np.random.Generator) -> Array:
     """Bends forward until the forearms can rest on the knees."""
     held = joins.still(seated[-1], 50)

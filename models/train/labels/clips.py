@@ -40,7 +40,6 @@ CLIPS = [
     *_clips("sword_combo", "quaternius2/Sword_Regular_", "Combo A+B+B_Rec"),
     *_clips("spin_slash", "quaternius2/Sword_Regular_", "C"),
     *_clips("spin_slash", MELEE + "root-", "HeavySpin"),
-    *_clips("stab", MELEE + "root-", "Stab1"),
     *_clips("parry", "quaternius2/", "Sword_Block"),
     *_clips("shield_bash", MELEE + "root-", "ShieldBash", [mirror]),
     *_clips("throw", "quaternius2/", "OverhandThrow"),

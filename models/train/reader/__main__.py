@@ -5,6 +5,7 @@ import json
 import random
 from collections import Counter, defaultdict
 from pathlib import Path
+from typing import Any
 
 import torch
 from torch import Tensor
@@ -17,13 +18,15 @@ from .inflect import stem
 from .labels import OFFERS, TAGS, vocabulary
 from .network import Tagger, export
 
-RATE = 6e-3
+RATE = 4e-3
 # A step takes a few batches of different lengths, since long and short prompts teach different things.
 BATCH_WORDS = 400
 BATCHES = 4
 # Without its row of the lexicon, and with a blurred state, a word must be read as a new one would be.
 ROW_DROPOUT = 0.4
 STATE_NOISE = 0.3
+# Most prompts are soon read perfectly, so each is drawn by its last loss, kept within these.
+LEAST_LOSS, MOST_LOSS = 0.12, 2.0
 
 
 def main() -> None:
@@ -42,10 +45,15 @@ def main() -> None:
     data = buckets(examples, list(lexicon))
     checkpoint = arguments.work / "reader.pt"
     tagger = _resumed(checkpoint, list(lexicon))
+    _measure(tagger, data)
     _train(tagger, data, arguments.steps)
     torch.save({"weights": tagger.state_dict(), "stems": list(lexicon)}, checkpoint)
     export(tagger, *_offers(data), arguments.folder / "reader.onnx")
-    words = {"lexicon": [" ".join(sorted(forms)) for forms in lexicon.values()], "fillers": _fillers(examples)}
+    words: dict[str, Any] = {
+        "lexicon": [" ".join(sorted(forms)) for forms in lexicon.values()],
+        "fillers": _fillers(examples),
+    }
+    words["names"] = _names(examples, set(words["fillers"].split()), written_words())
     (arguments.folder / "reader.json").write_text(json.dumps(vocabulary() | words, ensure_ascii=False), "utf-8")
 
 
@@ -65,6 +73,17 @@ def _fillers(examples: list[Example]) -> str:
     return " ".join(sorted({word.text for words, _ in examples for word in words if word.tags.keys() <= {"opens"}}))
 
 
+def _names(examples: list[Example], fillers: set[str], written: set[str]) -> dict[str, list[str]]:
+    """The actions that a word can name with no other word but fillers. Only prompts of one action tell."""
+    names = defaultdict(set)
+    for words, _ in examples:
+        own = {(word.text, word.tags["action"]) for word in words if "action" in word.tags and word.text not in fillers}
+        if len(own) == 1 and len({word.tags.get("action") for word in words} - {None}) == 1:
+            text, action = own.pop()
+            names[text].add(action)
+    return {text: sorted(actions) for text, actions in sorted(names.items()) if text in written}
+
+
 def _resumed(checkpoint: Path, stems: list[str]) -> Tagger:
     tagger = Tagger(len(stems))
     if checkpoint.exists():
@@ -73,6 +92,13 @@ def _resumed(checkpoint: Path, stems: list[str]) -> Tagger:
         lexicon = saved["weights"]["lexicon"][[rows.get(name, 0) for name in stems]]
         tagger.load_state_dict(saved["weights"] | {"lexicon": lexicon})
     return tagger
+
+
+@torch.no_grad()
+def _measure(tagger: Tagger, data: list[Bucket]) -> None:
+    for bucket in data:
+        for chosen in torch.arange(len(bucket.rows)).split(256):
+            bucket.losses[chosen] = _losses(tagger, bucket, chosen)
 
 
 def _train(tagger: Tagger, data: list[Bucket], steps: int) -> None:
@@ -87,7 +113,11 @@ def _train(tagger: Tagger, data: list[Bucket], steps: int) -> None:
         rate = RATE * min(step / 30, 1, 0.01 + 1.4 * (1 - step / steps))
         tagger.zero_grad()
         for bucket in random.choices(data, shares, k=BATCHES):
-            loss = _loss(tagger, bucket) / BATCHES
+            draws = bucket.losses.clamp(LEAST_LOSS, MOST_LOSS)
+            chosen = torch.multinomial(draws, min(len(draws), BATCH_WORDS // bucket.rows.shape[1]), replacement=True)
+            losses = _losses(tagger, bucket, chosen)
+            bucket.losses[chosen] = losses.detach()
+            loss = losses.sum() / BATCH_WORDS / BATCHES
             loss.backward()  # type: ignore[no-untyped-call]
             total += loss.item()
         torch.nn.utils.clip_grad_norm_(tagger.parameters(), 1)
@@ -99,16 +129,15 @@ def _train(tagger: Tagger, data: list[Bucket], steps: int) -> None:
             total = 0
 
 
-def _loss(tagger: Tagger, bucket: Bucket) -> Tensor:
-    count, length = bucket.rows.shape
-    chosen = torch.randint(count, (min(count, BATCH_WORDS // length),))
+def _losses(tagger: Tagger, bucket: Bucket, chosen: Tensor) -> Tensor:
+    length = bucket.rows.shape[1]
     states = bucket.states[chosen].float()
     states += torch.randn_like(states) * torch.rand(len(chosen), length, 1) * STATE_NOISE
     rows = bucket.rows[chosen] * (torch.rand(len(chosen), length) > ROW_DROPOUT)
     wanted = bucket.tags[chosen].long().flatten(0, 1).T
     pairs = zip(tagger(states, rows), wanted, strict=True)
-    losses = [functional.cross_entropy(logits.flatten(0, 1), tag, reduction="sum") for logits, tag in pairs]
-    return torch.stack(losses).sum() / BATCH_WORDS
+    losses = [functional.cross_entropy(logits.flatten(0, 1), tag, reduction="none") for logits, tag in pairs]
+    return torch.stack(losses).sum(0).view(-1, length).sum(1)
 
 
 def _offers(data: list[Bucket]) -> tuple[Tensor, Tensor]:

@@ -27,6 +27,7 @@ class Bucket:
     states: Tensor
     rows: Tensor
     tags: Tensor
+    losses: Tensor  # each prompt's, when it was last seen
 
 
 def shard(work: Path, seed: int) -> list[Example]:
@@ -59,5 +60,5 @@ def buckets(examples: list[Example], stems: list[str]) -> list[Bucket]:
                     tags[member, place, columns[tag]] = TAGS[tag].index(value)
         states = torch.from_numpy(np.stack([states for _, states in members]))
         known = torch.tensor([[rows[word.text] for word in words] for words, _ in members])
-        found.append(Bucket(states, known, torch.from_numpy(tags)))
+        found.append(Bucket(states, known, torch.from_numpy(tags), torch.ones(len(members))))
     return found

@@ -222,9 +222,9 @@ class Grammar:
         kind = self.random.random()
         if kind < 0.17:
             return opening + negated(lead, bare("command"))
-        if kind < 0.2:
+        if kind < 0.19:
             return negated("(no/not/without/stop/quit/no more)", bare("gerund"))
-        if kind < 0.35:
+        if kind < 0.38:
             link = self._say("(,/,/;/./, but/but)", role="and") + self._say("(//just/only/instead)")
             return opening + negated(lead, bare("command")) + link + self._step(form) + self._say("(///instead)")
         if kind < 0.55:
@@ -271,6 +271,9 @@ class Grammar:
             for word in turn:
                 word.tags["action"] = "turn"
             verb = [] if form == "name" else self._say("(do/make/perform/turn/complete) a", form)
+            if turn[-1].text.isdigit():
+                verb += self._say("(//full/complete)")
+                turn += self._say("(/turn/spin/rotation)", action="turn")
             return verb + turn + self._say("(//@/to the @/<clockwise>)")
         return self._action(form, self.random.choice(EVERYDAY) if kind < 0.53 else None, marks)
 
