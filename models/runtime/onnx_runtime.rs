@@ -56,10 +56,16 @@ fn system_candidates(name: &str) -> Vec<PathBuf> {
     };
     let listed = std::env::var_os(variable).unwrap_or_default();
     let folders = std::env::split_paths(&listed).chain(usual.iter().map(PathBuf::from));
-    folders
-        .filter(|folder| folder.is_absolute())
-        .map(|folder| folder.join(name))
-        .collect()
+    let windows = std::env::var_os("SystemRoot").map(PathBuf::from);
+    let is_usable =
+        |folder: &PathBuf| folder.is_absolute() && !windows.as_ref().is_some_and(|it| is_within(folder, it));
+    folders.filter(is_usable).map(|folder| folder.join(name)).collect()
+}
+
+/// Windows has an old copy in its own folder, which comes first on `PATH`, in any case of letters.
+fn is_within(folder: &Path, top: &Path) -> bool {
+    let [folder, top] = [folder, top].map(|path| PathBuf::from(path.as_os_str().to_ascii_lowercase()));
+    folder.starts_with(top)
 }
 
 #[allow(unsafe_code)]
@@ -163,4 +169,15 @@ fn tensor<'a>(input: &Input<'a>) -> ort::Result<SessionInputValue<'a>> {
         Values::Floats(values) => TensorRef::from_array_view((input.shape, values))?.into(),
         Values::Integers(values) => TensorRef::from_array_view((input.shape, values))?.into(),
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_system_folder_is_known_in_any_case_of_letters() {
+        let within = |folder: &str| is_within(Path::new(folder), Path::new("C:/Windows"));
+        assert!(within("C:/WINDOWS/system32") && within("c:/windows/") && !within("C:/WindowsApps"));
+    }
 }
