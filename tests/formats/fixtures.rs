@@ -126,6 +126,7 @@ pub fn tube() -> Clip {
     };
     labelled(Clip::new(
         Arc::new(Character {
+            creature: None,
             skeleton,
             humanoid: None,
             appearance,

@@ -83,7 +83,7 @@ fn mistakes_are_reported_with_their_line_and_a_fix() {
         ),
         ("\"pelvis\"", "pelvis", "line 7: this is not valid TOML"),
         ("\"pelvis\"", "3", "line 7: `hips` takes joint names in quotes"),
-        ("\"pelvis\"", "\"\"", "line 7: every humanoid has a `hips`"),
+        ("\"pelvis\"", "\"\"", "line 7: every body has a `hips`"),
         (
             "format = 1",
             "format = 2",

@@ -1,11 +1,11 @@
-//! How a humanoid's joints hang together and bend, apart from its character.
+//! How a body's joints hang together and bend, apart from its character.
 
 use glam::Vec3;
 
-use crate::body::Body;
+use crate::body::{Body, Carriers};
 use crate::{Character, NotHumanoid, Side};
 
-/// A humanoid's anatomical hierarchy and hinges. It may differ from its file's: some rigs hang feet from the root.
+/// A body's anatomical hierarchy, and a humanoid's hinges. It may differ from its file's: some rigs hang feet from the root.
 #[derive(Clone, Debug)]
 pub struct Anatomy {
     /// The joint that each joint moves with. The hips have none.
@@ -23,7 +23,17 @@ pub struct Anatomy {
 impl Anatomy {
     /// Measures a character.
     pub fn new(character: &Character) -> Result<Self, NotHumanoid> {
-        Body::new(character).map(|body| Self::of(&body))
+        if character.creature.is_none() {
+            return Body::new(character).map(|body| Self::of(&body));
+        }
+        let Carriers { of, order, .. } = Carriers::new(character);
+        Ok(Self {
+            carriers: of,
+            order,
+            elbow_hinges: [Vec3::X; 2],
+            knee_hinges: [Vec3::X; 2],
+            size: character.body_plan()?.size(),
+        })
     }
 
     /// Of a body that has been measured.

@@ -6,9 +6,9 @@ use crate::rotation::wrap_angle;
 use crate::smooth::ease;
 use crate::{Character, Clip, Transform};
 
-/// The hips, or the first joint of a rig that is no humanoid, with its rest rotation in world space.
+/// The hips, or the first joint of a rig that has none, with its rest rotation in world space.
 fn pelvis(character: &Character) -> (usize, Quat) {
-    let joint = character.humanoid.as_ref().map_or(0, |humanoid| humanoid.hips);
+    let joint = character.hips().unwrap_or(0);
     (joint, character.skeleton.rest_world()[joint].rotation)
 }
 

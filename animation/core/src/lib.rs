@@ -5,8 +5,10 @@
 mod anatomy;
 mod appearance;
 pub mod body;
+mod body_plan;
 mod character;
 mod clip;
+pub mod creature;
 mod error;
 pub mod fk;
 pub mod guide;
@@ -23,8 +25,10 @@ mod style;
 
 pub use anatomy::Anatomy;
 pub use appearance::*;
+pub use body_plan::BodyPlan;
 pub use character::Character;
 pub use clip::{Approved, Beat, Clip, Contacts};
+pub use creature::Creature;
 pub use error::NotHumanoid;
 pub use humanoid::{Humanoid, Side};
 pub use marks::{Event, Handover, Marks, Region, SelfContact};

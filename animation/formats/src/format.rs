@@ -114,6 +114,13 @@ impl Format {
         written_rows().map(|row| row.extensions[0]).collect()
     }
 
+    /// The extensions of the files that may hold a clip.
+    pub fn clip_extensions() -> Vec<&'static str> {
+        let rows = TABLE.iter().filter(|row| row.read_rig.is_some());
+        let all = std::collections::BTreeSet::from_iter(rows.flat_map(|row| row.extensions).copied());
+        all.into_iter().collect()
+    }
+
     pub(crate) fn writer(self) -> Result<Write> {
         let row = TABLE.iter().find(|row| row.format == self);
         row.and_then(|row| row.write)

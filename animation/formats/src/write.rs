@@ -115,7 +115,7 @@ pub(crate) fn file_buffer(bytes: usize, kind: &str) -> Result<Vec<u8>> {
 /// Engines look for root motion on the top joint and the hips, so these are keyed even when they stay still.
 pub(crate) fn carries_travel(clip: &Clip, joint: usize) -> bool {
     let character = &clip.character;
-    character.skeleton.joints[joint].parent.is_none() || character.humanoid.as_ref().is_some_and(|it| it.hips == joint)
+    character.skeleton.joints[joint].parent.is_none() || character.hips() == Some(joint)
 }
 
 /// The meshes that have anything to draw, with the parts that a reader split by material together again.

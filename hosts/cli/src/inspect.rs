@@ -75,20 +75,15 @@ fn load(arguments: &Arguments) -> Result<Contents> {
         map: map.as_ref().map(|(name, bytes)| (&**name, &**bytes)),
         ..ReadOptions::default()
     };
-    let file = &arguments.file;
-    let folder = arguments.file.parent().unwrap_or(Path::new(""));
-    let mut siblings = |name: &str| read_input(&folder.join(name), Some(folder));
-    Ok(kinegraph_formats::read(
-        &file.to_string_lossy(),
-        &read(file)?,
-        &options,
-        &mut siblings,
-    )?)
+    kinegraph_standard::contents(&arguments.file, &options)
 }
 
 /// Never replaces a file, which may hold someone's corrections.
 fn save_map(path: &Path, character: &Character) -> Result<()> {
-    let text = write_map(&character.skeleton, character.humanoid.as_ref());
+    let text = match &character.creature {
+        Some(creature) => kinegraph_motion::creature::write_map(&character.skeleton, creature),
+        None => write_map(&character.skeleton, character.humanoid.as_ref()),
+    };
     let fail = |cause: std::io::Error| format!("cannot write {}: {cause}; name a new file", path.display());
     let mut file = fs::File::create_new(path).map_err(fail)?;
     Ok(file
@@ -125,8 +120,8 @@ fn to_json(
         json!({"name": joint.name, "parent": joint.parent.map(name), "rest_position": world.translation})
     });
     let humanoid = character.humanoid.as_ref();
-    let roles = humanoid.map(|humanoid| humanoid.roles()).unwrap_or_default();
-    let unmapped = humanoid.map_or_else(|| (0..skeleton.joints.len()).collect(), |it| it.unmapped(skeleton));
+    let roles = character.roles();
+    let unmapped = unmapped(character);
     let describe = |clip: &Clip| {
         let contacts = clip.contacts.is_some();
         json!({"frames": clip.frame_count(), "fps": clip.fps, "beats": clip.beats, "contacts": contacts})
@@ -134,6 +129,11 @@ fn to_json(
     let mut json = json!(report);
     json["clip"] = clip.as_ref().map(describe).into();
     json["humanoid"] = humanoid.is_some().into();
+    json["creature"] = character
+        .creature
+        .as_ref()
+        .map(kinegraph_motion::Creature::limb_counts)
+        .into();
     json["arms"] = arm_pose(character)
         .map(|(pose, degrees)| json!({"pose": pose, "degrees_down": degrees}))
         .into();
@@ -156,6 +156,14 @@ fn to_json(
         .map(|texture| texture.name.as_str())
         .collect();
     json
+}
+
+fn unmapped(character: &Character) -> Vec<usize> {
+    let roles = character.roles();
+    let is_mapped = |joint: &usize| roles.iter().any(|role| role.1 == *joint);
+    (0..character.skeleton.joints.len())
+        .filter(|joint| !is_mapped(joint))
+        .collect()
 }
 
 fn row(label: &str, text: impl std::fmt::Display) -> String {
@@ -227,6 +235,29 @@ fn bone_map(Contents { character, report, .. }: &Contents) -> Vec<String> {
             .collect::<Vec<_>>()
             .join(", ")
     };
+    if let Some(creature) = &character.creature {
+        let singles = [
+            ("root", Vec::from_iter(creature.root)),
+            ("hips", vec![creature.hips]),
+            ("head", vec![creature.head]),
+        ];
+        let chains = creature
+            .chains()
+            .into_iter()
+            .map(|(part, chain)| (part, chain.to_vec()));
+        let parts = singles
+            .into_iter()
+            .map(|(part, joints)| (part.to_owned(), joints))
+            .chain(chains);
+        let mut lines = vec![format!("\nA creature with {}", creature.limb_counts())];
+        lines.extend(
+            parts
+                .filter(|it| !it.1.is_empty())
+                .map(|(part, joints)| format!("  {part:<14} {}", list(joints))),
+        );
+        lines.push(row("Unmapped", list(unmapped(character))));
+        return lines;
+    }
     let Some(humanoid) = &character.humanoid else {
         let reason = report.not_humanoid.as_deref().unwrap_or_default();
         return vec![

@@ -23,7 +23,7 @@ pub struct Carriers<'a> {
 }
 
 impl<'a> Carriers<'a> {
-    /// From the character's humanoid map. Without one it is the file's hierarchy.
+    /// From the character's bone map. Without one it is the file's hierarchy.
     pub fn new(character: &'a Character) -> Self {
         let skeleton = &character.skeleton;
         let parents: Vec<Option<usize>> = skeleton.joints.iter().map(|joint| joint.parent).collect();
@@ -42,6 +42,19 @@ impl<'a> Carriers<'a> {
                 .chain(followers)
                 .for_each(|(joint, carrier)| of[joint] = Some(carrier));
             of[humanoid.hips] = None;
+        }
+        if let Some(creature) = &character.creature {
+            let above: Vec<usize> = skeleton.ancestors(creature.hips).collect();
+            // Controls beside the body go along with it.
+            for joint in (0..of.len()).filter(|joint| !above.contains(joint)) {
+                of[joint] = parents[joint].filter(|it| !above.contains(it)).or(Some(creature.hips));
+            }
+            for (joint, parent) in creature.links(skeleton) {
+                if skeleton.ancestors(joint).all(|it| it != parent) {
+                    of[joint] = Some(parent);
+                }
+            }
+            of[creature.hips] = None;
         }
         let mut order = Vec::new();
         let mut placed = vec![false; of.len()];

@@ -21,7 +21,7 @@ pub use volume::{ArmPart, ArmPoint, Hull, Volume};
 use crate::fk::Branch;
 use crate::rotation::{angle_between, arc};
 use crate::smooth::ease;
-use crate::{Character, Clip, Humanoid, NotHumanoid, Side, Skeleton, Transform};
+use crate::{BodyPlan, Character, Clip, Humanoid, NotHumanoid, Side, Skeleton, Transform};
 
 /// A humanoid with its proportions, joint axes and outer shape.
 pub struct Body<'a> {
@@ -29,6 +29,8 @@ pub struct Body<'a> {
     pub skeleton: &'a Skeleton,
     /// Which joint is which part.
     pub humanoid: &'a Humanoid,
+    /// What it has in common with any body.
+    pub plan: BodyPlan,
     /// Its anatomical hierarchy.
     pub carriers: Carriers<'a>,
     /// The legs and the base of the spine.
@@ -98,6 +100,7 @@ impl<'a> Body<'a> {
         Ok(Self {
             skeleton,
             humanoid,
+            plan: BodyPlan::of_humanoid(humanoid, skeleton),
             carriers,
             legs,
             trunk,
@@ -111,7 +114,7 @@ impl<'a> Body<'a> {
 
     /// How much larger this body is than an adult's. Thresholds in metres are multiplied by it.
     pub fn size(&self) -> f32 {
-        self.leg_length / 0.85
+        self.plan.size()
     }
 
     /// A joint's rotation away from rest, in world space.
@@ -191,25 +194,6 @@ impl<'a> Body<'a> {
         }
     }
 
-    /// Moves the whole body in each frame, and the root bone with it if that carries travel.
-    pub fn displace(&self, clip: &mut Clip, by: impl Fn(usize) -> Transform) {
-        let top = |root: usize| self.skeleton.ancestors(root).last().unwrap_or(root);
-        let root = self.humanoid.root.filter(|_| has_root_motion(clip)).map(top);
-        self.edit(clip, |frame, pose, _| {
-            let by = by(frame);
-            root.into_iter()
-                .chain([self.humanoid.hips])
-                .for_each(|joint| pose[joint] = by * pose[joint]);
-        });
-    }
-
-    /// The hips joint in every frame.
-    pub fn hips_track(&self, clip: &Clip) -> Vec<Vec3> {
-        clip.poses()
-            .map(|pose| self.skeleton.joint_world(pose, self.humanoid.hips).translation)
-            .collect()
-    }
-
     /// The height of the lowest point of the whole body.
     pub fn lowest(&self, pose_world: &[Transform]) -> f32 {
         let feet = (0..2).map(|side| self.soles[side].lowest(&self.foot_pose(pose_world, side)));
@@ -235,7 +219,7 @@ impl<'a> Body<'a> {
 
 /// Whether the clip's root bone moves or turns.
 pub fn has_root_motion(clip: &Clip) -> bool {
-    let Some(root) = clip.character.humanoid.as_ref().and_then(|humanoid| humanoid.root) else {
+    let Some(root) = clip.character.root() else {
         return false;
     };
     let at = |pose| clip.character.skeleton.joint_world(pose, root);

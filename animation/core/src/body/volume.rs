@@ -35,6 +35,7 @@ pub struct Hull {
     from_joint: Transform,
     /// How far each slice reaches in each of [`sides`].
     slices: Vec<Slice>,
+    sides: &'static [[Vec4; 2]; QUADS],
     bottom: f32,
     spacing: f32,
     /// Whether the lowest and the highest slice are outer faces, and no cuts through the body.
@@ -99,6 +100,7 @@ impl Hull {
             region: None,
             from_joint,
             slices,
+            sides,
             bottom,
             spacing,
             is_closed: [lowest >= low, highest <= high],
@@ -131,21 +133,67 @@ impl Hull {
         ((point - self.middle).abs() - self.half_size).max_element()
     }
 
+    /// The two slices about a height, and its share of the way between them.
+    #[inline]
+    fn around(&self, height: f32) -> (&Slice, &Slice, f32) {
+        let last = self.slices.len() - 1;
+        let level = ((height - self.bottom) / self.spacing).max(0.0).min(last as f32);
+        let below = (level as u32 as usize).min(last - 1);
+        (&self.slices[below], &self.slices[below + 1], level - below as f32)
+    }
+
+    /// False if a point in its own space is certainly no more than `depth` inside. It is far quicker than
+    /// [`Hull::distance`].
+    #[inline]
+    pub fn may_hold(&self, point: Vec3, depth: f32) -> bool {
+        if self.distance_to_box(point) >= 0.0 {
+            return false;
+        }
+        let (low, high, share) = self.around(point.y);
+        let mut gaps = Vec4::MIN;
+        for (quad, [x, z]) in self.sides.iter().enumerate() {
+            gaps = gaps.max(*x * point.x + *z * point.z - (low[quad] + (high[quad] - low[quad]) * share));
+        }
+        gaps.cmplt(Vec4::splat(-depth)).all()
+    }
+
+    /// As [`Hull::may_hold`], for all the points of a ball. Its centre alone would not tell: below a hem or a brim, it is far
+    /// from its own slice.
+    #[inline]
+    pub fn may_hold_ball(&self, centre: Vec3, radius: f32, depth: f32) -> bool {
+        if self.distance_to_box(centre) >= radius {
+            return false;
+        }
+        let level = |height: f32| (((height - self.bottom) / self.spacing) as usize).min(self.slices.len() - 1);
+        let near = level(centre.y - radius)..=level(centre.y + radius + self.spacing);
+        let reaches = self.sides.map(|[x, z]| x * centre.x + z * centre.z - radius + depth);
+        let mut widest = [Vec4::MIN; QUADS];
+        for slice in &self.slices[near] {
+            widest = std::array::from_fn(|quad| widest[quad].max(slice[quad]));
+        }
+        reaches.iter().zip(widest).all(|(own, most)| own.cmplt(most).all())
+    }
+
     /// The distance from a point in its own space to its surface, negative inside, and the direction out.
     #[inline]
     pub fn distance(&self, point: Vec3) -> (f32, Vec3) {
         let last = self.slices.len() - 1;
-        let level = ((point.y - self.bottom) / self.spacing).clamp(0.0, last as f32);
-        let below = (level as usize).min(last - 1);
-        let mut outermost = (f32::MIN, Vec3::X);
-        for ((low, high), [x, z]) in self.slices[below].iter().zip(&self.slices[below + 1]).zip(sides()) {
-            let gaps = *x * point.x + *z * point.z - low.lerp(*high, level - below as f32);
-            if gaps.max_element() > outermost.0 {
-                let lane = gaps.max_position();
-                let slope = (high[lane] - low[lane]) / self.spacing;
-                outermost = (gaps[lane], Vec3::new(x[lane], -slope, z[lane]));
-            }
+        let (low, high, share) = self.around(point.y);
+        // Which side is outermost cannot be predicted, so this has no branch.
+        let [mut gaps, mut xs, mut zs, mut rises] = [Vec4::MIN, Vec4::X, Vec4::ZERO, Vec4::ZERO];
+        for (quad, &[x, z]) in self.sides.iter().enumerate() {
+            let rise = high[quad] - low[quad];
+            let own = x * point.x + z * point.z - (low[quad] + rise * share);
+            let is_outer = own.cmpgt(gaps);
+            gaps = Vec4::select(is_outer, own, gaps);
+            xs = Vec4::select(is_outer, x, xs);
+            zs = Vec4::select(is_outer, z, zs);
+            rises = Vec4::select(is_outer, rise, rises);
         }
+        let gap = gaps.max_element();
+        let lane = gaps.cmpeq(Vec4::splat(gap)).bitmask().trailing_zeros() as usize % 4;
+        let [x, z, rise] = [xs, zs, rises].map(|values| values.to_array()[lane]);
+        let outermost = (gap, Vec3::new(x, -rise / self.spacing, z));
         let steepness = outermost.1.length();
         let mut nearest = (outermost.0 / steepness, outermost.1 / steepness);
         let beyond = [

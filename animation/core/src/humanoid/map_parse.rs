@@ -31,39 +31,13 @@ pub struct MapError {
 ///
 /// Where `root`, `twist`, `[ik]` or `[attached]` is left out altogether, those joints are found automatically.
 pub fn parse_map(text: &str, skeleton: &Skeleton) -> Result<Humanoid, MapError> {
-    if text.len() > MAX_BYTES {
-        return Err(MapError {
-            line: None,
-            message: "a bone map can be at most 1 MB; is this another file?".into(),
-        });
-    }
-    let text = text
-        .trim_start_matches('\u{feff}')
-        .replace("\r\n", "\n")
-        .replace('\r', "\n");
-    let reader = Reader {
-        text: &text,
-        labels: joint_labels(skeleton),
-        places: RefCell::default(),
-    };
-    let document = Document::parse(&text[..]).map_err(|error| {
-        reader.error(
-            error.span(),
-            format!("this is not valid TOML: {}", error.message().trim()),
-        )
-    })?;
-    let top = Section {
-        table: document.as_table(),
-        title: "the top of the file".into(),
-        span: None,
-    };
-    reader.check_format(&top)?;
-    reader.check_keys(&top, &TOP_KEYS)?;
-    let written = reader.humanoid(&top)?;
-    let check = |humanoid: &Humanoid| match humanoid.conflict(skeleton) {
-        Some((joint, message)) => Err(reader.error(reader.places.borrow().get(&joint).cloned(), message)),
-        None => Ok(()),
-    };
+    Reader::read(text, skeleton, |reader, top| completed(reader, top, skeleton))
+}
+
+fn completed(reader: &Reader, top: &Section, skeleton: &Skeleton) -> Result<Humanoid, MapError> {
+    reader.check_keys(top, &TOP_KEYS)?;
+    let written = reader.humanoid(top)?;
+    let check = |humanoid: &Humanoid| reader.refuse(humanoid.conflict(skeleton));
     check(&written)?;
     let mut found = written.clone();
     found.complete(skeleton);
@@ -89,20 +63,70 @@ pub fn parse_map(text: &str, skeleton: &Skeleton) -> Result<Humanoid, MapError> 
 
 type Span = Option<Range<usize>>;
 
-struct Section<'a> {
+pub(crate) struct Section<'a> {
     table: &'a dyn TableLike,
     title: String,
     span: Span,
 }
 
-struct Reader<'a> {
+pub(crate) struct Reader<'a> {
     text: &'a str,
     labels: Vec<String>,
     /// Where each joint was last named.
     places: RefCell<HashMap<usize, Range<usize>>>,
 }
 
+impl Section<'_> {
+    pub(crate) fn has(&self, key: &str) -> bool {
+        self.table.contains_key(key)
+    }
+}
+
 impl Reader<'_> {
+    /// Opens a map of any kind of body, and hands its top to `read`.
+    pub(crate) fn read<T>(
+        text: &str,
+        skeleton: &Skeleton,
+        read: impl FnOnce(&Reader, &Section) -> Result<T, MapError>,
+    ) -> Result<T, MapError> {
+        if text.len() > MAX_BYTES {
+            return Err(MapError {
+                line: None,
+                message: "a bone map can be at most 1 MB; is this another file?".into(),
+            });
+        }
+        let text = text
+            .trim_start_matches('\u{feff}')
+            .replace("\r\n", "\n")
+            .replace('\r', "\n");
+        let reader = Reader {
+            text: &text,
+            labels: joint_labels(skeleton),
+            places: RefCell::default(),
+        };
+        let document = Document::parse(&text[..]).map_err(|error| {
+            reader.error(
+                error.span(),
+                format!("this is not valid TOML: {}", error.message().trim()),
+            )
+        })?;
+        let top = Section {
+            table: document.as_table(),
+            title: "the top of the file".into(),
+            span: None,
+        };
+        reader.check_format(&top)?;
+        read(&reader, &top)
+    }
+
+    /// A conflict, as an error at the place where its joint is named.
+    pub(crate) fn refuse(&self, conflict: Option<(usize, String)>) -> Result<(), MapError> {
+        match conflict {
+            Some((joint, message)) => Err(self.error(self.places.borrow().get(&joint).cloned(), message)),
+            None => Ok(()),
+        }
+    }
+
     fn error(&self, span: Span, message: String) -> MapError {
         let line_at = |span: Range<usize>| 1 + self.text.bytes().take(span.start).filter(|&byte| byte == b'\n').count();
         MapError {
@@ -124,7 +148,7 @@ impl Reader<'_> {
         }
     }
 
-    fn check_keys(&self, section: &Section, known: &[&str]) -> Result<(), MapError> {
+    pub(crate) fn check_keys(&self, section: &Section, known: &[&str]) -> Result<(), MapError> {
         let Some((key, _)) = section.table.iter().find(|(key, _)| !known.contains(key)) else {
             return Ok(());
         };
@@ -133,7 +157,7 @@ impl Reader<'_> {
         Err(self.error(span, format!("unknown key `{key}` in {}; {hint}", section.title)))
     }
 
-    fn section<'a>(&self, top: &Section<'a>, key: &str) -> Result<Option<Section<'a>>, MapError> {
+    pub(crate) fn section<'a>(&self, top: &Section<'a>, key: &str) -> Result<Option<Section<'a>>, MapError> {
         let section = |item: &'a Item| match item.as_table_like() {
             Some(table) => Ok(Section {
                 table,
@@ -164,7 +188,7 @@ impl Reader<'_> {
     }
 
     /// The joints under a key, which holds one name or a list of them.
-    fn list(&self, section: &Section, key: &str, most: usize) -> Result<Vec<usize>, MapError> {
+    pub(crate) fn list(&self, section: &Section, key: &str, most: usize) -> Result<Vec<usize>, MapError> {
         let Some(item) = section.table.get(key) else {
             return Ok(Vec::new());
         };
@@ -183,16 +207,16 @@ impl Reader<'_> {
             .collect()
     }
 
-    fn optional(&self, section: &Section, key: &str) -> Result<Option<usize>, MapError> {
+    pub(crate) fn optional(&self, section: &Section, key: &str) -> Result<Option<usize>, MapError> {
         Ok(self.list(section, key, 1)?.pop())
     }
 
-    fn required(&self, section: &Section, key: &str) -> Result<usize, MapError> {
+    pub(crate) fn required(&self, section: &Section, key: &str) -> Result<usize, MapError> {
         self.optional(section, key)?.ok_or_else(|| {
             let span = section.table.get(key).map_or(section.span.clone(), Item::span);
             self.error(
                 span,
-                format!("every humanoid has a `{key}`: name its joint in {}", section.title),
+                format!("every body has a `{key}`: name its joint in {}", section.title),
             )
         })
     }

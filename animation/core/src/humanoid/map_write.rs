@@ -5,9 +5,9 @@ use super::{Follower, Humanoid};
 use crate::Skeleton;
 
 /// The version of the bone map format.
-pub(super) const FORMAT: i64 = 1;
+pub(crate) const FORMAT: i64 = 1;
 
-const HEADER: &str = "# Kinegraph bone map: which joint of a character is which part of the body.
+pub(crate) const HEADER: &str = "# Kinegraph bone map: which joint of a character is which part of the body.
 # \"\" or [] means that the rig has no such part. Chains run from the hips outwards.
 # Joints that are not named here stay at rest.";
 
@@ -29,7 +29,7 @@ pub fn joint_labels(skeleton: &Skeleton) -> Vec<String> {
 }
 
 /// A TOML string on one line, so that it can also be a key or stand in a comment.
-fn quoted(text: &str) -> String {
+pub(crate) fn quoted(text: &str) -> String {
     let escaped = |letter: char| match letter {
         '"' | '\\' => format!("\\{letter}"),
         _ if letter.is_control() => format!("\\u{:04X}", u32::from(letter)),

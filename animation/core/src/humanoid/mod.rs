@@ -6,12 +6,12 @@ mod digits;
 mod fallbacks;
 mod helpers;
 mod limbs;
-mod map_parse;
-mod map_write;
-mod names;
+pub(crate) mod map_parse;
+pub(crate) mod map_write;
+pub(crate) mod names;
 mod parts;
 mod skin;
-mod tree;
+pub(crate) mod tree;
 
 pub use bodies::{Performer, detect_skinned, performers};
 pub use detect::detect;

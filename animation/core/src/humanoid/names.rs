@@ -38,7 +38,7 @@ const FINGERS: [&[&str]; 5] = [
 
 /// A joint's name without its namespace, split into lower-case words.
 #[derive(Clone, Debug)]
-pub(super) struct Name {
+pub(crate) struct Name {
     words: Vec<String>,
 }
 
@@ -151,7 +151,7 @@ pub(crate) fn is_held_name(name: &str) -> bool {
 
 /// The two kinds of limb.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Limb {
+pub(crate) enum Limb {
     Arm,
     Leg,
 }

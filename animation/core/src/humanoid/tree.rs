@@ -113,7 +113,7 @@ impl<'a> Tree<'a> {
 }
 
 /// The first item of least finite cost.
-pub(super) fn least<T>(items: impl IntoIterator<Item = T>, cost: impl Fn(&T) -> f32) -> Option<T> {
+pub(crate) fn least<T>(items: impl IntoIterator<Item = T>, cost: impl Fn(&T) -> f32) -> Option<T> {
     let costed = items
         .into_iter()
         .map(|item| (cost(&item), item))

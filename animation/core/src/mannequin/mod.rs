@@ -19,6 +19,7 @@ pub fn mannequin() -> Arc<Character> {
         let humanoid = Some(bones::humanoid(&skeleton));
         let appearance = body::appearance(&skeleton);
         Arc::new(Character {
+            creature: None,
             skeleton,
             humanoid,
             appearance,

@@ -147,6 +147,7 @@ fn t_pose(clip: &Clip, parts: &Parts) -> Result<Character> {
     }
     let skeleton = Skeleton { joints: builder.joints };
     Ok(Character {
+        creature: None,
         humanoid: vrm::map_joints(|name| skeleton.find(name), &skeleton),
         skeleton,
         appearance: Appearance::default(),

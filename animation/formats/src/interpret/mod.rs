@@ -1,5 +1,6 @@
 //! From a file's own conventions to ours: metres, Y up, and a rest pose that stands at the origin facing +Z.
 
+mod animal;
 mod body;
 mod performer;
 mod placement;
@@ -9,7 +10,7 @@ mod space;
 
 use std::sync::Arc;
 
-use kinegraph_motion::{Character, Clip, Humanoid, NotHumanoid, Skeleton, Transform, humanoid};
+use kinegraph_motion::{Character, Clip, Humanoid, NotHumanoid, Skeleton, Transform, creature, humanoid};
 
 use self::body::Body;
 use crate::error::{Result, error};
@@ -18,17 +19,30 @@ use crate::read::plain_text;
 use crate::{Contents, ReadOptions, Report};
 
 pub(crate) fn interpret(mut raw: Raw, options: &ReadOptions, mut report: Report) -> Result<Contents> {
+    let map = options.map.map(|(name, bytes)| (name, plain_text(bytes)));
+    let has_own_map = raw.humanoid.is_some();
     let chosen = match raw.humanoid.take() {
         None if options.map.is_none() || options.body.is_some() => {
             performer::choose(&mut raw, options.body, &mut report)?
         }
         own => own,
     };
-    let mut humanoid = match options.map {
-        Some((name, bytes)) => {
-            Some(humanoid::parse_map(&plain_text(bytes), &raw.skeleton).map_err(|why| error!("map {name}: {why}"))?)
+    let (mut humanoid, creature) = match map {
+        Some((name, text)) => {
+            let fail = |why| error!("map {name}: {why}");
+            match creature::parse_map(&text, &raw.skeleton).map_err(fail)? {
+                None => (Some(humanoid::parse_map(&text, &raw.skeleton).map_err(fail)?), None),
+                creature => (None, creature),
+            }
         }
-        None => chosen.or_else(|| detect(&raw).map_err(|why| report.not_humanoid = Some(why.reason)).ok()),
+        None if has_own_map => (chosen, None),
+        None => {
+            let found = chosen.map_or_else(|| detect(&raw), Ok);
+            match animal::detect(&raw, found.as_ref().ok(), options) {
+                None => (found.map_err(|why| report.not_humanoid = Some(why.reason)).ok(), None),
+                creature => (None, creature),
+            }
+        }
     };
     if let Some(humanoid) = &mut humanoid {
         humanoid.attach_skin(&raw.skeleton, &raw.appearance.meshes);
@@ -43,11 +57,15 @@ pub(crate) fn interpret(mut raw: Raw, options: &ReadOptions, mut report: Report)
         rest::choose(&mut raw, humanoid, calibration, &mut report);
         placement::stand_at_origin(&mut raw, humanoid);
     }
+    if let Some(creature) = &creature {
+        animal::stand_at_origin(&mut raw, creature, &mut report);
+    }
     raw.check_numbers()?;
 
     let character = Arc::new(Character {
         skeleton: raw.skeleton,
         humanoid,
+        creature,
         appearance: raw.appearance,
     });
     let clip = raw.motion.map(|motion| {

@@ -1,21 +1,26 @@
 //! Planting a loop as the middle one of three rounds, so that its ends still meet.
 
-use crate::body::Body;
+use crate::body::Carriers;
 use crate::heading::ground_frame;
 use crate::rotation::log;
-use crate::{Clip, Contacts, Transform};
+use crate::{BodyPlan, Clip, Contacts, Transform};
 
 /// Three rounds of a clip whose last frame repeats its first, with these labels. `None` for any other clip.
-pub(super) fn repeated(clip: &Clip, contacts: Option<&[Contacts]>, body: &Body) -> Option<Clip> {
+pub(super) fn repeated(
+    clip: &Clip,
+    contacts: Option<&[Contacts]>,
+    plan: &BodyPlan,
+    carriers: &Carriers,
+) -> Option<Clip> {
     let period = clip.frame_count().checked_sub(1).filter(|&period| period >= 2)?;
     let [first, last] = [0, period].map(|frame| clip.pose_world(frame));
     let round = ground_frame(&clip.character, &last) * ground_frame(&clip.character, &first).inverse();
     let closes = |(joint, _): (usize, usize)| {
         let expected = round * first[joint];
-        expected.translation.distance(last[joint].translation) < 0.003 * body.size()
+        expected.translation.distance(last[joint].translation) < 0.003 * plan.size()
             && log(expected.rotation * last[joint].rotation.conjugate()).length() < 0.02
     };
-    if !body.humanoid.links().into_iter().all(closes) {
+    if !plan.links.iter().copied().all(closes) {
         return None;
     }
     let mut thrice = Clip::new(clip.character.clone(), clip.fps, Vec::new());
@@ -33,9 +38,9 @@ pub(super) fn repeated(clip: &Clip, contacts: Option<&[Contacts]>, body: &Body) 
             let is_own = index == 1 || (index == 2 && frame == 0);
             let mut pose = clip.pose(if index == 2 && is_own { period } else { frame }).to_vec();
             if !is_own {
-                body.carriers.carry(&mut pose);
-                pose[body.humanoid.hips] = shift * pose[body.humanoid.hips];
-                body.carriers.release(&mut pose);
+                carriers.carry(&mut pose);
+                pose[plan.hips] = shift * pose[plan.hips];
+                carriers.release(&mut pose);
             }
             thrice.locals.extend(pose);
         }
@@ -63,7 +68,7 @@ pub(super) fn repeated(clip: &Clip, contacts: Option<&[Contacts]>, body: &Body) 
 }
 
 /// The middle round of `thrice`, with the beats and guides of the clip that it was made from.
-pub(super) fn middle(thrice: &Clip, original: &Clip, body: &Body) -> Clip {
+pub(super) fn middle(thrice: &Clip, original: &Clip, plan: &BodyPlan, carriers: &Carriers) -> Clip {
     let period = original.frame_count() - 1;
     let joints = original.joint_count();
     let mut round = Clip {
@@ -76,12 +81,9 @@ pub(super) fn middle(thrice: &Clip, original: &Clip, body: &Body) -> Clip {
     // The rounds are never quite alike, and an engine shows even a tenth of a degree on every pass.
     let mut first = round.pose(0).to_vec();
     let last = round.pose_mut(period);
-    body.carriers.carry(&mut first);
-    body.carriers.carry(last);
-    body.humanoid
-        .links()
-        .into_iter()
-        .for_each(|(joint, _)| last[joint] = first[joint]);
-    body.carriers.release(last);
+    carriers.carry(&mut first);
+    carriers.carry(last);
+    plan.links.iter().for_each(|&(joint, _)| last[joint] = first[joint]);
+    carriers.release(last);
     round
 }

@@ -284,8 +284,8 @@ impl Frame {
             let axis = (ankle - hip).normalize_or(Vec3::NEG_Y);
             let turns = two_bone(joints, ankle + axis * surplus, roll * points.hinge);
             let [from, to] = [turns.upper * (knee - hip), points.joints[1] - hip].map(|out| out - axis * out.dot(axis));
-            // A straight leg's knee points nowhere, and must not spin the thigh.
-            let damping = (0.004 * body.leg_length).powi(2);
+            // A nearly straight leg's knee points nowhere, and must not spin the thigh.
+            let damping = (0.025 * body.leg_length).powi(2);
             let swivel = Quat::from_axis_angle(axis, from.cross(to).dot(axis).atan2(from.dot(to).max(0.0) + damping));
             rotations.push((leg.upper, swivel * turns.upper * world[leg.upper].rotation));
             rotations.push((leg.lower, swivel * turns.lower * world[leg.lower].rotation));

@@ -2,6 +2,7 @@
 
 use glam::Vec3;
 
+use super::creature::{self, Animal};
 use super::tracks::{Labels, Point, Tracks};
 use super::{cycle, label, support, treadmill};
 use crate::body::Body;
@@ -52,6 +53,9 @@ pub fn measure_in_place(clip: &Clip) -> Result<Measures, NotHumanoid> {
 }
 
 fn measure_on(clip: &Clip, is_in_place: bool) -> Result<Measures, NotHumanoid> {
+    if let Some(animal) = Animal::of(&clip.character) {
+        return Ok(creature::measure(&animal, clip, is_in_place));
+    }
     let body = Body::of_clip(clip)?;
     let tracks = Tracks::new(clip, &body);
     let mut labels = clip
@@ -60,7 +64,7 @@ fn measure_on(clip: &Clip, is_in_place: bool) -> Result<Measures, NotHumanoid> {
         .map_or_else(|| label::detect(&body, &tracks), Labels::new);
     support::label_supports(clip, &body, &tracks, &mut labels);
     // One round of a loop may be too short to show its treadmill, and planting judges three.
-    let travel = match cycle::repeated(clip, Some(&labels.to_contacts()), &body) {
+    let travel = match cycle::repeated(clip, Some(&labels.to_contacts()), &body.plan, &body.carriers) {
         Some(thrice) => treadmill::travel(
             &body,
             &Tracks::new(&thrice, &body),

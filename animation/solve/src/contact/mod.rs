@@ -1,6 +1,7 @@
 //! Finding when the feet are planted, and making them so.
 
 mod arms;
+pub(crate) mod creature;
 mod cycle;
 mod edited;
 mod foot;
@@ -14,6 +15,7 @@ mod support;
 mod tracks;
 mod treadmill;
 
+use creature::Animal;
 pub use edited::{Footprint, follow_edit, footprints, release_moved_feet};
 pub(crate) use foot::flattened;
 pub(crate) use footing::{FootPin, Footing};
@@ -38,6 +40,7 @@ pub struct Planted {
 pub fn label(clip: &Clip) -> Result<Vec<Contacts>, NotHumanoid> {
     match &clip.contacts {
         Some(contacts) => Ok(contacts.clone()),
+        None if let Some(animal) = Animal::of(&clip.character) => Ok(creature::label(&animal, clip)),
         None => Ok(detect(clip, &Body::of_clip(clip)?)),
     }
 }
@@ -56,6 +59,9 @@ pub(crate) fn ground(clip: &Clip, body: &Body, labels: &[Contacts]) -> Vec<f32> 
 /// While a heel is planted its ankle joint is still, and while a toe is planted so is the ball joint. In an in-place
 /// clip they move at the speed of the ground instead. A clip that loops still loops.
 pub fn plant(clip: &Clip) -> Result<Planted, NotHumanoid> {
+    if let Some(animal) = Animal::of(&clip.character) {
+        return Ok(creature::plant(&animal, clip, [false; 2]));
+    }
     let body = Body::of_clip(clip)?;
     Ok(plant_on(labelled(clip, &body), &body, None))
 }
@@ -89,6 +95,14 @@ pub(crate) fn treadmill_travel(labelled: &Clip, body: &Body) -> Vec<Vec3> {
     )
 }
 
+/// The same for any body.
+pub(crate) fn ground_travel(labelled: &Clip) -> Result<Vec<Vec3>, NotHumanoid> {
+    match Animal::of(&labelled.character) {
+        Some(animal) => Ok(creature::treadmill_travel(&animal, labelled)),
+        None => Ok(treadmill_travel(labelled, &Body::of_clip(labelled)?)),
+    }
+}
+
 /// Lifts the arms out of the floor, by `freedom` in each frame.
 pub(crate) fn lift_arms(body: &Body, clip: &mut Clip, freedom: &[f32]) {
     let mut lifted = clip.clone();
@@ -110,13 +124,14 @@ pub(crate) fn plant_on(clip: Clip, body: &Body, levels: Option<&Levels>) -> Plan
     let frames = clip.frame_count();
     let clip = match levels
         .is_none()
-        .then(|| cycle::repeated(&clip, clip.contacts.as_deref(), body))
+        .then(|| cycle::repeated(&clip, clip.contacts.as_deref(), &body.plan, &body.carriers))
         .flatten()
     {
         Some(thrice) => cycle::middle(
             &plant_labelled(thrice, body, None, frames - 1, &mut warnings),
             &clip,
-            body,
+            &body.plan,
+            &body.carriers,
         ),
         None => plant_labelled(clip, body, levels, frames, &mut warnings),
     };
@@ -144,7 +159,10 @@ fn plant_labelled(
             "a foot labelled as planted travels too far to be held, first near frame {frame}, so it slides there"
         ));
     }
-    if let Some(frame) = label::release_lifted(body, &tracks, &mut labels) {
+    // On a high step a foot is above the knee of the other leg, and no one lies down.
+    if levels.is_none()
+        && let Some(frame) = label::release_lifted(body, &tracks, &mut labels)
+    {
         warnings.push(format!(
             "from frame {} the body lies on the ground and holds a planted foot off it",
             frame % period

@@ -5,7 +5,7 @@
 
 use glam::{Quat, Vec3};
 
-use super::pose::{leg_length, move_foot};
+use super::pose::move_foot;
 use super::seam::is_loop;
 use crate::body::{Body, Carriers};
 use crate::rotation::log;
@@ -45,8 +45,8 @@ pub fn denoise(clip: &Clip, strength: Option<f32>) -> Denoised {
         return result;
     }
     let carriers = Carriers::new(&clip.character);
-    let humanoid = clip.character.humanoid.as_ref();
-    let lever = LEVER * humanoid.map_or(clip.character.height().max(1e-3), |it| leg_length(clip, it));
+    let plan = clip.character.body_plan();
+    let lever = LEVER * plan.map_or(clip.character.height().max(1e-3), |it| it.leg_length);
     let filter = Filter::new(clip, strength.map(f32::to_radians));
     let mut carried = clip.clone();
     carried.poses_mut().for_each(|pose| carriers.carry(pose));

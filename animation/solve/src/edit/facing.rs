@@ -21,13 +21,13 @@ const SLACK: f32 = 0.14;
 fn trunk_headings(clip: &Clip) -> [Vec<f32>; 3] {
     let hips = headings(clip);
     let skeleton = &clip.character.skeleton;
-    let Some(humanoid) = &clip.character.humanoid else {
+    let Ok(plan) = clip.character.body_plan() else {
         return [hips.clone(), hips.clone(), hips];
     };
     let rest = skeleton.rest_world();
-    let [chest, head] = [humanoid.chest(), humanoid.head].map(|joint| {
+    let [chest, head] = [plan.chest, plan.head].map(|joint| {
         let turn = |pose, joint: usize| skeleton.joint_world(pose, joint).rotation * rest[joint].rotation.conjugate();
-        let twist = |pose| twist_angle(turn(pose, humanoid.hips).conjugate() * turn(pose, joint), Vec3::Y);
+        let twist = |pose| twist_angle(turn(pose, plan.hips).conjugate() * turn(pose, joint), Vec3::Y);
         clip.poses().zip(&hips).map(|(pose, hips)| hips + twist(pose)).collect()
     });
     [hips, chest, head]
@@ -54,9 +54,8 @@ fn keeps_feet(clip: &Clip) -> bool {
         clip.poses().all(is_near)
     };
     clip.character
-        .humanoid
-        .as_ref()
-        .is_some_and(|it| it.legs.iter().all(|leg| stays(leg.foot)))
+        .body_plan()
+        .is_ok_and(|plan| !plan.legs.is_empty() && plan.feet().all(stays))
 }
 
 /// Whether the two ends differ only by being at opposite sides of a step's sway, which a second's mean is not.
@@ -111,15 +110,15 @@ fn one_way(angles: Vec<f32>) -> Vec<f32> {
 
 /// The bearing of a clip that goes somewhere.
 fn travel(clip: &Clip) -> Option<f32> {
-    let humanoid = clip.character.humanoid.as_ref()?;
+    let plan = clip.character.body_plan().ok()?;
     let hips = |frame| {
         clip.character
             .skeleton
-            .joint_world(clip.pose(frame), humanoid.hips)
+            .joint_world(clip.pose(frame), plan.hips)
             .translation
     };
     let way = (hips(clip.frame_count() - 1) - hips(0)).with_y(0.0);
-    (way.length() > 0.5 * super::pose::leg_length(clip, humanoid)).then(|| way.x.atan2(way.z))
+    (way.length() > 0.5 * plan.leg_length).then(|| way.x.atan2(way.z))
 }
 
 /// Of the directions between the hips', the chest's and the head's, the one that an animator would call the front: +Z,

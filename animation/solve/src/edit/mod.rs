@@ -4,6 +4,7 @@
 
 mod check;
 mod denoise;
+mod ease_pose;
 mod facing;
 mod hands;
 mod layer;
@@ -21,6 +22,7 @@ mod tweak;
 
 pub use check::{Checklist, Finding, check};
 pub use denoise::{Denoised, denoise};
+pub use ease_pose::ease_pose;
 pub use hands::{grip_attached, shape_hand};
 pub use layer::{Layer, LayerMode, layer};
 pub use look_at::{Looked, Looker, head_track, look_at};
@@ -28,7 +30,7 @@ pub use looping::{Gait, LoopOptions, Looped, make_loop};
 pub use mirror::mirror;
 pub use place::{moved, place};
 pub(crate) use pose::{bend_chain, move_foot};
-pub use retime::{Timing, retime};
+pub use retime::{Timing, played_at, retime};
 pub use root_motion::{RootMode, RootOptions, root_motion, with_new_root, with_root_at_rest};
 pub use seam::is_loop;
 pub use span::Span;

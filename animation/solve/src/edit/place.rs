@@ -27,8 +27,8 @@ pub fn moved(clip: &Clip, by: Transform) -> Clip {
     }
     let character = &clip.character;
     let carriers = Carriers::new(character);
-    let still = character.humanoid.as_ref().filter(|_| !has_root_motion(clip));
-    let stays = |joint: usize| still.is_some_and(|it| character.skeleton.ancestors(it.hips).any(|up| up == joint));
+    let still = character.hips().filter(|_| !has_root_motion(clip));
+    let stays = |joint: usize| still.is_some_and(|hips| character.skeleton.ancestors(hips).any(|up| up == joint));
     let is_top = |&joint: &usize| carriers.of[joint].is_none() && !stays(joint);
     let tops: Vec<usize> = (0..clip.joint_count()).filter(is_top).collect();
     let mut moved = clip.clone();

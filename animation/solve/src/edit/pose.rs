@@ -6,7 +6,7 @@ use crate::body::Body;
 use crate::humanoid::Follower;
 use crate::ik::two_bone;
 use crate::rotation::log;
-use crate::{Clip, Humanoid, Side, Skeleton, Transform};
+use crate::{Clip, Side, Skeleton, Transform};
 
 /// Gives each joint the world transform that `world_of` has for it. The others keep their local transforms.
 pub(super) fn place(skeleton: &Skeleton, pose_local: &mut [Transform], world_of: impl Fn(usize) -> Option<Transform>) {
@@ -30,26 +30,12 @@ pub(super) fn below(skeleton: &Skeleton, top: usize) -> Vec<bool> {
     is_below
 }
 
-/// The hips and every other mapped joint, but for fingers.
-pub(super) fn main_joints(humanoid: &Humanoid) -> Vec<usize> {
-    let mut joints = [&[humanoid.hips], &humanoid.spine[..], &humanoid.neck, &[humanoid.head]].concat();
-    for (arm, leg) in humanoid.arms.iter().zip(&humanoid.legs) {
-        joints.extend([arm.collar.as_slice(), &arm.joints(), &leg.joints(), leg.toes.as_slice()].concat());
-    }
-    joints
-}
-
 /// Metres and radians between two transforms.
 pub(super) fn gap(a: Transform, b: Transform) -> (f32, f32) {
     (
         a.translation.distance(b.translation),
         log(a.rotation * b.rotation.conjugate()).length(),
     )
-}
-
-/// Thigh plus shin at rest, the unit of every distance threshold.
-pub(super) fn leg_length(clip: &Clip, humanoid: &Humanoid) -> f32 {
-    humanoid.leg_length(&clip.character.skeleton.rest_world()).max(1e-6)
 }
 
 /// The IK bones that follow their leaders in a clip. One that the clip leaves behind is an ordinary joint.
@@ -60,7 +46,7 @@ impl Followers {
         let Some(humanoid) = &clip.character.humanoid else {
             return Self(Vec::new());
         };
-        let tolerance = 0.03 * leg_length(clip, humanoid);
+        let tolerance = 0.03 * humanoid.leg_length(&clip.character.skeleton.rest_world());
         let follows = |follower: &Follower| {
             let offset = |pose| offset(&clip.character.skeleton, pose, follower).translation;
             let first = offset(clip.pose(0));

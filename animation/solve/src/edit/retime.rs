@@ -90,7 +90,7 @@ pub fn retime(clip: &Clip, timing: &Timing) -> Clip {
 }
 
 /// The poses at these rising times, as a clip of the same rate.
-pub(super) fn played_at(clip: &Clip, times: &[f64]) -> Clip {
+pub fn played_at(clip: &Clip, times: &[f64]) -> Clip {
     let last = times.len() - 1;
     let new_time = |seconds: f64| {
         let next = times.partition_point(|&time| time < seconds - 1e-9);

@@ -5,13 +5,13 @@ use std::sync::Arc;
 use glam::{Quat, Vec3};
 
 use super::facing::facings;
-use super::pose::{Followers, below, gap, leg_length, main_joints, place};
+use super::pose::{Followers, below, gap, place};
 use super::seam::{is_loop, repeated, stride};
 use crate::contact::Soles;
+use crate::contact::creature::Animal;
 use crate::guide::Kind;
-use crate::humanoid::Leg;
 use crate::smooth::{Sample, gaussian};
-use crate::{Character, Clip, Humanoid, Joint, NotHumanoid, Side, Transform};
+use crate::{BodyPlan, Character, Clip, Creature, Humanoid, Joint, NotHumanoid, Side, Transform};
 
 /// Where a clip's travel is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -47,16 +47,16 @@ impl Default for RootOptions {
 ///
 /// The track comes from the body alone, so it does not matter which joint carried the travel before. A loop stays one.
 pub fn root_motion(clip: &Clip, options: &RootOptions) -> Result<Clip, NotHumanoid> {
-    let (mut clip, root) = match clip.character.require_humanoid()?.root {
+    let (mut clip, root) = match clip.character.body_plan()?.root {
         Some(root) => (clip.clone(), root),
         None => (with_new_root(clip), 0),
     };
     let character = clip.character.clone();
     let skeleton = &character.skeleton;
-    let humanoid = character.require_humanoid()?;
-    let track = track(&clip, humanoid, options)?;
-    let keeps_place = keeps_place(&clip, humanoid);
-    let above_hips: Vec<usize> = skeleton.ancestors(humanoid.hips).collect();
+    let plan = &character.body_plan()?;
+    let track = track(&clip, plan, options)?;
+    let keeps_place = keeps_place(&clip, plan);
+    let above_hips: Vec<usize> = skeleton.ancestors(plan.hips).collect();
     let root_rest = skeleton.rest_world()[root];
     let home = Transform::new(root_rest.translation.with_y(0.0), Quat::IDENTITY);
 
@@ -87,11 +87,11 @@ pub fn root_motion(clip: &Clip, options: &RootOptions) -> Result<Clip, NotHumano
 /// The same motion with all its travel on the hips, and the joints above them at rest.
 pub fn with_root_at_rest(mut clip: Clip) -> Result<Clip, NotHumanoid> {
     let character = clip.character.clone();
-    let (skeleton, humanoid) = (&character.skeleton, character.require_humanoid()?);
-    let keeps_place = keeps_place(&clip, humanoid);
+    let (skeleton, plan) = (&character.skeleton, &character.body_plan()?);
+    let keeps_place = keeps_place(&clip, plan);
     for pose in clip.poses_mut() {
         let world = skeleton.to_world(pose);
-        for joint in skeleton.ancestors(humanoid.hips) {
+        for joint in skeleton.ancestors(plan.hips) {
             pose[joint] = skeleton.joints[joint].rest;
         }
         place(skeleton, pose, |joint| keeps_place[joint].then(|| world[joint]));
@@ -126,6 +126,10 @@ pub fn with_new_root(clip: &Clip) -> Clip {
         root: Some(0),
         ..old.reindexed(|joint| joint + 1)
     });
+    character.creature = character.creature.map(|old| Creature {
+        root: Some(0),
+        ..old.reindexed(|joint| joint + 1)
+    });
     for vertex in character.appearance.meshes.iter_mut().flat_map(|mesh| &mut mesh.joints) {
         *vertex = vertex.map(|joint| joint.saturating_add(1));
     }
@@ -143,7 +147,7 @@ pub fn with_new_root(clip: &Clip) -> Clip {
 /// For each joint, whether its local transform must change to keep it where it is relative to the hips.
 ///
 /// Joints that nothing animates, such as Unreal's `ik_foot_root`, ride on the root instead.
-fn keeps_place(clip: &Clip, humanoid: &Humanoid) -> Vec<bool> {
+fn keeps_place(clip: &Clip, plan: &BodyPlan) -> Vec<bool> {
     let skeleton = &clip.character.skeleton;
     let is_animated = |joint: usize| {
         let strays = |pose: &[Transform]| gap(pose[joint], skeleton.joints[joint].rest);
@@ -151,39 +155,36 @@ fn keeps_place(clip: &Clip, humanoid: &Humanoid) -> Vec<bool> {
             .map(strays)
             .any(|(metres, radians)| metres.max(radians) > 1e-5)
     };
-    let followers = Followers::of(clip)
-        .0
-        .into_iter()
-        .chain(humanoid.attached.iter().copied());
+    let followers = Followers::of(clip).0.into_iter().chain(plan.attached.iter().copied());
     let bound: Vec<usize> = followers
         .map(|follower| follower.joint)
-        .chain(main_joints(humanoid))
+        .chain(plan.joints.clone())
         .collect();
-    let in_body = below(skeleton, humanoid.hips);
-    let is_outside = |joint: usize| !in_body[joint] && skeleton.ancestors(humanoid.hips).all(|above| above != joint);
+    let in_body = below(skeleton, plan.hips);
+    let is_outside = |joint: usize| !in_body[joint] && skeleton.ancestors(plan.hips).all(|above| above != joint);
     (0..in_body.len())
         .map(|joint| is_outside(joint) && (bound.contains(&joint) || is_animated(joint)))
         .collect()
 }
 
 /// The ground frame of each pose.
-fn track(clip: &Clip, humanoid: &Humanoid, options: &RootOptions) -> Result<Vec<Transform>, NotHumanoid> {
+fn track(clip: &Clip, plan: &BodyPlan, options: &RootOptions) -> Result<Vec<Transform>, NotHumanoid> {
     let sigma = (options.smoothing_seconds * clip.fps) as f32;
     let hips = |pose| {
         clip.character
             .skeleton
-            .joint_world(pose, humanoid.hips)
+            .joint_world(pose, plan.hips)
             .translation
             .with_y(0.0)
     };
     let places = clip.poses().map(hips).collect::<Vec<_>>();
     let angles = facings(clip, options.smoothing_seconds);
     let lowest = if options.vertical {
-        lowest_points(clip, humanoid)?
+        lowest_points(clip, plan)?
     } else {
         vec![0.0; places.len()]
     };
-    if stands_on_the_spot(clip, humanoid, &places, &angles) {
+    if stands_on_the_spot(clip, plan, &places, &angles) {
         let frame =
             |(&height, &angle): (&f32, &f32)| Transform::new(places[0].with_y(height), Quat::from_rotation_y(angle));
         return Ok(lowest.iter().zip(&angles).map(frame).collect());
@@ -212,34 +213,26 @@ fn track(clip: &Clip, humanoid: &Humanoid, options: &RootOptions) -> Result<Vec<
 }
 
 /// Whether the body only shifts its weight, or jumps or kicks where it stands. Following that would slide its feet.
-fn stands_on_the_spot(clip: &Clip, humanoid: &Humanoid, places: &[Vec3], angles: &[f32]) -> bool {
-    let near = 0.25 * leg_length(clip, humanoid);
+fn stands_on_the_spot(clip: &Clip, plan: &BodyPlan, places: &[Vec3], angles: &[f32]) -> bool {
+    let near = 0.25 * plan.leg_length;
     let last = places.len() - 1;
-    let stays = |leg: &Leg| {
-        let ankle = |pose| {
-            clip.character
-                .skeleton
-                .joint_world(pose, leg.foot)
-                .translation
-                .with_y(0.0)
-        };
+    let stays = |foot: usize| {
+        let ankle = |pose| clip.character.skeleton.joint_world(pose, foot).translation.with_y(0.0);
         let start = ankle(clip.pose(0));
         clip.poses().all(|pose| ankle(pose).distance(start) < near)
     };
-    places[0].distance(places[last]) < near && (angles[last] - angles[0]).abs() < 0.5 && humanoid.legs.iter().any(stays)
+    places[0].distance(places[last]) < near && (angles[last] - angles[0]).abs() < 0.5 && plan.feet().any(stays)
 }
 
 /// The height of the lowest sole, or of the lowest joint's underside when that is lower, in each frame.
-fn lowest_points(clip: &Clip, humanoid: &Humanoid) -> Result<Vec<f32>, NotHumanoid> {
+fn lowest_points(clip: &Clip, plan: &BodyPlan) -> Result<Vec<f32>, NotHumanoid> {
+    if let Some(animal) = Animal::of(&clip.character) {
+        return Ok(clip.map_poses(|frame, _| animal.lowest(&clip.pose_world(frame))));
+    }
     let soles = Soles::of(&clip.character)?;
-    let flesh = 0.08 * leg_length(clip, humanoid);
-    let mut joints = main_joints(humanoid);
-    joints.retain(|&joint| {
-        humanoid
-            .legs
-            .iter()
-            .all(|leg| joint != leg.foot && Some(joint) != leg.toes)
-    });
+    let flesh = 0.08 * plan.leg_length;
+    let mut joints = plan.joints.clone();
+    joints.retain(|joint| !plan.toes.contains(joint) && plan.feet().all(|foot| foot != *joint));
     let lowest = |frame| {
         let world = clip.pose_world(frame);
         let feet = Side::BOTH

@@ -4,9 +4,9 @@
 
 use glam::Quat;
 
-use super::pose::{gap, leg_length, main_joints};
+use super::pose::gap;
 use crate::heading::ground_frame;
-use crate::{Clip, Humanoid, Transform};
+use crate::{BodyPlan, Clip, Transform};
 
 /// The move along the ground, with a turn about Y, that takes the first frame's body to the last frame's.
 pub(super) fn stride(clip: &Clip) -> Transform {
@@ -17,13 +17,13 @@ pub(super) fn stride(clip: &Clip) -> Transform {
 /// How far the last frame is from the first, in degrees, and the joint that is furthest.
 ///
 /// Distances count as the angle that they make at the end of a leg.
-pub(super) fn pose_gap(clip: &Clip, humanoid: &Humanoid) -> (f32, usize) {
+pub(super) fn pose_gap(clip: &Clip, plan: &BodyPlan) -> (f32, usize) {
     let first = clip.pose(0);
     let last = clip.pose(clip.frame_count() - 1);
     let skeleton = &clip.character.skeleton;
-    let leg = leg_length(clip, humanoid);
+    let leg = plan.leg_length;
     let degrees = |joint: usize| {
-        let (metres, radians) = match joint == humanoid.hips {
+        let (metres, radians) = match joint == plan.hips {
             true => gap(
                 stride(clip) * skeleton.joint_world(first, joint),
                 skeleton.joint_world(last, joint),
@@ -32,17 +32,21 @@ pub(super) fn pose_gap(clip: &Clip, humanoid: &Humanoid) -> (f32, usize) {
         };
         (radians.max(metres / leg).to_degrees(), joint)
     };
-    main_joints(humanoid)
-        .into_iter()
+    plan.joints
+        .iter()
+        .copied()
         .map(degrees)
         .max_by(|a, b| a.0.total_cmp(&b.0))
         .unwrap_or_default()
 }
 
-/// Whether a humanoid's clip ends in the pose that it starts in, wherever it has travelled to.
+/// Whether a body's clip ends in the pose that it starts in, wherever it has travelled to.
 pub fn is_loop(clip: &Clip) -> bool {
-    let humanoid = clip.character.humanoid.as_ref();
-    clip.frame_count() > 2 && humanoid.is_some_and(|humanoid| pose_gap(clip, humanoid).0 < 0.1)
+    clip.frame_count() > 2
+        && clip
+            .character
+            .body_plan()
+            .is_ok_and(|plan| pose_gap(clip, &plan).0 < 0.1)
 }
 
 /// `stride` taken this many times, backwards if negative.

@@ -90,7 +90,7 @@ pub(super) fn find_joint(character: &Character, name: &str) -> Result<usize, Edi
         .map(|joint| joint.name.clone())
         .zip(0..)
         .collect();
-    known.extend(character.humanoid.iter().flat_map(|humanoid| humanoid.roles()));
+    known.extend(character.roles());
     let wanted = plain(name);
     let nearest = known
         .into_iter()

@@ -24,7 +24,7 @@ pub(super) fn approach(parts: &Parts, clip: &mut Clip, plan: &Plan, keep_end: bo
     }
     let body = &parts.body;
     let count = clip.frame_count();
-    let travelled = travelled(&body.hips_track(clip), clip.fps as f32);
+    let travelled = travelled(&body.plan.hips_track(clip), clip.fps as f32);
     let mut anchors: Vec<(Range<usize>, Anchor)> = plan
         .reaches()
         .filter(|(reach, _)| reach.carrier.is_none())
@@ -75,7 +75,8 @@ pub(super) fn approach(parts: &Parts, clip: &mut Clip, plan: &Plan, keep_end: bo
     shifts.resize(count, shifts[shifts.len() - 1]);
     if shifts.iter().any(|shift| shift.length() > 0.005) {
         let shifts = crate::smooth::gaussian(&shifts, 0.06 * clip.fps as f32);
-        body.displace(clip, |frame| Transform::new(shifts[frame], Quat::IDENTITY));
+        body.plan
+            .displace(clip, |frame| Transform::new(shifts[frame], Quat::IDENTITY));
     }
 }
 

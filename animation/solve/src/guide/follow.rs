@@ -2,7 +2,7 @@
 
 use super::route::{Route, travelled};
 use super::solve::restore_travel;
-use super::{Guide, Kind, Options, Parts, Report, plant_guided};
+use super::{Guide, Kind, Options, Report, plant_guided};
 use crate::contact::{self, Planted};
 use crate::edit::trim;
 use crate::{Clip, NotHumanoid};
@@ -18,7 +18,7 @@ pub enum Fit {
 
 /// The clip bent along `route` by arc length, with its feet planted. It replaces any path that the clip had.
 pub fn follow(clip: &Clip, route: &[Guide], fit: Fit) -> Result<(Planted, Vec<Report>), NotHumanoid> {
-    let parts = Parts::of_clip(clip)?;
+    let plan = clip.character.body_plan()?;
     let mut guided = clip.clone();
     guided.guides.retain(|guide| !matches!(guide.kind, Kind::Path(_)));
     let mut route = route.to_vec();
@@ -28,8 +28,8 @@ pub fn follow(clip: &Clip, route: &[Guide], fit: Fit) -> Result<(Planted, Vec<Re
             continue;
         };
         guided.contacts = Some(contact::label(&guided)?);
-        restore_travel(&parts, &mut guided);
-        let travelled = travelled(&parts.body.hips_track(&guided)[frames.clone()], clip.fps as f32);
+        restore_travel(&mut guided)?;
+        let travelled = travelled(&plan.hips_track(&guided)[frames.clone()], clip.fps as f32);
         match travelled.iter().position(|&distance| distance >= length) {
             Some(arrival) => {
                 let seconds = (frames.start + arrival) as f64 / clip.fps;

@@ -2,7 +2,7 @@
 
 use glam::Vec3;
 
-use super::{Parts, Prop};
+use super::{Part, Parts};
 use crate::smooth::ease;
 use crate::{Handover, Transform};
 
@@ -10,10 +10,17 @@ use crate::{Handover, Transform};
 const SETTLING_SECONDS: f64 = 0.2;
 
 impl Parts<'_> {
-    /// What takes a prop's meshes to where they are at one time, with the body in that time's pose.
-    pub fn placement(&self, prop: &Prop, handovers: &[Handover], seconds: f64, pose_world: &[Transform]) -> Transform {
-        let mut place = self.carrying(prop.attach, pose_world);
-        for handover in handovers.iter().filter(|it| it.prop == prop.name) {
+    /// What takes the meshes of the prop of this name to where they are at one time, with the body in that time's pose.
+    pub fn placement(
+        &self,
+        name: &str,
+        attach: Option<Part>,
+        handovers: &[Handover],
+        seconds: f64,
+        pose_world: &[Transform],
+    ) -> Transform {
+        let mut place = self.carrying(attach, pose_world);
+        for handover in handovers.iter().filter(|it| it.prop == name) {
             // Another body's palm is turned a little otherwise, and the hand makes up for that while it has the prop.
             let begins = handover.at - if handover.is_taken() { 0.0 } else { SETTLING_SECONDS };
             let share = if handover.at > 0.0 {

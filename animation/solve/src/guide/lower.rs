@@ -146,7 +146,7 @@ pub(super) fn seat_shifts(parts: &Parts, clip: &Clip, seats: &[(&Reach, Range<us
 
 /// What keeps a body that would sit lower than its seat from sinking through it, as it sits down and gets up.
 fn lifts_onto(parts: &Parts, clip: &Clip, reach: &Reach, frames: &Range<usize>, shifts: &[Vec3]) -> Vec<f32> {
-    let hips = parts.body.hips_track(clip);
+    let hips = parts.body.plan.hips_track(clip);
     let fps = clip.fps as f32;
     let size = parts.body.size();
     let seconds_away = |frame: usize| frame.abs_diff(frame.clamp(frames.start, frames.end - 1)) as f32 / fps;

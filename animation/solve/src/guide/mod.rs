@@ -3,6 +3,7 @@
 mod approach;
 mod clear;
 mod corrective_step;
+mod creature;
 mod follow;
 mod handover;
 mod hands;

@@ -34,7 +34,7 @@ pub(super) fn solve(
     }
     let body = &parts.body;
     let passes = Passes::new(parts, clip, plan, scenery, &kept_ends);
-    let planted_hips = body.hips_track(clip);
+    let planted_hips = body.plan.hips_track(clip);
     let mut footing = Footing::new(body, clip);
 
     let footholds = passes.place_feet(clip, &mut footing);
@@ -47,7 +47,7 @@ pub(super) fn solve(
         clear::clear_swings(body, &mut footing, solid, clip.fps as f32);
     }
     let has_leant = lean::lean(parts, clip, plan, &holds, &footholds, &passes.is_firm);
-    if has_leant || footing.has_changed() || body.hips_track(clip) != planted_hips {
+    if has_leant || footing.has_changed() || body.plan.hips_track(clip) != planted_hips {
         planted
             .warnings
             .extend(passes.pose_body(clip, &mut footing, &holds, &footholds));
@@ -95,7 +95,7 @@ impl<'a> Passes<'a> {
     /// Afterwards the pelvis is on its paths and seats. Off a seat, it is left alone where `is_firm`.
     fn place_pelvis(&self, clip: &mut Clip, is_firm: &[bool]) {
         for route in self.plan.routes() {
-            let hips = self.parts.body.hips_track(clip);
+            let hips = self.parts.body.plan.hips_track(clip);
             self.shift_pelvis(clip, &steer::trims(route, &hips, is_firm, clip.fps as f32));
         }
         self.shift_pelvis(clip, &lower::seat_shifts(self.parts, clip, &self.seats, is_firm));

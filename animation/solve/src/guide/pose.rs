@@ -33,6 +33,7 @@ pub fn take_pose(clip: &Clip, from: f64, at: f64) -> Result<Pose, NotHumanoid> {
         at,
         place: None,
         character: Arc::new(Character {
+            creature: None,
             skeleton,
             humanoid,
             appearance: Appearance::default(),

@@ -3,10 +3,10 @@
 use super::clear::{depth, filled};
 use super::hold::Hold;
 use super::plan::{Plan, Task};
-use super::route::travelled;
+use super::route::{Route, travelled};
 use super::scenery::Scenery;
 use super::{Part, Parts, pins};
-use crate::{Clip, Side};
+use crate::{BodyPlan, Clip, Side};
 
 /// The error that each kind of guide is allowed, in metres.
 const PATH_TOLERANCE: f32 = 0.04;
@@ -44,7 +44,7 @@ impl Report {
 /// A task's error, and the error that it is allowed.
 fn measure(parts: &Parts, clip: &Clip, task: &Task) -> (f32, f32) {
     match task {
-        Task::Route(route) => (route.error(&parts.body.hips_track(clip)), PATH_TOLERANCE),
+        Task::Route(route) => (route.error(&parts.body.plan.hips_track(clip)), PATH_TOLERANCE),
         Task::Pose(pinned) => (pins::error(&parts.body, clip, pinned), POSE_TOLERANCE),
         Task::Reach(reach, frames) => {
             let misses = frames
@@ -56,6 +56,25 @@ fn measure(parts: &Parts, clip: &Clip, task: &Task) -> (f32, f32) {
     }
 }
 
+/// The report on a path that has yet to be followed.
+pub(super) fn of_route(plan: &BodyPlan, clip: &Clip, name: &str, route: &Route) -> Report {
+    let hips = plan.hips_track(clip);
+    let own = travelled(&hips[route.frames.clone()], clip.fps as f32)
+        .pop()
+        .unwrap_or_default();
+    let length = route.length();
+    let is_unlike = length > MAX_STRETCH * own + 0.3 || own > MAX_SQUEEZE * length + 1.0;
+    let before = route.error(&hips);
+    Report {
+        name: name.into(),
+        before,
+        after: before,
+        tolerance: PATH_TOLERANCE,
+        problem: is_unlike
+            .then(|| format!("it is {length:.1} m long, but the clip's steps cover {own:.1} m, so the feet slide")),
+    }
+}
+
 /// The reports on a clip that has yet to be solved.
 pub(super) fn before(parts: &Parts, clip: &Clip, plan: &Plan) -> Vec<Report> {
     let problem = |task: &Task| match task {
@@ -63,18 +82,12 @@ pub(super) fn before(parts: &Parts, clip: &Clip, plan: &Plan) -> Vec<Report> {
             "it begins after the clip's last frame, at {:.2} s",
             clip.last_seconds()
         )),
-        Task::Route(route) => {
-            let own = travelled(&parts.body.hips_track(clip)[route.frames.clone()], clip.fps as f32).pop()?;
-            (route.length() > MAX_STRETCH * own + 0.3 || own > MAX_SQUEEZE * route.length() + 1.0).then(|| {
-                format!(
-                    "it is {:.1} m long, but the clip's steps cover {own:.1} m, so the feet slide",
-                    route.length()
-                )
-            })
-        }
         _ => None,
     };
     let report = |(task, guide): (&Task, &super::Guide)| {
+        if let Task::Route(route) = task {
+            return of_route(&parts.body.plan, clip, &guide.name, route);
+        }
         let (before, tolerance) = measure(parts, clip, task);
         Report {
             name: guide.name.clone(),

@@ -9,12 +9,13 @@ use super::pins::Key;
 use super::plan::Plan;
 use super::route::Route;
 use super::scenery::Scenery;
-use super::{Kind, Part, Parts, Prop, Report, approach, hold, over_feet, report, steer, support, travel};
+use super::{Kind, Part, Parts, Prop, Report, approach, creature, hold, over_feet, report, steer, support, travel};
 use crate::body::Body;
 use crate::clearance::{self, Surroundings};
+use crate::contact::creature::Animal;
 use crate::contact::{self, Levels, Planted};
 use crate::edit::grip_attached;
-use crate::{Clip, NotHumanoid, Side, Transform};
+use crate::{BodyPlan, Clip, NotHumanoid, Side, Transform};
 
 /// What [`solve`] works around.
 #[derive(Clone, Copy, Debug, Default)]
@@ -38,11 +39,14 @@ pub fn solve(clip: &mut Clip, options: &Options) -> Result<Vec<Report>, NotHuman
 
 /// As [`solve`], with the warnings about what could not be planted or kept out of a prop.
 pub fn plant_guided(given: &Clip, options: &Options) -> Result<(Planted, Vec<Report>), NotHumanoid> {
+    if let Some(animal) = Animal::of(&given.character) {
+        return creature::plant_guided(&animal, given, options);
+    }
     let parts = Parts::of_clip(given)?;
     let body = &parts.body;
     let stays = |prop: &&Prop| given.marks.handovers.iter().all(|it| it.prop != prop.name);
     let scenery = Scenery::new(&Vec::from_iter(options.props.iter().copied().filter(stays)));
-    let guides = travel::anchored(&parts.body, given);
+    let guides = travel::anchored(&body.plan, given);
     let plan = Plan::new(&guides, given)?;
     let mut clip = Clip {
         guides: guides.clone(),
@@ -50,12 +54,12 @@ pub fn plant_guided(given: &Clip, options: &Options) -> Result<(Planted, Vec<Rep
     };
     let kept_ends = kept_ends(body, &clip, options);
     if plan.routes().next().is_some() {
-        restore_travel(&parts, &mut clip);
+        restore_travel(&mut clip)?;
     }
     let mut reports = report::before(&parts, &clip, &plan);
 
-    steer_along_paths(body, &mut clip, options.keep_start);
-    let guides = travel::anchored(body, &clip);
+    steer_along_paths(&body.plan, &mut clip, options.keep_start);
+    let guides = travel::anchored(&body.plan, &clip);
     let plan = Plan::new(&guides, &clip)?;
     approach::approach(&parts, &mut clip, &plan, options.keep_end);
     let levels = find_ground(body, &mut clip, &plan, &scenery, options.keep_start);
@@ -129,6 +133,11 @@ fn clear_arms(parts: &Parts, clip: &mut Clip, plan: &Plan, scenery: &Scenery, pr
             freedom,
         },
     );
+    let unpinned = over_feet::freedom_around(clip, |frame| plan.poses().any(|pinned| pinned.frame == frame));
+    for side in Side::BOTH {
+        let own = Vec::from_iter(holds.iter().filter(|it| it.side == side).map(|it| it.frames.clone()));
+        clearance::swivel(&parts.body, clip, side as usize, &own, &unpinned);
+    }
 }
 
 /// The first and last frames as they are, if they must stay so.
@@ -143,13 +152,13 @@ fn kept_ends(body: &Body, clip: &Clip, options: &Options) -> Vec<Key> {
 }
 
 /// Afterwards the hips are over every path, and the feet slide.
-fn steer_along_paths(body: &Body, clip: &mut Clip, keep_start: bool) {
+pub(super) fn steer_along_paths(plan: &BodyPlan, clip: &mut Clip, keep_start: bool) {
     for index in 0..clip.guides.len() {
         // Steering along one path moves the start of a floating one after it.
-        if let Kind::Path(path) = &travel::anchored_guide(body, clip, &clip.guides[index]).kind
+        if let Kind::Path(path) = &travel::anchored_guide(plan, clip, &clip.guides[index]).kind
             && let Some(route) = Route::new(path, clip)
         {
-            steer::steer(body, clip, &route, keep_start || route.frames.start > 0);
+            steer::steer(plan, clip, &route, keep_start || route.frames.start > 0);
         }
     }
 }
@@ -166,20 +175,23 @@ fn find_ground(body: &Body, clip: &mut Clip, plan: &Plan, scenery: &Scenery, kee
 
 /// The clip with the travel that its feet show, if it runs on the spot.
 pub fn with_travel(clip: &Clip) -> Result<Clip, NotHumanoid> {
-    let parts = Parts::of_clip(clip)?;
-    let mut labelled = contact::labelled(clip, &parts.body);
-    restore_travel(&parts, &mut labelled);
+    let mut labelled = match clip.character.creature {
+        Some(_) => clip.clone(),
+        None => contact::labelled(clip, &Body::of_clip(clip)?),
+    };
+    restore_travel(&mut labelled)?;
     Ok(labelled)
 }
 
 /// Gives an in-place clip the travel that its feet show.
-pub(super) fn restore_travel(parts: &Parts, labelled: &mut Clip) {
-    let travel = contact::treadmill_travel(labelled, &parts.body);
+pub(super) fn restore_travel(labelled: &mut Clip) -> Result<(), NotHumanoid> {
+    let travel = contact::ground_travel(labelled)?;
     if travel.iter().any(|&ahead| ahead != Vec3::ZERO) {
         let shift = |frame: usize| Transform {
             translation: travel[frame] - travel[0],
             ..Transform::IDENTITY
         };
-        parts.body.displace(labelled, shift);
+        labelled.character.body_plan()?.displace(labelled, shift);
     }
+    Ok(())
 }

@@ -3,10 +3,9 @@
 use glam::{Quat, Vec2, Vec3};
 
 use super::route::{Route, SWAY_SECONDS, share_of, travelled};
-use crate::body::Body;
 use crate::rotation::wrap_angle;
 use crate::smooth::{average, bridged, ease, gaussian, runs, through_pins};
-use crate::{Clip, Transform};
+use crate::{BodyPlan, Clip, Transform};
 
 /// The most that the hips sway off a path, in metres.
 const MAX_SWAY: f32 = 0.026;
@@ -16,15 +15,15 @@ const MAX_STRAY: f32 = 0.034;
 const NEAR: f32 = 0.35;
 
 /// Puts the hips on a route. With `eases_in` its first frame stays, and the body finds its way onto the curve.
-pub(super) fn steer(body: &Body, clip: &mut Clip, route: &Route, eases_in: bool) {
-    let all_hips = body.hips_track(clip);
+pub(super) fn steer(plan: &BodyPlan, clip: &mut Clip, route: &Route, eases_in: bool) {
+    let all_hips = plan.hips_track(clip);
     let fps = clip.fps as f32;
     let error = route.error(&all_hips);
     if error <= MAX_STRAY + 0.003 {
         return;
     }
     let hips: Vec<Vec3> = all_hips[route.frames.clone()].iter().map(|at| at.with_y(0.0)).collect();
-    let (mut shifts, mut turns) = match error < NEAR * body.size().max(1.0) {
+    let (mut shifts, mut turns) = match error < NEAR * plan.size().max(1.0) {
         true => (nudges(route, &all_hips, &hips, fps), vec![0.0; hips.len()]),
         false => bends(route, &all_hips, &hips, fps),
     };
@@ -39,7 +38,7 @@ pub(super) fn steer(body: &Body, clip: &mut Clip, route: &Route, eases_in: bool)
             turns[frame] -= turn * (1.0 - settled);
         }
     }
-    body.displace(clip, |frame| {
+    plan.displace(clip, |frame| {
         let at = frame.clamp(route.frames.start, route.frames.end - 1) - route.frames.start;
         let turn = Quat::from_rotation_y(turns[at]);
         Transform::new(hips[at] + shifts[at] - turn * hips[at], turn)

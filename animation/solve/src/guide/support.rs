@@ -61,7 +61,7 @@ pub(super) fn levels(
     keep_start: bool,
 ) -> Option<Levels> {
     let footing = Footing::new(body, clip);
-    let hips = body.hips_track(clip);
+    let hips = body.plan.hips_track(clip);
     let climbs: Vec<_> = plan
         .routes()
         .filter(|it| it.path.climbs())

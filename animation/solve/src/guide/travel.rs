@@ -8,7 +8,7 @@ use super::route::Route;
 use super::{Guide, Kind, Path, pose};
 use crate::body::Body;
 use crate::smooth::{average, ease};
-use crate::{Clip, NotHumanoid, Transform};
+use crate::{BodyPlan, Clip, NotHumanoid, Transform};
 
 const MIRRORED: &str = ", mirrored";
 
@@ -26,21 +26,22 @@ pub(crate) fn on_paths(clip: &Clip) -> Vec<f32> {
 }
 
 /// The clip's guides, with each floating path moved to begin below its hips.
-pub(super) fn anchored(body: &Body, clip: &Clip) -> Vec<Guide> {
+pub(super) fn anchored(plan: &BodyPlan, clip: &Clip) -> Vec<Guide> {
     clip.guides
         .iter()
-        .map(|guide| anchored_guide(body, clip, guide))
+        .map(|guide| anchored_guide(plan, clip, guide))
         .collect()
 }
 
 /// One of those.
-pub(super) fn anchored_guide(body: &Body, clip: &Clip, guide: &Guide) -> Guide {
+pub(super) fn anchored_guide(plan: &BodyPlan, clip: &Clip, guide: &Guide) -> Guide {
     if let Kind::Path(path @ Path { floating: true, .. }) = &guide.kind
         && let Some(route) = Route::new(path, clip)
     {
-        let hips = body
+        let hips = clip
+            .character
             .skeleton
-            .joint_world(clip.pose(route.frames.start), body.humanoid.hips);
+            .joint_world(clip.pose(route.frames.start), plan.hips);
         let shift = hips.translation - route.curve.point(route.stops[0].1);
         return guide.moved(Transform::new(shift.with_y(0.0), Quat::IDENTITY));
     }
@@ -82,7 +83,7 @@ pub(crate) fn mirrored(guide: &Guide) -> Result<Guide, NotHumanoid> {
 /// The part of a path that the clip covers in `frames`, with its times as they were.
 fn narrowed(clip: &Clip, path: &Path, frames: &Range<usize>) -> Option<Path> {
     let route = Route::new(path, clip)?;
-    let hips = Body::new(&clip.character).ok()?.hips_track(clip);
+    let hips = clip.character.body_plan().ok()?.hips_track(clip);
     let kept = [
         frames.start.max(route.frames.start),
         frames.end.min(route.frames.end).checked_sub(1)?,
@@ -170,12 +171,18 @@ pub(crate) fn hold_places(source: &Body, clip: &Clip, target: &Body, retargeted:
     else {
         return;
     };
-    let pairs = source.hips_track(clip).into_iter().zip(target.hips_track(retargeted));
+    let pairs = source
+        .plan
+        .hips_track(clip)
+        .into_iter()
+        .zip(target.plan.hips_track(retargeted));
     let mut shifts: Vec<Vec3> = pairs.map(|(from, to)| (from - to).with_y(0.0)).collect();
     // The pace changes over half a second, and not at once.
     let steps: Vec<Vec3> = shifts[last..].windows(2).map(|pair| pair[1] - pair[0]).collect();
     for (after, step) in average(&steps, 2.0).into_iter().enumerate() {
         shifts[last + after + 1] = shifts[last + after] + step * (1.0 - ease(after as f32 / (0.5 * clip.fps as f32)));
     }
-    target.displace(retargeted, |frame| Transform::new(shifts[frame], Quat::IDENTITY));
+    target
+        .plan
+        .displace(retargeted, |frame| Transform::new(shifts[frame], Quat::IDENTITY));
 }

@@ -1,9 +1,10 @@
-//! Playing a clip on another humanoid.
+//! Playing a clip on another body.
 //!
 //! Everything here is a *turn*: a joint's world rotation times the inverse of its world rest rotation. Turns do not
 //! depend on bone axes, so they carry over from one rig to another once the two rest poses are aligned.
 
 mod column;
+mod creature;
 mod hand;
 mod limb;
 mod same_rig;
@@ -30,12 +31,7 @@ type Turns = [Option<Quat>];
 
 /// What [`retarget`] multiplies distances along the ground by: the ratio of the two leg lengths.
 pub fn travel_scale(from: &Character, to: &Character) -> Result<f32, NotHumanoid> {
-    let leg_length = |character: &Character| {
-        Ok(character
-            .require_humanoid()?
-            .leg_length(&character.skeleton.rest_world()))
-    };
-    Ok(leg_length(to)? / leg_length(from)?)
+    Ok(to.body_plan()?.leg_length / from.body_plan()?.leg_length)
 }
 
 /// The clip on another character, with the same heading, contacts and beats. A clip with no contact labels gains them.
@@ -52,6 +48,9 @@ pub fn retarget(clip: &Clip, character: &Arc<Character>) -> Result<Clip, NotHuma
             ..clip.clone()
         });
     }
+    if clip.character.creature.is_some() || character.creature.is_some() {
+        return creature::retarget(clip, character);
+    }
     if let Some(copy) = same_rig::copied(clip, character) {
         return Ok(copy);
     }
@@ -62,7 +61,7 @@ pub fn retarget(clip: &Clip, character: &Arc<Character>) -> Result<Clip, NotHuma
 pub fn retarget_with_self_contacts(clip: &Clip, character: &Arc<Character>) -> Result<Clip, NotHumanoid> {
     let mut retargeted = retarget(clip, character)?;
     let is_new_body = retargeted.locals != clip.locals && !character.appearance.meshes.is_empty();
-    if is_new_body && clip.marks.self_contacts.is_empty() {
+    if is_new_body && character.humanoid.is_some() && clip.marks.self_contacts.is_empty() {
         retargeted.marks.self_contacts = find_self_contacts(clip, &Body::of_clip(clip)?);
     }
     Ok(retargeted)

@@ -71,7 +71,7 @@ pub(super) fn bend(clip: &mut Clip, own: &Clip, run: &Run, max_glide: f32) -> f3
     }
     let character = &own.character;
     let carriers = Carriers::new(character);
-    let hips = character.humanoid.as_ref().map_or(0, |humanoid| humanoid.hips);
+    let hips = character.hips().unwrap_or(0);
     let carried = |clip: &Clip, frame: usize| {
         let mut pose = clip.pose(frame).to_vec();
         carriers.carry(&mut pose);
@@ -148,14 +148,14 @@ pub(super) fn bend(clip: &mut Clip, own: &Clip, run: &Run, max_glide: f32) -> f3
     glide
 }
 
-/// Each ankle along the run. A rig that is no humanoid has its first joint for both.
+/// Each ankle along the run. A rig that is no humanoid has its hips for both.
 fn ankle_tracks(clip: &Clip, run: &Run) -> [Vec<Vec3>; 2] {
     [0, 1].map(|side| run.frames.iter().map(|&frame| ankle(clip, frame, side)).collect())
 }
 
 fn ankle(clip: &Clip, frame: usize, side: usize) -> Vec3 {
     let humanoid = clip.character.humanoid.as_ref();
-    let joint = humanoid.map_or(0, |humanoid| humanoid.legs[side].foot);
+    let joint = humanoid.map_or(clip.character.hips().unwrap_or(0), |humanoid| humanoid.legs[side].foot);
     clip.character.skeleton.joint_world(clip.pose(frame), joint).translation
 }
 

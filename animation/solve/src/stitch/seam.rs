@@ -102,11 +102,12 @@ pub(super) fn following(
     };
     placement.translation.y += if is_placed { 0.0 } else { rise };
     next.guides = next.guides.iter().map(|guide| guide.moved(placement)).collect();
-    let humanoid = previous.character.humanoid.as_ref();
-    let held: Vec<usize> = humanoid
+    let held: Vec<usize> = previous
+        .character
+        .hips()
         .filter(|_| !travels_on_root)
         .iter()
-        .flat_map(|map| previous.character.skeleton.ancestors(map.hips))
+        .flat_map(|&hips| previous.character.skeleton.ancestors(hips))
         .collect();
     for pose in next.poses_mut() {
         for joint in 0..pose.len() {

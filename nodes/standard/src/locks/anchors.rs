@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use kinegraph_engine::{Cache, Graph, Provenance, Request, Result, evaluate, read_input};
 use kinegraph_motion::heading::ground_frame;
-use kinegraph_motion::{Anchor, Appearance, Approved, Character, Clip, Piece};
+use kinegraph_motion::{Anchor, Approved, Character, Clip, Piece};
 
 use crate::motion::stitch;
 use crate::stored::{self, ApprovedShot};
@@ -36,11 +36,7 @@ pub(super) fn shots_around(graph: &Graph, cache: &Cache, beat: &str, request: &R
         };
         let read = |path: &str| Ok(read_input(&params.locate(path), None)?);
         if let Ok(joined) = stitch::join(name, params, &clips, read) {
-            let bare = Arc::new(Character {
-                skeleton: joined.clip.character.skeleton.clone(),
-                humanoid: joined.clip.character.humanoid.clone(),
-                appearance: Appearance::default(),
-            });
+            let bare = Arc::new(joined.clip.character.bare());
             shots.push(ApprovedShot {
                 stitch: name.into(),
                 source: poses_hash(&clips[index]),

@@ -9,7 +9,7 @@ use crate::values::{CHARACTER, CLIP};
 pub(super) fn declare() -> NodeType {
     NodeType::new(
         "Retarget",
-        "Puts a clip on another humanoid, whatever its rest pose, axes and proportions.",
+        "Puts a clip on another humanoid, or on a creature with the same limbs, whatever its rest pose, axes and proportions.",
         run,
     )
     .input(Port::required("clip", &CLIP, "The motion."))

@@ -11,7 +11,7 @@ use glam::{Quat, Vec3};
 use kinegraph_engine::{Context, Result};
 use kinegraph_motion::contact::follow_edit;
 use kinegraph_motion::humanoid::detect;
-use kinegraph_motion::{Appearance, Beat, Character, Clip, Contacts, Humanoid, Joint, Mesh, Skeleton, Transform};
+use kinegraph_motion::{Appearance, Beat, Character, Clip, Contacts, Joint, Mesh, Skeleton, Transform};
 use kinegraph_sdk as sdk;
 use kinegraph_sdk::abi::{self, text};
 
@@ -130,12 +130,24 @@ pub(super) unsafe fn character(view: *const abi::Character, shown: &Shown) -> Re
         joint_scales: Vec::new(),
     };
     let mut character = Character {
+        creature: None,
         skeleton,
         humanoid: None,
         appearance,
     };
     check_character(&character)?;
-    character.humanoid = carried_map(&source, &character.skeleton).or_else(|| detect(&character.skeleton).ok());
+    match (&source.creature, renumbered(&source, &character.skeleton)) {
+        (Some(creature), Some(moved)) => character.creature = Some(creature.reindexed(|joint| moved[joint])),
+        (_, moved) => {
+            let carried = source
+                .humanoid
+                .as_ref()
+                .zip(moved)
+                .map(|(it, moved)| it.reindexed(|joint| moved[joint]));
+            character.humanoid = carried.or_else(|| detect(&character.skeleton).ok());
+        }
+    }
+    check_character(&character)?;
     Ok(character.into())
 }
 
@@ -150,9 +162,8 @@ fn source<T>(shown: &[T], number: u32) -> Result<Option<&T>> {
     ))
 }
 
-/// The source's bone map, if each joint of it is still there by name.
-fn carried_map(source: &Character, skeleton: &Skeleton) -> Option<Humanoid> {
-    let humanoid = source.humanoid.as_ref()?;
+/// Where each of the source's joints is now, if all of its bone map is still there by name.
+fn renumbered(source: &Character, skeleton: &Skeleton) -> Option<Vec<usize>> {
     let moved = |joint: usize| {
         let name = &source.skeleton.joints[joint].name;
         skeleton
@@ -162,8 +173,12 @@ fn carried_map(source: &Character, skeleton: &Skeleton) -> Option<Humanoid> {
             .map(|_| joint)
             .or_else(|| skeleton.find(name))
     };
-    let is_whole = humanoid.roles().iter().all(|&(_, joint)| moved(joint).is_some());
-    is_whole.then(|| humanoid.reindexed(|joint| moved(joint).unwrap_or(0)))
+    let is_whole = source.roles().iter().all(|&(_, joint)| moved(joint).is_some());
+    is_whole.then(|| {
+        (0..source.skeleton.joints.len())
+            .map(|joint| moved(joint).unwrap_or(0))
+            .collect()
+    })
 }
 
 fn transform(given: &sdk::Transform) -> Result<Transform, &'static str> {

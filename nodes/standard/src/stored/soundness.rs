@@ -85,6 +85,7 @@ pub fn check_character(character: &Character) -> Result<()> {
     let Character {
         skeleton,
         humanoid,
+        creature,
         appearance,
     } = character;
     let joints = skeleton.joints.len();
@@ -117,6 +118,9 @@ pub fn check_character(character: &Character) -> Result<()> {
         {
             return Err("the bone map names a joint that the character does not have".into());
         }
+    }
+    if let Some((_, fault)) = creature.as_ref().and_then(|it| it.conflict(skeleton)) {
+        return Err(fault.into());
     }
     check_appearance(appearance, joints)
 }

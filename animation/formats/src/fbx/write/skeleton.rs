@@ -107,7 +107,7 @@ pub(super) fn add_bones(
 
 /// The scale that the character's own FBX gave its hips.
 fn skeleton_scale(character: &Character) -> f64 {
-    let hips = &character.skeleton.joints[character.humanoid.as_ref().map_or(0, |it| it.hips)].name;
+    let hips = &character.skeleton.joints[character.hips().unwrap_or(0)].name;
     let own = character.appearance.joint_scales.iter().find(|(name, _)| name == hips);
     own.map_or(1.0, |(_, scale)| *scale)
 }

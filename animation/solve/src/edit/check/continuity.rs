@@ -6,12 +6,11 @@ use glam::Vec3;
 
 use super::{Finding, worst};
 use crate::contact::Worst;
-use crate::edit::pose::{leg_length, main_joints};
 use crate::edit::seam::{pose_gap, stride};
 use crate::humanoid::skin_centres;
 use crate::rotation::log;
 use crate::smooth::{noise, quantile};
-use crate::{Clip, Humanoid, Transform};
+use crate::{BodyPlan, Clip, Transform};
 
 /// A shift of the whole body shows more than a turn of one joint, so this many leg lengths count as a degree.
 const SHIFT_PER_DEGREE: f32 = 0.003;
@@ -25,12 +24,12 @@ struct Steps {
 }
 
 /// The turns of the main joints on their parents, and the turn and the shift of the hips in the world.
-fn steps(clip: &Clip, humanoid: &Humanoid) -> impl Iterator<Item = Steps> {
-    steps_of(clip, humanoid, main_joints(humanoid))
+fn steps(clip: &Clip, plan: &BodyPlan) -> impl Iterator<Item = Steps> {
+    steps_of(clip, plan, plan.joints.clone())
 }
 
-fn steps_of(clip: &Clip, humanoid: &Humanoid, joints: Vec<usize>) -> impl Iterator<Item = Steps> {
-    let hips = humanoid.hips;
+fn steps_of(clip: &Clip, plan: &BodyPlan, joints: Vec<usize>) -> impl Iterator<Item = Steps> {
+    let hips = plan.hips;
     let track = move |joint: usize| -> Vec<Transform> {
         let at = |pose: &[Transform]| {
             if joint == hips {
@@ -42,7 +41,7 @@ fn steps_of(clip: &Clip, humanoid: &Humanoid, joints: Vec<usize>) -> impl Iterat
         clip.poses().map(at).collect()
     };
     let turn = |pair: &[Transform]| log(pair[1].rotation * pair[0].rotation.conjugate()) * 1f32.to_degrees();
-    let degree = SHIFT_PER_DEGREE * leg_length(clip, humanoid);
+    let degree = SHIFT_PER_DEGREE * plan.leg_length;
     let shifts = track(hips)
         .windows(2)
         .map(|pair| (pair[1].translation - pair[0].translation) / degree)
@@ -65,7 +64,7 @@ fn surprise(before: Vec3, step: Vec3, after: Vec3) -> f32 {
     step.distance(before.lerp(after, along.clamp(0.0, 1.0)))
 }
 
-pub(super) fn pops(clip: &Clip, humanoid: &Humanoid, limit: f32) -> Finding {
+pub(super) fn pops(clip: &Clip, plan: &BodyPlan, limit: f32) -> Finding {
     let worst_of = |Steps { joint, steps, is_world }| {
         let step = |at: Option<usize>| steps.get(at?).copied();
         worst((0..steps.len()).filter_map(|at| {
@@ -85,21 +84,21 @@ pub(super) fn pops(clip: &Clip, humanoid: &Humanoid, limit: f32) -> Finding {
         }))
     };
     let remedy = "Trim the frame out, Smooth the clip, or join the parts with Stitch";
-    let mut joints = main_joints(humanoid);
+    let mut joints = plan.joints.clone();
     let centres = skin_centres(clip.joint_count(), &clip.character.appearance.meshes);
     let moves = |joint: usize| {
         clip.poses()
             .any(|pose| pose[joint].rotation != clip.pose(0)[joint].rotation)
     };
     // A bare skeleton's twist bones will move skin once it has one.
-    let shows = |&joint: &usize| (centres[joint].is_some() || humanoid.twists.contains(&joint)) && moves(joint);
+    let shows = |&joint: &usize| (centres[joint].is_some() || plan.twists.contains(&joint)) && moves(joint);
     joints.extend(Vec::from_iter(
         (0..centres.len()).filter(|it| !joints.contains(it)).filter(shows),
     ));
     Finding::limited(
         "pops",
         clip,
-        worst(steps_of(clip, humanoid, joints).map(worst_of)),
+        worst(steps_of(clip, plan, joints).map(worst_of)),
         (limit, "degrees"),
         remedy,
     )
@@ -109,7 +108,7 @@ pub(super) fn pops(clip: &Clip, humanoid: &Humanoid, limit: f32) -> Finding {
 ///
 /// Noise is on most joints at once, or on one for a long time. A moment of it on one joint is usually an impact, or a
 /// marker that was hidden, so that counts for less.
-pub(super) fn jitter(clip: &Clip, humanoid: &Humanoid, limit: f32) -> Finding {
+pub(super) fn jitter(clip: &Clip, plan: &BodyPlan, limit: f32) -> Finding {
     const MIN_FRAMES: usize = 12;
     const LASTING_FRAMES: usize = 48;
     const LASTING_SHARE: f32 = 0.6;
@@ -121,11 +120,8 @@ pub(super) fn jitter(clip: &Clip, humanoid: &Humanoid, limit: f32) -> Finding {
         };
         (joint, steps.iter().scan(Vec3::ZERO, advance).collect::<Vec<Vec3>>())
     };
-    let is_toes = |joint: usize| humanoid.legs.iter().any(|leg| leg.toes == Some(joint));
-    let paths: Vec<_> = steps(clip, humanoid)
-        .filter(|it| !is_toes(it.joint))
-        .map(path)
-        .collect();
+    let is_toes = |joint: usize| plan.toes.contains(&joint);
+    let paths: Vec<_> = steps(clip, plan).filter(|it| !is_toes(it.joint)).map(path).collect();
     let count = clip.frame_count() - 1;
     let measured = |frames: Range<usize>, share: f32| {
         let frame = frames.start.midpoint(frames.end);
@@ -161,9 +157,9 @@ pub(super) fn jitter(clip: &Clip, humanoid: &Humanoid, limit: f32) -> Finding {
     )
 }
 
-pub(super) fn seam(clip: &Clip, humanoid: &Humanoid, limit: f32) -> [Finding; 2] {
+pub(super) fn seam(clip: &Clip, plan: &BodyPlan, limit: f32) -> [Finding; 2] {
     let frame = clip.frame_count() - 1;
-    let (value, joint) = pose_gap(clip, humanoid);
+    let (value, joint) = pose_gap(clip, plan);
     let onwards = stride(clip).rotation;
     let sharpest = |steps: &[Vec3]| {
         steps
@@ -171,13 +167,8 @@ pub(super) fn seam(clip: &Clip, humanoid: &Humanoid, limit: f32) -> [Finding; 2]
             .map(|pair| pair[0].distance(pair[1]))
             .fold(0.0, f32::max)
     };
-    let is_leg = |joint: usize| {
-        humanoid
-            .legs
-            .iter()
-            .any(|leg| leg.joints().contains(&joint) || leg.toes == Some(joint))
-    };
-    let in_legs = steps(clip, humanoid)
+    let is_leg = |joint: usize| plan.toes.contains(&joint) || plan.legs.iter().any(|leg| leg.contains(&joint));
+    let in_legs = steps(clip, plan)
         .filter(|it| is_leg(it.joint))
         .map(|it| sharpest(&it.steps))
         .fold(0.0, f32::max);
@@ -192,7 +183,7 @@ pub(super) fn seam(clip: &Clip, humanoid: &Humanoid, limit: f32) -> [Finding; 2]
             joint,
         })
     };
-    let kink = worst(steps(clip, humanoid).filter_map(kink));
+    let kink = worst(steps(clip, plan).filter_map(kink));
     let remedy = "Close it with a Loop node";
     [
         Finding::limited(

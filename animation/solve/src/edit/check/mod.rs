@@ -9,9 +9,8 @@ use std::fmt;
 use super::RootMode;
 use crate::body::Body;
 use crate::contact::{self, Measures, Worst};
-use crate::{Character, Clip, Humanoid, NotHumanoid};
+use crate::{BodyPlan, Character, Clip, NotHumanoid};
 
-const ADULT_LEG_LENGTH: f32 = 0.85;
 const ADULT_HEIGHT: f32 = 1.8;
 
 /// What a clip must meet. Lengths are in metres on the clip's own rig.
@@ -66,11 +65,7 @@ impl Checklist<'_> {
     /// The defaults, which are for an adult, in proportion to a character.
     pub fn scaled_to(character: &Character) -> Self {
         let usual = Self::default();
-        let rest = character.skeleton.rest_world();
-        let size = character
-            .humanoid
-            .as_ref()
-            .map_or(1.0, |it| it.leg_length(&rest) / ADULT_LEG_LENGTH);
+        let size = character.body_plan().map_or(1.0, |plan| plan.size());
         // A cartoon has short legs under a body of any size.
         let size = size.max(character.height() / ADULT_HEIGHT);
         Self {
@@ -96,6 +91,8 @@ pub struct Finding {
     pub remedy: &'static str,
     /// Whether it is within its limit.
     pub passed: bool,
+    /// Where it is worst, for an item that has such a place.
+    pub frame: Option<usize>,
 }
 
 impl fmt::Display for Finding {
@@ -119,6 +116,7 @@ impl Finding {
             passed,
             detail,
             remedy,
+            frame: None,
         }
     }
 
@@ -138,7 +136,10 @@ impl Finding {
         if value > 0.01 * limit {
             detail += &format!(", worst at frame {frame} ({seconds:.2} s), joint `{name}`");
         }
-        Self::new(item, value <= limit, detail, remedy)
+        Self {
+            frame: Some(frame),
+            ..Self::new(item, value <= limit, detail, remedy)
+        }
     }
 }
 
@@ -151,15 +152,13 @@ fn worst(measurements: impl Iterator<Item = Worst>) -> Worst {
 }
 
 /// Whether a clip loops as it is, in pose and in velocity.
-pub(super) fn is_seamless(clip: &Clip, humanoid: &Humanoid) -> bool {
-    continuity::seam(clip, humanoid, 0.1)
-        .iter()
-        .all(|finding| finding.passed)
+pub(super) fn is_seamless(clip: &Clip, plan: &BodyPlan) -> bool {
+    continuity::seam(clip, plan, 0.1).iter().all(|finding| finding.passed)
 }
 
 /// Measures every item that `checklist` asks for.
 pub fn check(clip: &Clip, checklist: &Checklist) -> Result<Vec<Finding>, NotHumanoid> {
-    let humanoid = clip.character.require_humanoid()?;
+    let plan = &clip.character.body_plan()?;
     let is_in_place = checklist.root_motion == Some(RootMode::InPlace);
     let measures = if is_in_place {
         contact::measure_in_place(clip)?
@@ -167,21 +166,25 @@ pub fn check(clip: &Clip, checklist: &Checklist) -> Result<Vec<Finding>, NotHuma
         contact::measure(clip)?
     };
     let mut findings = feet(clip, &measures, checklist).to_vec();
-    let body = Body::of_clip(clip)?;
     findings.extend([
-        continuity::pops(clip, humanoid, checklist.max_pop),
-        continuity::jitter(clip, humanoid, checklist.max_jitter),
-        body::limbs_inside(clip, &body, checklist.max_self_penetration),
-        body::joint_limits(clip, &body),
-        body::skin_left_behind(clip, &body),
+        continuity::pops(clip, plan, checklist.max_pop),
+        continuity::jitter(clip, plan, checklist.max_jitter),
     ]);
+    if clip.character.humanoid.is_some() {
+        let body = Body::of_clip(clip)?;
+        findings.extend([
+            body::limbs_inside(clip, &body, checklist.max_self_penetration),
+            body::joint_limits(clip, &body),
+            body::skin_left_behind(clip, &body),
+        ]);
+    }
     findings.extend(
         checklist
             .max_seam
             .into_iter()
-            .flat_map(|limit| continuity::seam(clip, humanoid, limit)),
+            .flat_map(|limit| continuity::seam(clip, plan, limit)),
     );
-    findings.push(rig::bone_lengths(clip, humanoid, checklist.max_rest_error));
+    findings.push(rig::bone_lengths(clip, plan, checklist.max_rest_error));
     findings.extend(
         checklist
             .character
@@ -191,7 +194,7 @@ pub fn check(clip: &Clip, checklist: &Checklist) -> Result<Vec<Finding>, NotHuma
         checklist
             .root_motion
             .into_iter()
-            .flat_map(|mode| rig::root_motion(clip, humanoid, mode)),
+            .flat_map(|mode| rig::root_motion(clip, plan, mode)),
     );
     if measures.treadmill_speed > 0.0 && checklist.root_motion == Some(RootMode::World) {
         let detail = format!(

@@ -6,9 +6,9 @@ use super::{Finding, worst};
 use crate::contact::Worst;
 use crate::edit::RootMode;
 use crate::edit::facing::net_turn;
-use crate::edit::pose::{gap, leg_length};
+use crate::edit::pose::gap;
 use crate::rotation::twist_angle;
-use crate::{Character, Clip, Humanoid, Skeleton};
+use crate::{BodyPlan, Character, Clip, Skeleton};
 
 /// A turn counts as the distance that it moves a point this far from the joint.
 const LEVER_METRES: f32 = 0.1;
@@ -20,9 +20,9 @@ const MAX_DRIFT: f32 = 0.3;
 const MAX_TWIST: f32 = 10.5;
 
 /// Engines that keep a rig's own bone lengths would play a stretched limb differently.
-pub(super) fn bone_lengths(clip: &Clip, humanoid: &Humanoid, limit: f32) -> Finding {
+pub(super) fn bone_lengths(clip: &Clip, plan: &BodyPlan, limit: f32) -> Finding {
     let skeleton = &clip.character.skeleton;
-    let segments = humanoid.segments();
+    let segments = &plan.segments;
     let rest = skeleton.rest_world();
     let stretches = (0..clip.frame_count()).map(|frame| {
         let world = clip.pose_world(frame);
@@ -40,7 +40,7 @@ pub(super) fn rest_pose(clip: &Clip, character: &Character, limit: f32) -> Findi
     let own = &clip.character.skeleton;
     let wanted = &character.skeleton;
     let remedy = "Retarget the clip to this character";
-    let root = clip.character.humanoid.as_ref().and_then(|humanoid| humanoid.root);
+    let root = clip.character.root();
     let added = usize::from(root == Some(0) && wanted.find(&own.joints[0].name).is_none());
     let parent =
         |skeleton: &Skeleton, joint: usize| skeleton.joints[joint].parent.map(|it| skeleton.joints[it].name.clone());
@@ -84,27 +84,27 @@ pub(super) fn rest_pose(clip: &Clip, character: &Character, limit: f32) -> Findi
 }
 
 /// In either mode the root stays upright, with the hips over it. In place, it also stays still.
-pub(super) fn root_motion(clip: &Clip, humanoid: &Humanoid, mode: RootMode) -> Vec<Finding> {
+pub(super) fn root_motion(clip: &Clip, plan: &BodyPlan, mode: RootMode) -> Vec<Finding> {
     let skeleton = &clip.character.skeleton;
     let remedy = match mode {
         RootMode::World => "Add a RootMotion node with mode = \"world\"",
         RootMode::InPlace => "Add a RootMotion node with mode = \"in-place\"",
     };
-    if mode == RootMode::World && humanoid.root.is_none() {
+    if mode == RootMode::World && plan.root.is_none() {
         let detail = format!(
             "there is no root bone above joint `{}`",
-            skeleton.joints[humanoid.hips].name
+            skeleton.joints[plan.hips].name
         );
         return vec![Finding::new("root motion", false, detail, remedy)];
     }
     let place = |frame: usize, joint: usize| skeleton.joint_world(clip.pose(frame), joint);
     let lead = |frame: usize| {
-        let root = humanoid.root.map_or(place(0, humanoid.hips), |root| place(frame, root));
-        (place(frame, humanoid.hips).translation - root.translation).with_y(0.0)
+        let root = plan.root.map_or(place(0, plan.hips), |root| place(frame, root));
+        (place(frame, plan.hips).translation - root.translation).with_y(0.0)
     };
-    let leg = leg_length(clip, humanoid);
+    let leg = plan.leg_length;
     let last = clip.frame_count() - 1;
-    let joint = humanoid.hips;
+    let joint = plan.hips;
     let furthest = worst((0..=last).map(|frame| Worst {
         value: lead(frame).length(),
         frame,
@@ -138,9 +138,7 @@ pub(super) fn root_motion(clip: &Clip, humanoid: &Humanoid, mode: RootMode) -> V
             .map(|at| twist_angle(at[1] * at[0].conjugate(), Vec3::Y))
             .sum::<f32>()
     };
-    let value = (net_turn(clip) - humanoid.root.map_or(0.0, root_turn))
-        .abs()
-        .to_degrees();
+    let value = (net_turn(clip) - plan.root.map_or(0.0, root_turn)).abs().to_degrees();
     let left_over = Worst {
         value,
         frame: last,
@@ -153,7 +151,7 @@ pub(super) fn root_motion(clip: &Clip, humanoid: &Humanoid, mode: RootMode) -> V
         (MAX_TWIST, "degrees"),
         remedy,
     ));
-    if let Some(joint) = humanoid.root {
+    if let Some(joint) = plan.root {
         let start = place(0, joint);
         let up = skeleton.rest_world()[joint].rotation.conjugate() * Vec3::Y;
         let stray = |frame: usize| {

@@ -6,13 +6,14 @@ use glam::{Quat, Vec3};
 
 use super::Repeat;
 use crate::body::Body;
+use crate::contact::creature::Animal;
 use crate::edit::facing::facings;
 use crate::edit::pose::{bend_chain, move_foot};
 use crate::edit::retime::played_at;
 use crate::edit::{EditError, Timing, moved};
 use crate::rotation::wrap_angle;
 use crate::smooth::runs;
-use crate::{Beat, Clip, Side, Transform, contact};
+use crate::{Beat, BodyPlan, Clip, Side, Transform, contact};
 
 /// The power of a change of speed that goes into the cadence. The rest goes into the stride.
 const CADENCE_POWER: f32 = 0.45;
@@ -20,6 +21,8 @@ const CADENCE_POWER: f32 = 0.45;
 const STRIDE_SCALES: std::ops::RangeInclusive<f32> = 0.3..=1.7;
 /// Legs turn by up to these radians from the facing. For more, the cycle is played backwards.
 const MAX_LEG_TURN: f32 = 1.75;
+/// A creature turns as a whole, so by no more than goes unseen.
+const MAX_CREATURE_TURN: f32 = 0.2;
 /// The share of the legs' turn that the pelvis takes. The spine turns that back.
 const PELVIS_SHARE: f32 = 0.6;
 
@@ -39,20 +42,21 @@ pub struct Gait {
 /// A closed and planted cycle, changed to suit. Its feet need planting again.
 pub(super) fn fit(cycle: &Clip, gait: &Gait) -> Result<Clip, EditError> {
     let character = cycle.character.clone();
-    let humanoid = character.require_humanoid()?;
-    let body = Body::of_clip(cycle)?;
+    let plan = &character.body_plan()?;
+    let animal = Animal::of(&character);
+    let body = animal.is_none().then(|| Body::of_clip(cycle)).transpose()?;
     let mut cycle = cycle.clone();
     cycle.guides.clear();
     let is_steered = gait.speed.is_some() || gait.direction.is_some();
     if is_steered {
-        let travel = contact::treadmill_travel(&Repeat::of(&cycle, humanoid).tile(&cycle, 3), &body);
+        let travel = contact::ground_travel(&Repeat::of(&cycle, plan).tile(&cycle, 3))?;
         let period = cycle.frame_count() - 1;
         let step = (travel[2 * period] - travel[period]) / period as f32;
-        body.displace(&mut cycle, |frame| Transform::new(step * frame as f32, Quat::IDENTITY));
+        plan.displace(&mut cycle, |frame| Transform::new(step * frame as f32, Quat::IDENTITY));
     }
     let facing = facings(&cycle, 0.3)[0];
     cycle = moved(&cycle, Transform::new(Vec3::ZERO, Quat::from_rotation_y(-facing)));
-    let repeat = Repeat::of(&cycle, humanoid);
+    let repeat = Repeat::of(&cycle, plan);
     if is_steered && !(repeat.travels && repeat.stride.rotation == Quat::IDENTITY) && gait.speed != Some(0.0) {
         return Err(EditError::Unsuitable(
             "`speed` and `direction` need a cycle that travels in a straight line; give a walk or a run, or leave them out".into(),
@@ -67,6 +71,12 @@ pub(super) fn fit(cycle: &Clip, gait: &Gait) -> Result<Clip, EditError> {
         turn = wrap_angle(turn + PI);
     }
 
+    if animal.is_some() && turn.abs() > MAX_CREATURE_TURN {
+        return Err(EditError::Unsuitable(
+            "a creature's legs cannot be turned to go sideways; give `direction` as 0 or 180, or start from a clip that goes that way".into(),
+        ));
+    }
+
     let own_stride = repeat.stride.translation.length();
     let own_speed = own_stride / cycle.last_seconds() as f32;
     let speed_ratio = gait
@@ -78,7 +88,7 @@ pub(super) fn fit(cycle: &Clip, gait: &Gait) -> Result<Clip, EditError> {
         .unwrap_or(cycle.last_seconds() / f64::from(speed_ratio.max(0.1).powf(CADENCE_POWER)));
     let period = ((seconds * cycle.fps).round() as usize).max(3);
     let mut cycle = phased(
-        &Repeat::of(&cycle, humanoid).tile(&cycle, 3),
+        &Repeat::of(&cycle, plan).tile(&cycle, 3),
         period,
         gait.foot.unwrap_or(Side::Left),
     );
@@ -96,9 +106,20 @@ pub(super) fn fit(cycle: &Clip, gait: &Gait) -> Result<Clip, EditError> {
             if scale > 1.0 { "faster" } else { "slower" }
         )));
     }
-    scale_strides(&body, &mut cycle, scale);
+    scale_strides(plan, &mut cycle, scale, |pose, leg, shift| {
+        if let Some(body) = &body {
+            move_foot(body, pose, Side::BOTH[leg], shift, Quat::IDENTITY);
+        }
+        if let Some(animal) = &animal {
+            animal.carriers.carry(pose);
+            animal.move_foot(pose, &mut animal.carriers.to_world(pose), leg, shift);
+            animal.carriers.release(pose);
+        }
+    });
     cycle = moved(&cycle, Transform::new(Vec3::ZERO, Quat::from_rotation_y(turn)));
-    face_front(&body, &mut cycle, turn);
+    if let Some(body) = &body {
+        face_front(body, &mut cycle, turn);
+    }
     Ok(cycle)
 }
 
@@ -157,24 +178,26 @@ fn phased(thrice: &Clip, period: usize, foot: Side) -> Clip {
 }
 
 /// Scales the travel, and how far each foot reaches ahead of the hips and behind them.
-fn scale_strides(body: &Body, cycle: &mut Clip, scale: f32) {
-    let hips = body.hips_track(cycle);
+fn scale_strides(
+    plan: &BodyPlan,
+    cycle: &mut Clip,
+    scale: f32,
+    move_foot: impl Fn(&mut [Transform], usize, Vec3) + Sync,
+) {
+    let character = cycle.character.clone();
+    let hips = plan.hips_track(cycle);
     let period = (hips.len() - 1) as f32;
     let stride = (hips[hips.len() - 1] - hips[0]).with_y(0.0);
     let way = stride.normalize_or_zero();
     let gain = |frame: usize| stride * (scale - 1.0) * frame as f32 / period;
-    body.displace(cycle, |frame| Transform::new(gain(frame), Quat::IDENTITY));
-    for side in Side::BOTH.into_iter().filter(|_| scale != 1.0) {
-        let ankle = |pose: &[Transform]| {
-            body.skeleton
-                .joint_world(pose, body.humanoid.legs[side as usize].foot)
-                .translation
-        };
+    plan.displace(cycle, |frame| Transform::new(gain(frame), Quat::IDENTITY));
+    for (leg, foot) in plan.feet().enumerate().filter(|_| scale != 1.0) {
+        let ankle = |pose: &[Transform]| character.skeleton.joint_world(pose, foot).translation;
         let leads =
             cycle.map_poses(|frame, pose| (ankle(pose) - gain(frame) - stride * frame as f32 / period).dot(way));
         let middle = leads.iter().sum::<f32>() / leads.len() as f32;
         let shift = |frame: usize| way * (leads[frame] - middle) * (scale - 1.0);
-        cycle.edit_poses(|frame, pose| move_foot(body, pose, side, shift(frame), Quat::IDENTITY));
+        cycle.edit_poses(|frame, pose| move_foot(pose, leg, shift(frame)));
     }
 }
 

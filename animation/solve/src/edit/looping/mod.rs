@@ -11,12 +11,12 @@ pub use self::gait::Gait;
 use self::search::Match;
 use super::EditError;
 use super::check::is_seamless;
-use super::pose::{below, gap, leg_length, place};
+use super::pose::{below, gap, place};
 use super::seam::{repeated, stride};
 use super::trim::cut;
 use crate::inertialize::{PoseOffset, extrapolate};
 use crate::rotation::log;
-use crate::{Beat, Character, Clip, Contacts, Humanoid, Transform, contact};
+use crate::{Beat, BodyPlan, Character, Clip, Contacts, Transform, contact};
 
 /// The seam's error fades over this long on each side, or over half the cycle if that is shorter.
 const BLEND_SECONDS: f32 = 0.4;
@@ -64,7 +64,7 @@ pub struct Looped {
 ///
 /// A cycle that travels keeps its stride and starts where the clip did. One that does not stays where it was.
 pub fn make_loop(clip: &Clip, options: &LoopOptions) -> Result<Looped, EditError> {
-    let humanoid = clip.character.require_humanoid()?;
+    let plan = &clip.character.body_plan()?;
     let shortest = ((options.min_seconds * clip.fps - 1e-6).ceil() as usize).max(3);
     if clip.frame_count() <= shortest {
         let seconds = clip.last_seconds();
@@ -74,7 +74,7 @@ pub fn make_loop(clip: &Clip, options: &LoopOptions) -> Result<Looped, EditError
     }
     let labels = contact::label(clip)?;
     let periods = shortest..=((options.max_seconds * clip.fps + 1e-6) as usize).max(shortest);
-    let ([first, last], found) = search::find(clip, humanoid, &labels, periods, options.gait.seconds)
+    let ([first, last], found) = search::find(clip, plan, &labels, periods, options.gait.seconds)
         .ok_or(EditError::NoCycle("nothing in it moves".into()))?;
     let mut warnings = match found {
         Match::Good => Vec::new(),
@@ -90,8 +90,8 @@ pub fn make_loop(clip: &Clip, options: &LoopOptions) -> Result<Looped, EditError
 
     let mut cycle = cut(clip, first..=last);
     cycle.contacts = Some(closed_labels(&labels[first..=last]));
-    let repeat = Repeat::of(&cycle, humanoid);
-    if first > 0 || last + 1 < clip.frame_count() || !is_seamless(clip, humanoid) {
+    let repeat = Repeat::of(&cycle, plan);
+    if first > 0 || last + 1 < clip.frame_count() || !is_seamless(clip, plan) {
         repeat.close(&mut cycle, clip, first);
     }
     // Closing drags planted feet. A clip that loops is planted round and round, so the seam stays closed.
@@ -99,10 +99,10 @@ pub fn make_loop(clip: &Clip, options: &LoopOptions) -> Result<Looped, EditError
     let is_fitted = options.gait != Gait::default();
     if is_fitted {
         let fitted = gait::fit(&planted.clip, &options.gait)?;
-        planted = contact::plant(&Repeat::of(&fitted, humanoid).tile(&fitted, 1))?;
+        planted = contact::plant(&Repeat::of(&fitted, plan).tile(&fitted, 1))?;
     }
     let repeat = if is_fitted {
-        Repeat::of(&planted.clip, humanoid)
+        Repeat::of(&planted.clip, plan)
     } else {
         repeat
     };
@@ -112,7 +112,7 @@ pub fn make_loop(clip: &Clip, options: &LoopOptions) -> Result<Looped, EditError
     let hips = |clip: &Clip| {
         clip.character
             .skeleton
-            .joint_world(clip.pose(0), humanoid.hips)
+            .joint_world(clip.pose(0), plan.hips)
             .translation
             .with_y(0.0)
     };
@@ -154,15 +154,15 @@ struct Repeat {
 }
 
 impl Repeat {
-    fn of(cycle: &Clip, humanoid: &Humanoid) -> Self {
+    fn of(cycle: &Clip, plan: &BodyPlan) -> Self {
         let first = cycle.pose_world(0);
         let last = cycle.pose_world(cycle.frame_count() - 1);
-        let from = first[humanoid.hips].translation.with_y(0.0);
-        let to = last[humanoid.hips].translation.with_y(0.0);
+        let from = first[plan.hips].translation.with_y(0.0);
+        let to = last[plan.hips].translation.with_y(0.0);
         let labels = cycle.contacts.as_deref().unwrap_or_default();
         let stays_down = |side: usize| labels.iter().all(|label| label.heel[side] || label.toe[side]);
         let steps = !(stays_down(0) && stays_down(1));
-        let leg = leg_length(cycle, humanoid);
+        let leg = plan.leg_length;
         let turn = Some(stride(cycle).rotation)
             .filter(|&turn| steps && log(turn).length() > MIN_TURN)
             .unwrap_or_default();
@@ -171,8 +171,8 @@ impl Repeat {
 
         let miss = |a, b| (Vec2::from(gap(a, b)) / Vec2::new(leg, 1.0)).length();
         let goes_along = |joint: usize| miss(stride * first[joint], last[joint]) < miss(first[joint], last[joint]);
-        let in_body = below(&cycle.character.skeleton, humanoid.hips);
-        let is_carrier = |joint: usize| joint == humanoid.hips || (!in_body[joint] && goes_along(joint));
+        let in_body = below(&cycle.character.skeleton, plan.hips);
+        let is_carrier = |joint: usize| joint == plan.hips || (!in_body[joint] && goes_along(joint));
         let carriers: Vec<bool> = (0..first.len()).map(is_carrier).collect();
         Self {
             character: cycle.character.clone(),

@@ -4,11 +4,10 @@ use std::ops::RangeInclusive;
 
 use glam::Vec3;
 
-use crate::edit::pose::leg_length;
 use crate::edit::seam::is_loop;
 use crate::heading::headings;
 use crate::smooth::average;
-use crate::{Clip, Contacts, Humanoid};
+use crate::{BodyPlan, Clip, Contacts};
 
 /// The first pass looks at about this many frames a second.
 const COARSE_FPS: f64 = 30.0;
@@ -28,10 +27,8 @@ const INVISIBLE: f32 = 0.015;
 /// A clip that never gets farther from any of its poses than these leg lengths is an idle, and loops over its length.
 const IDLE: f32 = 0.08;
 
-const POINTS: usize = 14;
-
 /// A frame's main joints and then their velocities, in leg lengths, as seen from the ground below the hips.
-type Features = [Vec3; 2 * POINTS];
+type Features = Vec<Vec3>;
 
 /// How well a cycle repeats.
 #[derive(Clone, Copy, Debug)]
@@ -67,13 +64,13 @@ struct Search<'a> {
 /// movement, as a wave from rest to rest does, and then any other, such as breathing. A motionless stretch is none.
 pub(super) fn find(
     clip: &Clip,
-    humanoid: &Humanoid,
+    plan: &BodyPlan,
     labels: &[Contacts],
     periods: RangeInclusive<usize>,
     wanted_seconds: Option<f64>,
 ) -> Option<([usize; 2], Match)> {
     let search = Search {
-        features: features(clip, humanoid),
+        features: features(clip, plan),
         labels,
         periods,
         fps: clip.fps as f32,
@@ -127,7 +124,7 @@ impl Search<'_> {
             .iter()
             .zip(&self.features[b])
             .map(|(a, b)| a.distance_squared(*b));
-        (squares.sum::<f32>() / POINTS as f32).sqrt()
+        (squares.sum::<f32>() / (self.features[a].len() / 2) as f32).sqrt()
     }
 
     /// How many heels and toes are planted in only one of two frames.
@@ -144,7 +141,7 @@ impl Search<'_> {
     fn exact_period(&self) -> Option<usize> {
         let end = self.features.len() - 1;
         let is_same =
-            |(a, b): (&Features, &Features)| (0..POINTS).all(|point| a[point].distance(b[point]) < 3.0 * STILL);
+            |(a, b): (&Features, &Features)| (0..a.len() / 2).all(|point| a[point].distance(b[point]) < 3.0 * STILL);
         let repeats_after = |period: usize| self.features.iter().zip(&self.features[period..]).all(is_same);
         self.cycles_from(0, 1)
             .map(|cycle| cycle.last)
@@ -183,20 +180,15 @@ impl Search<'_> {
     }
 }
 
-fn features(clip: &Clip, humanoid: &Humanoid) -> Vec<Features> {
-    let mut joints = vec![humanoid.hips, humanoid.head];
-    for (arm, leg) in humanoid.arms.iter().zip(&humanoid.legs) {
-        joints.extend(
-            arm.joints()
-                .into_iter()
-                .chain([leg.lower, leg.foot, leg.toes.unwrap_or(leg.foot)]),
-        );
-    }
-    let leg = leg_length(clip, humanoid);
+fn features(clip: &Clip, plan: &BodyPlan) -> Vec<Features> {
+    let leg = plan.leg_length;
     let last = clip.frame_count() - 1;
-    let points = |frame| -> [Vec3; POINTS] {
+    let points = |frame| -> Vec<Vec3> {
         let world = clip.pose_world(frame);
-        std::array::from_fn(|index| world[joints[index]].translation / leg)
+        plan.landmarks
+            .iter()
+            .map(|&joint| world[joint].translation / leg)
+            .collect()
     };
     let points: Vec<_> = (0..=last).map(points).collect();
     let reach = (clip.fps / COARSE_FPS).round().max(1.0) as usize;
@@ -205,10 +197,9 @@ fn features(clip: &Clip, humanoid: &Humanoid) -> Vec<Features> {
         let after = (frame + reach).min(last);
         let scale = VELOCITY_SECONDS * clip.fps as f32 / (after - before) as f32;
         let unturn = glam::Quat::from_rotation_y(-heading);
-        std::array::from_fn(|index| match index.checked_sub(POINTS) {
-            None => unturn * (points[frame][index] - points[frame][0].with_y(0.0)),
-            Some(point) => unturn * (points[after][point] - points[before][point]) * scale,
-        })
+        let places = points[frame].iter().map(|&it| it - points[frame][0].with_y(0.0));
+        let velocities = std::iter::zip(&points[after], &points[before]).map(|(to, from)| (to - from) * scale);
+        places.chain(velocities).map(|it| unturn * it).collect()
     };
     headings(clip).into_iter().enumerate().map(describe).collect()
 }
@@ -221,7 +212,7 @@ struct Pace {
 
 fn paces(features: &[Features], fps: f32) -> Vec<Pace> {
     let speed = |features: &Features| {
-        let velocities = &features[POINTS..];
+        let velocities = &features[features.len() / 2..];
         velocities
             .iter()
             .map(|velocity| velocity.distance(velocities[0].with_y(0.0)))

@@ -23,11 +23,11 @@ fn reflect_turn(turn: Quat) -> Quat {
 ///
 /// Bones keep their own lengths. A joint with no partner, such as a holster, keeps its own motion.
 pub fn mirror(clip: &Clip) -> Result<Clip, NotHumanoid> {
-    let humanoid = clip.character.require_humanoid()?;
+    let plan = &clip.character.body_plan()?;
     let skeleton = &clip.character.skeleton;
     let rest_world = skeleton.rest_world();
-    let Symmetry { partners, corrections } = Symmetry::of(skeleton, humanoid);
-    let in_body = below(skeleton, humanoid.hips);
+    let Symmetry { partners, corrections } = Symmetry::of(skeleton, plan);
+    let in_body = below(skeleton, plan.hips);
     let followers = Followers::of(clip);
     let parent_of = |joint: usize, world: &[Transform]| {
         skeleton.joints[joint]

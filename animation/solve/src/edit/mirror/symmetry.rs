@@ -4,7 +4,7 @@ use glam::{Quat, Vec3};
 
 use super::{reflect_point, reflect_turn};
 use crate::rotation::arc;
-use crate::{Humanoid, Skeleton};
+use crate::{BodyPlan, Skeleton};
 
 /// In leg lengths: a bone shorter than this has no direction, and two joints nearer than this are at one place.
 const NEGLIGIBLE: f32 = 0.02;
@@ -20,7 +20,7 @@ pub(super) struct Symmetry {
 
 struct Survey<'a> {
     skeleton: &'a Skeleton,
-    humanoid: &'a Humanoid,
+    plan: &'a BodyPlan,
     positions: Vec<Vec3>,
     children: Vec<Vec<usize>>,
     negligible: f32,
@@ -28,7 +28,7 @@ struct Survey<'a> {
 }
 
 impl Symmetry {
-    pub fn of(skeleton: &Skeleton, humanoid: &Humanoid) -> Self {
+    pub fn of(skeleton: &Skeleton, plan: &BodyPlan) -> Self {
         let rest_world = skeleton.rest_world();
         let count = skeleton.joints.len();
         let mut children = vec![Vec::new(); count];
@@ -36,10 +36,10 @@ impl Symmetry {
             joint.parent.into_iter().for_each(|parent| children[parent].push(index));
         }
         let positions = rest_world.iter().map(|joint| joint.translation).collect();
-        let negligible = NEGLIGIBLE * humanoid.leg_length(&rest_world);
+        let negligible = NEGLIGIBLE * plan.leg_length;
         let mut survey = Survey {
             skeleton,
-            humanoid,
+            plan,
             positions,
             children,
             negligible,
@@ -78,43 +78,7 @@ impl Survey<'_> {
     /// Pairs the mapped joints, then the unmapped ones above them.
     fn pair_body(&mut self) {
         let skeleton = self.skeleton;
-        let Humanoid {
-            hips,
-            spine,
-            neck,
-            head,
-            arms: [left, right],
-            legs,
-            ..
-        } = self.humanoid;
-        let mut pairs: Vec<_> = [hips, head]
-            .into_iter()
-            .chain(spine)
-            .chain(neck)
-            .map(|&it| (it, it))
-            .collect();
-        pairs.extend(
-            left.joints()
-                .into_iter()
-                .zip(right.joints())
-                .chain(left.collar.zip(right.collar)),
-        );
-        pairs.extend(
-            legs[0]
-                .joints()
-                .into_iter()
-                .zip(legs[1].joints())
-                .chain(legs[0].toes.zip(legs[1].toes)),
-        );
-        for finger in 0..5 {
-            pairs.extend(left.metacarpals[finger].zip(right.metacarpals[finger]));
-            pairs.extend(
-                left.fingers[finger]
-                    .iter()
-                    .copied()
-                    .zip(right.fingers[finger].iter().copied()),
-            );
-        }
+        let pairs = self.plan.pairs.clone();
         pairs.iter().for_each(|&(a, b)| self.pair(a, b));
         for (a, b) in pairs {
             for (a, b) in skeleton.ancestors(a).zip(skeleton.ancestors(b)) {
@@ -166,11 +130,11 @@ impl Survey<'_> {
     }
 
     fn correction(&self, joint: usize, partner: usize, inherited: Quat, is_body: &[bool]) -> Quat {
-        if self.skeleton.ancestors(self.humanoid.hips).any(|above| above == joint) {
+        if self.skeleton.ancestors(self.plan.hips).any(|above| above == joint) {
             return Quat::IDENTITY;
         }
         // At rest the trunk is upright and the feet are flat, however the joints above them lean.
-        let is_foot = self.humanoid.legs.iter().any(|leg| leg.foot == joint);
+        let is_foot = self.plan.feet().any(|foot| foot == joint);
         let start = if is_foot || (is_body[joint] && joint == partner) {
             Quat::IDENTITY
         } else {
@@ -211,12 +175,7 @@ impl Survey<'_> {
 
     /// The axis of the elbow or knee below an upper arm or thigh, if it is clearly bent. It fixes the limb's roll.
     fn hinge(&self, joint: usize) -> Option<Vec3> {
-        let arms = &self.humanoid.arms;
-        let legs = &self.humanoid.legs;
-        let mut limbs = arms
-            .iter()
-            .map(|arm| arm.joints())
-            .chain(legs.iter().map(|leg| leg.joints()));
+        let mut limbs = self.plan.limbs.iter();
         let [top, middle, end] = limbs.find(|limb| limb[0] == joint)?.map(|joint| self.positions[joint]);
         let axis = (middle - top).cross((end - middle).normalize_or_zero());
         (axis.length() > 0.25 * top.distance(middle)).then_some(axis)
