@@ -248,10 +248,15 @@ impl Frame<'_> {
 
     fn cleared(&self, mut bend: Bend) -> Bend {
         for _ in 0..MAX_STEPS {
-            let Some(push) = self.deepest(bend, f32::MAX) else {
+            let Some(push) = self.deepest(bend, None) else {
                 break;
             };
-            bend = self.pushed(bend, push);
+            let before = bend;
+            bend = self.pushed(before, push);
+            // The joints are at their limits.
+            if (bend - before).size() < 1e-4 {
+                break;
+            }
         }
         bend
     }
@@ -263,12 +268,12 @@ impl Frame<'_> {
 
     /// In metres.
     pub fn depth(&self, bend: Bend) -> f32 {
-        self.deepest(bend, f32::MAX).map_or(0.0, |push| push.distance)
+        self.deepest(bend, None).map_or(0.0, |push| push.distance)
     }
 
     /// Whether it is no deeper than `depth`.
     pub fn is_within(&self, bend: Bend, depth: f32) -> bool {
-        self.deepest(bend, depth).is_none_or(|push| push.distance <= depth)
+        self.deepest(bend, Some(depth)).is_none()
     }
 
     fn pushed(&self, bend: Bend, push: Push) -> Bend {
@@ -306,23 +311,26 @@ impl Frame<'_> {
         bend
     }
 
-    /// The search stops at any point that is deeper than `enough`.
-    fn deepest(&self, bend: Bend, enough: f32) -> Option<Push> {
+    /// With `any_beyond`, it is instead the first point found that is deeper than that.
+    fn deepest(&self, bend: Bend, any_beyond: Option<f32>) -> Option<Push> {
         if self.last_clear.get() == Some(bend) {
             return None;
         }
         let moves = self.posed.moves(bend);
         let [_, elbow, wrist] = self.posed.joints;
-        let mut deepest: Option<Push> = None;
-        let mut offer = |point: Vec3, kind: ArmPart, (gap, direction): (f32, Vec3)| {
-            if -gap > deepest.map_or(GIVE, |it| it.distance) {
+        let deepest: Cell<Option<Push>> = Cell::new(None);
+        // What is no deeper than this is passed over, which is most of what is inside.
+        let depth = Cell::new(any_beyond.unwrap_or(GIVE).max(GIVE));
+        let offer = |point: Vec3, kind: ArmPart, (gap, direction): (f32, Vec3)| {
+            if -gap > depth.get() {
                 let distance = -gap;
-                deepest = Some(Push {
+                depth.set(distance);
+                deepest.set(Some(Push {
                     point,
                     kind,
                     direction,
                     distance,
-                });
+                }));
             }
         };
         let centres = [elbow.midpoint(wrist), wrist];
@@ -337,27 +345,20 @@ impl Frame<'_> {
             {
                 let into = space * moved;
                 let into = Affine3A::from_rotation_translation(into.rotation, into.translation);
-                let is_near = |cluster: &&Cluster| {
-                    let local = into.transform_point3(cluster.centre);
-                    hull.distance_to_box(local) < cluster.radius && hull.distance(local).0 < 1.15 * cluster.radius
-                };
+                let is_near =
+                    |it: &&Cluster| hull.may_hold_ball(into.transform_point3(it.centre), it.radius, depth.get());
                 for &(point, kind) in clusters
                     .iter()
                     .filter(is_near)
                     .flat_map(|it| &self.points[it.points.clone()])
                 {
                     let local = into.transform_point3(point);
-                    if hull.distance_to_box(local) < -GIVE {
+                    if hull.may_hold(local, depth.get()) {
                         let (gap, out) = hull.distance(local);
-                        if gap < -GIVE {
-                            offer(
-                                moved.transform_point(point),
-                                kind,
-                                (gap, space.rotation.conjugate() * out),
-                            );
-                        }
-                        if -gap > enough {
-                            return deepest;
+                        let out = space.rotation.conjugate() * out;
+                        offer(moved.transform_point(point), kind, (gap, out));
+                        if any_beyond.is_some() && deepest.get().is_some() {
+                            return deepest.get();
                         }
                     }
                 }
@@ -375,10 +376,10 @@ impl Frame<'_> {
                 }
             }
         }
-        if deepest.is_none() {
+        if deepest.get().is_none() && any_beyond.is_none() {
             self.last_clear.set(Some(bend));
         }
-        deepest
+        deepest.get()
     }
 }
 
@@ -410,24 +411,26 @@ fn clusters(points: &[(Vec3, ArmPart)], range: Range<usize>) -> Vec<Cluster> {
 
 /// What would bring the hand's nearest point onto a region.
 fn nearest(hulls: &[(&Hull, Transform)], points: &[(Vec3, ArmPart)], hand: Transform, region: Region) -> Option<Push> {
-    let pulls = hulls
-        .iter()
-        .filter(|(hull, _)| hull.region == Some(region))
-        .flat_map(|&(hull, space)| {
-            points
-                .iter()
-                .filter(|it| it.1 == ArmPart::Hand)
-                .map(move |&(point, _)| {
-                    let point = hand.transform_point(point);
-                    let (gap, out) = hull.distance(space.transform_point(point));
-                    Push {
-                        point,
-                        // The whole arm moves, and the wrist keeps its pose.
-                        kind: ArmPart::Forearm,
-                        direction: space.rotation.conjugate() * -out,
-                        distance: gap - RESTING_GAP,
-                    }
-                })
-        });
-    pulls.min_by(|a, b| a.distance.total_cmp(&b.distance))
+    let mut nearest: Option<Push> = None;
+    for &(hull, space) in hulls.iter().filter(|(hull, _)| hull.region == Some(region)) {
+        let into = space * hand;
+        let into = Affine3A::from_rotation_translation(into.rotation, into.translation);
+        for &(point, _) in points.iter().filter(|it| it.1 == ArmPart::Hand) {
+            let local = into.transform_point3(point);
+            let is_nearer = |gap: f32| nearest.is_none_or(|it| gap - RESTING_GAP < it.distance);
+            if is_nearer(hull.distance_to_box(local))
+                && let (gap, out) = hull.distance(local)
+                && is_nearer(gap)
+            {
+                nearest = Some(Push {
+                    point: hand.transform_point(point),
+                    // The whole arm moves, and the wrist keeps its pose.
+                    kind: ArmPart::Forearm,
+                    direction: space.rotation.conjugate() * -out,
+                    distance: gap - RESTING_GAP,
+                });
+            }
+        }
+    }
+    nearest
 }

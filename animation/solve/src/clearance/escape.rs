@@ -43,7 +43,7 @@ pub(super) fn escape(frames: &[&Frame], bends: &mut [Bend], depth: f32, fps: f32
     let length = (PART_SECONDS * fps).ceil() as usize;
     let mut last: Option<(usize, Way)> = None;
     let mut from = 0;
-    while let Some(start) = (from..frames.len()).find(|&at| frames[at].depth(bends[at]) > depth) {
+    while let Some(start) = (from..frames.len()).find(|&at| !frames[at].is_within(bends[at], depth)) {
         from = (start + length).min(frames.len());
         let part = Part::new(frames, bends, start..from, depth);
         let usual = last.filter(|(end, _)| start < end + length).map(|(_, way)| way);

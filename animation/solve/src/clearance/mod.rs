@@ -7,6 +7,7 @@ mod arm;
 mod bend;
 mod escape;
 mod self_contact;
+mod swivel;
 
 use arm::{Arm, Frame, Goal};
 use bend::Bend;
@@ -14,6 +15,7 @@ use escape::escape;
 use glam::Vec3;
 use rayon::prelude::*;
 pub(crate) use self_contact::find_self_contacts;
+pub(crate) use swivel::swivel;
 
 use crate::body::{ArmPart, Body, Volume};
 use crate::contact::{Worst, lift_arms};
@@ -296,7 +298,7 @@ pub fn self_penetration(clip: &Clip, body: &Body) -> Worst {
             for (arm, points) in body.humanoid.arms.iter().zip(&volume.arms) {
                 for point in points {
                     let at = space.transform_point(world[point.joint].transform_point(point.local));
-                    if hull.distance_to_box(at) < -worst.value {
+                    if hull.may_hold(at, worst.value) {
                         let joint = if point.kind == ArmPart::Forearm {
                             arm.lower
                         } else {
