@@ -33,7 +33,7 @@ pub(super) fn check_step<Action>(step: &Step<Action>) -> Result<()> {
             format!("\"{name}\" covers no distance at a speed of 0. Leave out one of the two")
         }
         (_, Some(distance), Timing::Event { seconds }) if !step.is_gait() && distance > top * seconds => format!(
-            "\"{name}\" cannot cover {} m. Ask for at most {} m, or walk or run the rest",
+            "the step `{name}` cannot cover {} m. Ask for at most {} m, or walk or run the rest",
             rounded(distance),
             (top * seconds * 10.0).floor() / 10.0
         ),

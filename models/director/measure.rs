@@ -17,7 +17,7 @@ const TOLERANCE: f32 = 0.03;
 /// Metres. Over less, the sway of the hips is most of the distance.
 const MIN_DISTANCE: f32 = 0.1;
 
-/// Where a clip of a humanoid ends and which way it then faces, in the terms of a Path and of `heading`.
+/// Where a clip ends and which way it then faces, in the terms of a Path and of `heading`.
 pub fn ending(clip: &Clip) -> String {
     let last = clip.frame_count() - 1;
     let at = hips(clip, last);

@@ -30,6 +30,7 @@ pub use self::perform::{direct, perform};
 pub use self::provider::{NodeMonitor, Provider, Settings};
 pub use self::recipe::{RECIPES, Recipe};
 pub use self::request::{Generated, Request};
+pub(crate) use self::scene::clauses;
 pub use self::step::{Amounts, Figure, Pace, Reading, Step, Timing, Travel};
 pub use self::take::{Root, Take};
 

@@ -157,6 +157,9 @@ fn excerpt(clip: &Clip, start_seconds: f64) -> Result<Clip> {
 
 /// The median height of the lower planted sole in the frames nearest to `seam` that have one. Mocap is seldom at zero.
 fn floor_height(clip: &Clip, seam: usize) -> Result<f32> {
+    if clip.character.creature.is_some() {
+        return Ok(0.0);
+    }
     let soles = Soles::of(&clip.character)?;
     let lower_sole = |frame: usize| {
         let Contacts { heel, toe } = clip.contacts.as_ref()?[frame];

@@ -17,10 +17,19 @@ use crate::{Error, Monitor, Result};
 
 /// Generates a beat that meets its guides. One request gives the same bytes every time on one machine and backend.
 pub fn direct(model: &impl MotionModel, request: &Request, monitor: &dyn Monitor) -> Result<Generated> {
-    match scene::direct(model, request, monitor)? {
-        Some(generated) => Ok(generated),
-        None => direct_alone(model, request, monitor),
+    let mut generated = match scene::direct(model, request, monitor)? {
+        Some(generated) => generated,
+        None => direct_alone(model, request, monitor)?,
+    };
+    if let Some(library) = request.library {
+        let actions = scene::clauses(request.prompt)
+            .into_iter()
+            .filter(|it| !library.has(&it.1));
+        generated
+            .warnings
+            .extend(actions.filter_map(|it| library.near_miss(&it.1)));
     }
+    Ok(generated)
 }
 
 /// [`direct`] for a prompt that is all the model's business.

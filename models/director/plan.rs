@@ -70,6 +70,11 @@ impl<'a> Planner<'a> {
 
     /// The keys that need no draft.
     pub fn poses(&self, character: &Arc<Character>) -> Result<Keys> {
+        if self.request.guides.iter().any(|it| !matches!(it.kind, Kind::Path(_))) {
+            character
+                .require_humanoid()
+                .map_err(|why| why.about("the body for a Pose or a Reach"))?;
+        }
         let mut keys = Keys::default();
         for guide in self.translated() {
             if let Kind::Pose(pose) = &guide.kind
@@ -246,7 +251,7 @@ impl<'a> Planner<'a> {
 
 /// The way that the hips go in some frames, over ground of the given height in each.
 fn way(clip: &Clip, frames: Range<usize>, ground: impl Fn(usize) -> f32) -> Path {
-    let joint = clip.character.humanoid.as_ref().map_or(0, |humanoid| humanoid.hips);
+    let joint = clip.character.hips().unwrap_or(0);
     let pieces = (frames.len() / WAYPOINT_FRAMES).max(1);
     let waypoint = |piece: usize| {
         let frame = frames.start + (frames.len() - 1) * piece / pieces;

@@ -17,6 +17,8 @@ const RUNNING_START_SPEED: f32 = 1.0;
 /// The shares of its usual speed that a slow gait stays between, and those of a fast one.
 const SLOW_SHARES: RangeInclusive<f32> = 0.4..=0.75;
 const FAST_SHARES: RangeInclusive<f32> = 1.25..=MAX_HURRY;
+/// The least share that any gait keeps when it is sent some way.
+const LEAST_SHARE: f32 = 0.6;
 
 /// What a model made of a prompt.
 pub struct Reading<Action> {
@@ -184,6 +186,12 @@ impl<Action> Step<Action> {
     /// Whether the prompt says anything about its way.
     pub(super) fn is_directed(&self) -> bool {
         self.is_sent() || self.amounts.steer() || self.pace().is_some()
+    }
+
+    /// Metres a second. A gait that is sent some way and drafted slower than this is dithering.
+    pub(super) fn least_speed(&self) -> f32 {
+        let is_sent = self.timing == Timing::Gait && matches!(self.travel, Some(Travel::Towards(_)));
+        f32::from(is_sent) * LEAST_SHARE * self.usual_speed
     }
 
     /// The pace that the director holds.

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use glam::{Quat, Vec3};
+use kinegraph_motion::edit::played_at;
 use kinegraph_motion::heading::headings;
 use kinegraph_motion::rotation::wrap_angle;
 use kinegraph_motion::smooth::gaussian;
@@ -62,6 +63,22 @@ impl Take {
         }
     }
 
+    /// Its poses at these rising times, in frames.
+    pub fn played_at(&self, frames: &[f32]) -> Self {
+        let root = |&frame: &f32| {
+            let [from, to] = [frame.floor(), frame.ceil()].map(|it| self.roots[it as usize]);
+            Root::new(
+                from.at.lerp(to.at, frame.fract()),
+                from.heading + frame.fract() * (to.heading - from.heading),
+            )
+        };
+        let seconds = Vec::from_iter(frames.iter().map(|&frame| f64::from(frame) / FPS));
+        Self {
+            clip: played_at(&self.clip, &seconds),
+            roots: frames.iter().map(root).collect(),
+        }
+    }
+
     pub(super) fn append(&mut self, next: Self) {
         let turn = self.roots.last().zip(next.roots.first());
         let turn = turn.map_or(0.0, |(last, first)| last.heading - first.heading);
@@ -105,21 +122,17 @@ pub(super) fn hips(clip: &Clip, frame: usize) -> Vec3 {
     let joints = character
         .humanoid
         .as_ref()
-        .map_or([0; 2], |humanoid| humanoid.legs.each_ref().map(|leg| leg.upper));
+        .map_or([character.hips().unwrap_or(0); 2], |humanoid| {
+            humanoid.legs.each_ref().map(|leg| leg.upper)
+        });
     let [left, right] = joints.map(|joint| character.skeleton.joint_world(clip.pose(frame), joint).translation);
     left.midpoint(right)
 }
 
 /// Moves the hips and leaves the joints above them, as retargeting does, so that the two can be compared.
 pub(super) fn move_body(clip: &mut Clip, motion: impl Fn(usize) -> Transform) {
-    let character = clip.character.clone();
-    let hips = character.humanoid.as_ref().map_or(0, |humanoid| humanoid.hips);
-    for (frame, pose) in clip.poses_mut().enumerate() {
-        let parent = character.skeleton.joints[hips].parent;
-        let above = parent.map_or(Transform::IDENTITY, |parent| {
-            character.skeleton.joint_world(pose, parent)
-        });
-        pose[hips] = above.inverse() * motion(frame) * above * pose[hips];
+    if let Ok(plan) = clip.character.body_plan() {
+        plan.displace(clip, motion);
     }
 }
 

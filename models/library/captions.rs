@@ -58,6 +58,7 @@ const SMALL: [&str; 38] = [
     "seconds",
     "degrees",
 ];
+const NEGATING: [&str; 5] = ["not", "don", "dont", "never", "without"];
 const CARRYING_ON: [&str; 4] = ["keep", "continu", "carry", "on"];
 
 fn words(text: &str) -> Vec<String> {
@@ -96,10 +97,36 @@ fn meaningful(text: &str) -> Vec<String> {
     words
 }
 
+/// Its words but for those that it forbids. A clause that only forbids asks for an idle.
+fn affirmed(prompt: &str) -> Vec<String> {
+    let of_clause = |clause: &str| {
+        let mut words = meaningful(clause);
+        match words.iter().position(|word| NEGATING.contains(&word.as_str())) {
+            Some(0) => vec!["idle".into()],
+            Some(at) => words.drain(..at).collect(),
+            None => words,
+        }
+    };
+    let clauses = prompt.split([',', ';']).flat_map(|it| it.split(" then "));
+    clauses.flat_map(of_clause).collect()
+}
+
+/// A caption that shares the prompt's first word, and the prompt's words that keep it from answering.
+pub(super) fn near_miss<'a>(prompt: &str, captions: &[&'a str]) -> Option<(&'a str, Vec<String>)> {
+    let asked = affirmed(prompt);
+    let lacking = |caption: &'a str| {
+        let own = Vec::from_iter(meaningful(caption).iter().map(|word| stem(word)));
+        let lacking = asked.iter().filter(|word| !own.contains(&stem(word)));
+        own.contains(&stem(asked.first()?))
+            .then(|| (caption, Vec::from_iter(lacking.cloned())))
+    };
+    captions.iter().copied().filter_map(lacking).min_by_key(|it| it.1.len())
+}
+
 /// The best captions for a prompt, and its words that they lack. A caption answers if it has all of the prompt's words, or
 /// the prompt has all of its.
 pub(super) fn matches(prompt: &str, captions: &[&str]) -> (Vec<usize>, Vec<String>) {
-    let mut asked = meaningful(prompt);
+    let mut asked = affirmed(prompt);
     let stems = |words: &[String]| Vec::from_iter(words.iter().map(|word| stem(word)));
     let wanted = stems(&asked);
     let misfit = |caption: &str| {
@@ -152,6 +179,8 @@ mod tests {
         assert_eq!(found("walks forward 3 metres"), (vec![1], vec![]));
         assert_eq!(found("a zombie walking").0, [0]);
         assert_eq!(found("run quickly"), (vec![2, 3], vec!["quickly".into()]));
+        assert_eq!(found("walk without running"), (vec![1], vec![]));
+        assert!(found("don't run").0.is_empty());
         assert!(found("sword dance").0.is_empty() && found("the").0.is_empty());
         assert_eq!(
             ["keep walking", "carry on", "carry a box"].map(carried_on),

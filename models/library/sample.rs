@@ -1,15 +1,19 @@
 //! One window: a walk through the examples, with each crossing blended away.
 
 use glam::{Quat, Vec3};
+use kinegraph_motion::body::Carriers;
 use kinegraph_motion::inertialize::PoseOffset;
-use kinegraph_motion::smooth::gaussian;
+use kinegraph_motion::smooth::{ease, gaussian};
 use kinegraph_motion::{Clip, Transform};
 
-use super::body;
-use super::example::{Example, MIN_LEAP, distance, features};
+use super::example::{Example, Features, MIN_LEAP, distance, features};
+use crate::Result;
 use crate::director::{Conditions, FPS, Noise, Root, SEAM_FRAMES, Take, Timing};
 
 const BLEND_SECONDS: f32 = 0.35;
+/// The way into a new action takes these seconds longer for each metre a joint that its pose is away, up to the most.
+const ENTRY_SECONDS_A_METRE: f32 = 2.0;
+const LONGEST_ENTRY_SECONDS: f32 = 0.9;
 /// After a crossing it plays on for about this many frames.
 const RUN_FRAMES: f32 = 30.0;
 /// What a seed does to the tempo, as a deviation, and the frames over which that changes.
@@ -18,6 +22,10 @@ const TEMPO_FRAMES: f32 = 12.0;
 /// Metres a joint that a moment costs for each time that it has been played, and that a seed adds to or takes from it.
 const WEAR: f32 = 0.012;
 const WHIM: f32 = 0.008;
+/// What it costs to go to a moment after which nothing happens.
+const LULL: f32 = 0.06;
+/// The share of a straight take's veering that is taken back each frame.
+const STRAIGHTENING: f32 = 0.04;
 
 /// An example, and a time in it in frames.
 #[derive(Clone, Copy)]
@@ -51,6 +59,7 @@ impl Walk<'_> {
             for frame in 0..own.last_crossing.saturating_sub(MIN_LEAP).max(1) {
                 let Some(cost) = cost(example, frame) else { continue };
                 let ahead = &self.wear[example][frame..(frame + RUN_FRAMES as usize).min(own.steps.len())];
+                let cost = cost + LULL * own.lulls[frame];
                 let cost = cost + WEAR * ahead.iter().sum::<f32>() / ahead.len() as f32 + WHIM * self.normal();
                 if best.is_none_or(|(least, _)| cost < least) {
                     best = Some((
@@ -79,16 +88,15 @@ impl Walk<'_> {
         alike.or_else(|| must.then(|| self.cheapest(|example, other| Some(4.0 * unlike(example, other)?)))?)
     }
 
-    fn start(&mut self, given: &Conditions) -> Place {
+    fn start(&mut self, lead: Option<&Features>) -> Place {
         let examples = self.examples;
-        let lead = given.lead_in.as_ref().map(|it| features(&it.clip, &it.roots)[0]);
         let found = match lead {
             _ if matches!(examples[0].timing, Timing::Event { .. }) => {
                 let example = (self.normal().abs() * 1e4) as usize % examples.len();
                 Some(Place { example, frame: 0.0 })
             }
             Some(lead) => {
-                self.cheapest(|example, frame| Some(2.0 * distance(&lead, &examples[example].features[frame])))
+                self.cheapest(|example, frame| Some(2.0 * distance(lead, &examples[example].features[frame])))
             }
             None => self.cheapest(|_, _| Some(0.0)),
         };
@@ -96,7 +104,10 @@ impl Walk<'_> {
     }
 }
 
-pub(super) fn sample<'a>(examples: &'a [Example], given: &Conditions, noise: Noise<'a>) -> Take {
+pub(super) fn sample<'a>(examples: &'a [Example], given: &Conditions, noise: Noise<'a>) -> Result<Take> {
+    let character = &examples[0].clip.character;
+    let plan = character.body_plan()?;
+    let carriers = Carriers::new(character);
     let lead = given.lead_in.as_ref().map_or(0, |_| SEAM_FRAMES);
     let count = lead + given.frames + given.lead_out.as_ref().map_or(0, |_| SEAM_FRAMES);
     let wear = examples.iter().map(|it| vec![0.0; it.steps.len()]).collect();
@@ -106,15 +117,33 @@ pub(super) fn sample<'a>(examples: &'a [Example], given: &Conditions, noise: Noi
         &Vec::from_iter((0..count + 2 * margin).map(|_| walk.normal())),
         TEMPO_FRAMES,
     );
-    let mut place = walk.start(given);
+    let before = given
+        .lead_in
+        .as_ref()
+        .map(|it| features(&it.clip, &plan, &it.roots).swap_remove(0));
+    let mut place = walk.start(before.as_ref());
     let mut root = match &given.lead_in {
         Some(lead_in) => lead_in.roots[lead_in.roots.len() - lead],
         None => Root::new(Vec3::ZERO, given.heading.unwrap_or_default()),
     };
-    let mut blends: Vec<(usize, PoseOffset)> = Vec::new();
+    let course = root.heading;
+    let mut blends: Vec<(usize, f32, PoseOffset)> = Vec::new();
+    let mut momentum = None;
+    if let Some((lead_in, before)) = given.lead_in.as_ref().zip(before) {
+        let mut old = lead_in.clip.pose(0).to_vec();
+        carriers.carry(&mut old);
+        old[plan.hips] = root.transform().inverse() * old[plan.hips];
+        let new = walk.pose(place, 0.0);
+        let apart = distance(&before, &examples[place.example].features[place.frame as usize]);
+        let seconds = (BLEND_SECONDS + ENTRY_SECONDS_A_METRE * apart).min(LONGEST_ENTRY_SECONDS);
+        let seconds = seconds.min(count as f32 / FPS as f32);
+        // Limbs that kept their speed for all of a long blend would overshoot, so only the seam itself matches that.
+        blends.push((0, seconds, PoseOffset::between([&old, &old], [&new, &new], 1.0)));
+        momentum = Some((root.transform().inverse().transform_point(lead_in.roots[1].at), seconds));
+    }
     let mut next_crossing = RUN_FRAMES * (1.0 + 0.4 * walk.normal());
     let mut take = Take {
-        clip: Clip::new(body().clone(), FPS, Vec::new()),
+        clip: Clip::new(character.clone(), FPS, Vec::new()),
         roots: Vec::new(),
     };
     let mut labels = Vec::new();
@@ -128,6 +157,7 @@ pub(super) fn sample<'a>(examples: &'a [Example], given: &Conditions, noise: Noi
             let [old, new] = [place, to].map(|it| [walk.pose(it, 0.0), walk.pose(it, 1.0)]);
             blends.push((
                 frame,
+                BLEND_SECONDS,
                 PoseOffset::between([&old[0], &old[1]], [&new[0], &new[1]], 1.0 / FPS as f32),
             ));
             next_crossing = frame as f32 + RUN_FRAMES * (1.0 + 0.4 * walk.normal()).max(0.5);
@@ -136,10 +166,11 @@ pub(super) fn sample<'a>(examples: &'a [Example], given: &Conditions, noise: Noi
         let example = &examples[place.example];
         let at = (place.frame.round() as usize).min(example.steps.len() - 1);
         let mut pose = walk.pose(place, 0.0);
-        for (start, offset) in blends.iter().rev().take(3) {
-            offset.apply(&mut pose, (frame - start) as f32 / FPS as f32, BLEND_SECONDS, 1.0);
+        for (start, seconds, offset) in blends.iter().rev().take(3) {
+            offset.apply(&mut pose, (frame - start) as f32 / FPS as f32, *seconds, 1.0);
         }
-        pose[0] = root.transform() * pose[0];
+        pose[plan.hips] = root.transform() * pose[plan.hips];
+        carriers.release(&mut pose);
         take.clip.locals.extend(pose);
         take.roots.push(root);
         labels.push(example.clip.contacts.as_ref().map(|it| it[at]).unwrap_or_default());
@@ -160,12 +191,16 @@ pub(super) fn sample<'a>(examples: &'a [Example], given: &Conditions, noise: Noi
             None => 1.0 + TEMPO_VARIETY * tempos[margin + frame],
         };
         let step = example.steps[(place.frame as usize).min(example.steps.len() - 1)];
+        let travel = momentum.map_or(step.at * rate, |(momentum, seconds): (Vec3, f32)| {
+            momentum.lerp(step.at * rate, ease(frame as f32 / FPS as f32 / seconds))
+        });
+        let veer = f32::from(example.is_straight) * STRAIGHTENING * (root.heading - course);
         root = Root::new(
-            root.at + Quat::from_rotation_y(root.heading) * step.at * rate,
-            root.heading + step.heading * rate,
+            root.at + Quat::from_rotation_y(root.heading) * travel,
+            root.heading + step.heading * rate - veer,
         );
         place.frame += rate;
     }
     take.clip.contacts = Some(labels);
-    take
+    Ok(take)
 }

@@ -105,6 +105,10 @@ fn amounts_hold_and_what_matches_nothing_goes_to_the_model() {
     let (run, clip) = beat(&project, "nod, then surrender", 4.5, "library = 'mine'").unwrap();
     assert!(run.notes("beat")[0].contains("nod") && run.notes("beat")[0].contains("\"surrender\""));
     assert!(at(&clip, 20, "hand_r").y < 1.1 && at(&clip, last(&clip), "hand_r").y > 1.7);
+    let (run, _) = beat(&project, "walk in a circle", 4.0, "library = 'mine'").unwrap();
+    assert!(run.warnings("beat")[0].contains("\"zombie walk\" was not used"));
+    let (_, clip) = beat(&project, "do not surrender", 2.0, "library = 'mine'").unwrap();
+    assert!(at(&clip, last(&clip), "hand_r").y < 1.1);
 }
 
 #[test]

@@ -2,6 +2,7 @@
 
 mod beats;
 mod bridges;
+mod creatures;
 mod director;
 mod library;
 mod nodes;

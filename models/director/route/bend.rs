@@ -35,6 +35,7 @@ impl Route {
                 way.length() > STANDING_TRAVEL
                     && wrap_angle(bearing(way) - angle).abs() < DIRECTION_TOLERANCE
                     && (!step.is_gait() || turned.abs() < 2.0 * DIRECTION_TOLERANCE)
+                    && way.length() * RATE >= step.least_speed() * frames.len() as f32
             }
             _ => way.length() < PLACE_TOLERANCE && (!step.is_gait() || self.length(&frames) < STANDING_TRAVEL),
         }

@@ -76,7 +76,7 @@ impl Route {
             None => Vec3::Z,
         };
         let natural = if has_drafted {
-            drafted.length()
+            drafted.length().max(step.least_speed())
         } else {
             step.usual_speed.max(SLOWEST_GAIT)
         };

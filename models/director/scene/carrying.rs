@@ -31,6 +31,18 @@ impl<Model: MotionModel> Stage<'_, Model> {
         moved.map_or((prop.attach, Transform::IDENTITY), |it| (it.to, it.offset))
     }
 
+    /// A gait's prompt, with the arm that has a prop held up in front. A swinging one would take it through the thigh.
+    pub fn laden(&self, gait: &str) -> String {
+        let is_plain = !gait.contains(' ') && !self.request.library.is_some_and(|it| it.has(gait));
+        let is_full = |side: Side| self.moved.iter().any(|it| it.to == Some(Part::Hand(side)));
+        match Side::BOTH.map(|side| is_plain && is_full(side)) {
+            [true, true] => format!("{gait} carrying a box"),
+            [true, false] => format!("{gait} holding a cup in the left hand"),
+            [false, true] => format!("{gait} holding a cup in the right hand"),
+            [false, false] => gait.into(),
+        }
+    }
+
     /// The clip with each hand that has a prop closed throughout.
     pub fn gripping(&self, mut clip: Clip) -> Clip {
         for handover in &self.moved {

@@ -9,8 +9,9 @@ mod uses;
 
 use kinegraph_motion::edit::{Timing, retime};
 use kinegraph_motion::guide::{Guide, Kind, Part};
-use kinegraph_motion::stitch;
+use kinegraph_motion::{Clip, retarget, stitch};
 
+pub(crate) use self::script::clauses;
 use self::script::{Line, script};
 use self::stage::Stage;
 use super::feasibility::too_short;
@@ -26,6 +27,17 @@ const MIN_REST_FRAMES: usize = 10;
 /// before.
 pub(super) fn direct(model: &impl MotionModel, request: &Request, monitor: &dyn Monitor) -> Result<Option<Generated>> {
     let mut stage = Stage::new(model, request, monitor);
+    let is_creature = |clip: &Clip| clip.character.creature.is_some();
+    if request.library.is_some_and(|it| it.is_of_creature()) || request.after.is_some_and(is_creature) {
+        let mut generated = stage.generate(request.prompt, request.frames, request.guides, true)?;
+        generated.warnings.extend(
+            request
+                .props
+                .iter()
+                .map(|it| format!("`{}` is not used: only humanoids use props", it.name)),
+        );
+        return Ok(Some(generated));
+    }
     let action_of = |text: &str| {
         model
             .read(text)
@@ -90,6 +102,10 @@ pub(super) fn direct(model: &impl MotionModel, request: &Request, monitor: &dyn 
         ));
     }
     let unsuitable = |why: String| Error::Unsuitable(why);
+    if let Some(performer) = request.library.and_then(|it| it.performer) {
+        // The shot takes its first phase's rig, which must have the library's tails.
+        stage.phases[0] = retarget(&stage.phases[0], performer)?;
+    }
     let mut clip = stitch(&Vec::from_iter(&stage.phases), 0.25).map_err(|why| unsuitable(why.to_string()))?;
     if stage.leads_with_after {
         clip = kinegraph_motion::edit::cut(&clip, stage.phases[0].frame_count()..=clip.frame_count() - 1);

@@ -155,7 +155,8 @@ fn named(said: &[String], props: &[&Prop]) -> (Vec<Vec<usize>>, Vec<bool>) {
     (found, is_name)
 }
 
-fn clauses(prompt: &str) -> Vec<(String, String)> {
+/// Each clause of a prompt, after the words that join it to the one before.
+pub(crate) fn clauses(prompt: &str) -> Vec<(String, String)> {
     let mut clauses = vec![(String::new(), String::new())];
     for word in prompt.split_whitespace() {
         let is_joint = CONJUNCTIONS.contains(&&*word.to_lowercase());

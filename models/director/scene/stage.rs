@@ -13,7 +13,7 @@ use super::super::perform::direct_alone;
 use super::super::take::{hips, level, move_body};
 use super::super::{FPS, Generated, MotionModel, RATE, Request, Step, Timing};
 use super::script::Line;
-use crate::library::Examples;
+use crate::library::Answers;
 use crate::{Monitor, Result};
 
 /// What an action with no end of its own gets, when more is to follow.
@@ -103,12 +103,12 @@ impl<'a, Model: MotionModel> Stage<'a, Model> {
             || self.carrying_on(self.request.prompt).is_some()
     }
 
-    fn carrying_on(&self, prompt: &str) -> Option<Examples> {
-        Examples::carrying_on(prompt, self.previous()?)
+    fn carrying_on(&self, prompt: &str) -> Option<Answers> {
+        Answers::carrying_on(prompt, self.previous()?)
     }
 
     /// The user's own clips that answer a prompt.
-    fn examples(&self, prompt: &str) -> Result<Option<Examples>> {
+    fn examples(&self, prompt: &str) -> Result<Option<Answers>> {
         match self.carrying_on(prompt) {
             None => self.request.library.map_or(Ok(None), |library| library.answer(prompt)),
             found => Ok(found),
@@ -118,7 +118,12 @@ impl<'a, Model: MotionModel> Stage<'a, Model> {
     /// The steps of a prompt, as whatever will perform it reads them.
     pub fn read(&self, prompt: &str) -> Result<Vec<Step<()>>> {
         match self.examples(prompt)? {
-            Some(examples) => Ok(examples.read(prompt)?.steps),
+            Some(examples) => Ok(examples
+                .read(prompt)?
+                .steps
+                .into_iter()
+                .map(Step::without_action)
+                .collect()),
             None => Ok(self
                 .model
                 .read(prompt)?
@@ -194,6 +199,9 @@ impl<'a, Model: MotionModel> Stage<'a, Model> {
         };
         match self.examples(prompt)? {
             Some(examples) => direct_alone(&examples, &request, self.monitor),
+            None if request.after.is_some_and(|it| it.character.creature.is_some()) => Err(crate::Error::Unsuitable(
+                "`after` is a creature's clip, and the motion models make only human motion. Give Diffuse a Library of the creature's own clips".into(),
+            )),
             None => direct_alone(self.model, &request, self.monitor),
         }
     }

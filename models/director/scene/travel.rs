@@ -201,7 +201,7 @@ impl<Model: MotionModel> Stage<'_, Model> {
             .unzip();
         self.act(
             what,
-            gait,
+            &self.laden(gait),
             (last + 1) as f32 / RATE,
             vec![Kind::Path(Path::timed(points, times))],
         )

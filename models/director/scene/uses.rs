@@ -1,9 +1,10 @@
 //! Each use of a standing prop, as its phases.
 
 use glam::{Vec2, Vec3};
-use kinegraph_motion::Side;
+use kinegraph_motion::edit::{Span, shape_hand};
 use kinegraph_motion::guide::{Kind, Part, Prop, Reach};
 use kinegraph_motion::scene::{Choreography, Edge, STANDING_ROOM, Seat, Stairs, Survey};
+use kinegraph_motion::{HandShape, Side};
 
 use super::super::MotionModel;
 use super::super::take::bearing;
@@ -284,7 +285,7 @@ impl<Model: MotionModel> Stage<'_, Model> {
                 it.climb_ladder(&ladder.rungs)
             })?;
             self.resting = None;
-            return Ok(());
+            return self.close_hands();
         }
         let edge = self.open_edge(target, |_| true)?;
         let top = target
@@ -307,6 +308,23 @@ impl<Model: MotionModel> Stage<'_, Model> {
         self.keyed(&format!("step onto {name}"), edge.frame, |it| {
             it.tread(&[[(edge.depth / 2.0).min(0.22), top]])
         })
+    }
+
+    /// Closes both hands, as round a rung, early in the last phase.
+    fn close_hands(&mut self) -> Result<()> {
+        let span = Span {
+            start: Some(0.3),
+            end: None,
+            ease_seconds: 0.3,
+        };
+        let Some(clip) = self.phases.last_mut() else {
+            return Ok(());
+        };
+        for side in Side::BOTH {
+            let closed = shape_hand(clip, side, HandShape::Grip, None, &span);
+            *clip = closed.map_err(|why| Error::Unsuitable(why.to_string()))?;
+        }
+        Ok(())
     }
 
     fn go_down(&mut self, target: &Target, jumps: bool) -> Result<()> {

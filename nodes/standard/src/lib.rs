@@ -13,7 +13,7 @@ pub mod rig;
 pub mod stored;
 pub mod values;
 
-pub use files::split_files;
+pub use files::{contents, split_files};
 use kinegraph_engine::Registry;
 
 /// From `build.rs`.

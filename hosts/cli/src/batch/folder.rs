@@ -8,8 +8,6 @@ use kinegraph_engine::{GraphFile, Kind, Registry, Result};
 use super::columns::Outline;
 use super::table::{Row, Table};
 
-const EXTENSIONS: [&str; 7] = ["bvh", "fbx", "glb", "gltf", "npz", "vrma", "kgv"];
-
 /// `import` is the node that reads each clip. It may be left out if the graph has only one Import.
 pub fn table(
     folder: &Path,
@@ -85,17 +83,18 @@ pub fn table(
 fn clips(folder: &Path) -> Result<Vec<PathBuf>> {
     let entries = fs::read_dir(std::path::absolute(folder)?);
     let entries = entries.map_err(|error| format!("cannot read the folder {}: {error}", folder.display()))?;
+    let extensions = [kinegraph_formats::Format::clip_extensions(), vec!["kgv"]].concat();
     let is_clip = |path: &PathBuf| {
         let extension = path.extension().unwrap_or_default();
         let is_hidden = path
             .file_name()
             .is_some_and(|name| name.as_encoded_bytes().starts_with(b"."));
-        !is_hidden && path.is_file() && EXTENSIONS.iter().any(|it| extension.eq_ignore_ascii_case(it))
+        !is_hidden && path.is_file() && extensions.iter().any(|it| extension.eq_ignore_ascii_case(it))
     };
     let mut clips: Vec<PathBuf> = entries.flatten().map(|entry| entry.path()).filter(is_clip).collect();
     clips.sort();
     match clips.is_empty() {
-        true => Err(format!("{} holds no .{} file", folder.display(), EXTENSIONS.join(", .")).into()),
+        true => Err(format!("{} holds no .{} file", folder.display(), extensions.join(", .")).into()),
         false => Ok(clips),
     }
 }

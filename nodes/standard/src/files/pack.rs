@@ -81,7 +81,15 @@ pub(super) fn add_prop_joints(clips: &mut [Arc<Clip>], props: &[&Prop]) -> Resul
         let mut locals = Vec::new();
         for frame in 0..clip.frame_count() {
             let world = clip.pose_world(frame);
-            let place = |prop: &&Prop| parts.placement(prop, &clip.marks.handovers, frame as f64 / clip.fps, &world);
+            let place = |prop: &&Prop| {
+                parts.placement(
+                    &prop.name,
+                    prop.attach,
+                    &clip.marks.handovers,
+                    frame as f64 / clip.fps,
+                    &world,
+                )
+            };
             locals.extend(
                 clip.pose(frame)
                     .iter()

@@ -115,11 +115,16 @@ fn run(context: &Context, settings: Settings) -> Result<()> {
     let props = context.inputs::<Prop>("props")?;
     let props: Vec<&Prop> = props.iter().map(AsRef::as_ref).collect();
     let library = context.optional_input::<Library>("library")?;
-    let clips = library.as_ref().map_or(&[][..], |it| &it.0);
+    let clips = library.as_ref().map_or(&[][..], |it| &it.clips);
     let captions: Vec<&str> = clips.iter().map(|it| it.0.as_str()).collect();
     let load = |index: usize| {
         stored::read_clip(&clips[index].1).map_err(|why| kinegraph_models::Error::Unsuitable(why.to_string()))
     };
+    let performer = library.as_ref().and_then(|it| it.performer.as_ref());
+    let performer = performer
+        .map(|it| stored::read_character(it))
+        .transpose()?
+        .map(Arc::new);
     let noise = match &settings.noise {
         Some(path) => Some(NoiseFile::read(path.display().to_string(), &context.read(path)?)?),
         None => None,
@@ -141,6 +146,7 @@ fn run(context: &Context, settings: Settings) -> Result<()> {
         library: library.as_ref().map(|_| kinegraph_models::library::Library {
             captions: &captions,
             load: &load,
+            performer: performer.as_ref(),
         }),
         heading: heading.map(|degrees| (degrees % 360.0).to_radians() as f32),
         ..request(&prompt)
