@@ -50,7 +50,9 @@ impl Choreography {
             .map(|it| into * it)
             .collect();
         let track = |key: Key| Track(vec![(0.0, key)]);
-        let facing = |turn: Quat| Vec3::Y * (turn * Vec3::Z).x.atan2((turn * Vec3::Z).z);
+        let turn = Vec3::Y * wrap_angle(heading(&previous.character, &world));
+        // Counted from the hips, so that a foot never goes the long way round to join them.
+        let facing = |own: Quat| turn + Vec3::Y * wrap_angle((own * Vec3::Z).x.atan2((own * Vec3::Z).z) - turn.y);
         let sole = |side: Side| {
             let frame = parts.frame(Part::Foot(side), &world);
             Key {
@@ -59,7 +61,6 @@ impl Choreography {
                 amount: 0.0,
             }
         };
-        let turn = Vec3::Y * wrap_angle(heading(&previous.character, &world));
         let ground = sole(Side::Left).at.y.min(sole(Side::Right).at.y);
         let ground = if ground < 0.08 { 0.0 } else { ground };
         let landed = |side: Side| {

@@ -8,8 +8,12 @@ use super::track::Key;
 use crate::Side;
 
 /// Metres from the rungs to the hips, and from the lower foot up to the higher hand.
-const LADDER_ROOM: f32 = 0.5;
-const LADDER_REACH: f32 = 1.7;
+const LADDER_ROOM: f32 = 0.46;
+const LADDER_REACH: f32 = 1.55;
+/// Metres from the middle of the sole to the ball of the foot, which is what stands on a rung.
+const BALL: f32 = 0.05;
+/// Metres that a planted foot may be behind the hips.
+const TRAILING: f32 = 0.4;
 const RUNG_SECONDS: f32 = 0.6;
 
 impl Choreography {
@@ -63,7 +67,10 @@ impl Choreography {
             (top + 0.06, vec3(0.62 * out, height + 0.16, depth + 0.45), 0.0),
             (lands, landing(swing, 0.72), 0.0),
         ];
-        self.foot(swing, 0.0, &way);
+        // A foot that the run has left far behind cannot wait for the other one to land.
+        let lifts = ((self.sole(swing).z + TRAILING + Self::VAULT_RUN_UP) / 1.15).clamp(0.02, 0.48) - 0.48;
+        let passing = (lifts < -0.15).then_some((0.0, vec3(STANCE * out, 0.2, -1.15), 0.6));
+        self.foot(swing, lifts, &Vec::from_iter(passing.into_iter().chain(way)));
         let way = [
             (top - 0.08, vec3(0.38 * out, height + 0.03, -0.38), 0.6),
             (top + 0.15, vec3(0.42 * out, height + 0.1, depth + 0.2), 0.3),
@@ -161,7 +168,7 @@ impl Choreography {
         self.swing_arms(0.4, -0.3, 0.7);
         self.now += 0.6;
         for (rung, top) in rungs.iter().enumerate().take(Self::ladder_steps(rungs)) {
-            let [from, to] = [self.sole(side), top.with_x(STANCE * side.sign())];
+            let [from, to] = [self.sole(side), top.with_x(STANCE * side.sign()) - BALL * Vec3::Z];
             let way = [
                 (0.25, from.lerp(to, 0.3).with_z(from.z.min(to.z - 0.22)), 0.3),
                 (0.45, to + vec3(0.0, 0.05, -0.17), 0.05),
@@ -169,7 +176,13 @@ impl Choreography {
             ];
             self.foot(side, 0.08, &way);
             let lower = self.sole(side.other());
-            let hips = vec3(0.3 * lower.x, lower.y + 0.92 * self.standing, to.z - LADDER_ROOM + 0.04);
+            let hips = vec3(
+                0.3 * lower.x,
+                lower.y + 0.88 * self.standing,
+                top.z - LADDER_ROOM + 0.04,
+            );
+            // The body rises on the upper foot first, and the other then follows.
+            self.pose(0.5 * RUNG_SECONDS, hips - Vec3::Y * 0.05, 0.2);
             self.pose(RUNG_SECONDS, hips, 0.2);
             if rung > 0 {
                 self.hand(side, [0.12, RUNG_SECONDS - 0.05], grip(rung + above, side), out, -0.6);
@@ -177,7 +190,18 @@ impl Choreography {
             self.now += RUNG_SECONDS;
             side = side.other();
         }
-        self.wait(0.3);
+        // The lower foot joins the other, since a leg at full stretch is no way to wait.
+        let [from, to] = [self.sole(side), self.sole(side.other()).with_x(STANCE * side.sign())];
+        let way = [
+            (0.25, from.lerp(to, 0.5) - Vec3::Z * 0.2, 0.3),
+            (0.45, to + vec3(0.0, 0.05, -0.15), 0.05),
+            (RUNG_SECONDS, to, 0.0),
+        ];
+        self.foot(side, 0.05, &way);
+        let hips = vec3(0.0, to.y + 0.78 * self.standing, to.z + BALL - LADDER_ROOM);
+        self.pose(RUNG_SECONDS, hips, 0.15);
+        self.now += RUNG_SECONDS;
+        self.wait(0.1);
     }
 
     /// How many rungs the feet can climb while the hands still have one.
