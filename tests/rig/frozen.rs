@@ -1,4 +1,4 @@
-//! Files of format 1, which every later release must read the same way.
+//! Files of each released format, which every later release must read the same way.
 
 use glam::Vec3;
 
@@ -30,4 +30,19 @@ fn a_rig_file_a_take_and_a_recording_of_format_1_still_work() {
         );
     }
     assert!(at(&exported(&project, "poses.glb"), 1, "LeftHand").distance(Vec3::new(0.3, 1.2, 0.4)) < 0.001);
+}
+
+#[test]
+fn a_take_of_format_2_still_plays_its_curves() {
+    let project = Project::new();
+    project.copy(repository().join("tests/frozen/rig-1/figure.bvh"), "figure.bvh");
+    project.copy(repository().join("tests/frozen/take_2.take.toml"), "step.take.toml");
+    let graph = "format = 1\n[nodes]
+        figure = { type = 'Character', path = 'figure.bvh' }
+        step = { type = 'Import', path = 'figure.bvh' }
+        take = { type = 'Take', character = 'figure', path = 'step.take.toml' }
+        wanted = { type = 'Export', clip = 'step', path = 'wanted.glb' }
+        played = { type = 'Export', clip = 'take', path = 'played.glb' }";
+    project.run_graph(graph).ok();
+    assert!(gap(&exported(&project, "wanted.glb"), &exported(&project, "played.glb")) < 0.005);
 }

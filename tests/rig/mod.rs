@@ -6,6 +6,7 @@ mod labels;
 mod nodes;
 mod round_trip;
 mod samples;
+mod smooth;
 
 use std::collections::BTreeMap;
 use std::fs;

@@ -62,6 +62,8 @@ fn a_take_plays_what_was_baked_on_a_rig_file() {
             "bake.rig=rig.toml",
             "--set",
             "bake.name=Gang",
+            "--set",
+            "bake.curves=linear",
         ])
         .ok();
     assert!(takes(&project)["gang-001.take.toml"].contains("[controls.Fuss_IK-L]"));

@@ -72,13 +72,13 @@ fn error_at(text: &str, span: Span, message: impl Display) -> Error {
 }
 
 /// Why a file of this version cannot be read, if it cannot.
-pub(crate) fn format_fault(format: Option<i64>, what: &str) -> Option<String> {
+pub(crate) fn format_fault(format: Option<i64>, what: &str, newest: i64) -> Option<String> {
     match format {
-        Some(FORMAT) => None,
-        Some(newer) if newer > FORMAT => Some(format!(
-            "this {what} has format {newer}, and this Kinegraph reads format {FORMAT}; update Kinegraph"
+        Some(known) if (FORMAT..=newest).contains(&known) => None,
+        Some(newer) if newer > newest => Some(format!(
+            "this {what} has format {newer}, and this Kinegraph reads format {newest}; update Kinegraph"
         )),
-        _ => Some(format!("a {what} must give its `format`, which is {FORMAT}")),
+        _ => Some(format!("a {what} must give its `format`, which is {newest}")),
     }
 }
 
@@ -112,8 +112,8 @@ impl<'a> Fields<'a> {
         error_at(self.text, value.span(), message)
     }
 
-    pub fn check_format(&self, what: &str) -> Result<()> {
-        let fault = format_fault(self.table.get("format").and_then(Item::as_integer), what);
+    pub fn check_format(&self, what: &str, newest: i64) -> Result<()> {
+        let fault = format_fault(self.table.get("format").and_then(Item::as_integer), what, newest);
         fault.map_or(Ok(()), |fault| Err(self.error("format", fault)))
     }
 

@@ -14,7 +14,7 @@ mod recording;
 mod signature;
 mod take;
 
-pub use bake::{BakeOptions, Baked, DEFAULT_TOLERANCE, bake, bake_into, unique_beats};
+pub use bake::{BakeOptions, Baked, DEFAULT_TOLERANCE, SMOOTH_TOLERANCE, bake, bake_into, unique_beats};
 pub use control::{Control, Parent, Rig, Role, RotationMode};
 pub use error::{Error, Result};
 pub use posing::{Action, ControlPose, Handle, Poser, State};

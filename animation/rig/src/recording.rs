@@ -120,7 +120,7 @@ fn read_header(line: &str) -> Result<Header, String> {
     let value = value.ok_or(format!(
         "this is not a recording, whose first line has `\"kind\":\"{KIND}\"`"
     ))?;
-    format_fault(value["format"].as_i64(), "recording").map_or(Ok(()), Err)?;
+    format_fault(value["format"].as_i64(), "recording", FORMAT).map_or(Ok(()), Err)?;
     let header: Header = serde_json::from_value(value).map_err(|error| format!("line 1: {error}"))?;
     check_rate(header.fps).map(|()| header)
 }

@@ -4,6 +4,7 @@ mod beats;
 mod channel;
 mod dense;
 mod reduce;
+mod smooth;
 
 use std::path::Path;
 
@@ -22,6 +23,8 @@ use crate::{Error, Result, Rig, Take};
 
 /// A millimetre.
 pub const DEFAULT_TOLERANCE: f32 = 0.001;
+/// What smooth curves usually get. Planted feet still keep to a millimetre.
+pub const SMOOTH_TOLERANCE: f32 = 0.005;
 
 /// How to bake.
 #[derive(Clone, Copy)]
@@ -30,6 +33,8 @@ pub struct BakeOptions<'a> {
     pub rig: Option<&'a Rig>,
     /// Metres by which dropping keys may move a joint.
     pub tolerance: f32,
+    /// Whether keys have slopes, and are shared by a control's channels. Otherwise straight lines join them.
+    pub is_smooth: bool,
     /// By default, that of the clip's only beat, or `shot`.
     pub name: Option<&'a str>,
     /// The frame of the shot at which the clip begins.
@@ -43,6 +48,7 @@ impl Default for BakeOptions<'_> {
         Self {
             rig: None,
             tolerance: DEFAULT_TOLERANCE,
+            is_smooth: false,
             name: None,
             start: 0,
             is_cancelled: &|| false,
@@ -72,7 +78,12 @@ pub fn bake(clip: &Clip, options: &BakeOptions) -> Result<Baked> {
     let bound = rig.bind(&clip.character)?.explicit().bind(&clip.character)?;
     let dense = Dense::solve(&bound, clip, options)?;
     let warnings = dense.judge(&bound, options.tolerance)?;
-    let mut tracks = reduce::reduce(&bound, clip, &dense, options)?;
+    let reduce = if options.is_smooth {
+        smooth::reduce
+    } else {
+        reduce::reduce
+    };
+    let mut tracks = reduce(&bound, clip, &dense, options)?;
     // Planted feet want IK, and swinging arms want FK.
     for limb in &bound.limbs {
         tracks[limb.goal].ik.keys = vec![(0.0, Vec4::X * f32::from(limb.is_leg || !limb.has_fk))];
@@ -146,6 +157,9 @@ fn source_hash(clip: &Clip, options: &BakeOptions) -> String {
         .update(&options.tolerance.to_le_bytes());
     for &transform in skeleton.rest_local().iter().chain(&clip.locals) {
         hasher.update(to_seven(transform).map(f32::to_le_bytes).as_flattened());
+    }
+    if options.is_smooth {
+        hasher.update(b"smooth");
     }
     hasher.finalize().to_hex().to_string()
 }

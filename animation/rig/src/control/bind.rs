@@ -60,7 +60,6 @@ impl Bound {
     /// The error says what is wrong with the rig.
     pub fn new(rig: Rig, character: &Character) -> Result<Self, String> {
         let anatomy = Anatomy::new(character).map_err(|error| error.about("the character").to_string())?;
-        let humanoid = character.require_humanoid().map_err(|error| error.to_string())?;
         let labels = joint_labels(&character.skeleton);
         let rest = character.skeleton.rest_world();
         let carried = |joint: usize| anatomy.carriers[joint].map_or(rest[joint], |up| rest[up].inverse() * rest[joint]);
@@ -80,17 +79,17 @@ impl Bound {
             rest_carried,
             steps,
         };
-        bound.resolve(humanoid)?;
-        bound.find_limbs(humanoid)?;
-        bound.check_coverage(humanoid)?;
+        bound.resolve(character)?;
+        bound.find_limbs(character.humanoid.as_ref())?;
+        bound.check_coverage(character)?;
         bound.relate();
         bound.order()?;
         Ok(bound)
     }
 
-    fn resolve(&mut self, humanoid: &Humanoid) -> Result<(), String> {
+    fn resolve(&mut self, character: &Character) -> Result<(), String> {
         // A joint's own name comes later, and so wins over a body part's.
-        let joints: HashMap<String, usize> = humanoid
+        let joints: HashMap<String, usize> = character
             .roles()
             .into_iter()
             .chain(self.labels.iter().cloned().zip(0..))
@@ -155,8 +154,9 @@ impl Bound {
             .filter(move |(_, control)| control.role == role)
     }
 
-    fn find_limbs(&mut self, humanoid: &Humanoid) -> Result<(), String> {
+    fn find_limbs(&mut self, humanoid: Option<&Humanoid>) -> Result<(), String> {
         for (is_leg, side) in [(false, 0), (false, 1), (true, 0), (true, 1)] {
+            let Some(humanoid) = humanoid else { break };
             let (joints, mut hinge) = match is_leg {
                 true => (humanoid.legs[side].joints(), self.anatomy.knee_hinges[side]),
                 false => (humanoid.arms[side].joints(), self.anatomy.elbow_hinges[side]),
@@ -226,15 +226,12 @@ impl Bound {
         }
     }
 
-    fn check_coverage(&self, humanoid: &Humanoid) -> Result<(), String> {
-        let limbs = humanoid
-            .arms
-            .iter()
-            .map(|arm| arm.joints())
-            .chain(humanoid.legs.iter().map(|leg| leg.joints()));
+    fn check_coverage(&self, character: &Character) -> Result<(), String> {
+        let plan = character.body_plan().map_err(|error| error.to_string())?;
+        let limbs = plan.limbs.iter().copied();
         let without_ik = limbs.filter(|joints| self.limbs.iter().all(|limb| limb.joints != *joints));
         let needed = without_ik.flat_map(|[upper, lower, _]| [upper, lower]);
-        let missing = [humanoid.hips]
+        let missing = [plan.hips]
             .into_iter()
             .chain(needed)
             .filter(|&joint| self.drivers[joint].is_none());

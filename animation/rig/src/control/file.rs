@@ -29,7 +29,7 @@ impl Rig {
         let text = fields::decode_toml(bytes)?;
         let document = fields::parse(&text)?;
         let top = Fields::top(&document);
-        top.check_format("rig file")?;
+        top.check_format("rig file", FORMAT)?;
         top.allow(&["format", "controls"])?;
         Ok(Self {
             controls: read_controls(&top, &[])?

@@ -1,4 +1,4 @@
-//! The rig that any humanoid gets.
+//! The rig that any body gets.
 
 use glam::Quat;
 use kinegraph_motion::humanoid::joint_labels;
@@ -22,7 +22,7 @@ struct Activity {
 }
 
 impl Rig {
-    /// A root, the hips, an FK control for each body joint, and an IK control and a pole for each limb.
+    /// A root, the hips, an FK control for each body joint, and an IK control and a pole for each limb of a humanoid.
     pub fn generate(character: &Character) -> Result<Self> {
         build(
             character,
@@ -89,20 +89,15 @@ fn activity(clip: &Clip, anatomy: &Anatomy) -> Vec<Activity> {
 }
 
 fn build(character: &Character, anatomy: &Anatomy, activity: &[Activity]) -> Result<Rig> {
-    let humanoid = character.require_humanoid()?;
+    let plan = character.body_plan()?;
     let labels = joint_labels(&character.skeleton);
-    let is_limb = |joint: usize| {
-        humanoid
-            .segments()
-            .iter()
-            .any(|&(start, end)| joint == start || joint == end)
-    };
-    let is_body = |joint: usize| joint == humanoid.hips || humanoid.links().iter().any(|link| link.0 == joint);
+    let is_limb = |joint: usize| plan.segments.iter().any(|&(start, end)| joint == start || joint == end);
+    let is_body = |joint: usize| joint == plan.hips || plan.links.iter().any(|link| link.0 == joint);
     let mut names: Vec<Option<String>> = vec![None; labels.len()];
-    for (part, joint) in humanoid.roles().into_iter().filter(|role| is_body(role.1)) {
+    for (part, joint) in character.roles().into_iter().filter(|role| is_body(role.1)) {
         names[joint] = Some(if is_limb(joint) { format!("{part}_fk") } else { part });
     }
-    if let Some(root) = humanoid.root {
+    if let Some(root) = plan.root {
         names[root] = Some("root_motion".into());
     }
     let under_root = |control: Control| Control {
@@ -112,7 +107,7 @@ fn build(character: &Character, anatomy: &Anatomy, activity: &[Activity]) -> Res
     let mut controls = vec![Control::new(ROOT, Role::Root, None)];
     for (side, (arm, leg)) in ["left", "right"]
         .into_iter()
-        .zip(humanoid.arms.iter().zip(&humanoid.legs))
+        .zip(character.humanoid.iter().flat_map(|it| it.arms.iter().zip(&it.legs)))
     {
         let parts = [
             ("hand_ik", arm.hand),
@@ -131,7 +126,7 @@ fn build(character: &Character, anatomy: &Anatomy, activity: &[Activity]) -> Res
     for &joint in &anatomy.order {
         let Activity { turns, slides } = activity[joint];
         let carrier = anatomy.carriers[joint];
-        let is_top = carrier.is_none() || humanoid.root == Some(joint);
+        let is_top = carrier.is_none() || plan.root == Some(joint);
         // A joint with no carrier would be left behind when the root control moves.
         if names[joint].is_none() && (turns || slides || carrier.is_none()) {
             let mut name = labels[joint].clone();

@@ -239,7 +239,7 @@ impl Rig {
     }
 
     pub(crate) fn bind(&self, character: &Character) -> Result<Bound> {
-        character.require_humanoid()?;
+        character.body_plan()?;
         let is_sound = |rotation: Quat| rotation.length().is_normal();
         match self.controls.iter().find(|control| !is_sound(control.rest_rotation)) {
             Some(control) => Err(Error::Unsolvable(format!(

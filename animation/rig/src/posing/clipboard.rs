@@ -41,7 +41,7 @@ impl Poser {
             .ok()
             .filter(|copied: &Copied| copied.kind == KIND);
         let copied = copied.ok_or_else(|| Error::Refused("the clipboard holds no pose; copy one first".into()))?;
-        if let Some(fault) = format_fault(Some(copied.format), "pose") {
+        if let Some(fault) = format_fault(Some(copied.format), "pose", FORMAT) {
             return Err(Error::Refused(fault));
         }
         let other_name = (copied.character != self.name).then(|| format!("it is `{}`'s", copied.character));

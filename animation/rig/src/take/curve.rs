@@ -1,4 +1,4 @@
-//! Keyed values, with straight lines between them.
+//! Keyed values, with straight lines or cubics between them.
 
 use glam::Vec4;
 
@@ -7,6 +7,8 @@ use glam::Vec4;
 pub struct Curve {
     /// Each frame with its value. Numbers that the channel does not have are zero.
     pub keys: Vec<(f32, Vec4)>,
+    /// The change a frame at each key. Empty if the keys are joined by straight lines.
+    pub slopes: Vec<Vec4>,
 }
 
 impl Curve {
@@ -17,14 +19,32 @@ impl Curve {
         let Some(&(end, to)) = self.keys.get(next).filter(|_| next > 0) else {
             return Some(from);
         };
-        let to = if is_quaternion && from.dot(to) < 0.0 { -to } else { to };
-        Some(between((start, from), (end, to), frame))
+        let sign = if is_quaternion && from.dot(to) < 0.0 { -1.0 } else { 1.0 };
+        let Some(&[leaving, arriving]) = self.slopes.get(next - 1..).and_then(<[_]>::first_chunk) else {
+            return Some(between((start, from), (end, sign * to), frame));
+        };
+        let [_, of_leaving, of_change, of_arriving] = hermite(start, end, frame);
+        Some(from + of_leaving * leaving + of_change * (sign * to - from) + of_arriving * sign * arriving)
     }
 }
 
 /// The value on the line through two keys.
 pub(crate) fn between((start, from): (f32, Vec4), (end, to): (f32, Vec4), frame: f32) -> Vec4 {
     from + (to - from) * ((frame - start) / (end - start))
+}
+
+/// What the first key's value and slope, and then the second's, count for at a frame between them.
+pub(crate) fn hermite(start: f32, end: f32, frame: f32) -> [f32; 4] {
+    let span = end - start;
+    let gone = (frame - start) / span;
+    let left = 1.0 - gone;
+    let arrived = gone * gone * (3.0 - 2.0 * gone);
+    [
+        1.0 - arrived,
+        span * gone * left * left,
+        arrived,
+        -span * gone * gone * left,
+    ]
 }
 
 /// The curves of one control. One with no keys stays at rest.

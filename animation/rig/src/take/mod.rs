@@ -6,8 +6,8 @@ mod write;
 
 use std::sync::Arc;
 
-pub(crate) use curve::between;
 pub use curve::{Curve, Track};
+pub(crate) use curve::{between, hermite};
 use glam::{Vec3, Vec4};
 use kinegraph_motion::contact::{Footprint, release_moved_feet};
 use kinegraph_motion::{Beat, Character, Clip, Contacts, Transform};
@@ -18,6 +18,8 @@ use crate::{Error, Result, Rig, fields};
 
 /// The value of `kind`, by which a file is known to be a take.
 pub(crate) const KIND: &str = "kinegraph take";
+/// The format that has slopes. A take with none is written in the first.
+const SMOOTH_FORMAT: i64 = 2;
 /// Frames times joints, as for any other clip.
 const MAX_TRANSFORMS: usize = 100_000_000;
 /// Metres between a limb's FK and IK poses beyond which one of them must have been edited.

@@ -6,7 +6,7 @@ use kinegraph_motion::{Beat, Contacts};
 use toml_edit::Value;
 
 use super::write::{CONTACT_NAMES, contact, point};
-use super::{Curve, KIND, Take, Track};
+use super::{Curve, KIND, SMOOTH_FORMAT, Take, Track};
 use crate::control::read_controls;
 use crate::fields::{self, Fields, count};
 use crate::{Control, Result, Rig, Role};
@@ -41,7 +41,7 @@ impl Take {
                 format!("this is not a take, which begins with `kind = \"{KIND}\"`"),
             ));
         }
-        top.check_format("take")?;
+        top.check_format("take", SMOOTH_FORMAT)?;
         top.allow(&KEYS)?;
         let length = |value| count(value).filter(|frames| (1..=MAX_FRAMES).contains(frames));
         let frames = top.require("frames", &format!("a whole number from 1 to {MAX_FRAMES}"), length)?;
@@ -101,27 +101,49 @@ fn read_track(control: &Control, table: &Fields) -> Result<Track> {
 
 fn read_curve(table: &Fields, channel: &str, columns: &[&str]) -> Result<Curve> {
     let mut keys = Vec::new();
+    // An `ik` weight must not overshoot.
+    let has_slopes = columns.len() > 1;
+    let lengths = [1, 1 + usize::from(has_slopes)].map(|it| 1 + it * columns.len());
     for row in table.list(channel)? {
-        let numbers = fields::numbers(row).filter(|numbers| numbers.len() == 1 + columns.len());
+        let numbers = fields::numbers(row).filter(|numbers| lengths.contains(&numbers.len()));
         let wrong = || {
             table.error_in(
                 row,
-                format!("each `{channel}` key must be [frame, {}]", columns.join(", ")),
+                format!(
+                    "each `{channel}` key must be [frame, {}]{}",
+                    columns.join(", "),
+                    if has_slopes {
+                        ", which the slope of each may follow"
+                    } else {
+                        ""
+                    }
+                ),
             )
         };
         let numbers = numbers.ok_or_else(wrong)?;
-        let mut value = Vec4::ZERO;
-        value.as_mut()[..columns.len()].copy_from_slice(&numbers[1..]);
+        let mut vectors = numbers[1..].chunks(columns.len()).map(|numbers| {
+            let mut vector = Vec4::ZERO;
+            vector.as_mut()[..numbers.len()].copy_from_slice(numbers);
+            vector
+        });
+        let value = vectors.next().unwrap_or_default();
         if columns.len() == 4 && value.length() < 1e-3 {
             return Err(table.error_in(row, "a quaternion cannot be all zeros; no rotation is 0, 0, 0, 1"));
         }
-        keys.push((numbers[0], value, row));
+        keys.push((numbers[0], value, row, vectors.next()));
     }
     keys.sort_by(|a, b| a.0.total_cmp(&b.0));
+    // A key that was typed with no slope eases in and out.
+    let is_smooth = keys.iter().any(|key| key.3.is_some());
     match keys.windows(2).find(|pair| pair[0].0 == pair[1].0) {
         Some(pair) => Err(table.error_in(pair[1].2, format!("frame {} has two keys; remove one", pair[1].0))),
         None => Ok(Curve {
-            keys: keys.into_iter().map(|(frame, value, _)| (frame, value)).collect(),
+            slopes: keys
+                .iter()
+                .filter(|_| is_smooth)
+                .map(|key| key.3.unwrap_or_default())
+                .collect(),
+            keys: keys.into_iter().map(|(frame, value, ..)| (frame, value)).collect(),
         }),
     }
 }

@@ -2,14 +2,15 @@
 
 use kinegraph_motion::{Contacts, Side};
 
-use super::{Curve, KIND, Take};
+use super::{Curve, KIND, SMOOTH_FORMAT, Take};
 use crate::control::write_control;
 use crate::fields::{FORMAT, key, quoted, row};
 
 pub(super) const CONTACT_NAMES: [&str; 4] = ["left_heel", "left_toe", "right_heel", "right_toe"];
 const LEGEND: &str = "\
-# Yours to edit and rename: Kinegraph never changes a take. A key is [frame, values...], and keys are joined by
-# straight lines. Locations are metres and rotations are degrees (or x, y, z, w), both measured from rest.
+# Yours to edit and rename: Kinegraph never changes a take. A key is [frame, values..., slopes a frame...]. Slopes may
+# be left out, and a curve with none has straight lines. Locations are metres and rotations are degrees (or x, y, z, w),
+# both measured from rest.
 # The `ik` curve of a hand or a foot chooses what moves its limb: 0 the FK controls, 1 the IK control and the pole.
 ";
 
@@ -43,8 +44,13 @@ impl Take {
             ..
         } = self;
         let [kind, id, name, source] = [KIND, &self.id, &self.name, &self.source].map(quoted);
+        let is_smooth = self
+            .tracks
+            .iter()
+            .any(|it| !(it.location.slopes.is_empty() && it.rotation.slopes.is_empty()));
+        let format = if is_smooth { SMOOTH_FORMAT } else { FORMAT };
         let mut text = format!(
-            "{LEGEND}kind = {kind}\nformat = {FORMAT}\nid = {id}\nname = {name}\nactive = {active}\n\
+            "{LEGEND}kind = {kind}\nformat = {format}\nid = {id}\nname = {name}\nactive = {active}\n\
              source = {source}\nfps = {fps:?}\nstart = {start}\nframes = {frames}\n"
         );
         let beats = self
@@ -88,8 +94,13 @@ impl Take {
 }
 
 fn curve(name: &str, curve: &Curve, width: usize) -> String {
-    let line = |(frame, value): &(f32, glam::Vec4)| row([*frame].into_iter().chain(value.to_array()).take(1 + width));
-    list(name, curve.keys.iter().map(line).collect())
+    let line = |(at, (frame, value)): (usize, &(f32, glam::Vec4))| {
+        let numbers = [value].into_iter().chain(curve.slopes.get(at));
+        row([*frame]
+            .into_iter()
+            .chain(numbers.flat_map(|it| it.to_array().into_iter().take(width))))
+    };
+    list(name, curve.keys.iter().enumerate().map(line).collect())
 }
 
 fn list(name: &str, rows: Vec<String>) -> String {

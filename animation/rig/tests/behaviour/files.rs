@@ -156,7 +156,7 @@ fn a_take_refuses_another_character_and_names_the_line_of_a_mistake() {
             format!("line {line}: frame 0 has two keys"),
         ),
         ("ik = [[0, 1]]", "ik = [[0, 2]]", "must be from 0 to 1".into()),
-        ("format = 1", "format = 2", "update Kinegraph".into()),
+        ("format = 1", "format = 3", "update Kinegraph".into()),
         ("frames = 7", "frames = 9000000", "from 1 to 1000000".into()),
     ];
     for (old, new, words) in cases {

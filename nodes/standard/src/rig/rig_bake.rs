@@ -5,7 +5,7 @@ use std::path::{Component, Path, PathBuf};
 
 use kinegraph_engine::{Context, InputFile, NodeType, Port, Result, parameters, real_path};
 use kinegraph_motion::Clip;
-use kinegraph_rig::{BakeOptions, Error, Rig, bake_into, unique_beats};
+use kinegraph_rig::{BakeOptions, DEFAULT_TOLERANCE, Error, Rig, SMOOTH_TOLERANCE, bake_into, unique_beats};
 
 use super::{TAKE, Takes};
 use crate::values::CLIP;
@@ -19,9 +19,13 @@ parameters! {
         /// Where takes are kept, relative to the graph.
         #[param(default("takes"))]
         folder: String,
-        /// How far dropping keys may move a joint.
-        #[param(unit("metres"), range(0.0, 0.1), default(0.001))]
-        tolerance: f32,
+        /// `smooth` has few keys, with slopes, to edit. `linear` has many, and keeps closer to the clip.
+        #[param(default("smooth"))]
+        curves: bool as [("smooth", true), ("linear", false)],
+        /// How far dropping keys may move a joint. Default: 0.005 for smooth curves, and 0.001 for linear ones. Planted
+        /// feet keep to 0.001 in smooth curves.
+        #[param(unit("metres"), range(0.0, 0.1))]
+        tolerance: Option<f32>,
         /// What new takes are called. Default: the beat's name, or `shot`.
         name: Option<String>,
         /// Makes a take of each unique beat, in place of one of the whole.
@@ -60,7 +64,12 @@ fn run(context: &Context, settings: Settings) -> Result<()> {
         context.progress("baking", done as u64, parts.len() as u64);
         let options = BakeOptions {
             rig: rig.as_ref(),
-            tolerance: settings.tolerance,
+            tolerance: settings.tolerance.unwrap_or(if settings.curves {
+                SMOOTH_TOLERANCE
+            } else {
+                DEFAULT_TOLERANCE
+            }),
+            is_smooth: settings.curves,
             name: settings.name.as_deref(),
             start: *start as i64,
             is_cancelled: &|| context.is_cancelled(),
