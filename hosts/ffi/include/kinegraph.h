@@ -230,6 +230,9 @@ KgStatus kg_clip_contacts(KgClip clip, uint8_t *flags, size_t count);
 KgStatus kg_clip_footfalls(KgClip clip, const char **json);
 /* The smooth path over the ground, with the heading. `count` is frames x 7. */
 KgStatus kg_clip_root_motion(KgClip clip, float *floats, size_t count);
+/* What picking a prop up and putting it down do to it: in each frame, the move from where it would otherwise be. `attach`
+ * is the part that carries it at first, or null. `count` is frames x 7. */
+KgStatus kg_clip_prop_track(KgClip clip, const char *name, const char *attach, float *floats, size_t count);
 /* At another frame rate, with its feet kept planted and its markers moved. */
 KgStatus kg_clip_resample(KgClip clip, double fps, KgClip *resampled);
 /* The frames from `start` to just before `end`. With `rebase`, it starts at the origin facing +Z: by its root bone if
@@ -245,6 +248,8 @@ KgStatus kg_character_carrying(KgCharacter character, const char *attach, const 
  * it, such as "right_hand"; positions are then in the frame that kg_character_carrying gives. */
 KgStatus kg_prop_new(const float *positions, size_t vertex_count, const uint32_t *triangles, size_t triangle_count,
                      const char *attach, KgProp *prop);
+/* The same prop, with the name that a prompt calls it by. */
+KgStatus kg_prop_named(KgProp prop, const char *name, KgProp *named);
 
 #include "kinegraph_rig.h"
 

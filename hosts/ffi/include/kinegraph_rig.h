@@ -27,13 +27,20 @@ KgStatus kg_rig_place(KgRig rig, KgClip clip, float *transforms, size_t count);
 /* Solves a clip backwards, with joints kept within `tolerance` metres. `rig` may be null, for a generated one, and so
  * may `name`. `start` is the frame of the shot at which the clip begins. */
 KgStatus kg_take_bake(KgClip clip, KgRig rig, double tolerance, const char *name, int64_t start, KgTake *take);
+/* The same, to smooth curves. Planted feet keep to a millimetre, whatever the tolerance. */
+KgStatus kg_take_bake_smooth(KgClip clip, KgRig rig, double tolerance, const char *name, int64_t start, KgTake *take);
 KgStatus kg_take_read(const char *path, KgTake *take);
 /* {"id", "name", "source", "active", "fps", "start", "frames", "warnings",
- *  "curves": [{"control", "channel": "location" | "rotation" | "ik", "width", "keys"}]} */
+ *  "curves": [{"control", "channel": "location" | "rotation" | "ik", "width", "keys", "slopes"}]} */
 KgStatus kg_take_describe(KgTake take, const char **json);
-/* For each of those curves in turn, `keys` frames and then `keys` x `width` values. Keys are joined by straight lines.
+/* For each of those curves in turn, `keys` frames and then `keys` x `width` values.
  * A location is metres, and a rotation is degrees about X, Y and Z or a quaternion's x, y, z, w. */
 KgStatus kg_take_keys(KgTake take, float *keys, size_t count);
+/* For each curve in turn, `slopes` x `width` changes a frame. A curve with none has straight lines between its keys, and
+ * any other a cubic through the values and slopes at both ends. */
+KgStatus kg_take_slopes(KgTake take, float *slopes, size_t count);
+/* The clip with `pose`'s first frame at `frame`, eased in and out over `frames` on each side. Planted feet stay. */
+KgStatus kg_clip_ease_pose(KgClip clip, size_t frame, KgClip pose, double frames, KgClip *eased);
 KgStatus kg_take_rig(KgTake take, KgRig *rig);
 /* Runs the rig forwards, on the character that the take was baked for. */
 KgStatus kg_take_play(KgTake take, KgCharacter character, KgLimbs limbs, KgClip *clip);

@@ -33,7 +33,7 @@ from .posing import Action as PoseAction
 from .posing import Poser, Recording, read_recording
 from .prop import Prop
 from .shot import Beat, Custom, Existing, Guide, PathGuide, PoseGuide, ReachGuide, Shot, Tweak
-from .takes import Control, Curve, Rig, Saved, Take, bake, bake_graph, list_takes, relabel, unique_beats
+from .takes import Control, Curve, Rig, Saved, Take, bake, bake_graph, ease_pose, list_takes, relabel, unique_beats
 
 __all__ = [
     "ArgumentError",
@@ -90,6 +90,7 @@ __all__ = [
     "accept_downloads",
     "bake",
     "bake_graph",
+    "ease_pose",
     "forbid_downloads",
     "library_path",
     "list_takes",

@@ -15,6 +15,7 @@ _character = bind("kg_clip_character", HANDLE, result=HANDLE)
 _transforms = bind("kg_clip_transforms", HANDLE, INT, ARRAY, SIZE)
 _contacts = bind("kg_clip_contacts", HANDLE, ARRAY, SIZE)
 _root_motion = bind("kg_clip_root_motion", HANDLE, ARRAY, SIZE)
+_prop_track = bind("kg_clip_prop_track", HANDLE, TEXT, TEXT, ARRAY, SIZE)
 _footfalls = bind_json("kg_clip_footfalls", HANDLE)
 _resample = bind("kg_clip_resample", HANDLE, DOUBLE, result=HANDLE)
 _cut = bind("kg_clip_cut", HANDLE, SIZE, SIZE, BOOL, result=HANDLE)
@@ -105,6 +106,12 @@ class Clip(Immutable):
         """One transform a frame: the body's smooth path over the ground, and its heading."""
         floats = zeros(self.frame_count * TRANSFORM)
         _root_motion(self, floats, len(floats))
+        return floats
+
+    def prop_track(self, name: str, attach: str | None = None) -> FloatArray:
+        """One transform a frame: how far a prop that is picked up has moved from where it would otherwise be."""
+        floats = zeros(self.frame_count * TRANSFORM)
+        _prop_track(self, name, attach, floats, len(floats))
         return floats
 
     def resampled(self, fps: float) -> Self:

@@ -21,6 +21,9 @@ _rig_text = bind("kg_rig_text", HANDLE, result=TEXT)
 _rig_describe = bind_json("kg_rig_describe", HANDLE)
 _rig_place = bind("kg_rig_place", HANDLE, HANDLE, ARRAY, SIZE)
 _bake = bind("kg_take_bake", HANDLE, HANDLE, DOUBLE, TEXT, INT64, result=HANDLE)
+_bake_smooth = bind("kg_take_bake_smooth", HANDLE, HANDLE, DOUBLE, TEXT, INT64, result=HANDLE)
+_ease_pose = bind("kg_clip_ease_pose", HANDLE, SIZE, HANDLE, DOUBLE, result=HANDLE)
+_slopes = bind("kg_take_slopes", HANDLE, ARRAY, SIZE)
 _read = bind("kg_take_read", TEXT, result=HANDLE)
 _describe = bind_json("kg_take_describe", HANDLE)
 _rig = bind("kg_take_rig", HANDLE, result=HANDLE)
@@ -104,10 +107,12 @@ class Rig(Immutable):
 
 @dataclass(frozen=True)
 class Curve:
-    """The keys of one property, joined by straight lines. `values` has `width` numbers for each of `frames`.
+    """The keys of one property. `values` has `width` numbers for each of `frames`.
 
     A location is in metres. A rotation is a quaternion's x, y, z, w, or degrees about X, Y and Z whatever their
     order. `ik` is 0 while a limb is in FK, and 1 while it is in IK. Frames count from `Take.start`.
+
+    A smooth curve has `slopes`: the change a frame of each value. With none, straight lines join the keys.
     """
 
     control: str
@@ -115,6 +120,7 @@ class Curve:
     width: int
     frames: FloatArray
     values: FloatArray
+    slopes: FloatArray | None = None
 
 
 class Saved(NamedTuple):
@@ -194,11 +200,14 @@ class Take(Immutable):
         listed = self._description["curves"]
         floats = zeros(sum(curve["keys"] * (1 + curve["width"]) for curve in listed))
         _keys(self, floats, len(floats))
-        curves, end = [], 0
+        slopes = zeros(sum(curve["slopes"] * curve["width"] for curve in listed))
+        _slopes(self, slopes, len(slopes))
+        curves, end, sloped = [], 0, 0
         for curve in listed:
             start, middle, end = end, end + curve["keys"], end + curve["keys"] * (1 + curve["width"])
             frames, values = floats[start:middle], floats[middle:end]
-            curves.append(Curve(curve["control"], curve["channel"], curve["width"], frames, values))
+            own = slopes[sloped : (sloped := sloped + curve["slopes"] * curve["width"])]
+            curves.append(Curve(curve["control"], curve["channel"], curve["width"], frames, values, own or None))
         return curves
 
     def play(self, character: Character, limbs: Limbs = "keyed") -> Clip:
@@ -213,10 +222,25 @@ class Take(Immutable):
 
 
 def bake(
-    clip: Clip, rig: Rig | None = None, *, tolerance: float = 0.001, name: str | None = None, start: int = 0
+    clip: Clip,
+    rig: Rig | None = None,
+    *,
+    tolerance: float | None = None,
+    smooth: bool = False,
+    name: str | None = None,
+    start: int = 0,
 ) -> Take:
-    """Solves a clip backwards onto `rig`, or a generated one. Joints stay within `tolerance` metres of the clip's."""
-    return Take._adopt(_bake(clip, rig, tolerance, name, start))
+    """Solves a clip backwards onto `rig`, or a generated one. Joints stay within `tolerance` metres of the clip's.
+
+    That is 0.001 by default. With `smooth` it is 0.005 but for planted feet, and the curves have few keys, with slopes.
+    """
+    solve, usual = (_bake_smooth, 0.005) if smooth else (_bake, 0.001)
+    return Take._adopt(solve(clip, rig, usual if tolerance is None else tolerance, name, start))
+
+
+def ease_pose(clip: Clip, frame: int, pose: Clip, frames: float) -> Clip:
+    """The clip with `pose`'s first frame at `frame`, eased in and out over `frames` on each side. Planted feet stay."""
+    return Clip._adopt(_ease_pose(clip, frame, pose, frames))
 
 
 def unique_beats(clip: Clip) -> list[int]:

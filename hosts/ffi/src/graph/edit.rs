@@ -128,12 +128,11 @@ impl State {
             "Character" => file.supply(name, &CHARACTER, value.cast::<Character>().get()?),
             "Import" => file.supply(name, &CLIP, value.cast::<Clip>().get()?),
             "Prop" => {
-                // A prompt calls it by its node's name.
-                let name_in_prompts = node.get("name").unwrap_or_else(|| name.to_owned());
-                let prop = Prop {
-                    name: name_in_prompts,
-                    ..Prop::clone(&*value.cast::<Prop>().get()?)
-                };
+                let mut prop = Prop::clone(&*value.cast::<Prop>().get()?);
+                // A prompt calls one with no name by its node's.
+                if prop.name.is_empty() {
+                    prop.name = node.get("name").unwrap_or_else(|| name.to_owned());
+                }
                 file.supply(name, &PROP, prop.into())
             }
             _ => Err(format!("`{name}` cannot be supplied: only a Character, an Import or a Prop node can").into()),

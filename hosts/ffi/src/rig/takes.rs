@@ -1,6 +1,7 @@
 //! Baking, and takes in memory and in folders.
 
 use kinegraph_engine::{MayRun, Request, Status as NodeStatus, evaluate};
+use kinegraph_motion::edit::ease_pose;
 use kinegraph_motion::{Character, Clip};
 use kinegraph_rig::folder::{self, Entry};
 use kinegraph_rig::{BakeOptions, Baked, Curve, Limbs, Rig, Take, bake, unique_beats};
@@ -24,6 +25,29 @@ extern "C" fn kg_take_bake(
     start: i64,
     out: Out<Handle<Baked>>,
 ) -> Status {
+    baked(clip, rig, (tolerance, false), name, start, out)
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn kg_take_bake_smooth(
+    clip: Handle<Clip>,
+    rig: Handle<Rig>,
+    tolerance: f64,
+    name: Text,
+    start: i64,
+    out: Out<Handle<Baked>>,
+) -> Status {
+    baked(clip, rig, (tolerance, true), name, start, out)
+}
+
+fn baked(
+    clip: Handle<Clip>,
+    rig: Handle<Rig>,
+    (tolerance, is_smooth): (f64, bool),
+    name: Text,
+    start: i64,
+    out: Out<Handle<Baked>>,
+) -> Status {
     guard(|| {
         let rig = optional(&rig)?;
         let name = name.optional("name")?;
@@ -31,6 +55,7 @@ extern "C" fn kg_take_bake(
         let options = BakeOptions {
             rig: rig.as_deref(),
             tolerance,
+            is_smooth,
             name,
             start,
             ..BakeOptions::default()
@@ -68,7 +93,7 @@ extern "C" fn kg_take_describe(take: Handle<Baked>, out: OutText) -> Status {
     guard(|| {
         let Baked { take, warnings } = &*take.get()?;
         let curves = curves(take).map(|(control, channel, width, curve)| {
-            json!({ "control": control, "channel": channel, "width": width, "keys": curve.keys.len() })
+            json!({ "control": control, "channel": channel, "width": width, "keys": curve.keys.len(), "slopes": curve.slopes.len() })
         });
         out.json(&json!({
             "id": take.id,
@@ -99,6 +124,38 @@ extern "C" fn kg_take_keys(take: Handle<Baked>, buffer: Buffer<f32>, count: usiz
             );
         }
         buffer.fill(count, &floats)
+    })
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn kg_take_slopes(take: Handle<Baked>, buffer: Buffer<f32>, count: usize) -> Status {
+    guard(|| {
+        let mut floats = Vec::new();
+        for (_, _, width, curve) in curves(&take.get()?.take) {
+            floats.extend(curve.slopes.iter().flat_map(|it| it.to_array().into_iter().take(width)));
+        }
+        buffer.fill(count, &floats)
+    })
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn kg_clip_ease_pose(
+    clip: Handle<Clip>,
+    frame: usize,
+    pose: Handle<Clip>,
+    frames: f64,
+    out: Out<Handle<Clip>>,
+) -> Status {
+    guard(|| {
+        let (clip, pose) = (clip.get()?, pose.get()?);
+        if frame >= clip.frame_count() || pose.joint_count() != clip.joint_count() || !(1.0..1e6).contains(&frames) {
+            return Err(Failure::argument(
+                "give a frame of the clip, a pose on its character, and at least one frame to ease over",
+            ));
+        }
+        out.give(
+            ease_pose(&clip, frame, pose.pose(0), frames as f32).map_err(|why| Failure::argument(why.to_string()))?,
+        )
     })
 }
 

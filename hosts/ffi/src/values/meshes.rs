@@ -125,3 +125,13 @@ extern "C" fn kg_prop_new(
         out.give(prop.ok_or_else(|| Failure::argument("a prop needs at least one triangle"))?)
     })
 }
+
+#[unsafe(no_mangle)]
+extern "C" fn kg_prop_named(prop: Handle<Prop>, name: Text, out: Out<Handle<Prop>>) -> Status {
+    guard(|| {
+        out.give(Prop {
+            name: name.get("name")?.into(),
+            ..Prop::clone(&*prop.get()?)
+        })
+    })
+}

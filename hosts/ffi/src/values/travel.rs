@@ -1,10 +1,11 @@
 //! Where a clip is in the shot: its root motion, and pieces of it put elsewhere.
 
 use kinegraph_motion::edit::{RootOptions, root_motion, trim};
+use kinegraph_motion::guide::{Part, Parts};
 use kinegraph_motion::heading::ground_frame;
 use kinegraph_motion::{Clip, Transform};
 
-use crate::edge::{Buffer, Failure, Handle, Items, Out, Status, guard, transforms};
+use crate::edge::{Buffer, Failure, Handle, Items, Out, Status, Text, guard, transforms};
 
 /// How far the root bone is from its rest in each frame, if it is what carries the body.
 fn root_track(clip: &Clip) -> Option<Vec<Transform>> {
@@ -48,6 +49,33 @@ extern "C" fn kg_clip_root_motion(clip: Handle<Clip>, floats: Buffer<f32>, count
             None => root_track(&root_motion(&clip, &RootOptions::default())?).ok_or("the clip jumps about too much")?,
         };
         floats.fill(count, &transforms::flatten(&track))
+    })
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn kg_clip_prop_track(
+    clip: Handle<Clip>,
+    name: Text,
+    attach: Text,
+    floats: Buffer<f32>,
+    count: usize,
+) -> Status {
+    guard(|| {
+        let clip = clip.get()?;
+        let named = |wanted: &str| Part::ALL.into_iter().find(|it| it.name() == wanted);
+        let part = |wanted| named(wanted).ok_or_else(|| Failure::argument(format!("`{wanted}` cannot carry a prop")));
+        let attach = attach.optional("attach")?.map(part).transpose()?;
+        let name = name.get("name")?;
+        let parts = Parts::of_clip(&clip)?;
+        let change = |frame: usize| {
+            let world = clip.pose_world(frame);
+            let place = parts.placement(name, attach, &clip.marks.handovers, frame as f64 / clip.fps, &world);
+            place * parts.carrying(attach, &world).inverse()
+        };
+        floats.fill(
+            count,
+            &transforms::flatten(&Vec::from_iter((0..clip.frame_count()).map(change))),
+        )
     })
 }
 
