@@ -5,11 +5,12 @@ import bpy
 from . import panels, preferences, registry, session, watching
 from .editor import parameters, ui
 from .pose import handles, panel, pose_operators, record_operators, shortcuts
-from .shot import beat_operators, data, generate_operators, shot_operators
+from .shot import beat_operators, data, edit_operators, generate_operators, shot_operators
 
 # Importing a module is what collects its classes.
 _MODULES = (
     beat_operators,
+    edit_operators,
     generate_operators,
     shot_operators,
     panels,

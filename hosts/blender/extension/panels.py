@@ -11,11 +11,24 @@ from .rig import takes
 from .shot import document
 from .shot.beat_operators import guide_node
 from .shot.data import PartRow, RigData, ShotData
+from .shot.edit_operators import LIBRARY, library_clips
 from .shot.fields import BeatRow
 from .widgets import Sidebar, generate_button, messages
 
-_GUIDE_ICONS = {"Path": "CURVE_DATA", "Reach": "EMPTY_DATA", "Pose": "ARMATURE_DATA", "Prop": "MESH_DATA"}
-_GUIDE_FIELDS = {"Reach": ("part", "start", "end"), "Pose": ("at",)}
+_GUIDE_ICONS = {
+    "Path": "CURVE_DATA",
+    "Reach": "EMPTY_DATA",
+    "Pose": "ARMATURE_DATA",
+    "Prop": "MESH_DATA",
+    "Hands": "VIEW_PAN",
+    "LookAt": "HIDE_OFF",
+}
+_GUIDE_FIELDS = {
+    "Reach": ("part", "start", "end"),
+    "Pose": ("at",),
+    "Hands": ("side", "shape", "start", "end"),
+    "LookAt": ("part", "start", "end"),
+}
 
 
 def _beat(shot: ShotData, name: str) -> kg.Beat | None:
@@ -70,7 +83,9 @@ def _draw_guide(layout: UILayout, shot: ShotData, node: kg.Node) -> None:
         next((each for each in shot.tree.nodes if getattr(each, "key", "") == node.name), None) if shot.tree else None
     )
     for name in _GUIDE_FIELDS.get(node.type, ()) if shown else ():
-        column.prop(shown, property_name(node.type, name), text="" if name == "part" else name.title())
+        column.prop(
+            shown, property_name(node.type, name), text="" if name in ("part", "side", "shape") else name.title()
+        )
 
 
 def _draw_beat(layout: UILayout, shot: ShotData, row: BeatRow, beat: kg.Beat) -> None:
@@ -136,6 +151,36 @@ class KINEGRAPH_PT_beats(Sidebar):
         row.prop(shot.switches, "root_motion", text="")
         row.prop(shot, "frame_start")
         generate_button(layout, context, document.view(shot))
+        if 0 <= shot.beat_index < len(shot.beats):
+            reading = document.view(shot).readings.get(shot.beats[shot.beat_index].name)
+            messages(layout, context, [f"Read as: {reading}"] if reading else [], "INFO")
+
+
+@registered
+class KINEGRAPH_PT_extras(Sidebar):
+    bl_label, bl_order, bl_options = "Library and Edits", 3, {"DEFAULT_CLOSED"}
+
+    @classmethod
+    def poll(cls, context: Context) -> bool:
+        return context.scene.kinegraph.shot is not None
+
+    def draw(self, context: Context) -> None:
+        layout, shot = self.layout, context.scene.kinegraph.shot
+        opened, row = document.view(shot), layout.row(align=True)
+        row.operator("kinegraph.use_library_folder", icon="FILE_FOLDER")
+        row.operator("kinegraph.use_library_actions", icon="ACTION")
+        if library := opened.nodes.get(LIBRARY):
+            row.operator("kinegraph.remove_library", text="", icon="X")
+            column = layout.column(align=True)
+            if folder := library.params.get("path"):
+                column.label(text=Path(str(folder)).name, icon="FILE_FOLDER")
+            for source in filter(None, map(shot.sources.get, library_clips(shot))):
+                column.prop(source, "action", text="")
+        row = layout.row(align=True)
+        row.operator("kinegraph.add_edit", text="Hands", icon="VIEW_PAN").type = "Hands"
+        row.operator("kinegraph.add_edit", text="Look At", icon="HIDE_OFF").type = "LookAt"
+        for edit in opened.outline.custom or ():
+            _draw_guide(layout, shot, opened.nodes[edit.id])
 
 
 @registered
@@ -147,10 +192,14 @@ class KINEGRAPH_PT_takes(Sidebar):
         if shot:
             row = layout.row()
             row.prop(shot, "auto_bake")
+            row.prop(shot, "exact")
             row.prop(shot, "every_frame", text="Every Frame")
             row = layout.row(align=True)
             row.operator("kinegraph.bake", text="Bake All")
             row.operator("kinegraph.bake", text="Bake Beat").all_beats = False
+        row = layout.row(align=True)
+        row.operator("kinegraph.ease_pose", icon="KEY_HLT")
+        row.prop(context.scene.kinegraph, "ease_frames")
         column = layout.column(align=True)
         for track in takes.takes(armature):
             row = column.row(align=True)

@@ -39,6 +39,8 @@ class OpenGraph:
     errors: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
     request: Request | None = None
+    # How each beat's prompt was read, when it last ran.
+    readings: dict[str, str] = field(default_factory=dict)
 
     @property
     def is_modified(self) -> bool:

@@ -27,6 +27,13 @@ def module(name):
     return importlib.import_module(f"{PACKAGE}.{name}")
 
 
+def generate_exactly(**options):
+    """For comparing to a millimetre. The default curves are allowed five."""
+    ops.generate(**options)
+    shot().exact = True
+    return ops.generate()
+
+
 def shot():
     return bpy.context.scene.kinegraph.shot
 

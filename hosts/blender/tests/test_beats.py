@@ -6,7 +6,7 @@ import bpy
 import rigs
 from mathutils import Matrix
 from rigs import bone
-from support import Case, add_box, add_object, bases, keys, nodes, ops, place, shot, track, worst
+from support import Case, add_box, add_object, bases, generate_exactly, keys, nodes, ops, place, shot, track, worst
 
 HIPS, HAND = bone("Hips"), bone("RightHand")
 LIMBS = [HIPS, HAND, bone("LeftFoot"), bone("Head")]
@@ -50,7 +50,7 @@ class Beats(Case):
         ops.new_shot()
         ops.add_action(action="Wave")
         ops.add_beat(prompt="walk", seconds=2)
-        shot().switches.foot_lock = False
+        shot().switches.foot_lock, shot().exact = False, True
         counts = len(bpy.data.objects), len(bpy.data.scenes)
         ops.generate()
         self.assertLess(worst(played, track(self.hero, LIMBS, range(1, 60, 7))), 0.003)
@@ -109,7 +109,7 @@ class Beats(Case):
         target = add_object("Spot", location=(-0.25, -0.4, 1.1))
         ops.add_beat(prompt="stand and reach forward with the right hand", seconds=3)
         ops.add_guide(object="Spot", part="right_hand", start=1.5, end=2.5, prop="Table")
-        ops.generate()
+        generate_exactly()
         held = track(self.hero, [HAND], (50, 70))
         self.assertLess((held[50, HAND] - target.location).xy.length, 0.12)
         self.assertTrue(1 < held[50, HAND].z < 1.08, held)

@@ -7,7 +7,7 @@ import bpy
 import rigs
 from mathutils import Matrix, Vector
 from rigs import bone
-from support import ROOT, Case, curves, import_file, module, ops, place, shot, track, worst
+from support import ROOT, Case, curves, generate_exactly, import_file, module, ops, place, shot, track, worst
 
 ENDS = [f"DEF-{part}.{side}" for part in ("hand", "foot", "toe") for side in "LR"]
 BENDS = [f"DEF-{part}.{side}" for part in ("forearm", "shin") for side in "LR"]
@@ -24,7 +24,7 @@ class Rigs(Case):
         hero = rigs.mixamo()
         rigs.skin(hero)
         rest = [each.matrix_local.copy() for each in hero.data.bones], hero.matrix_world.copy()
-        self.assertEqual(ops.generate(prompt="walk", seconds=3), {"FINISHED"})
+        self.assertEqual(generate_exactly(prompt="walk", seconds=3), {"FINISHED"})
         hips = track(hero, [bone("Hips")], (1, 72))
         self.assertGreater(hips[1, bone("Hips")].y - hips[72, bone("Hips")].y, 1.0)
         self.assert_matches_headless(hero, range(1, 73))
@@ -64,7 +64,7 @@ class Rigs(Case):
         self.assertLess(worst(track(hero, [bone("LeftFoot")], (1, 40)), expected), 0.002)
 
     def assert_walks_upright_on(self, floor, hero):
-        ops.generate(prompt="walk", seconds=3)
+        generate_exactly(prompt="walk", seconds=3)
         frames, toes = range(1, 72, 5), [bone("LeftToeBase"), bone("RightToeBase")]
         found = track(hero, [bone("Hips"), bone("Head"), *toes], frames)
         for frame in frames:
@@ -95,7 +95,7 @@ class Rigs(Case):
 
     def test_root_motion_with_no_root_bone_stays_on_the_hips(self):
         hero = rigs.mixamo()
-        ops.generate(prompt="walk", seconds=3)
+        generate_exactly(prompt="walk", seconds=3)
         before, shot().switches.root_motion = track(hero, [bone("LeftHand")], (1, 70)), "WORLD"
         ops.generate()
         self.assertLess(worst(before, track(hero, [bone("LeftHand")], (1, 70))), 0.002)
@@ -139,7 +139,7 @@ class Rigs(Case):
                 bpy.ops.wm.read_homefile(use_empty=True)
                 import_file(samples / name)
                 hero = rigs.activate(next(each for each in bpy.data.objects if each.type == "ARMATURE"))
-                ops.generate(prompt="walk", seconds=3)
+                generate_exactly(prompt="walk", seconds=3)
                 parts = bpy.context.scene.kinegraph.rig.parts
                 names = [row.bone for row in parts if row.bone]
                 ours, theirs = track(hero, names, range(1, 72, 5)), self.headless(names, range(1, 72, 5))
@@ -160,7 +160,7 @@ class Rigs(Case):
         self.assertEqual((parts["left_shin"].bone, parts["head"].bone), (bone("LeftLeg"), bone("Head")))
         ops.map_bone(part="left_toes", bone="")
         hero = self.reopen()
-        ops.generate(prompt="walk", seconds=3)
+        generate_exactly(prompt="walk", seconds=3)
         paths = {curve.data_path for curve in curves(hero.animation_data.action) if len(curve.keyframe_points) > 1}
         self.assertEqual([any(f"{side}ToeBase" in path for path in paths) for side in ("Left", "Right")], [False, True])
         self.assert_matches_headless(hero, range(1, 72, 9))

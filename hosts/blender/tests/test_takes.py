@@ -3,7 +3,7 @@
 import bpy
 import rigs
 from rigs import bone
-from support import Case, curves, keys, ops, shot, track, worst
+from support import Case, curves, generate_exactly, keys, ops, shot, track, worst
 
 HAND = [bone("LeftHand")]
 
@@ -55,7 +55,7 @@ class Takes(Case):
         shot().auto_bake, shot().frame_start, shot().beats[1].seed = False, 101, 4321
         with self.refused("Generate it first"):
             ops.bake()
-        ops.generate()
+        generate_exactly()
         result = track(self.hero, HAND, range(150, 170))
         self.hero = self.reopen()
         ops.bake()

@@ -232,6 +232,7 @@ def recording():
     # They would move the buttons.
     for opened in state().graphs.values():
         opened.warnings.clear()
+        opened.readings.clear()
     viewport()[0].tag_redraw()
     yield from click(*RECORD)
     assert state().posing.poser.recorded == 1, "the Record button started nothing"

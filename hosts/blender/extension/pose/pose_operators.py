@@ -6,18 +6,20 @@ import bpy
 from bpy.props import BoolProperty, FloatVectorProperty, StringProperty
 from bpy.types import Context, Event
 from bpy_extras import view3d_utils
-from mathutils import Vector
+from mathutils import Euler, Quaternion, Vector
 
 from .. import session
 from ..engine import FAILURES, Refused, kg
 from ..operators import Action
 from ..registry import registered
-from ..rig import takes
+from ..rig import easing, takes
 from ..shot import shots
 from .posing import Posing, current
 
 # Metres. Less than this is the solver's own tolerance.
 _SHORT = 0.005
+# Radians for a move of the pointer as long as the view is far.
+_TURN_RATE = 15.0
 
 
 class PoseAction(Action):
@@ -68,7 +70,7 @@ class StopPosing(PoseAction):
 
 @registered
 class Drag(PoseAction):
-    """Drag the handle, and the body follows. It then stays pinned"""
+    """Drag the handle, and the body follows. Hold Ctrl to turn it. It then stays pinned"""
 
     # It takes its own undo step, since a drag that is being recorded must not have one.
     bl_idname, bl_label, bl_options = "kinegraph.drag", "Drag Handle", {"BLOCKING"}
@@ -76,11 +78,19 @@ class Drag(PoseAction):
 
     handle: Annotated[str, StringProperty(name="Handle", description="Such as hips, head, left_hand or right_knee")]
     location: Annotated[Vector, FloatVectorProperty(name="Location", description="In the world", subtype="XYZ")]
+    rotation: Annotated[
+        Euler,
+        FloatVectorProperty(name="Turn", description="About the world's axes", subtype="EULER", options={"SKIP_SAVE"}),
+    ]
+    _pointer: Vector
+    _place: Vector
+    _turn: Quaternion | None
 
     def run(self, context: Context) -> None:
         self.posing.begin_drag(self.handle)
         try:
-            shortfall = self.posing.drag(self.location)
+            turns = self.properties.is_property_set("rotation")
+            shortfall = self.posing.drag(self.location, self.rotation.to_quaternion() if turns else None)
         except FAILURES:
             self.posing.end_drag(keep=False)
             raise
@@ -97,6 +107,20 @@ class Drag(PoseAction):
         pointer = (event.mouse_region_x, event.mouse_region_y)
         return view3d_utils.region_2d_to_location_3d(context.region, context.region_data, pointer, self._start)
 
+    def _follow(self, context: Context, event: Event) -> None:
+        """Ctrl turns the joint as a trackball would, and Ctrl with Shift rolls it about the line of sight."""
+        pointer = self._under_pointer(context, event)
+        moved, self._pointer = pointer - self._pointer, pointer
+        if event.ctrl:
+            view = context.region_data.view_rotation
+            towards, right = view @ Vector((0, 0, 1)), view @ Vector((1, 0, 0))
+            way = -towards * moved.dot(right) if event.shift else towards.cross(moved)
+            turn = Quaternion(way * _TURN_RATE / context.region_data.view_distance)
+            self._turn = turn @ (self._turn or Quaternion())
+        else:
+            self._place = self._place + moved
+        self.posing.drag(self._place, self._turn)
+
     def invoke(self, context: Context, event: Event) -> set[str]:
         if context.region_data is None or self.properties.is_property_set("location", ghost=False):
             return self.execute(context)
@@ -105,15 +129,16 @@ class Drag(PoseAction):
         except FAILURES as failure:
             return self.fail(failure)
         joint = next(each.joint for each in self.posing.poser.handles() if each.name == self.handle)
-        self._start = self.posing.place(self.posing.armature, joint)
-        self._offset = self._start - self._under_pointer(context, event)
+        self._start = self._place = self.posing.place(self.posing.armature, joint)
+        self._pointer = self._under_pointer(context, event)
+        self._turn = None
         context.window_manager.modal_handler_add(self)
         return {"RUNNING_MODAL"}
 
     def modal(self, context: Context, event: Event) -> set[str]:
         try:
             if event.type == "MOUSEMOVE":
-                self.posing.drag(self._under_pointer(context, event) + self._offset)
+                self._follow(context, event)
             elif event.type == "LEFTMOUSE" and event.value == "RELEASE":
                 self._complete()
                 return {"FINISHED"}
@@ -216,3 +241,17 @@ class InsertKeys(PoseAction):
         if self.posing.is_busy:
             raise Refused("The recording keys every pose. Stop it to insert keys")
         self.report({"INFO"}, f"Keyed {self.posing.insert_keys()} controls and the character's location")
+
+
+@registered
+class EasePose(Action):
+    """Key the visible pose on the take or the result, eased in and out, with planted feet left planted"""
+
+    bl_idname, bl_label = "kinegraph.ease_pose", "Key Pose"
+
+    def run(self, context: Context) -> None:
+        armature = shots.require_armature(context)
+        takes.require_editable(armature)
+        frames = max(1, context.scene.kinegraph.ease_frames)
+        if not (takes.shows_ours(armature) and easing.key_pose(armature, shots.body_of(armature), frames)):
+            raise Refused("Show a take or a result, and go to one of its frames")

@@ -6,13 +6,14 @@ from pathlib import Path
 
 import bpy
 from bpy.types import Object
-from mathutils import Vector
+from mathutils import Quaternion, Vector
 
 from .. import session
 from ..engine import Refused, kg
-from ..rig import keys
+from ..rig import easing, keys, takes
 from ..rig.body import Body
 from ..rig.sampling import scene_fps
+from ..rig.stage import unflatten
 from ..shot import shots
 from .live import Channels, LivePose, read_channels, write_channels
 
@@ -32,6 +33,8 @@ class Posing:
         self.unkeyed: set[str] = set()
         self.first_frame = self.baking_frames = 0
         self._drag: LivePose | None = None
+        # The dragged joint's rotation in shot space, when the drag began.
+        self._held = Quaternion()
 
     def find_armature(self) -> Object | None:
         return next((each for each in bpy.context.scene.objects if each.session_uid == self._uid), None)
@@ -86,12 +89,17 @@ class Posing:
     def begin_drag(self, handle: str) -> None:
         live = self._look()
         self.poser.begin_drag(handle)
-        self._drag = live
+        joint = next(each.joint for each in self.poser.handles() if each.name == handle)
+        self._drag, self._held = live, unflatten(self.poser.pose("world"))[joint].to_quaternion()
 
-    def drag(self, world: Vector) -> float:
-        """Gives the metres by which the handle falls short."""
-        local = self.armature.matrix_world.inverted() @ world
-        shortfall = self.poser.drag(self.body.stage.from_armature @ local)
+    def drag(self, world: Vector, turn: Quaternion | None = None) -> float:
+        """`turn` is in the world too, and counts from the start of the drag. Gives the metres that it falls short."""
+        to_shot, rotation = self.body.stage.from_armature @ self.armature.matrix_world.inverted(), None
+        if turn is not None:
+            axes = to_shot.to_quaternion()
+            w, x, y, z = axes @ turn @ axes.inverted() @ self._held
+            rotation = x, y, z, w
+        shortfall = self.poser.drag(to_shot @ world, rotation)
         if self._drag:
             self._show(self._drag)
         return shortfall
@@ -110,6 +118,10 @@ class Posing:
     def insert_keys(self) -> int:
         """Keys the controls that moved, and where the character is: its object, and the control that carries it."""
         armature, count = self.armature, len(self.unkeyed)
+        frames = bpy.context.scene.kinegraph.ease_frames
+        if frames and takes.shows_ours(armature) and easing.key_pose(armature, self.body, frames):
+            self.unkeyed.clear()
+            return count
         goals = {each.bone for each in self.body.layout.controls if each.role != "fk"} | {self.body.mover}
         for name in {*self.unkeyed, self.body.mover}:
             bone = armature.pose.bones[name]

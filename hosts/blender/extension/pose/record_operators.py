@@ -24,7 +24,7 @@ def _folder() -> Path:
 
 def _keep(armature: Object, body: Body, clip: kg.Clip, first_frame: int) -> Steps[None]:
     """Adds a take, and shows it."""
-    take = yield from baking.solve(armature, body, clip, every_frame=True)
+    take = yield from baking.solve(armature, body, clip, every_frame=True, exact=True)
     takes.require_editable(armature)
     action = baking.write("Recording", armature, body, clip, take, first_frame)
     takes.add_take(armature, action.copy(), "Recording")

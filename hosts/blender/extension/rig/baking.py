@@ -1,5 +1,7 @@
 """Describes an armature's controls to the engine, which solves a clip onto them, and writes the keys that it gives."""
 
+from array import array
+
 import numpy as np
 from bpy.types import Action, Object, PoseBone
 from mathutils import Matrix
@@ -16,6 +18,7 @@ from .stage import flatten, unflatten, world_poses
 
 # Metres that a joint may stray so that there are fewer keys. Half of what is promised, since Blender rounds too.
 _TOLERANCE = 0.0005
+_SMOOTH_TOLERANCE = 0.0045
 _AT_REST = 2e-5
 _SAME_REST = 2e-4
 _REST = {
@@ -76,17 +79,25 @@ def _from_own_rest(armature: Object, body: Body, clip: kg.Clip) -> tuple[Body, k
     return Body(body.layout, body.stage.at_home(own.home), own), kg.Clip(own, clip.fps, poses, space="world")
 
 
-def solve(armature: Object, body: Body, clip: kg.Clip, *, every_frame: bool) -> Steps[kg.Take]:
+def _has_axis_angle(armature: Object, body: Body) -> bool:
+    """Blender turns about a moving axis between two such keys, which the engine does not allow for."""
+    return any(armature.pose.bones[each.bone].rotation_mode == "AXIS_ANGLE" for each in body.layout.controls)
+
+
+def solve(armature: Object, body: Body, clip: kg.Clip, *, every_frame: bool, exact: bool) -> Steps[kg.Take]:
     body, clip = _from_own_rest(armature, body, clip)
-    rig, bones = control_rig(armature, body), armature.pose.bones
-    # Blender turns about a moving axis between two such keys, which the engine does not allow for.
-    every_frame |= any(bones[each.bone].rotation_mode == "AXIS_ANGLE" for each in body.layout.controls)
-    tolerance = 0.0 if every_frame else _TOLERANCE
-    return (yield from in_thread("Solving the controls", lambda: kg.bake(clip, rig, tolerance=tolerance)))
+    rig = control_rig(armature, body)
+    every_frame |= _has_axis_angle(armature, body)
+    smooth = not (exact or every_frame)
+    tolerance = _SMOOTH_TOLERANCE if smooth else 0.0 if every_frame else _TOLERANCE
+    return (
+        yield from in_thread("Solving the controls", lambda: kg.bake(clip, rig, tolerance=tolerance, smooth=smooth))
+    )
 
 
-def _values(bone: PoseBone, curve: kg.Curve, body: Body) -> NDArray[np.float32]:
-    values = np.frombuffer(curve.values, np.float32).reshape(-1, curve.width)
+def _values(bone: PoseBone, curve: kg.Curve, numbers: "array[float]", body: Body) -> NDArray[np.float32]:
+    """A curve's values or its slopes, as Blender has them."""
+    values = np.frombuffer(numbers, np.float32).reshape(-1, curve.width)
     if curve.channel == "location":
         axes = Matrix.Identity(3) if bone.bone.use_local_location else bone.bone.matrix
         values = values @ np.array(axes).T / body.stage.metres_per_unit
@@ -110,12 +121,13 @@ def _channels(armature: Object, body: Body, take: kg.Take, first_frame: int) -> 
         bone = bones[curve.control]
         name, values = (
             "location" if curve.channel == "location" else rotation_property(bone),
-            _values(bone, curve, body),
+            _values(bone, curve, curve.values, body),
         )
         unit = body.stage.metres_per_unit if name == "location" else 1
         if (bone.name in mapped and name != "location") or np.abs(values - _REST[name]).max() * unit > _AT_REST:
             frames = np.frombuffer(curve.frames, np.float32) + np.float32(first_frame)
-            found[bone.name, name] = Channel(bone.name, name, frames, values)
+            slopes = _values(bone, curve, curve.slopes, body) if curve.slopes else None
+            found[bone.name, name] = Channel(bone.name, name, frames, values, slopes)
     controls = {each.bone for each in body.layout.controls}
     above = {each.name for name in mapped for each in bones[name].parent_recursive} & controls
     for bone in (bones[name] for name in sorted({*mapped, *above, *body.layout.others})):
@@ -130,6 +142,14 @@ def write(name: str, armature: Object, body: Body, clip: kg.Clip, take: kg.Take,
     """A new action that plays `take`, which was solved from `clip`."""
     channels = _channels(armature, body, take, first_frame)
     return write_action(name, armature, stretch.compensate(armature, body, clip, channels, first_frame))
+
+
+def smooth_channels(armature: Object, body: Body, clip: kg.Clip, first_frame: int, tolerance: float) -> list[Channel]:
+    """For a short clip, which takes no time to solve."""
+    body, clip = _from_own_rest(armature, body, clip)
+    smooth = not _has_axis_angle(armature, body)
+    take = kg.bake(clip, control_rig(armature, body), tolerance=tolerance * smooth, smooth=smooth)
+    return stretch.compensate(armature, body, clip, _channels(armature, body, take, first_frame), first_frame)
 
 
 def obstacles(armature: Object, body: Body, clip: kg.Clip) -> list[str]:

@@ -9,17 +9,19 @@ import numpy as np
 from bpy.types import Action, FCurve, Object, PoseBone
 from numpy.typing import NDArray
 
-_LINEAR = 1
+_LINEAR, _BEZIER = 1, 2
+_ALIGNED = 3
 
 
 @dataclass(frozen=True)
 class Channel:
-    """One property of a bone over time. `values` has a row for each of `frames`."""
+    """One property of a bone over time. `values` and a smooth curve's `slopes` have a row for each frame."""
 
     bone: str
     property: str
     frames: NDArray[np.float32]
     values: NDArray[np.float32]
+    slopes: NDArray[np.float32] | None = None
 
 
 def rotation_property(bone: PoseBone) -> str:
@@ -28,7 +30,7 @@ def rotation_property(bone: PoseBone) -> str:
 
 
 def write_action(name: str, armature: Object, channels: Sequence[Channel]) -> Action:
-    """A new action with a linear key for each row of each channel. It is not assigned."""
+    """A new action with a key for each row of each channel. It is not assigned."""
     action = bpy.data.actions.new(name)
     if hasattr(action, "slots"):
         slot = action.slots.new("OBJECT", armature.name)
@@ -41,16 +43,29 @@ def write_action(name: str, armature: Object, channels: Sequence[Channel]) -> Ac
         count = len(channel.values)
         points = np.empty((count, 2), np.float32)
         points[:, 0] = channel.frames
-        linear = [_LINEAR] * count
+        modes = [_LINEAR if channel.slopes is None else _BEZIER] * count
         for index, column in enumerate(channel.values.T):
             curve = holder.fcurves.new(path, index=index)
             curve.group = groups[channel.bone]
             points[:, 1] = column
             curve.keyframe_points.add(count)
             curve.keyframe_points.foreach_set("co", points.ravel())
-            curve.keyframe_points.foreach_set("interpolation", linear)
+            curve.keyframe_points.foreach_set("interpolation", modes)
+            if channel.slopes is not None:
+                _set_handles(curve, points, channel.slopes[:, index])
             curve.update()
     return action
+
+
+def _set_handles(curve: FCurve, points: NDArray[np.float32], slopes: NDArray[np.float32]) -> None:
+    """A third of the way to each neighbour, which makes Blender's Bézier the engine's cubic."""
+    thirds = np.diff(points[:, 0], prepend=points[0, 0] - 3, append=points[-1, 0] + 3) / 3
+    along = np.stack([np.ones_like(slopes), slopes], axis=1)
+    for side, reach in (("left", -thirds[:-1]), ("right", thirds[1:])):
+        curve.keyframe_points.foreach_set(f"handle_{side}_type", [_ALIGNED] * len(points))
+        curve.keyframe_points.foreach_set(
+            f"handle_{side}", (points + along * reach[:, None]).astype(np.float32).ravel()
+        )
 
 
 def curves(action: Action) -> Iterator[FCurve]:

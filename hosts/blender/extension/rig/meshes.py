@@ -36,7 +36,7 @@ def read_prop(source: Object, matrix: Matrix, attach: str | None) -> kg.Prop:
     try:
         if not mesh or not mesh.polygons:
             raise Refused(f"'{source.name}' has no faces, so it cannot be a prop")
-        return kg.Prop(_positions(mesh, matrix), _triangles(mesh, matrix), attach=attach)
+        return kg.Prop(_positions(mesh, matrix), _triangles(mesh, matrix), attach=attach).named(source.name)
     finally:
         evaluated.to_mesh_clear()
 

@@ -86,9 +86,12 @@ def compensate(
         bpy.data.actions.remove(draft)
     for limb, bend, table in zip(limbs, bends, samples.swapaxes(0, 1), strict=True):
         spans, scales = table[np.argsort(-table[:, 0])].T
-        keyed = found[limb.hinge, keys.rotation_property(armature.pose.bones[limb.hinge])].frames
-        wanted = (limb.lengths * np.interp(bend, _bend(spans), scales))[np.rint(keyed - first_frame).astype(int)]
-        if np.abs(wanted - 1).max() > _UNSCALED:
-            values = np.repeat(wanted.astype(np.float32)[:, None], 3, axis=1)
-            found[limb.upper, "scale"] = keys.Channel(limb.upper, "scale", keyed, values)
+        hinge = found[limb.hinge, keys.rotation_property(armature.pose.bones[limb.hinge])]
+        wanted = np.repeat(
+            (limb.lengths * np.interp(bend, _bend(spans), scales)).astype(np.float32)[:, None], 3, axis=1
+        )
+        rows = np.rint(hinge.frames - first_frame).astype(int)
+        if np.abs(wanted[rows] - 1).max() > _UNSCALED:
+            slopes = None if hinge.slopes is None or len(rows) == 1 else np.gradient(wanted, axis=0)[rows]
+            found[limb.upper, "scale"] = keys.Channel(limb.upper, "scale", hinge.frames, wanted[rows], slopes)
     return list(found.values())

@@ -48,6 +48,12 @@ def show_result(armature: Object, action: Action, name: str) -> Action | None:
     return kept
 
 
+def shows_ours(armature: Object) -> bool:
+    """Whether the active action is a result or a take, edited or not."""
+    action = armature.animation_data.action if armature.animation_data else None
+    return action is not None and (_RESULT in action or _TAKE in action)
+
+
 def shows_result(armature: Object) -> bool:
     action = armature.animation_data.action if armature.animation_data else None
     return action is not None and _is_untouched(action)

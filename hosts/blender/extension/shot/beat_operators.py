@@ -178,8 +178,10 @@ class AddGuide(Action):
             if source.target == target and nodes[source.name].type == "Prop":
                 return str(source.name)
         name = free_name("prop", nodes)
-        with document.outline_of(shot) as outline:
+        with document.editing(shot) as graph:
+            outline = kg.Shot.read(graph)
             outline.props[name] = sources.prop(shots.body_of(shot.armature), shot.armature, target)
+            outline.write(graph)
         sources.link(shot, name).target = target
         return name
 
@@ -211,7 +213,7 @@ class PinPose(Action):
 
 @registered
 class RemoveGuide(Action):
-    """Stop using this guide or prop. Its object stays in the scene"""
+    """Stop using this guide, prop or edit. Its object stays in the scene"""
 
     bl_idname, bl_label = "kinegraph.remove_guide", "Remove Guide"
 
@@ -223,6 +225,7 @@ class RemoveGuide(Action):
             raise Refused(f"'{shot.name}' has no guide or prop named '{self.node}'")
         with document.outline_of(shot) as outline:
             outline.props.pop(self.node, None)
+            outline.custom = [edit for edit in outline.custom or () if edit.id != self.node]
             for beat in outline.beats:
                 beat.guides[:] = [guide for guide in beat.guides if guide_node(guide) != self.node]
 

@@ -57,6 +57,14 @@ class ShotData(PropertyGroup):
         bool,
         BoolProperty(name="Auto-Bake", description="Keep each new result as a take", default=True, options=set()),
     ]
+    exact: Annotated[
+        bool,
+        BoolProperty(
+            name="Exact",
+            description="Linear keys that keep every joint within a millimetre, in place of few smooth ones",
+            options=set(),
+        ),
+    ]
     every_frame: Annotated[
         bool,
         BoolProperty(
@@ -96,6 +104,17 @@ class SceneData(PropertyGroup):
 
     rigs: Annotated[Rows, CollectionProperty(type=RigData)]
     shots: Annotated[Rows, CollectionProperty(type=ShotData)]
+    ease_frames: Annotated[
+        int,
+        IntProperty(
+            name="Ease",
+            description="Frames on each side over which a pose keyed on a take or a result eases. 0 keys one frame",
+            default=12,
+            min=0,
+            max=240,
+            options=set(),
+        ),
+    ]
 
     @property
     def armature(self) -> Object | None:

@@ -10,13 +10,14 @@ from ..engine import Refused, kg
 from ..rig import baking, takes
 from ..rig.body import Body
 from ..steps import Steps
-from . import document, shots
+from . import document, moving_props, shots, sources
 from .data import ShotData
 
 Report = Callable[[set[str], str], None]
 
 _WAIT_SECONDS = 0.05
 _LABEL_LETTERS = 40
+_READING = "read as: "
 
 
 def evaluate(uid: str, target: str = "", may_run: kg.MayRun = "all") -> Steps[kg.Job]:
@@ -41,6 +42,8 @@ def evaluate(uid: str, target: str = "", may_run: kg.MayRun = "all") -> Steps[kg
 def require_success(uid: str, job: kg.Job, report: Report) -> None:
     opened = document.view(shots.find(uid))
     opened.errors, opened.warnings, opened.request = job.errors, [], online.request_of(job)
+    notes = ((name, note) for name, each in job.reports.items() for note in each.notes)
+    opened.readings = {name: note.removeprefix(_READING) for name, note in notes if note.startswith(_READING)}
     _warn(shots.find(uid), job.warnings, report)
     if opened.request:
         # The engine's own message goes on to name the command line's flags.
@@ -54,7 +57,7 @@ def _label(clip: kg.Clip) -> str:
 
 def _action(uid: str, body: Body, clip: kg.Clip, offset: int, report: Report) -> Steps[Action]:
     shot = shots.find(uid)
-    take = yield from baking.solve(shot.armature, body, clip, every_frame=shot.every_frame)
+    take = yield from baking.solve(shot.armature, body, clip, every_frame=shot.every_frame, exact=shot.exact)
     shot = shots.find(uid)
     takes.require_editable(shot.armature)
     _warn(shot, take.warnings, report)
@@ -89,6 +92,11 @@ def show(uid: str, body: Body, clip: kg.Clip, report: Report, *, bake: bool) -> 
         takes.add_take(shot.armature, action.copy(), _label(clip))
     _warn(shot, baking.obstacles(shot.armature, body, clip), report)
     mark_beats(shot, clip)
+    nodes = document.view(shot).nodes
+    for source in (each for each in shot.sources if each.target and nodes[each.name].type == "Prop"):
+        carrier = sources.carrier_of(body, shot.armature, source.target)
+        track = clip.prop_track(source.target.name, carrier)
+        moving_props.follow(source.target, body, track, shot.frame_start)
     scene.frame_end = max(scene.frame_end, shot.frame_start + clip.frame_count - 1)
     scene.frame_set(scene.frame_current)
 

@@ -11,7 +11,7 @@ from ..rig.body import Body
 from ..rig.sampling import sample_action, scene_fps
 from ..rig.stage import rounded, unflatten
 from ..steps import Steps
-from . import document, shots
+from . import document, moving_props, shots
 from .data import ShotData, Source
 
 REACHING_PARTS = ("right_hand", "left_hand", "right_foot", "left_foot", "hips")
@@ -34,7 +34,7 @@ def path_points(body: Body, curve: Object) -> list[list[float]]:
     return [[x, y, z] if climbs else [x, z] for x, y, z in points]
 
 
-def _carrier(body: Body, armature: Object, target: Object | None) -> str | None:
+def carrier_of(body: Body, armature: Object, target: Object | None) -> str | None:
     """The body part whose bone the object hangs from."""
     while target and not (target.parent == armature and target.parent_type == "BONE"):
         target = target.parent
@@ -59,18 +59,18 @@ def _placement(body: Body, armature: Object, target: Object, carrier: str | None
     if carrier is None:
         return body.stage.from_world @ target.matrix_world
     frame = unflatten(body.character.carrying(carrier, body.rest(armature)))[0]
-    if _carrier(body, armature, target) != carrier:
+    if carrier_of(body, armature, target) != carrier:
         raise Refused(f"'{target.name}' is on a prop that the {carrier} carries. Parent it to that prop")
     return frame.inverted() @ body.stage.from_armature @ _at_rest(armature, target)
 
 
 def prop(body: Body, armature: Object, target: Object) -> kg.Prop:
-    carrier = _carrier(body, armature, target)
+    carrier = carrier_of(body, armature, target)
     return meshes.read_prop(target, _placement(body, armature, target, carrier), carrier)
 
 
 def reach_position(body: Body, armature: Object, target: Object, on: Object | None) -> list[float]:
-    return list(rounded(_placement(body, armature, target, _carrier(body, armature, on)).translation))
+    return list(rounded(_placement(body, armature, target, carrier_of(body, armature, on)).translation))
 
 
 def pinned_pose(body: Body, armature: Object) -> str:
@@ -126,7 +126,7 @@ def bind(uid: str) -> Steps[Body]:
     shot = shots.find(uid)
     document.take_tree_edits(shot)
     was_modified = document.view(shot).is_modified
-    with document.editing(shot) as graph:
+    with document.editing(shot) as graph, moving_props.at_home():
         nodes = graph.nodes()
         for source in shot.sources:
             if source.name in clips:
