@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from kinegraph import Engine, PathGuide, ReachGuide, Shot
 
-from . import editor, marks, pins, takes
+from . import editor, marks, moving_props, pins, takes
 from .body import Body
 from .publishing import Findings, review, write_clip
 from .records import Refused, Transform
@@ -63,7 +63,8 @@ class Production:
         if not shot.beats:
             raise Refused("The shot has no beats. Add one.")
         body = Body(load_mesh(file))
-        Scenery(file, body, self._origin(stage)).refresh(shot)
+        scenery = Scenery(file, body, self._origin(stage), moving_props.homes(file, stage.sequence) if stage else None)
+        scenery.refresh(shot)
         yield from pins.apply(self.engine, file, shot, body)
         shot.character, shot.fps, shot.check = body.character, file.fps, True
         shot.root_motion = "world" if file.root_motion == "world" else "in-place"
@@ -90,6 +91,7 @@ class Production:
         self._warn(findings, prompts)
         if stage:
             stage.place(file, animation, moved=_layout(file) != layout)
+            moving_props.key(file, stage.sequence, scenery, clip)
             findings.warnings += stage.rivals(file)
         findings.show()
         if stage and file.auto_bake:

@@ -43,6 +43,12 @@ SECTIONS = {
         Action("Edit Shot...", shot_actions.edit_shot, "Beats, props, frame rate, foot lock, auto-bake", _SHOT),
         Action("Regenerate", shot_actions.regenerate, "Take in moved actors, marks, pins and rebuilt nodes", _SHOT),
         Action("Add Shot to Sequence", shot_actions.add_to_sequence, "At the playhead", (ANIMATION, MONTAGE)),
+        Action(
+            "Use as Library",
+            shot_actions.use_library,
+            "Answer a shot's prompts from the selected animations",
+            (TOOLS, ANIMATION),
+        ),
         Action("Custom Node...", custom_nodes.edit_node, "Add, change or remove one in this shot", _SHOT),
     ],
     "Beat": [

@@ -38,17 +38,28 @@ def prop_nodes(file: ShotFile) -> list[str]:
 
 
 class Scenery:
-    """`origin` is where the character's mesh stands in the world."""
+    """`origin` is where the character's mesh stands in the world. `homes` are the places of moving props."""
 
-    def __init__(self, file: ShotFile, body: Body, origin: Transform) -> None:
-        self.file, self.home, self.origin = file, body.home, origin
+    def __init__(
+        self, file: ShotFile, body: Body, origin: Transform, homes: dict[str, Transform] | None = None
+    ) -> None:
+        self.file, self.home, self.origin, self.homes = file, body.home, origin, homes or {}
+
+    def moved(self, place: Transform, move: Transform) -> Transform:
+        """A place in the world, after a move in the shot."""
+        stage = space.compose(self.origin, self.home)
+        turned = Transform(rotation=stage.rotation)
+        rotation = space.compose(space.compose(space.compose(turned, move), space.inverse(turned)), place).rotation
+        return Transform(
+            space.apply(stage, space.apply(move, space.unapply(stage, place.translation))), rotation, place.scale
+        )
 
     def refresh(self, shot: Shot) -> None:
         guides = [guide for beat in shot.beats for guide in beat.guides if isinstance(guide, PathGuide | ReachGuide)]
         in_use = {*prop_nodes(self.file), *(guide.id for guide in guides)}
         self.file.actors = {node: actor for node, actor in self.file.actors.items() if node in in_use}
         for node in prop_nodes(self.file):
-            shot.props[node] = self._prop(self._actor(node))
+            shot.props[node] = self._prop(self._actor(node), self.homes.get(node))
         for guide in (guide for guide in guides if guide.id in self.file.actors):
             actor = self._actor(guide.id)
             if isinstance(guide, ReachGuide):
@@ -72,7 +83,8 @@ class Scenery:
     def _rounded(self, world: Vector) -> list[float]:
         return [round(part, 5) + 0.0 for part in self._point(world)]
 
-    def _prop(self, actor: editor.Actor) -> Prop:
+    def _prop(self, actor: editor.Actor, home: Transform | None = None) -> Prop:
+        now = editor.placement_of(actor)
         points: list[Vector] = []
         triangles: list[list[int]] = []
         for mesh, placement in editor.static_meshes(actor):
@@ -86,7 +98,8 @@ class Scenery:
             x, y, z = space.times(placement.scale, self.origin.scale)
             order = -1 if x * y * z < 0 else 1
             triangles += [[len(points) + vertex for vertex in triangle[::order]] for triangle in geometry[1]]
-            points += [self._point(space.apply(placement, point)) for point in geometry[0]]
+            world = [space.apply(placement, point) for point in geometry[0]]
+            points += [self._point(space.apply(home, space.unapply(now, point)) if home else point) for point in world]
         if not triangles:
             raise Refused(f"{editor.label_of(actor)} has no static mesh, so it cannot be a prop.")
-        return Prop(points, triangles)
+        return Prop(points, triangles).named(editor.label_of(actor))

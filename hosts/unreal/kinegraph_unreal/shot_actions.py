@@ -4,12 +4,13 @@ import copy
 
 from kinegraph import PoseGuide
 
-from . import assets, editor, forms, graph_files, pins, takes
+from . import assets, editor, forms, graph_files, pins, shot_file, takes
+from .body import Body
 from .form_values import beat_values, set_beat, set_shot, shot_values
-from .generating import Production, require_writable
+from .generating import Production, load_mesh, require_writable
 from .new_shots import ask_and_generate
 from .records import Refused, Values
-from .selection import Cancelled, current, in_sequencer
+from .selection import Cancelled, choose, current, in_sequencer
 from .session import Session
 from .shot_file import ShotFile
 from .stage import Stage
@@ -102,6 +103,26 @@ def add_to_sequence(session: Session, from_assets: bool) -> None:
     stage.attach(file)
     file.start, file.marked = stage.playhead(), False
     session.runner.start(f"generating {file.name}", production.generate())
+
+
+def use_library(session: Session, _: bool) -> None:
+    """New beats take the node called `library`. With nothing selected, the shot has none again."""
+    animations = editor.selected_assets(editor.Animation)
+    production = Production(session.engine, ShotFile.load(choose("Shot", shot_file.names())))
+    graph, body = production.graph, Body(load_mesh(production.file))
+    if old := graph.nodes().get("library"):
+        for name in ("library", *old.links.get("clips", ())):
+            graph.remove(name)
+    elif not animations:
+        raise Refused("Select the Animation Sequences to draw on, in the Content Browser.")
+    examples = [graph.add(f"example{number}", "Import") for number, _ in enumerate(animations, 1)]
+    for name, animation in zip(examples, animations, strict=True):
+        graph.supply(name, assets.read_clip(animation, body))
+    if examples:
+        graph.add("library", "Library", clips=examples)
+        for beat in (each for each in production.shot.beats if each.clip is None and not each.locked):
+            graph.set(beat.id, "library", "library")
+    session.runner.start(f"generating {production.file.name}", production.generate())
 
 
 def _bake(session: Session, *, only_one: bool) -> None:

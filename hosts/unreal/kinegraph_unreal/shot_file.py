@@ -65,6 +65,8 @@ class ShotFile:
     # By node: the actor that a prop, path or reach comes from, and the length of a supplied clip.
     actors: dict[str, str] = field(default_factory=dict)
     clip_seconds: dict[str, float] = field(default_factory=dict)
+    # By node: the translation, rotation and scale of a prop before the shot's track moved it.
+    prop_homes: dict[str, list[list[float]]] = field(default_factory=dict)
     # By part: the asset that was written for it.
     assets: dict[str, str] = field(default_factory=dict)
     blocks: list[Block] = field(default_factory=list)

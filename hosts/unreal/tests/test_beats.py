@@ -152,3 +152,11 @@ def test_extend_and_bridge_say_what_to_select(studio):
     assert "did not make" in studio.do("Re-roll Beat", on=[theirs(walk, "/Game/Walk")])
     state.selected_assets = []
     assert "Select a skeletal mesh" in studio.do("Generate...")
+
+
+def test_selected_animations_are_a_library(studio):
+    whole = studio.generate(skeletons.mesh(), beat("walk like a zombie", 4.0))
+    shamble = duplicate(whole, "/Game/Mine/AS_Shamble")
+    studio.do("Use as Library", on=[shamble])
+    studio.do("Edit Beat...", {"Prompt": "shamble"}, on=[whole])
+    assert 'from "shamble"' in studio.graph().run("beat1").reports["beat1"].notes[0]

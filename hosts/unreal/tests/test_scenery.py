@@ -11,7 +11,7 @@ from skeletons import yaw
 from stand_in import state
 from stand_in.level import add_actor
 from stand_in.values import IDENTITY, compose
-from studio import asset, at, beat, box, character, spline
+from studio import asset, at, beat, box, character, sequence_with, spline
 
 # A Character Blueprint faces +X, with its mesh turned and lowered inside it.
 PLACE, INSIDE = ((500.0, -200.0, 190.0), yaw(30), IDENTITY[2]), ((0.0, 0.0, -90.0), yaw(-90), IDENTITY[2])
@@ -86,3 +86,26 @@ def test_actors_that_cannot_serve_are_named(studio, monkeypatch):
     assert "Light has no spline" in studio.do("Generate...", {"Beats": [beat("wave", Path=light)], "Props": []})
     monkeypatch.setattr(scenery, "MAX_TRIANGLES", 11)
     assert "Rock has no triangles, or over 11" in studio.do("Generate...", {"Beats": [{"Path": None}], "Props": [rock]})
+
+
+def test_a_prop_that_is_picked_up_is_keyed_with_the_hand_and_read_at_home(studio):
+    mesh = skeletons.mesh()
+    hero = character(mesh, placement=PLACE, relative=INSIDE)
+    home = compose(FEET, ((0, 150, 0), yaw(20), IDENTITY[2]))
+    parcel = box("Parcel", (14, 14, 18), home)
+    sequence, _ = sequence_with(hero, {0: "pick up the parcel", 150: "end"})
+    state.selected_actors = [hero, parcel]
+    studio.do("Generate from Marked Frames", {"Name": "Shot", "Auto-bake": False})
+    whole = asset("/Game/Kinegraph/Shot/AS_Shot")
+
+    def keys():
+        (track,) = next(each for each in sequence._bindings if each._object is parcel)._tracks
+        return list(zip(*(channel._keys.values() for channel in track._sections[0]._channels), strict=True))
+
+    rows = keys()
+    assert rows[0] == pytest.approx((*home[0], 0, 0, 30 - 90 + 20, 1, 1, 1), abs=1e-3)
+    assert math.dist(rows[-1][:3], in_world(mesh, whole, 149, "hand_r")) < 40 and rows[-1][2] > home[0][2] + 40
+    # The playhead has taken it along.
+    parcel._placement = at(*rows[-1][:3])
+    studio.do("Regenerate", on=[whole])
+    assert keys()[0] == pytest.approx(rows[0], abs=1e-3)

@@ -5,6 +5,8 @@ import unreal
 from .common import Animation, Binding, Component, LevelSequence, Mesh, Rig, Section, editor_world
 
 _Rigs = unreal.ControlRigSequencerLibrary
+# Centimetres or degrees by which Unreal may move a channel when it drops keys. Errors add up along an FK leg.
+_TOLERANCE = 0.05
 
 
 def default_rig(mesh: Mesh) -> Rig | None:
@@ -34,8 +36,9 @@ def solve_backwards(section: Section, animation: Animation, component: Component
     if hasattr(unreal.ControlRigSequencerLibrary, "load_anim_sequence_into_control_rig_section_with_range"):
         start, end = unreal.FrameNumber(first), unreal.FrameNumber(last)
         load_range = _Rigs.load_anim_sequence_into_control_rig_section_with_range
-        return load_range(section, animation, component, start, True, start, end)
-    return _Rigs.load_anim_sequence_into_control_rig_section(section, animation, component, unreal.FrameNumber(0))
+        return load_range(section, animation, component, start, True, start, end, key_reduce=True, tolerance=_TOLERANCE)
+    load = _Rigs.load_anim_sequence_into_control_rig_section
+    return load(section, animation, component, unreal.FrameNumber(0), key_reduce=True, tolerance=_TOLERANCE)
 
 
 def has_keys(section: Section) -> bool:

@@ -1,5 +1,7 @@
 """The tracks and sections of a Level Sequence. Times are in seconds."""
 
+from collections.abc import Sequence
+
 import unreal
 
 from ..records import Span
@@ -13,6 +15,31 @@ def animation_tracks(binding: Binding) -> list[Track]:
 
 def rig_tracks(binding: Binding) -> list[Track]:
     return list(binding.find_tracks_by_type(unreal.MovieSceneControlRigParameterTrack))
+
+
+def transform_tracks(binding: Binding) -> list[Track]:
+    return list(binding.find_tracks_by_type(unreal.MovieScene3DTransformTrack))
+
+
+def remove_track(binding: Binding, track: Track) -> None:
+    binding.remove_track(track)
+
+
+def add_transform_track(
+    sequence: LevelSequence, binding: Binding, name: str, times: Sequence[float], rows: Sequence[Sequence[float]]
+) -> None:
+    """Each row has a location, a roll, a pitch and a yaw, and a scale."""
+    track = binding.add_track(unreal.MovieScene3DTransformTrack)
+    track.set_display_name(name)
+    section = track.add_section()
+    section.set_start_frame_bounded(False)
+    section.set_end_frame_bounded(False)
+    unit, linear = unreal.MovieSceneTimeUnit.TICK_RESOLUTION, unreal.MovieSceneKeyInterpolation.LINEAR
+    for channel, values in zip(section.get_all_channels(), zip(*rows, strict=True), strict=False):
+        for time, value in zip(times, values, strict=True):
+            unreal.MovieSceneScriptingDoubleChannel.cast(channel).add_key(
+                to_ticks(sequence, time), value, 0.0, unit, linear
+            )
 
 
 def sub_tracks(sequence: LevelSequence) -> list[Track]:

@@ -122,6 +122,9 @@ class MovieSceneBindingProxy:
         self._tracks.append(track_type())
         return self._tracks[-1]
 
+    def remove_track(self, track_to_remove):
+        self._tracks.remove(track_to_remove)
+
     def find_tracks_by_type(self, track_type):
         return [track for track in self._tracks if isinstance(track, track_type)]
 
@@ -172,6 +175,12 @@ class MovieSceneSection:
     def get_end_frame_seconds(self):
         return self._end / TICKS
 
+    def set_start_frame_bounded(self, is_bounded):
+        self._start = self._start if is_bounded else -(2**31)
+
+    def set_end_frame_bounded(self, is_bounded):
+        self._end = self._end if is_bounded else 2**31
+
     def set_is_active(self, is_active):
         self._active = is_active
 
@@ -189,6 +198,26 @@ class MovieSceneSection:
 
     def set_completion_mode(self, completion_mode):
         self._keeps = completion_mode is unreal.MovieSceneCompletionMode.KEEP_STATE
+
+
+@model
+class MovieScene3DTransformSection:
+    def get_all_channels(self):
+        """Location, rotation, scale, and last a weight."""
+        if not hasattr(self, "_channels"):
+            self._channels = [unreal.MovieSceneScriptingDoubleChannel() for _ in range(9)]
+        return [*self._channels, unreal.MovieSceneScriptingFloatChannel()]
+
+
+@model
+class MovieSceneScriptingDoubleChannel:
+    def _setup(self):
+        self._keys = {}
+
+    def add_key(self, time, new_value, sub_frame, time_unit, interpolation):
+        assert time_unit is unreal.MovieSceneTimeUnit.TICK_RESOLUTION
+        self._keys[time.value] = new_value
+        return unreal.MovieSceneScriptingDoubleKey()
 
 
 @model
