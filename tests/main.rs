@@ -17,3 +17,4 @@ mod preview;
 mod rig;
 mod runner;
 pub mod support;
+mod viewer;

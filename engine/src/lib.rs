@@ -61,7 +61,7 @@ pub use atomic::{FolderLock, write_atomically, write_keeping};
 pub use cache::{Amount, Cache};
 pub use cancel::Cancel;
 pub use evaluate::{Evaluation, Event, MayRun, Report, Request, Session, Status, evaluate};
-pub use graph::{Diagnostic, Graph, GraphFile, Invalid, Origin, expand_home, real_path};
+pub use graph::{Diagnostic, Graph, GraphFile, Invalid, Origin, expand_home, real_path, seen_from};
 pub use libraries::{Interface, Libraries, Reload};
 pub use node::{
     Arity, Choice, Context, Effect, Field, InputFile, Kind, NodeType, OutputFile, Param, Parameters, Params, Port,

@@ -10,7 +10,7 @@ use kinegraph_motion::smooth::gaussian;
 use crate::figure::{Figure, bounds};
 use crate::{Framing, Options};
 
-const FIELD_OF_VIEW: f32 = 0.45;
+pub(crate) const FIELD_OF_VIEW: f32 = 0.45;
 const ELEVATION: f32 = 0.24;
 /// How much of the picture's half width and half height the character may fill. Captions take the rest.
 const FILL: Vec2 = Vec2::new(0.95, 0.87);
@@ -28,6 +28,27 @@ pub(crate) struct View {
     pub towards_light: Vec3,
     /// The character's size in metres, which scales the grid and the fog.
     pub size: f32,
+}
+
+impl View {
+    /// `rotation` is from camera space, which looks along -Z. `reach` is the radius about the target that holds the
+    /// character.
+    pub fn new(target: Vec3, rotation: Quat, distance: f32, aspect: f32, reach: f32, size: f32) -> Self {
+        let eye = target + rotation * Vec3::Z * distance;
+        let lens = perspective(FIELD_OF_VIEW, aspect, 0.05 * distance, 20.0 * distance);
+        let towards_light = (rotation * Vec3::new(0.45, 0.95, 0.8)).normalize();
+        // Wider than the character, so that props beside it cast shadows too.
+        let half = 1.6 * reach;
+        let light_lens = orthographic(-half, half, -half, half, -2.0 * half, 4.0 * half);
+        Self {
+            world_to_clip: lens * look_at_mat4(eye, target, rotation * Vec3::Y),
+            world_to_shadow: light_lens * look_at_mat4(target, target - towards_light, Vec3::Y),
+            eye,
+            target,
+            towards_light,
+            size,
+        }
+    }
 }
 
 pub(crate) struct Camera {
@@ -100,20 +121,7 @@ impl Camera {
     pub fn view(&self, seconds: f64) -> View {
         let index = self.targets.partition_point(|(time, _)| *time < seconds);
         let target = self.targets[index.min(self.targets.len() - 1)].1;
-        let eye = target + self.rotation * Vec3::Z * self.distance;
-        let lens = perspective(FIELD_OF_VIEW, self.aspect, 0.05 * self.distance, 20.0 * self.distance);
-        let towards_light = (self.rotation * Vec3::new(0.45, 0.95, 0.8)).normalize();
-        // Wider than the character, so that props beside it cast shadows too.
-        let half = 1.6 * self.reach;
-        let light_lens = orthographic(-half, half, -half, half, -2.0 * half, 4.0 * half);
-        View {
-            world_to_clip: lens * look_at_mat4(eye, target, self.rotation * Vec3::Y),
-            world_to_shadow: light_lens * look_at_mat4(target, target - towards_light, Vec3::Y),
-            eye,
-            target,
-            towards_light,
-            size: self.size,
-        }
+        View::new(target, self.rotation, self.distance, self.aspect, self.reach, self.size)
     }
 }
 

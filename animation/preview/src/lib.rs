@@ -8,7 +8,9 @@ mod figure;
 mod gpu;
 mod guides;
 mod marks;
+mod scene;
 mod shoot;
+mod viewport;
 
 use std::path::Path;
 
@@ -16,7 +18,9 @@ use kinegraph_motion::Clip;
 use kinegraph_motion::edit::is_loop;
 use kinegraph_motion::guide::Prop;
 
+pub use crate::scene::Scene;
 use crate::shoot::Shoot;
+pub use crate::viewport::{Orbit, Viewport};
 
 /// The longest GIF. The format compresses too poorly for more.
 const GIF_LIMIT_SECONDS: f64 = 120.0;

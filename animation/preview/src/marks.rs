@@ -95,10 +95,9 @@ fn root_path(clip: &Clip, size: f32) -> Vec<Vec3> {
             .map(|pose| skeleton.joint_world(pose, joint).translation.with_y(0.0))
             .collect()
     };
-    let humanoid = clip.character.humanoid.as_ref();
-    let root = humanoid.and_then(|humanoid| humanoid.root).map(track);
+    let root = clip.character.root().map(track);
     root.filter(|root| root.iter().any(|point| point.distance(root[0]) > 0.01 * size))
-        .unwrap_or_else(|| track(humanoid.map_or(0, |humanoid| humanoid.hips)))
+        .unwrap_or_else(|| track(clip.character.hips().unwrap_or(0)))
 }
 
 fn plants(clip: &Clip, size: f32) -> Vec<Plant> {

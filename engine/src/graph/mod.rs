@@ -34,7 +34,7 @@ pub use file::GraphFile;
 pub(crate) use guard::Guard;
 pub use origin::Origin;
 pub(crate) use origin::Tracer;
-pub use paths::{expand_home, real_path};
+pub use paths::{expand_home, real_path, seen_from};
 
 use crate::value::Hashed;
 use crate::{Kind, NodeType, Params, Result};

@@ -119,3 +119,38 @@ impl Locator {
         }
     }
 }
+
+/// How a graph in `folder`, a real path, names a file that was given relative to the working folder. An absolute path
+/// stays so unless it is inside `folder`.
+pub fn seen_from(folder: &Path, path: &Path) -> crate::Result<String> {
+    // The file itself may be a symbolic link, whose name tells its format.
+    let real = match (path.parent(), path.file_name()) {
+        (Some(parent), Some(name)) => real_path(parent).join(name),
+        _ => real_path(path),
+    };
+    let common = folder
+        .components()
+        .zip(real.components())
+        .take_while(|(left, right)| left == right)
+        .count();
+    let seen: PathBuf = if common == 0 || path.is_absolute() && !real.starts_with(folder) {
+        real
+    } else {
+        folder
+            .components()
+            .skip(common)
+            .map(|_| Component::ParentDir)
+            .chain(real.components().skip(common))
+            .collect()
+    };
+    // In a graph, a bare `~` would be the home folder.
+    let seen = if seen.starts_with("~") {
+        Path::new(".").join(seen)
+    } else {
+        seen
+    };
+    let text = seen
+        .to_str()
+        .ok_or_else(|| format!("a graph cannot name {}, which is not Unicode", path.display()))?;
+    Ok(text.replace(std::path::MAIN_SEPARATOR, "/"))
+}

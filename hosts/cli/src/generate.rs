@@ -1,9 +1,9 @@
 //! `kinegraph generate`: builds an ordinary graph from prompts, and runs it.
 
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 
 use kinegraph_engine::{
-    Cache, Error, Graph, GraphFile, Invalid, MayRun, Registry, Request, Result, evaluate, real_path,
+    Cache, Error, Graph, GraphFile, Invalid, MayRun, Registry, Request, Result, evaluate, real_path, seen_from,
 };
 use kinegraph_motion::Clip;
 use kinegraph_motion::edit::{Checklist, Finding, check};
@@ -11,7 +11,7 @@ use kinegraph_shot::{Beat, Shot, Source};
 
 use crate::plugins::PluginPaths;
 use crate::run::{AllowedWrites, Assignments, execute};
-use crate::{Exit, console, saved_graph};
+use crate::{Exit, console, saved_graph, view};
 
 /// An unsaved graph still needs a name: it anchors the graph's paths and the history that explains reruns.
 const UNSAVED_GRAPH: &str = ".kinegraph-generate.toml";
@@ -24,9 +24,9 @@ pub struct Arguments {
     /// What the character does, in order; put each prompt in quotes
     #[arg(required = true, value_name = "PROMPT")]
     prompts: Vec<String>,
-    /// The file to write: animation (.glb, .fbx, .bvh, .npz) or a preview (.png, .gif, .mp4)
+    /// The file to write: animation (.glb, .fbx, .bvh, .npz) or a preview (.png, .gif, .mp4). Without it, a window opens
     #[arg(short, long, value_name = "FILE", value_parser = crate::paths::parser())]
-    output: PathBuf,
+    output: Option<PathBuf>,
     /// The length of each beat
     #[arg(long, value_name = "S", default_value_t = 3.0, allow_negative_numbers = true)]
     seconds: f64,
@@ -55,7 +55,7 @@ pub struct Arguments {
     #[command(flatten)]
     writes: AllowedWrites,
     /// Print a report of every node as JSON
-    #[arg(long)]
+    #[arg(long, requires = "output")]
     json: bool,
 }
 
@@ -80,6 +80,12 @@ pub fn generate(arguments: &Arguments) -> Result<Exit> {
                 path.display()
             ));
         }
+    }
+    if arguments.output.is_none() {
+        return match &arguments.save_graph {
+            Some(path) => view::open(arguments.writes.grant(GraphFile::open(path)?), true, registry),
+            None => view::open(file, false, registry),
+        };
     }
     let exit = execute(&graph, &[], arguments.json)?;
     for finding in faults(&graph).unwrap_or_default() {
@@ -109,12 +115,14 @@ fn build(arguments: &Arguments, registry: &Registry) -> Result<GraphFile> {
     let graph_path = arguments.save_graph.as_deref().unwrap_or(Path::new(UNSAVED_GRAPH));
     let folder = real_path(graph_path.parent().unwrap_or(graph_path));
     let mut file = arguments.writes.grant(GraphFile::new(graph_path));
-    file.allow_write(&arguments.output);
-    file.allow_write(arguments.output.with_file_name(""));
     let character = arguments.character.as_deref().map(|path| seen_from(&folder, path));
     let mut shot = Shot {
         beats: beats(arguments, &folder)?,
-        character: Some(character.transpose()?.map_or(Source::Builtin, Source::Path)),
+        // A library may bring its own performer.
+        character: character
+            .transpose()?
+            .map(Source::Path)
+            .or(arguments.library.is_none().then_some(Source::Builtin)),
         ..Shot::default()
     };
     for (number, path) in (1..).zip(&arguments.props) {
@@ -126,8 +134,13 @@ fn build(arguments: &Arguments, registry: &Registry) -> Result<GraphFile> {
         file.add_node("library", "Library", [("path", seen_from(&folder, path)?.into())])?;
         file.set_all(shot.beats.iter().map(|beat| (&*beat.id, "library", "library".into())))?;
     }
-    let writer = writer_of(&arguments.output, registry)?;
-    let output = seen_from(&folder, &arguments.output)?;
+    let Some(output) = &arguments.output else {
+        return Ok(file);
+    };
+    file.allow_write(output);
+    file.allow_write(output.with_file_name(""));
+    let writer = writer_of(output, registry)?;
+    let output = seen_from(&folder, output)?;
     file.add_node("out", writer, [("clip", shot.result.into()), ("path", output.into())])?;
     if !shot.props.is_empty() {
         file.set("out", "props", toml_edit::Value::from_iter(shot.props.keys()))?;
@@ -178,41 +191,6 @@ fn writer_of(output: &Path, registry: &Registry) -> Result<&'static str> {
             )
             .into()
         })
-}
-
-/// How a graph in `folder`, a real path, names a file that was given relative to the working folder. An absolute path
-/// stays so unless it is inside `folder`.
-fn seen_from(folder: &Path, path: &Path) -> Result<String> {
-    // The file itself may be a symbolic link, whose name tells its format.
-    let real = match (path.parent(), path.file_name()) {
-        (Some(parent), Some(name)) => real_path(parent).join(name),
-        _ => real_path(path),
-    };
-    let common = folder
-        .components()
-        .zip(real.components())
-        .take_while(|(left, right)| left == right)
-        .count();
-    let seen: PathBuf = if common == 0 || path.is_absolute() && !real.starts_with(folder) {
-        real
-    } else {
-        folder
-            .components()
-            .skip(common)
-            .map(|_| Component::ParentDir)
-            .chain(real.components().skip(common))
-            .collect()
-    };
-    // In a graph, a bare `~` would be the home folder.
-    let seen = if seen.starts_with("~") {
-        Path::new(".").join(seen)
-    } else {
-        seen
-    };
-    let text = seen
-        .to_str()
-        .ok_or_else(|| format!("a graph cannot name {}, which is not Unicode", path.display()))?;
-    Ok(text.replace(std::path::MAIN_SEPARATOR, "/"))
 }
 
 /// Lines of a graph that the user has not seen would only confuse.

@@ -19,6 +19,7 @@ mod report;
 mod run;
 mod saved_graph;
 mod schema;
+mod view;
 mod watch;
 
 use std::process::ExitCode;
@@ -45,6 +46,8 @@ struct Call {
 enum Command {
     /// Animate a character from text, one beat a prompt
     Generate(generate::Arguments),
+    /// Open a window that plays a graph or a clip, and edits a shot
+    View(view::Arguments),
     /// Bring a graph's results up to date
     Run(run::Arguments),
     /// Run a graph once for each row of a table
@@ -100,6 +103,7 @@ fn main() -> ExitCode {
     start_logging();
     let exit = match command {
         Command::Generate(arguments) => generate::generate(&arguments),
+        Command::View(arguments) => view::view(&arguments),
         Command::Run(arguments) if arguments.watch => watch::watch(&arguments),
         Command::Run(arguments) => run::run(&arguments),
         Command::Batch(arguments) => batch::batch(&arguments),

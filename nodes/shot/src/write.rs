@@ -59,8 +59,20 @@ impl Shot {
             .collect();
         let (new, changed) = self.write_beats(editor, &outline)?;
         join_beats(editor, [&old[..], &new], &changed, self.blend_seconds)?;
+        // A new beat takes the library of the others.
+        let used = old
+            .iter()
+            .rev()
+            .find_map(|(beat, _)| nodes.get(&beat.id)?.source("library"));
+        let library = used.or(nodes
+            .get("library")
+            .filter(|it| it.node_type == "Library")
+            .map(|_| "library"));
         for beat in self.beats.iter().filter(|beat| beat.clip.is_none()) {
-            let linked = linked_props(editor, Some(&beat.id), &props);
+            let mut linked = linked_props(editor, Some(&beat.id), &props);
+            if let Some(library) = library.filter(|_| !nodes.contains_key(&beat.id)) {
+                linked["library"] = library.into();
+            }
             editor.ensure(&beat.id, "Diffuse", &fields(linked))?;
         }
 

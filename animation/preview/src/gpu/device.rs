@@ -13,7 +13,7 @@ pub(super) const COLOR_FORMAT: TextureFormat = TextureFormat::Rgba8Unorm;
 pub(super) const DEPTH_FORMAT: TextureFormat = TextureFormat::Depth32Float;
 pub(super) const SAMPLES: u32 = 4;
 
-pub(super) struct Gpu {
+pub(crate) struct Gpu {
     pub device: Device,
     pub queue: wgpu::Queue,
     pub view_layout: BindGroupLayout,

@@ -9,7 +9,8 @@ use kinegraph_motion::guide::Prop;
 use kinegraph_motion::{Appearance, Transform};
 use wgpu::{BindingResource, BufferUsages, TextureUsages};
 
-use self::device::{COLOR_FORMAT, DEPTH_FORMAT, Gpu, SAMPLES, catching};
+pub(crate) use self::device::Gpu;
+use self::device::{COLOR_FORMAT, DEPTH_FORMAT, SAMPLES, catching};
 use self::model::Model;
 use crate::Error;
 use crate::camera::View;
@@ -37,6 +38,26 @@ impl Stage {
         warnings: &mut Vec<String>,
     ) -> Result<Self, Error> {
         let gpu = Gpu::shared()?;
+        catching(&gpu.device, || {
+            let character = Model::new(gpu, character, warnings);
+            let model = |prop: &&Prop| (Model::new(gpu, &prop.appearance, warnings), static_vertices(gpu, prop));
+            Self::with_models(gpu, character, props.iter().map(model).collect(), size)
+        })
+    }
+
+    pub fn resized(self, size: [u32; 2]) -> Result<Self, Error> {
+        if size == self.size {
+            return Ok(self);
+        }
+        Self::with_models(self.gpu, self.character, self.props, size)
+    }
+
+    fn with_models(
+        gpu: &'static Gpu,
+        character: Model,
+        props: Vec<(Model, wgpu::Buffer)>,
+        size: [u32; 2],
+    ) -> Result<Self, Error> {
         let target = |size, format, samples, usage| {
             let descriptor = texture_descriptor(size, format, samples);
             let descriptor = wgpu::TextureDescriptor {
@@ -60,11 +81,8 @@ impl Stage {
             ];
             Ok(Self {
                 gpu,
-                character: Model::new(gpu, character, warnings),
-                props: props
-                    .iter()
-                    .map(|prop| (Model::new(gpu, &prop.appearance, warnings), static_vertices(gpu, prop)))
-                    .collect(),
+                character,
+                props,
                 samples: target(size, COLOR_FORMAT, SAMPLES, TextureUsages::empty()),
                 depth: target(size, DEPTH_FORMAT, SAMPLES, TextureUsages::empty()),
                 picture: target(size, COLOR_FORMAT, 1, TextureUsages::COPY_SRC),
@@ -193,7 +211,6 @@ fn texture_descriptor(
         format,
         usage: TextureUsages::RENDER_ATTACHMENT,
         view_formats: &[],
-        texture_binding_view_dimension: None,
     }
 }
 
