@@ -190,8 +190,8 @@ class KINEGRAPH_PT_takes(Sidebar):
     def draw(self, context: Context) -> None:
         layout, shot, armature = self.layout, context.scene.kinegraph.shot, context.scene.kinegraph.armature
         if shot:
+            layout.prop(shot, "auto_bake")
             row = layout.row()
-            row.prop(shot, "auto_bake")
             row.prop(shot, "exact")
             row.prop(shot, "every_frame", text="Every Frame")
             row = layout.row(align=True)

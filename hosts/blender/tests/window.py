@@ -15,7 +15,7 @@ from mathutils import Euler, Vector
 HERE = Path(__file__).parent
 sys.path.append(str(HERE))
 rigs, hub = map(importlib.import_module, ("rigs", "hub"))
-HAND = rigs.bone("LeftHand")
+HAND = "hand_l"
 ops, pointer = bpy.ops.kinegraph, [0, 0]
 
 
@@ -116,7 +116,11 @@ def set_up():
     bpy.ops.extensions.package_install_files(filepath=zipped, repo="user_default", enable_on_install=True)
     bpy.data.batch_remove(list(bpy.data.objects))
     with inside():
-        rigs.skin(rigs.mixamo())
+        bpy.ops.import_scene.gltf(filepath=str(HERE / "mannequin.glb"), disable_bone_shape=True)
+        armature = rigs.activate(next(each for each in bpy.data.objects if each.type == "ARMATURE"))
+        armature.name = "Hero"
+        armature.animation_data_clear()
+        bpy.data.batch_remove(list(bpy.data.actions))
     for kind in ("PROPERTIES", "OUTLINER"):
         with bpy.context.temp_override(window=window(), area=next(a for a in window().screen.areas if a.type == kind)):
             if bpy.ops.screen.area_close.poll():
@@ -130,6 +134,7 @@ def set_up():
     send("LEFTMOUSE", "RELEASE")
     space = viewport()[0].spaces[0]
     space.show_region_ui, space.show_region_toolbar, space.overlay.show_bones = True, False, False
+    space.shading.color_type = "MATERIAL"
     view = space.region_3d
     view.view_location, view.view_distance = (0.3, 0, 0.95), 3.4
     view.view_rotation = Euler((1.45, 0, 0.35)).to_quaternion()
@@ -223,8 +228,26 @@ def posing():
     yield from drag(HAND, (10, 30))
     yield from press("RET")
     assert not any(handle.active for handle in state().posing.poser.handles()), "Enter did not set the base"
+    posed, turned = place(HAND), hero().pose.bones[HAND].matrix.to_quaternion()
+    start = on_screen(posed)
+    yield from move(start + Vector((2, 0)))
+    yield from move(start)
+    send("LEFTMOUSE", "PRESS")
+    yield
+    for across in (30, 60):
+        pointer[0] = round(start.x + across)
+        send("MOUSEMOVE", "NOTHING", ctrl=True)
+        yield
+        yield
+    send("LEFTMOUSE", "RELEASE")
+    yield
+    yield
+    angle = turned.rotation_difference(hero().pose.bones[HAND].matrix.to_quaternion()).angle
+    assert angle > 0.1 and (place(HAND) - posed).length < 0.01, "a drag with Ctrl did not turn the hand in place"
     yield from press("I")
-    assert any(curve.data_path == "location" for curve in hero().animation_data.action.fcurves), "I keyed nothing"
+    for frame in (1, 30):
+        bpy.context.scene.frame_set(frame)
+    assert (place(HAND) - posed).length < 0.01, "I keyed nothing"
 
 
 def recording():
@@ -236,9 +259,9 @@ def recording():
     viewport()[0].tag_redraw()
     yield from click(*RECORD)
     assert state().posing.poser.recorded == 1, "the Record button started nothing"
-    yield from drag(rigs.bone("Hips"), (0, -60))
+    yield from drag("pelvis", (0, -60))
     yield from drag(HAND, (20, -40))
-    yield from drag(rigs.bone("Head"), (15, -5))
+    yield from drag("head", (15, -5))
     assert state().posing.poser.recorded == 4
     yield from shoot("recording")
     send("ESC", "PRESS")
@@ -288,6 +311,7 @@ def panels():
         rigs.activate(hero())
         ops.add_guide(object="Empty", prop="Cube")
         ops.pin_pose(at=0.2)
+        ops.add_edit(type="Hands")
         bpy.ops.object.mode_set(mode="POSE")
         ops.start_posing()
     yield from drag(HAND, (-30, 60))
@@ -313,6 +337,7 @@ def panels():
 
     popups = {
         "rig": lambda: bpy.ops.wm.call_panel(name="KINEGRAPH_PT_rig"),
+        "library": lambda: bpy.ops.wm.call_panel(name="KINEGRAPH_PT_extras"),
         "guide": lambda: ops.add_guide("INVOKE_DEFAULT"),
         "preferences": lambda: bpy.context.window_manager.popover(draw_settings, ui_units_x=24),
     }

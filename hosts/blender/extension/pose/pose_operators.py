@@ -240,7 +240,7 @@ class InsertKeys(PoseAction):
     def run(self, context: Context) -> None:
         if self.posing.is_busy:
             raise Refused("The recording keys every pose. Stop it to insert keys")
-        self.report({"INFO"}, f"Keyed {self.posing.insert_keys()} controls and the character's location")
+        self.report({"INFO"}, f"Keyed the pose, in which {self.posing.insert_keys()} controls have moved")
 
 
 @registered
