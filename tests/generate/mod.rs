@@ -1,6 +1,7 @@
 //! Motion from text.
 
 mod beats;
+mod body;
 mod bridges;
 mod creatures;
 mod director;

@@ -112,7 +112,9 @@ impl Gesture {
             for joint in hand - 3..hand {
                 pose.rotations[joint] = pose.rotations[joint].slerp(held.rotations[joint], ease(2.0 * share));
             }
-            let angles = wrist_angles(pose.rotations[hand - 1], basis(side.sign() * fingers, -palm), side);
+            // The wrist's angles are those of the key itself. From a forearm on its way, they could wrap round.
+            reach(&mut held, side, wrist + life[frame], elbow.normalize_or_zero());
+            let angles = wrist_angles(held.rotations[hand - 1], basis(side.sign() * fingers, -palm), side);
             for (own, wanted) in pose.hands[side as usize].iter_mut().zip(angles) {
                 *own += share * (wanted - *own);
             }
