@@ -105,7 +105,7 @@ pub(super) fn schedule<Model: MotionModel>(
             .clamp(1, MAX_COUNT);
         if step.figure.is_none() && step.amounts.count.take().is_some() {
             warnings.push(format!(
-                "the count is not followed, since \"{}\" has no end",
+                "the count is not followed, since \"{}\" goes on for as long as its step. Give it a time instead",
                 step.description
             ));
         }

@@ -10,7 +10,7 @@ use crate::formats::fixtures::skin;
 use crate::motion::judge::peak;
 use crate::plugins::exported;
 use crate::runner::succeeded_or_skipped;
-use crate::support::{Project, Run, repository};
+use crate::support::{Project, Run, repository, shared};
 
 fn with_props() -> Project {
     let project = Project::new();
@@ -24,8 +24,8 @@ fn with_props() -> Project {
     project
 }
 
-/// One beat for each prompt, among the props `a` and `b`, finished on a character of this height.
-fn graph([a, b]: [&str; 2], prompts: &[(&str, f32)], seed: u64, height: f32) -> String {
+/// One beat for each prompt, among the props `a` and `b`, finished on a Character with these parameters.
+fn graph([a, b]: [&str; 2], prompts: &[(&str, f32)], seed: u64, hero: &str) -> String {
     let mut text = format!("format = 1\n[nodes]\na = {{ type = 'Prop', {a} }}\nb = {{ type = 'Prop', {b} }}\n");
     for (number, (prompt, seconds)) in prompts.iter().enumerate() {
         let after = number
@@ -39,7 +39,7 @@ fn graph([a, b]: [&str; 2], prompts: &[(&str, f32)], seed: u64, height: f32) -> 
     }
     let beats = Vec::from_iter((0..prompts.len()).map(|number| format!("beat{number}")));
     text + &format!(
-        "shot = {{ type = 'Stitch', clips = {beats:?} }}\nhero = {{ type = 'Character', height = {height} }}\n\
+        "shot = {{ type = 'Stitch', clips = {beats:?} }}\nhero = {{ type = 'Character', {hero} }}\n\
          fitted = {{ type = 'Retarget', clip = 'shot', character = 'hero' }}\n\
          planted = {{ type = 'Contact', clip = 'fitted', props = ['a', 'b'] }}\n\
          check = {{ type = 'Check', clip = 'planted' }}\n\
@@ -47,18 +47,32 @@ fn graph([a, b]: [&str; 2], prompts: &[(&str, f32)], seed: u64, height: f32) -> 
     )
 }
 
+const RAMP: &str = "v -.6 0 0\nv .6 0 0\nv .6 0 3.6\nv -.6 0 3.6\nv .6 .7 2.8\nv -.6 .7 2.8\nv .6 .7 3.6\nv -.6 .7 3.6\n\
+                    f 1 2 3 4\nf 1 6 5 2\nf 6 8 7 5\nf 4 3 7 8\nf 2 5 7 3\nf 1 4 8 6\n";
 const FAR_OFF: &str = "path = 'table.obj', name = 'desk', position = [30, 0, 30]";
 
 fn played(props: [&str; 2], prompts: &[(&str, f32)]) -> Option<(Run, Clip)> {
     let project = with_props();
-    let run = project.run_graph(&graph(props, prompts, 1, 1.7));
+    let run = project.run_graph(&graph(props, prompts, 1, "height = 1.7"));
     succeeded_or_skipped(&run).then(|| (run, exported(&project, "shot.glb")))
 }
 
 /// A prompt, a mesh and its name, its least and its greatest scale, and the least height at which the hips end.
 type Case = (&'static str, [&'static str; 2], [[f32; 3]; 2], f32);
 
-const CASES: [Case; 13] = [
+const CASES: [Case; 15] = [
+    (
+        "walk up the ramp",
+        ["ramp", "ramp"],
+        [[1.0, 0.7, 1.0], [1.3, 1.3, 1.2]],
+        1.1,
+    ),
+    (
+        "walk down the ramp",
+        ["ramp", "ramp"],
+        [[1.0, 0.7, 1.0], [1.3, 1.3, 1.2]],
+        0.7,
+    ),
     ("run to the table", ["table", "table"], [[1.0; 3], [1.3; 3]], 0.7),
     ("sit on the chair", ["chair", "chair"], [[0.9; 3], [1.15; 3]], 0.4),
     ("lean on the table", ["table", "table"], [[1.0; 3], [1.25; 3]], 0.7),
@@ -129,36 +143,48 @@ fn each_use_holds_over_sizes_placements_and_bodies() {
     let project = with_props();
     let mut random = ChaCha8Rng::seed_from_u64(19);
     let mut faults = Vec::new();
-    let heights = [1.6, 1.8, 1.95];
-    for ((prompt, [mesh, name], [least, most], lowest), (seed, height)) in CASES
+    project.write("ramp.obj", RAMP);
+    let mut heroes = [1.6, 1.95, 1.7, 1.8, 1.88].map(|it| format!("height = {it}"));
+    let samples = ["gltf/ue_named_male.glb", "fbx/pab_arnaud_binary75.fbx"];
+    for (hero, sample) in heroes[3..].iter_mut().zip(samples).filter(|_| cfg!(shared)) {
+        project.copy(shared(&format!("samples/{sample}")), sample);
+        *hero = format!("path = '{sample}'");
+    }
+    for ((prompt, [mesh, name], [least, most], lowest), (seed, hero)) in CASES
         .into_iter()
-        .flat_map(|case| (0..).zip(heights).map(move |it| (case, it)))
+        .flat_map(|case| (0..).zip(&heroes).map(move |it| (case, it)))
     {
         let scale = Vec3::from(least).lerp(most.into(), random.random());
-        let position = vec3(random.random_range(-2.0..2.0), 0.0, random.random_range(2.0..3.0));
+        let (farther, seconds) = if mesh == "ramp" { (2.0, 15) } else { (0.0, 11) };
+        let position = vec3(
+            random.random_range(-2.0..2.0),
+            0.0,
+            farther + random.random_range(2.0..3.0),
+        );
         let yaw: f32 = random.random_range(-180.0..180.0);
         let prop = format!(
             "path = '{mesh}.obj', name = '{name}', scale = {scale}, position = {position}, rotation = [0, {yaw}, 0]"
         );
-        let run = project.run_graph(&graph([&prop, FAR_OFF], &[(prompt, 11.0)], seed, height));
+        let run = project.run_graph(&graph([&prop, FAR_OFF], &[(prompt, seconds as f32)], seed, hero));
         if run.status("beat0") == "failed" && !succeeded_or_skipped(&run) {
             return;
         }
         let clip = exported(&project, "shot.glb");
+        let hips = clip.pose_world(last(&clip))[clip.character.hips().unwrap()].translation;
         assert!(
-            clip.frame_count() == 330 && at(&clip, 329, "pelvis").y > lowest,
+            clip.frame_count() == 30 * seconds && hips.y > lowest,
             "{prompt}: {prop}"
         );
         let failure = (run.status("check") == "failed").then(|| run.why("check"));
         faults.extend(
             failure
                 .or(run.warnings("planted").pop())
-                .map(|why| format!("{prompt}, {height} m: {why}")),
+                .map(|why| format!("{prompt}, {hero}: {why}")),
         );
     }
-    let count = heights.len() * CASES.len();
+    let count = heroes.len() * CASES.len();
     println!("{} of {count} have a fault: {faults:#?}", faults.len());
-    assert!(4 * faults.len() <= count);
+    assert!(10 * faults.len() <= count);
 }
 
 #[test]
@@ -208,7 +234,13 @@ fn a_prop_goes_with_the_hand_from_where_it_is_picked_up_to_where_it_is_put() {
         "path = 'box.obj', name = 'parcel', scale = [0.15, 0.6, 0.15], position = [0, 0, 2]",
         "path = 'table.obj', position = [3, 0, 2]",
     ];
-    let Some((_, clip)) = played(props, &[("pick up the parcel", 4.5), ("put it on the table", 6.0)]) else {
+    let Some((run, clip)) = played(
+        props,
+        &[
+            ("pick up the parcel", 4.5),
+            ("carry it to the table and put it down", 7.0),
+        ],
+    ) else {
         return;
     };
     let mut meshes = clip.character.appearance.meshes.clone();
@@ -217,6 +249,7 @@ fn a_prop_goes_with_the_hand_from_where_it_is_picked_up_to_where_it_is_put() {
     let middle = |frame: usize| skin(&parcel, frame).iter().sum::<Vec3>() / skin(&parcel, 0).len() as f32;
     assert!(middle(10).distance(vec3(0.0, 0.09, 2.0)) < 1e-3);
     assert!(middle(150).distance(at(&clip, 150, "hand_r")) < 0.3 && middle(150).y > 0.5);
+    assert!(run.notes("beat1")[0].contains("put `parcel` on `table`"));
     assert!((middle(last(&clip)).y - 0.85).abs() < 1e-3 && (middle(last(&clip)).x - 3.0).abs() < 0.6);
     assert!(peak((1..clip.frame_count()).map(|frame| middle(frame).distance(middle(frame - 1)))) < 0.15);
 }
@@ -257,7 +290,7 @@ fn what_cannot_be_done_says_why() {
     ] {
         let prop = format!("{prop}, position = [0, 0, 3]");
         project
-            .run_graph(&graph([&prop, FAR_OFF], &[(prompt, seconds)], 0, 1.8))
+            .run_graph(&graph([&prop, FAR_OFF], &[(prompt, seconds)], 0, "height = 1.8"))
             .exits(1)
             .says(words);
     }

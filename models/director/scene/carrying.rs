@@ -1,8 +1,11 @@
 //! Picking a prop up and putting it down, and drawing one that is worn.
 
+use std::ops::Range;
+
 use glam::{Quat, Vec3};
 use kinegraph_motion::edit::{Span, shape_hand};
 use kinegraph_motion::guide::{Kind, Part, Parts, Prop, Reach};
+use kinegraph_motion::scene::Survey;
 use kinegraph_motion::{Clip, HandShape, Handover, Side, Transform};
 
 use super::super::take::{level, yaw};
@@ -16,6 +19,9 @@ use crate::{Error, Result};
 /// The longest side of what one hand lifts, and the highest that it reaches, in metres.
 const LARGEST: f32 = 1.3;
 const HIGHEST: f32 = 1.9;
+/// A thing is put down on a prop of such a height, if it is within these metres.
+const TABLE: Range<f32> = 0.3..1.3;
+const AT_HAND: f32 = 0.8;
 /// Below this height one bends down for it.
 const STOOPING: f32 = 0.6;
 /// Where a thing lies that is taken, so that the arm passes before the knees and between them.
@@ -166,12 +172,23 @@ impl<Model: MotionModel> Stage<'_, Model> {
             .named
             .iter()
             .find(|named| !named.contains(&held) && props[named[0]].attach.is_none());
+        let spot = self.spot()?.at;
+        let is_at_hand = |&other: &usize| {
+            let is_table =
+                |it: Survey| TABLE.contains(&(it.top - spot.y)) && (0.01..AT_HAND).contains(&it.distance(spot));
+            other != held
+                && self.now(props[other]) == (None, Transform::IDENTITY)
+                && survey(&[props[other]]).is_some_and(is_table)
+        };
         let is_worn = prop.attach == Some(Part::Hips) && onto.is_none() && !line.says(&["down", "drop"]);
         let (to, offset, place) = if is_worn {
             (prop.attach, Transform::IDENTITY, name.clone())
         } else {
             let bottom = survey(&[prop]).map_or(0.0, |it| it.bottom);
-            let (ground, place) = self.ground_for(onto, side)?;
+            let near = (0..props.len())
+                .find(is_at_hand)
+                .filter(|_| !line.says(&["floor", "ground", "drop"]));
+            let (ground, place) = self.ground_for(onto.or(near.map(|it| vec![it]).as_ref()), side)?;
             (
                 None,
                 Transform::new(ground - grip.with_y(bottom), Quat::IDENTITY),
@@ -183,7 +200,11 @@ impl<Model: MotionModel> Stage<'_, Model> {
             ..Reach::new(Part::Hand(side), offset.transform_point(grip), 0.0, 0.0)
         };
         let at = self.reach_for(
-            &format!("put {name} {}", if is_worn { "away" } else { "down" }),
+            &match &*place {
+                _ if is_worn => format!("put {name} away"),
+                "it" => format!("put {name} down"),
+                place => format!("put {name} on {place}"),
+            },
             &place,
             line,
             reach,

@@ -114,6 +114,16 @@ pub(super) fn direct(model: &impl MotionModel, request: &Request, monitor: &dyn 
     if needed != request.frames {
         clip = retime(&clip, &Timing::steady(speed));
     }
+    // A planned guide was named by its time in its own phase.
+    for guide in clip
+        .guides
+        .iter_mut()
+        .filter(|it| request.guides.iter().all(|own| own.name != it.name))
+    {
+        if matches!(guide.kind, Kind::Reach(_) | Kind::Pose(_)) {
+            guide.name = Guide::new(guide.kind.clone()).name;
+        }
+    }
     let seconds = |frame: usize| super::step::rounded((frame as f64 / speed / FPS) as f32);
     let timed = |(what, frames): &(String, std::ops::Range<usize>)| match what.ends_with(" s)") {
         true => what.clone(),

@@ -47,6 +47,12 @@ pub(super) fn declare() -> NodeType {
 
 fn run(context: &Context, settings: Settings) -> Result<()> {
     let clip = context.input::<Clip>("clip")?;
+    if let Some(handover) = clip.marks.handovers.first() {
+        let prop = &handover.prop;
+        context.warn(format!(
+            "a take holds only the body, so `{prop}` will not move with it. Export this clip for the prop's motion"
+        ));
+    }
     let rig_path = settings.rig.as_deref();
     let about_rig = |error: Error| match (error, rig_path) {
         (error @ Error::Unsolvable(_), Some(path)) => error.in_file(path),
