@@ -42,6 +42,8 @@ fn a_path_cannot_climb_out() {
     ] {
         assert!(refusal(&project, &writing(path)).contains("--allow-write"), "{path}");
     }
+    // Windows cancels `a/..` before it looks at the disk, so there this is a short path in the project.
+    #[cfg(unix)]
     assert!(refusal(&project, &writing(&format!("{}x.txt", "a/../".repeat(6000)))).contains("leads nowhere"));
     project.run(&writing("../outside/new/../../project/x.txt"));
     assert_eq!(project.read("x.txt").unwrap(), "run jump");

@@ -1,6 +1,7 @@
 use std::fs;
 
 use kinegraph_engine::{Effect, NodeType, Param, Status};
+use std::path::MAIN_SEPARATOR;
 
 use crate::toys::{NOTHING, Project, files_in, filter};
 
@@ -18,7 +19,10 @@ fn a_deleted_or_altered_export_comes_back() {
     project.remove("out/jump.txt");
     let run = project.run(SPLIT);
     assert_eq!(run.ran, ["out"]);
-    assert_eq!(run.report("out").why, "its output out/jump.txt is missing");
+    assert_eq!(
+        run.report("out").why,
+        format!("its output out{MAIN_SEPARATOR}jump.txt is missing")
+    );
     assert_eq!(project.read("out/jump.txt").unwrap(), "jump");
 
     project.write("out/all.txt", "run jumP");
@@ -57,7 +61,8 @@ fn a_name_chosen_while_running_cannot_take_another_nodes_file() {
 #[test]
 fn one_node_cannot_write_a_file_twice() {
     let run = Project::new().run(&SPLIT.replace("run jump", "run run"));
-    assert_eq!(run.outcome("out"), (Status::Failed, "it would write out/run.txt twice"));
+    let why = format!("it would write out{MAIN_SEPARATOR}run.txt twice");
+    assert_eq!(run.outcome("out"), (Status::Failed, &*why));
 }
 
 #[test]

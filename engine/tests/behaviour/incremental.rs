@@ -104,7 +104,8 @@ fn discovered_files_are_tracked_even_while_missing() {
         ("leap", "file in/more.txt changed"),
     ] {
         project.write("in/more.txt", content);
-        assert_eq!(project.run(graph).outcome("b"), (Status::Ran, why));
+        let why = why.replace('/', std::path::MAIN_SEPARATOR_STR);
+        assert_eq!(project.run(graph).outcome("b"), (Status::Ran, &*why));
         assert_eq!(project.text(graph, "b"), format!("big {content}"));
     }
     project.remove("in/more.txt");

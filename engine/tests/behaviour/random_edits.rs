@@ -107,7 +107,10 @@ fn observed(run: &Run, project: &Project, targets: &[String]) -> BTreeMap<String
         let fault = matches!(report.status, Status::Failed | Status::Skipped).then_some(&report.why);
         let warnings = lasting_warnings(report);
         let text = format!("{fault:?} {value:?} {files:?} {warnings:?} {:?}", report.notes);
-        (report.node.clone(), text.replace(project.folder.to_str().unwrap(), ""))
+        (
+            report.node.clone(),
+            text.replace(&project.folder.to_str().unwrap().replace('\\', "\\\\"), ""),
+        )
     };
     run.evaluation.reports().map(describe).collect()
 }

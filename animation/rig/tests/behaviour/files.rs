@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use kinegraph_motion::Clip;
 use kinegraph_motion::edit::trim;
-use kinegraph_rig::{BakeOptions, Error, Limbs, Take, bake_into, folder};
+use kinegraph_rig::{BakeOptions, Limbs, Take, bake_into, folder};
 use tempfile::tempdir;
 
 use crate::fixtures::*;
@@ -131,7 +131,7 @@ fn a_read_only_folder_is_refused() {
     for path in [folder.path().to_owned(), folder.path().join("below/it")] {
         let refusal = folder::store(&path, &baked(&short(0.0), None));
         assert!(
-            matches!(&refusal, Err(Error::Refused(why)) if why.contains("is read-only")),
+            matches!(&refusal, Err(kinegraph_rig::Error::Refused(why)) if why.contains("is read-only")),
             "{refusal:?}"
         );
     }
