@@ -1,6 +1,7 @@
 """Props, paths and reach targets, around a character that stands anywhere."""
 
 import math
+from types import SimpleNamespace
 
 import pytest
 import skeletons
@@ -68,7 +69,7 @@ def test_a_hand_is_held_on_a_prop_at_its_target(studio):
 @pytest.mark.parametrize("scale", [(1, 1, 1), (-1, 2, 1)])
 def test_a_prop_faces_outwards_even_when_mirrored(studio, monkeypatch, scale):
 
-    monkeypatch.setattr(scenery, "Prop", lambda *geometry: geometry)
+    monkeypatch.setattr(scenery, "Prop", lambda *geometry: SimpleNamespace(named=lambda _: geometry))
     cube = box("Cube", (100, 100, 100), ((0, 0, 0), yaw(0), scale))
     points, triangles = scenery.Scenery(None, Body(skeletons.mesh()), Transform())._prop(cube)
     volume = sum(

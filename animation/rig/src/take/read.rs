@@ -113,7 +113,7 @@ fn read_curve(table: &Fields, channel: &str, columns: &[&str]) -> Result<Curve> 
                     "each `{channel}` key must be [frame, {}]{}",
                     columns.join(", "),
                     if has_slopes {
-                        ", which the slope of each may follow"
+                        ", with or without as many slopes after them"
                     } else {
                         ""
                     }

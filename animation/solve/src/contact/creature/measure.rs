@@ -24,11 +24,10 @@ pub(in crate::contact) fn measure(animal: &Animal, clip: &Clip, is_in_place: boo
     });
     let stands_at = |frame: usize| {
         let window = around(frame, AIR_SECONDS * tracks.fps, count);
-        let feet = window.clone().map(|it| tracks.support(it)).fold(f32::MAX, f32::min);
         let height = window
             .map(|it| (-lowest[it].value).min(tracks.support(it)))
             .fold(f32::MAX, f32::min);
-        let may_float = tracks.feet.is_empty() || animal.has_wings && feet > 0.5 * FLYING * leg_length;
+        let may_float = tracks.feet.is_empty() || animal.has_wings && tracks.support(frame) > 0.5 * FLYING * leg_length;
         if may_float { 0.0 } else { height.max(0.0) }
     };
     let ground = Vec::from_iter((0..count).map(stands_at));
