@@ -65,7 +65,7 @@ class Beats(Case):
         for prompt in ("walk", "wave"):
             ops.add_beat(prompt=prompt, seconds=2)
         shot().switches.foot_lock = False
-        ops.generate()
+        generate_exactly()
         first, second = (track(self.hero, LIMBS, frames) for frames in (range(1, 55, 9), range(90, 120, 9)))
         ops.lock(index=0)
         with self.refused("locked"):

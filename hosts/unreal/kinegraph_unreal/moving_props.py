@@ -29,6 +29,8 @@ def homes(file: ShotFile, sequence: editor.LevelSequence) -> dict[str, Transform
 
 def key(file: ShotFile, sequence: editor.LevelSequence, scenery: Scenery, clip: Clip) -> None:
     file.prop_homes = {}
+    if not prop_nodes(file):
+        return
     with editor.undo_step(f"Kinegraph: move the props of {file.name}"):
         for node in prop_nodes(file):
             if (actor := actor_of(file, node)) is None:

@@ -97,7 +97,7 @@ def _resumed(checkpoint: Path, stems: list[str]) -> Tagger:
 @torch.no_grad()
 def _measure(tagger: Tagger, data: list[Bucket]) -> None:
     for bucket in data:
-        for chosen in torch.arange(len(bucket.rows)).split(256):
+        for chosen in torch.split(torch.arange(len(bucket.rows)), 256):
             bucket.losses[chosen] = _losses(tagger, bucket, chosen)
 
 
