@@ -30,11 +30,24 @@ pub(crate) fn replace(path: &Path, text: &str) -> io::Result<()> {
     Ok(())
 }
 
-/// Waits for others who add or change takes there. `None` where folders cannot be locked.
+/// Waits for others who add or change takes there. `None` on a disk that has no locks.
 pub(crate) fn lock(folder: &Path) -> Option<File> {
-    File::open(here_if_empty(folder))
+    lockable(here_if_empty(folder))
         .ok()
         .filter(|handle| handle.lock().is_ok())
+}
+
+#[cfg(not(windows))]
+fn lockable(folder: &Path) -> io::Result<File> {
+    File::open(folder)
+}
+
+/// Windows cannot lock a folder. A file outside it stands for it, so that nothing is left among the takes.
+#[cfg(windows)]
+fn lockable(folder: &Path) -> io::Result<File> {
+    let name = blake3::hash(fs::canonicalize(folder)?.as_os_str().as_encoded_bytes()).to_hex();
+    let path = std::env::temp_dir().join(format!("kinegraph-{}.lock", &name[..16]));
+    File::options().create(true).write(true).truncate(false).open(path)
 }
 
 pub(crate) fn here_if_empty(folder: &Path) -> &Path {

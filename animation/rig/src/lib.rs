@@ -14,7 +14,9 @@ mod recording;
 mod signature;
 mod take;
 
-pub use bake::{BakeOptions, Baked, DEFAULT_TOLERANCE, SMOOTH_TOLERANCE, bake, bake_into, unique_beats};
+pub use bake::{
+    BakeOptions, Baked, DEFAULT_TOLERANCE, KeyedControl, SMOOTH_TOLERANCE, bake, bake_into, smooth_keys, unique_beats,
+};
 pub use control::{Control, Parent, Rig, Role, RotationMode};
 pub use error::{Error, Result};
 pub use posing::{Action, ControlPose, Handle, Poser, State};

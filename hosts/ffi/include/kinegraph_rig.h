@@ -39,6 +39,11 @@ KgStatus kg_take_keys(KgTake take, float *keys, size_t count);
 /* For each curve in turn, `slopes` x `width` changes a frame. A curve with none has straight lines between its keys, and
  * any other a cubic through the values and slopes at both ends. */
 KgStatus kg_take_slopes(KgTake take, float *slopes, size_t count);
+/* Smooth curves for a rig that the host has keyed on every frame, with each control kept within `tolerance` metres.
+ * `controls` is [{"parent": an earlier index or null, "rest": 7 floats, "reach": metres or null, "plants", "keys"}].
+ * A key is a location and then degrees about X, Y and Z. One that `plants` keeps to a millimetre while it is still.
+ * It gives [[location, rotation]], and each of those is [[frame, 3 values, 3 slopes]]. */
+KgStatus kg_keys_smooth(const char *controls, double tolerance, const char **json);
 /* The clip with `pose`'s first frame at `frame`, eased in and out over `frames` on each side. Planted feet stay. */
 KgStatus kg_clip_ease_pose(KgClip clip, size_t frame, KgClip pose, double frames, KgClip *eased);
 KgStatus kg_take_rig(KgTake take, KgRig *rig);

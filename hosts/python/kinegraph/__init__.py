@@ -28,6 +28,7 @@ from .errors import (
 )
 from .graph import Changes, Diagnostic, Graph, MayRun, Node
 from .job import Job, Progress, Report
+from .keys import KeyedControl, SmoothKey, smooth_keys
 from .layout import read_layout, write_layout
 from .posing import Action as PoseAction
 from .posing import Poser, Recording, read_recording
@@ -94,6 +95,9 @@ __all__ = [
     "forbid_downloads",
     "library_path",
     "list_takes",
+    "KeyedControl",
+    "SmoothKey",
+    "smooth_keys",
     "read_layout",
     "read_recording",
     "relabel",

@@ -6,7 +6,7 @@ from pathlib import Path
 from kinegraph import TRANSFORM, Character, Clip, KinegraphError
 
 from . import editor, space
-from .records import Refused, Transform
+from .records import Refused, Transform, Vector
 
 Tracks = list[list[Transform]]
 
@@ -75,6 +75,12 @@ class Body:
             scaled = {key: Transform(space.times(scale, key[0]), key.rotation, bone.rest.scale) for key in set(track)}
             result[bone.name] = [scaled[key] for key in track]
         return result
+
+    def rigid_rest(self) -> list[tuple[Transform, Vector]]:
+        """Each bone's offset in true centimetres, and the scale of whatever moves in its own axes."""
+        rest = [bone.rest for bone in self.bones]
+        scales = (space.times(above, own.scale) for above, own in zip(self._parent_scales(rest), rest, strict=True))
+        return list(zip(self._unscaled(rest), scales, strict=True))
 
     def _parent_scales(self, pose: Sequence[Transform]) -> list[tuple[float, float, float]]:
         scales: list[tuple[float, float, float]] = []

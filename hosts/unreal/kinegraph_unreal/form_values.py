@@ -38,6 +38,7 @@ def shot_values(production: Production) -> Values:
         "props": [actor for node in prop_nodes(file) if (actor := actor_of(file, node))],
         "foot_lock": shot.foot_lock,
         "auto_bake": file.auto_bake,
+        "exact_takes": file.exact_takes,
         "rig": editor.load(file.rig, editor.Rig),
     }
 
@@ -46,6 +47,7 @@ def set_shot(production: Production, values: Values) -> None:
     file, shot = production.file, production.shot
     set_output(file, values)
     shot.foot_lock, file.auto_bake = values["foot_lock"], values["auto_bake"]
+    file.exact_takes = values["exact_takes"]
     file.rig = editor.path_of(values["rig"]) if values["rig"] else ""
     wanted = {prop_node(file, actor) for actor in values["props"] if actor}
     if "beats" in values:

@@ -65,6 +65,7 @@ def shot_fields(types: Types, *, is_new: bool, in_sequence: bool, marked: bool) 
         Field(
             "auto_bake", "Auto-bake", "bool", True, "In a Level Sequence, bakes each new result to an inactive take."
         ),
+        Field("exact_takes", "Exact takes", "bool", False, "Keys every frame of a take, in place of smooth curves."),
         Field("rig", "Control Rig", "rig", help="For takes. It needs a Backwards Solve. Empty is Unreal's FK rig."),
     ]
 

@@ -69,3 +69,11 @@ class Field:
     choices: tuple[str, ...] = ()
     fields: tuple["Field", ...] = ()
     many: bool = False
+
+
+class Key(NamedTuple):
+    """Of a smooth curve. `slope` is the change a frame."""
+
+    frame: int
+    value: float
+    slope: float

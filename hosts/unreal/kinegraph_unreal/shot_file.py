@@ -61,6 +61,8 @@ class ShotFile:
     marked: bool = False
     start: float = 0.0
     auto_bake: bool = True
+    # Whether a take keeps a key on every frame.
+    exact_takes: bool = False
     rig: str = ""
     # By node: the actor that a prop, path or reach comes from, and the length of a supplied clip.
     actors: dict[str, str] = field(default_factory=dict)

@@ -7,7 +7,8 @@ a new rig track, and the animator's sequence only gains an inactive sub-section.
 from collections.abc import Generator, Iterator, Sequence
 from contextlib import contextmanager
 
-from . import assets, editor
+from . import assets, curves, editor
+from .body import Body
 from .records import Refused, Span
 from .runner import Work
 from .shot_file import Block, ShotFile, Take, plain_name
@@ -90,12 +91,14 @@ def _bake_block(stage: Stage, shot: ShotFile, block: Block) -> Generator[str, No
     with _showing(take):
         section = editor.add_rig_section(take, binding, rig)
         solved = section and (yield from _solve(take, section, animation, stage.component, block))
-        if not (section and solved and editor.has_keys(section)):
+        if not (section and solved and editor.keyed_channels(section)):
             raise Refused(
                 f"Baking `{block.label}` onto {shot.rig or 'the FK rig'} gave no keys. {_KEPT} Make sure that the rig "
                 "compiles, is made for this skeleton and shows its controls, then bake again. "
                 f"{editor.name_of(take)} is empty and unsaved."
             )
+    if not shot.exact_takes:
+        curves.smooth(take, section, Body(editor.mesh_of(stage.component)))
     # Only now, since Unreal counts the frames that it keys from the playback start.
     editor.set_playback_start(take, block.first)
     assets.save(take)

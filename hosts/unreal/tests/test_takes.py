@@ -10,20 +10,21 @@ from conftest import PYTHON
 from kinegraph import Shot
 from stand_in import state, unreal
 from stand_in.assets import register
+from stand_in.controls import key_pose
 from stand_in.interface import tick
 from stand_in.rigs import rig_blueprint
 from stand_in.sequencer import TICKS
-from stand_in.values import compose
 from studio import asset, character, sequence_with, shown
 
 GENERATE = "Generate from Marked Frames"
 
 
 class Scene:
-    def __init__(self, studio, kind="manny"):
+    def __init__(self, studio, kind="manny", marks=None):
         self.studio, self.mesh = studio, skeletons.mesh(kind)
         self.hero = character(self.mesh)
-        self.sequence, self.binding = sequence_with(self.hero, {30: "walk forward", 60: "stand still", 120: "end"})
+        marks = marks or {30: "walk forward", 60: "stand still", 120: "end"}
+        self.sequence, self.binding = sequence_with(self.hero, marks)
 
     def generate(self, **settings):
         return self.studio.do(GENERATE, {"Name": "Shot", **settings})
@@ -47,8 +48,54 @@ def scene(studio):
     return Scene(studio)
 
 
+def rig_section(take):
+    return take._inner._bindings[0]._tracks[0]._sections[0]
+
+
 def keys(take):
-    return take._inner._bindings[0]._tracks[0]._sections[0]._poses
+    """By bone and channel, and then by tick."""
+    return {bone: [it._keys for it in channels] for bone, channels in rig_section(take)._controls.items()}
+
+
+def played(scene, take, frames):
+    """The poses that the animation shows, each with the one that the take does."""
+    generated = [scene.pose(frame) for frame in frames]
+    take._active = True
+    return list(zip(generated, [scene.pose(frame) for frame in frames], strict=True))
+
+
+@pytest.mark.parametrize("kind", ["manny", "scaled_root"])
+def test_a_take_has_few_shared_keys_and_keeps_the_joints_and_the_planted_feet(studio, kind):
+    scene = Scene(studio, kind, {30: "walk forward while waving", 120: "end"})
+    scene.generate()
+    (take,) = scene.takes
+    moving = [[set(it) for it in channels if len(it) > 1] for channels in keys(take).values()]
+    assert all(ticks == channels[0] for channels in moving for ticks in channels)
+    counts = [len(channels[0]) for channels in moving if channels]
+    assert sum(counts) / len(counts) < 90 / 3
+
+    pairs = played(scene, take, range(30, 120))
+    assert 0.05 < max(skeletons.gap(*pair) for pair in pairs) < 0.5
+    planted = [
+        skeletons.gap(*pairs[frame], [foot])
+        for foot in ("foot_l", "foot_r", "ball_l", "ball_r")
+        for frame in range(1, 89)
+        if max(skeletons.gap(pairs[frame][0], pairs[frame + step][0], [foot]) for step in (-1, 1)) < 0.01
+    ]
+    assert len(planted) > 60 and max(planted) < 0.1
+
+
+def test_a_custom_rigs_take_is_smooth_too_and_an_exact_one_keeps_every_frame(scene, studio):
+    scene.mesh._default_animating_rig = register(rig_blueprint(), "/Game/CR_Hero")
+    scene.generate()
+    studio.scrub(40)
+    studio.do("Edit Shot...", {"Exact takes": True})
+    studio.do("Bake Block at Playhead")
+    smooth, exact = scene.takes[0], scene.takes[-1]
+    assert len(keys(smooth)["upperarm_l"][3]) < 15 and len(keys(exact)["upperarm_l"][3]) == 31
+    assert max(skeletons.gap(*pair) for pair in played(scene, smooth, range(30, 60))) < 1.5
+    smooth._active = False
+    assert max(skeletons.gap(*pair) for pair in played(scene, exact, range(30, 60))) < 0.01
 
 
 @pytest.mark.parametrize(("old_version", "fps"), [(False, "30"), (False, "60"), (True, "30")])
@@ -67,7 +114,7 @@ def test_auto_bake_makes_an_inactive_take_of_each_block(scene, studio, old_versi
         expected, take._active = scene.pose(frame), True
         for clip in scene.clips:
             clip._active = False
-        assert skeletons.gap(scene.pose(frame), expected) < 0.01
+        assert skeletons.gap(scene.pose(frame), expected) < 0.5
         for clip in scene.clips:
             clip._active = True
 
@@ -86,7 +133,7 @@ def test_an_asset_with_another_target_rate_is_not_baked_until_it_is_replaced(sce
 def test_regenerating_keeps_earlier_takes_and_adds_no_duplicate(scene, studio):
     scene.generate()
     earlier = list(scene.takes)
-    keys(earlier[1]).popitem()
+    keys(earlier[1])["head"][3][0] = [25.0, 0.0, 0.0]
     edited = copy.deepcopy(keys(earlier[1]))
     studio.do(GENERATE)
     assert scene.takes == earlier
@@ -117,12 +164,14 @@ def test_auto_bake_is_on_for_a_new_shot_and_remembered_for_each(scene, studio):
 def test_the_animators_rig_track_is_never_adopted_or_replaced(scene, studio):
     make = unreal.ControlRigSequencerLibrary.find_or_create_control_rig_track
     mine = make(unreal.World(), scene.sequence, unreal.FKControlRig, scene.binding)
-    poses = mine._sections[0]._poses = {0: {name: rest for name, (_, rest) in scene.mesh._bones.items()}}
-    before = copy.deepcopy(poses)
+    rest = {name: rest for name, (_, rest) in scene.mesh._bones.items()}
+    key_pose(mine._sections[0], 0, rest, scene.mesh._bones)
+    before = [copy.deepcopy(channel._keys) for channel in mine._sections[0].get_all_channels()[1:]]
     assert "hides or blends" in scene.generate()
     studio.do("Bake All Blocks")
     assert len(scene.takes) == 4 and scene.binding._tracks[0] is mine
-    assert [(section._active, section._poses) for section in mine._sections] == [(True, before)]
+    (section,) = mine._sections
+    assert section._active and [channel._keys for channel in section.get_all_channels()[1:]] == before
 
 
 def test_manual_bake_does_each_unique_block_or_one_and_never_generates(scene, studio, monkeypatch):
@@ -225,8 +274,9 @@ def test_an_edited_pose_is_pinned_and_the_next_generation_passes_through_it(stud
     studio.scrub(90)
     studio.do("Edit Beat...", {"Mirror": mirror, "Trim start": 0.2})
     take, before = scene.takes[-1], scene.pose(90)
-    edited = keys(take)[2 * TICKS]
-    edited["lowerarm_l"] = compose(edited["lowerarm_l"], ((0, 0, 0), (0.5, 0.0, 0.5, 0.5**0.5), (1, 1, 1)))
+    for channel in rig_section(take)._controls["lowerarm_l"][3::2]:
+        channel._keys[2 * TICKS] = [channel._at(2 * TICKS) + 60, 0.0, 0.0]
+    edited = copy.deepcopy(keys(take))
     take._active = True
     wanted = scene.pose(90)
     assert skeletons.gap(before, wanted, ["hand_l"]) > 10
@@ -239,7 +289,7 @@ def test_an_edited_pose_is_pinned_and_the_next_generation_passes_through_it(stud
     studio.do("Regenerate")
     for bone in ("hand_l", "hand_r", "head"):
         assert relative(scene.pose(90), bone) == pytest.approx(relative(wanted, bone), abs=1.0)
-    assert take in scene.takes and keys(take)[2 * TICKS] is edited
+    assert take in scene.takes and keys(take) == edited
 
     studio.do("Clear Pins of Beat")
     assert Shot.read(studio.graph()).beats[1].guides == [] and skeletons.gap(scene.pose(90), before) < 0.01

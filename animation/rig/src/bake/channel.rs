@@ -6,7 +6,7 @@ use super::dense::SKIN;
 use crate::control::Bound;
 
 pub(super) const LOCATION: usize = 0;
-const ROTATION: usize = 1;
+pub(super) const ROTATION: usize = 1;
 /// The part of the tolerance that one curve may use at first.
 pub(super) const FIRST_SHARE: f32 = 0.3;
 

@@ -3,6 +3,8 @@
 mod beats;
 mod channel;
 mod dense;
+mod fit;
+mod keyed;
 mod reduce;
 mod smooth;
 
@@ -11,6 +13,7 @@ use std::path::Path;
 pub use beats::unique_beats;
 use dense::Dense;
 use glam::Vec4;
+pub use keyed::{KeyedControl, smooth_keys};
 use kinegraph_motion::Clip;
 use kinegraph_motion::contact::{Footprint, footprints};
 use kinegraph_motion::humanoid::joint_labels;

@@ -102,7 +102,6 @@ fn files_that_are_not_ours_are_neither_adopted_nor_overwritten() {
 }
 
 #[test]
-#[cfg_attr(windows, ignore = "Windows cannot lock a folder, so each bake adds its own take")]
 fn bakes_at_the_same_time_make_one_take_and_a_name_stays_in_its_folder() {
     let folder = tempdir().unwrap();
     let take = baked(&short(0.0), None);

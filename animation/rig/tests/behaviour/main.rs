@@ -4,6 +4,7 @@ mod baking;
 mod dragging;
 mod files;
 mod fixtures;
+mod keyed;
 mod recording;
 mod rigs;
 mod rules;

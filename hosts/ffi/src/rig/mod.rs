@@ -1,5 +1,6 @@
 //! Posing, Record and takes. `include/kinegraph_rig.h` documents each call.
 
+mod keys;
 mod posers;
 mod rigs;
 mod takes;

@@ -32,6 +32,7 @@ from .assets import tag as tag
 from .common import Actor as Actor
 from .common import Animation as Animation
 from .common import Binding as Binding
+from .common import Channel as Channel
 from .common import Component as Component
 from .common import LevelSequence as LevelSequence
 from .common import Mesh as Mesh
@@ -72,9 +73,11 @@ from .level import static_meshes as static_meshes
 from .level import visible_pose as visible_pose
 from .rigs import add_rig_section as add_rig_section
 from .rigs import default_rig as default_rig
-from .rigs import has_keys as has_keys
+from .rigs import keyed_channels as keyed_channels
+from .rigs import read_keys as read_keys
 from .rigs import solve_backwards as solve_backwards
 from .rigs import solves_backwards as solves_backwards
+from .rigs import write_curve as write_curve
 from .sequencer import add_mark as add_mark
 from .sequencer import bind as bind
 from .sequencer import binding_id as binding_id

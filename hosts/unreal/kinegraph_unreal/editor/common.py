@@ -10,6 +10,7 @@ from ..records import Transform, Vector
 Actor: TypeAlias = unreal.Actor
 Animation: TypeAlias = unreal.AnimSequence
 Binding: TypeAlias = unreal.MovieSceneBindingProxy
+Channel: TypeAlias = unreal.MovieSceneScriptingFloatChannel
 Component: TypeAlias = unreal.SkeletalMeshComponent
 LevelSequence: TypeAlias = unreal.LevelSequence
 Mesh: TypeAlias = unreal.SkeletalMesh

@@ -1,12 +1,13 @@
 """Control Rig. None stands for Unreal's FK rig."""
 
+from collections.abc import Sequence
+
 import unreal
 
-from .common import Animation, Binding, Component, LevelSequence, Mesh, Rig, Section, editor_world
+from ..records import Key
+from .common import Animation, Binding, Channel, Component, LevelSequence, Mesh, Rig, Section, editor_world, to_rate
 
 _Rigs = unreal.ControlRigSequencerLibrary
-# Centimetres or degrees by which Unreal may move a channel when it drops keys. Errors add up along an FK leg.
-_TOLERANCE = 0.05
 
 
 def default_rig(mesh: Mesh) -> Rig | None:
@@ -29,18 +30,37 @@ def add_rig_section(take: LevelSequence, binding: Binding, rig: Rig | None) -> S
 
 
 def solve_backwards(section: Section, animation: Animation, component: Component, first: int, last: int) -> bool:
-    """Keys the rig so that the animation's frame n is on frame n. Frames count at the animation's target rate.
+    """Keys the rig on every frame, with the animation's frame n on frame n.
 
-    Older versions key all of it, not only the range.
+    Frames count at the animation's target rate. Older versions key all of it, not only the range.
     """
     if hasattr(unreal.ControlRigSequencerLibrary, "load_anim_sequence_into_control_rig_section_with_range"):
         start, end = unreal.FrameNumber(first), unreal.FrameNumber(last)
         load_range = _Rigs.load_anim_sequence_into_control_rig_section_with_range
-        return load_range(section, animation, component, start, True, start, end, key_reduce=True, tolerance=_TOLERANCE)
+        return load_range(section, animation, component, start, True, start, end, key_reduce=False)
     load = _Rigs.load_anim_sequence_into_control_rig_section
-    return load(section, animation, component, unreal.FrameNumber(0), key_reduce=True, tolerance=_TOLERANCE)
+    return load(section, animation, component, unreal.FrameNumber(0), key_reduce=False)
 
 
-def has_keys(section: Section) -> bool:
-    numeric = (unreal.MovieSceneScriptingFloatChannel, unreal.MovieSceneScriptingDoubleChannel)
-    return any(isinstance(channel, numeric) and channel.get_num_keys() > 0 for channel in section.get_all_channels())
+def keyed_channels(section: Section) -> list[tuple[str, Channel]]:
+    """Those that hold numbers, each with its name, such as `pelvis_CONTROL.Location.X`."""
+    numeric = (it for it in section.get_all_channels() if isinstance(it, unreal.MovieSceneScriptingFloatChannel))
+    return [(str(channel.channel_name), channel) for channel in numeric if channel.get_num_keys() > 0]
+
+
+def read_keys(channel: Channel) -> dict[int, float]:
+    """By frame."""
+    keys = map(unreal.MovieSceneScriptingFloatKey.cast, channel.get_keys())
+    return {round((time := key.get_time()).frame_number.value + time.sub_frame): key.get_value() for key in keys}
+
+
+def write_curve(take: LevelSequence, channel: Channel, keys: Sequence[Key]) -> None:
+    """In place of the channel's keys."""
+    for old in reversed(list(channel.get_keys())):
+        channel.remove_key(old)
+    # Unreal's tangents are the change a tick.
+    ticks = float(to_rate(take.get_tick_resolution()) / to_rate(take.get_display_rate()))
+    for frame, value, slope in keys:
+        key = channel.add_key(unreal.FrameNumber(frame), value, interpolation=unreal.MovieSceneKeyInterpolation.USER)
+        key.set_arrive_tangent(slope / ticks)
+        key.set_leave_tangent(slope / ticks)

@@ -1,5 +1,6 @@
-"""Control Rig, and what Sequencer shows. A rig section holds whole poses by tick, in place of controls."""
+"""Control Rig, and what Sequencer shows."""
 
+from .controls import key_pose, pose_at
 from .sequencer import TICKS
 from .state import Crash, state
 from .strict import model, unreal
@@ -29,20 +30,6 @@ class ControlRig:
         return getattr(self, "_backwards", False)
 
 
-@model
-class MovieSceneControlRigParameterSection:
-    def get_all_channels(self):
-        channel = unreal.MovieSceneScriptingFloatChannel()
-        channel._count = len(self._poses)
-        return [unreal.MovieSceneScriptingChannel(), channel]
-
-
-@model
-class MovieSceneScriptingFloatChannel:
-    def get_num_keys(self):
-        return self._count
-
-
 def load(section, animation, component, start_frame, first, last):
     state.baked_this_tick = True
     if not getattr(section._rig, "_backwards", True) or section._evaluations_needed:
@@ -54,7 +41,7 @@ def load(section, animation, component, start_frame, first, last):
         rate = animation._target_rate()
         for frame in range(first, last + 1):
             tick = start + round((frame - first) * TICKS / rate)
-            section._poses[tick] = animation._pose(frame / rate, component._mesh._bones)
+            key_pose(section, tick, animation._pose(frame / rate, component._mesh._bones), component._mesh._bones)
     return True
 
 
@@ -134,8 +121,8 @@ def layers(sequence, tick):
     for binding in sequence._bindings:
         for section in (section for track in binding._tracks for section in track._sections if section._active):
             component = binding._component()
-            if section._poses:
-                yield 1, component, section._poses[min(section._poses, key=lambda at: abs(at - tick))]
+            if section._controls:
+                yield 1, component, pose_at(section, tick, component._mesh._bones)
             elif (animation := section._params.animation) and section._start <= tick < section._end:
                 seconds = (tick - section._start + section._params.start_frame_offset.value) / TICKS
                 # A section that outlasts its clip loops it.

@@ -155,7 +155,7 @@ class MovieSceneTrack:
 class MovieSceneSection:
     def _setup(self):
         self._start, self._end, self._row, self._active, self._locked, self._keeps = 0, 0, 0, True, False, False
-        self._params, self._inner, self._poses = unreal.MovieSceneSkeletalAnimationParams(), None, {}
+        self._params, self._inner, self._controls = unreal.MovieSceneSkeletalAnimationParams(), None, {}
         self._evaluations_needed = 0
 
     def set_range_seconds(self, start_time, end_time):
