@@ -64,6 +64,58 @@ class Editing(Case):
         self.assertLess(max(abs(a - b) for a, b in zip(moved, moved[1:], strict=False)), 0.25 * max(moved))
         self.assertLess(max((after[key] - before[key]).length for key in feet), 0.003)
 
+    def key(self, frame, ease, **moves):
+        """Drags handles by these offsets, and keys that."""
+        bpy.context.scene.frame_set(frame)
+        bpy.context.scene.kinegraph.ease_frames = ease
+        ops.start_posing()
+        for handle, offset in moves.items():
+            name = HAND if handle == "left_hand" else bone("Hips")
+            ops.drag(handle=handle, location=place(self.hero, name) + Vector(offset))
+        ops.insert_keys()
+
+    def test_keyed_poses_change_nothing_outside_their_ranges_or_at_each_other(self):
+        ops.generate(prompt="stand still", seconds=3)
+        before = track(self.hero, [HAND], FRAMES)
+        self.key(30, 8, left_hand=(0, -0.2, 0.5))
+        first = track(self.hero, [HAND], FRAMES)
+        self.assertLess(max((first[at, HAND] - before[at, HAND]).length for at in FRAMES if abs(at - 30) >= 8), 0.001)
+        self.key(36, 12, left_hand=(0.2, -0.1, 0.2))
+        second = track(self.hero, [HAND], FRAMES)
+        self.assertLess(max((second[at, HAND] - first[at, HAND]).length for at in FRAMES if not 30 < at < 48), 0.001)
+
+    def test_feet_stay_planted_when_an_ease_runs_past_an_end(self):
+        ops.generate(prompt="stand still", seconds=3)
+        before = track(self.hero, FEET, FRAMES)
+        for frame in (3, 70):
+            self.key(frame, 12, hips=(0, 0, -0.08))
+        self.assertLess(worst(before, track(self.hero, FEET, FRAMES)), 0.003)
+
+    def test_a_property_that_had_no_keys_eases_like_any_other(self):
+        ops.generate(prompt="stand still", seconds=3)
+        names = [HAND, bone("Head")]
+        before = track(self.hero, names, FRAMES)
+        bpy.context.scene.frame_set(36)
+        bones = self.hero.pose.bones
+        bones[bone("Head")].scale = (1.3,) * 3
+        bones[bone("Spine1")].location.x += 5
+        ops.ease_pose()
+        self.assertAlmostEqual(bones[bone("Head")].scale.x, 1.3, 3)
+        after = track(self.hero, names, FRAMES)
+        self.assertLess(max((after[key] - before[key]).length for key in before if abs(key[0] - 36) >= 12), 0.001)
+        bpy.context.scene.frame_set(50)
+        self.assertAlmostEqual(bones[bone("Head")].scale.x, 1, 3)
+
+    def test_baking_an_edited_result_keeps_the_edits(self):
+        ops.generate(prompt="stand still", seconds=3)
+        self.key(30, 8, left_hand=(0, -0.2, 0.5))
+        edited = track(self.hero, [HAND], FRAMES)
+        ops.stop_posing()
+        ops.bake()
+        ops.show_take(track=self.hero.animation_data.nla_tracks[-1].name)
+        self.assertIn("Take 2", self.hero.animation_data.action.name)
+        self.assertLess(worst(edited, track(self.hero, [HAND], FRAMES)), 1e-5)
+
     def test_a_handle_turns(self):
         ops.start_posing()
         before = (self.hero.matrix_world @ self.hero.pose.bones[HAND].matrix).to_quaternion()

@@ -21,7 +21,7 @@ _TOLERANCE = 0.0005
 _SMOOTH_TOLERANCE = 0.0045
 _AT_REST = 2e-5
 _SAME_REST = 2e-4
-_REST = {
+REST = {
     "location": (0, 0, 0),
     "rotation_euler": (0, 0, 0),
     "rotation_quaternion": (1, 0, 0, 0),
@@ -124,7 +124,7 @@ def _channels(armature: Object, body: Body, take: kg.Take, first_frame: int) -> 
             _values(bone, curve, curve.values, body),
         )
         unit = body.stage.metres_per_unit if name == "location" else 1
-        if (bone.name in mapped and name != "location") or np.abs(values - _REST[name]).max() * unit > _AT_REST:
+        if (bone.name in mapped and name != "location") or np.abs(values - REST[name]).max() * unit > _AT_REST:
             frames = np.frombuffer(curve.frames, np.float32) + np.float32(first_frame)
             slopes = _values(bone, curve, curve.slopes, body) if curve.slopes else None
             found[bone.name, name] = Channel(bone.name, name, frames, values, slopes)
@@ -132,8 +132,8 @@ def _channels(armature: Object, body: Body, take: kg.Take, first_frame: int) -> 
     above = {each.name for name in mapped for each in bones[name].parent_recursive} & controls
     for bone in (bones[name] for name in sorted({*mapped, *above, *body.layout.others})):
         for name in ("location", rotation_property(bone), "scale"):
-            if (bone.name, name) not in found and not np.allclose(getattr(bone, name), _REST[name], atol=_AT_REST):
-                rest = np.array([_REST[name]], np.float32)
+            if (bone.name, name) not in found and not np.allclose(getattr(bone, name), REST[name], atol=_AT_REST):
+                rest = np.array([REST[name]], np.float32)
                 found[bone.name, name] = Channel(bone.name, name, np.array([first_frame], np.float32), rest)
     return list(found.values())
 

@@ -59,6 +59,12 @@ def shows_result(armature: Object) -> bool:
     return action is not None and _is_untouched(action)
 
 
+def edited_result(armature: Object) -> Action | None:
+    """The active action, if it is a result whose keys have been changed."""
+    action = armature.animation_data.action if armature.animation_data else None
+    return action if action and _RESULT in action and action[_RESULT] != keys.digest(action) else None
+
+
 def takes(armature: Object) -> list[NlaTrack]:
     tracks = armature.animation_data.nla_tracks if armature.animation_data else []
     return [track for track in tracks if any(strip.action and _TAKE in strip.action for strip in track.strips)]
@@ -83,3 +89,10 @@ def add_take(armature: Object, action: Action, label: str) -> NlaTrack:
     track.mute = True
     track.strips.new(track.name, round(action.frame_range[0]), action)
     return track
+
+
+def add_edited_take(armature: Object, result: Action, label: str) -> NlaTrack:
+    """A copy of an edited result. It does not count as a take of the result that was generated."""
+    action = result.copy()
+    del action[_RESULT]
+    return add_take(armature, action, label)

@@ -104,6 +104,12 @@ def show(uid: str, body: Body, clip: kg.Clip, report: Report, *, bake: bool) -> 
 def bake(uid: str, body: Body, clip: kg.Clip, beat_index: int | None, report: Report) -> Steps[None]:
     """Adds a take of one beat or of all, at the frames where they play."""
     offset, label = 0, _label(clip)
+    armature = shots.find(uid).armature
+    if edited := takes.edited_result(armature):
+        if beat_index is None:
+            report({"INFO"}, f"Baked '{takes.add_edited_take(armature, edited, label).name}', with your edits")
+            return
+        _warn(shots.find(uid), [f"The take lacks your edits to '{edited.name}'. Bake All keeps them"], report)
     if beat_index is not None:
         if len(clip.beats) != len(shots.find(uid).beats):
             raise Refused("The graph joins or cuts beats after they are made, so they can only be baked together")
