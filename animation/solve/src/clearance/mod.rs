@@ -5,6 +5,7 @@
 
 mod arm;
 mod bend;
+mod chatter;
 mod escape;
 mod self_contact;
 mod swivel;
@@ -174,13 +175,13 @@ fn bends(arm: &Arm, keys: &Keys, goals: &[Option<Goal>], is_loop: bool) -> Vec<B
         let closed =
             |key: usize| bends[2 * period + key].lerp(bends[period + key], ease(key as f32 / (period as f32 / 2.0)));
         bends = (0..period).map(closed).collect();
-        escape_wholly(
-            &Vec::from_iter(&frames[..period]),
-            &mut bends,
-            SHALLOW * arm.size(),
-            keys.rate,
-            true,
-        );
+    }
+    let frames = Vec::from_iter(&frames[..bends.len()]);
+    if is_loop {
+        escape_wholly(&frames, &mut bends, SHALLOW * arm.size(), keys.rate, true);
+    }
+    chatter::still(&frames, &mut bends, 1.5 * SHALLOW * arm.size(), keys.rate, is_loop);
+    if is_loop {
         bends.push(bends[0]);
     }
     let between = |(keys, bends): (&[usize], &[Bend])| {

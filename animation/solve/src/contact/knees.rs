@@ -20,6 +20,8 @@ const EASED: f32 = 0.9;
 const HIP_MOBILITY: f32 = 0.3;
 const SWINGING_MOBILITY: f32 = 0.5;
 const TIPTOE_MOBILITY: f32 = 0.2;
+/// From an adult's ankle to the ball, in leg lengths.
+const FOOT_LENGTH: f32 = 0.16;
 /// The error in a bone's length that is left alone, as a share of the leg's length.
 const TOLERANCE: f32 = 2e-6;
 /// A [`jerk`] that is rounding noise in a still pose.
@@ -221,7 +223,11 @@ impl Frame {
             let pivot = (is_planted(Point::toe(side)) && !on_heel).then(|| (ball, ball.distance(ankle)));
             let (ankle_mobility, sole_room) = match pivot {
                 // A raised heel may come down a little of the way.
-                Some(_) => (TIPTOE_MOBILITY, 0.2 * sole.heel_world(&foot).y),
+                Some((_, radius)) => {
+                    // A stub of a foot would have to spin to move its ankle at all.
+                    let lever = (radius / (FOOT_LENGTH * body.leg_length)).min(1.0);
+                    (TIPTOE_MOBILITY * lever.powi(4), 0.2 * sole.heel_world(&foot).y)
+                }
                 None => (if on_heel { 0.0 } else { SWINGING_MOBILITY }, sole.lowest(&foot)),
             };
             Leg {

@@ -11,6 +11,7 @@ mod knees;
 mod label;
 mod legs;
 mod measure;
+mod shins;
 mod support;
 mod tracks;
 mod treadmill;
@@ -227,6 +228,7 @@ fn plant_labelled(
         ));
     }
     knees::calm(body, &mut clip, &tracks, &labels, period, knees::NOISE);
+    shins::clear_floor(body, &mut clip, &mut labels);
     arms::clear_floor(body, &mut clip);
     clip.edit_poses(|_, pose| body.carriers.release(pose));
     Clip {

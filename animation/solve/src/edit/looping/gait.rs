@@ -5,10 +5,11 @@ use std::f32::consts::PI;
 use glam::{Quat, Vec3};
 
 use super::Repeat;
+use super::feet::shift_feet;
 use crate::body::Body;
 use crate::contact::creature::Animal;
 use crate::edit::facing::facings;
-use crate::edit::pose::{bend_chain, move_foot};
+use crate::edit::pose::bend_chain;
 use crate::edit::retime::played_at;
 use crate::edit::{EditError, Timing, moved};
 use crate::rotation::wrap_angle;
@@ -106,16 +107,23 @@ pub(super) fn fit(cycle: &Clip, gait: &Gait) -> Result<Clip, EditError> {
             if scale > 1.0 { "faster" } else { "slower" }
         )));
     }
-    scale_strides(plan, &mut cycle, scale, |pose, leg, shift| {
-        if let Some(body) = &body {
-            move_foot(body, pose, Side::BOTH[leg], shift, Quat::IDENTITY);
-        }
-        if let Some(animal) = &animal {
-            animal.carriers.carry(pose);
-            animal.move_foot(pose, &mut animal.carriers.to_world(pose), leg, shift);
-            animal.carriers.release(pose);
-        }
-    });
+    let shifts = scale_travel(plan, &mut cycle, scale);
+    if let Some(body) = body.as_ref().filter(|_| scale != 1.0) {
+        shift_feet(
+            body,
+            &mut cycle,
+            &Vec::from_iter(shifts[0].iter().zip(&shifts[1]).map(|(&left, &right)| [left, right])),
+        );
+    }
+    if let Some(animal) = animal.as_ref().filter(|_| scale != 1.0) {
+        cycle.edit_poses(|frame, pose| {
+            for (leg, shifts) in shifts.iter().enumerate() {
+                animal.carriers.carry(pose);
+                animal.move_foot(pose, &mut animal.carriers.to_world(pose), leg, shifts[frame]);
+                animal.carriers.release(pose);
+            }
+        });
+    }
     cycle = moved(&cycle, Transform::new(Vec3::ZERO, Quat::from_rotation_y(turn)));
     if let Some(body) = &body {
         face_front(body, &mut cycle, turn);
@@ -177,13 +185,8 @@ fn phased(thrice: &Clip, period: usize, foot: Side) -> Clip {
     cycle
 }
 
-/// Scales the travel, and how far each foot reaches ahead of the hips and behind them.
-fn scale_strides(
-    plan: &BodyPlan,
-    cycle: &mut Clip,
-    scale: f32,
-    move_foot: impl Fn(&mut [Transform], usize, Vec3) + Sync,
-) {
+/// Scales the travel. Gives, by leg and frame, the shift that scales how far the foot reaches ahead and behind.
+fn scale_travel(plan: &BodyPlan, cycle: &mut Clip, scale: f32) -> Vec<Vec<Vec3>> {
     let character = cycle.character.clone();
     let hips = plan.hips_track(cycle);
     let period = (hips.len() - 1) as f32;
@@ -191,14 +194,14 @@ fn scale_strides(
     let way = stride.normalize_or_zero();
     let gain = |frame: usize| stride * (scale - 1.0) * frame as f32 / period;
     plan.displace(cycle, |frame| Transform::new(gain(frame), Quat::IDENTITY));
-    for (leg, foot) in plan.feet().enumerate().filter(|_| scale != 1.0) {
+    let shifts = |foot: usize| {
         let ankle = |pose: &[Transform]| character.skeleton.joint_world(pose, foot).translation;
         let leads =
             cycle.map_poses(|frame, pose| (ankle(pose) - gain(frame) - stride * frame as f32 / period).dot(way));
         let middle = leads.iter().sum::<f32>() / leads.len() as f32;
-        let shift = |frame: usize| way * (leads[frame] - middle) * (scale - 1.0);
-        cycle.edit_poses(|frame, pose| move_foot(pose, leg, shift(frame)));
-    }
+        leads.iter().map(|lead| way * (lead - middle) * (scale - 1.0)).collect()
+    };
+    plan.feet().map(shifts).collect()
 }
 
 /// Turns the trunk back by `turn`, and leaves the legs as they are.
@@ -233,7 +236,5 @@ fn face_front(body: &Body, cycle: &mut Clip, turn: f32) {
         );
         shifts.push([0, 1].map(|side| before[side] - ankles(world)[side]));
     });
-    for side in Side::BOTH {
-        cycle.edit_poses(|frame, pose| move_foot(body, pose, side, shifts[frame][side as usize], Quat::IDENTITY));
-    }
+    shift_feet(body, cycle, &shifts);
 }

@@ -1,5 +1,6 @@
 //! Cutting a cycle out of a clip and closing it.
 
+mod feet;
 mod gait;
 mod search;
 
