@@ -1,7 +1,5 @@
 """Kinegraph in Blender. It converts spaces and shows things; all animation is the engine's."""
 
-import atexit
-
 import bpy
 
 from . import panels, preferences, registry, session, watching
@@ -34,14 +32,9 @@ def register() -> None:
     watching.register()
     if settings := preferences.preferences():
         watching.use_plugins(settings.plugin_folders())
-    # As a Python module, Blender unregisters an extension too late in an exit, and hangs.
-    atexit.register(unregister)
 
 
 def unregister() -> None:
-    atexit.unregister(unregister)
-    if not hasattr(bpy.types.Scene, "kinegraph"):
-        return
     watching.unregister()
     shortcuts.unregister()
     bpy.types.NODE_MT_add.remove(ui.draw_add_menu)

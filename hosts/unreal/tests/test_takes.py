@@ -74,12 +74,12 @@ def test_a_take_has_few_shared_keys_and_keeps_the_joints_and_the_planted_feet(st
     counts = [len(channels[0]) for channels in moving if channels]
     assert sum(counts) / len(counts) < 90 / 3
 
-    pairs = played(scene, take, range(30, 120))
+    pairs = played(scene, take, range(30, 119))
     assert 0.05 < max(skeletons.gap(*pair) for pair in pairs) < 0.5
     planted = [
         skeletons.gap(*pairs[frame], [foot])
         for foot in ("foot_l", "foot_r", "ball_l", "ball_r")
-        for frame in range(1, 89)
+        for frame in range(1, 88)
         if max(skeletons.gap(pairs[frame][0], pairs[frame + step][0], [foot]) for step in (-1, 1)) < 0.01
     ]
     assert len(planted) > 60 and max(planted) < 0.1

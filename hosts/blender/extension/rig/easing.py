@@ -73,11 +73,9 @@ def _curves(armature: Object, bone: str, name: str) -> dict[int, FCurve]:
 
 
 def _played(armature: Object, bone: str, name: str, frame: int) -> np.ndarray:
-    """A property as its keys have it. With none, it is at rest."""
-    found = _curves(armature, bone, name)
-    return np.array(
-        [found[index].evaluate(frame) if index in found else it for index, it in enumerate(baking.REST[name])]
-    )
+    """A property as its keys have it. With none, it stays as it is."""
+    found, shown = _curves(armature, bone, name), getattr(armature.pose.bones[bone], name)
+    return np.array([found[index].evaluate(frame) if index in found else it for index, it in enumerate(shown)])
 
 
 def _animated(armature: Object, body: Body) -> list[PoseBone]:
@@ -90,7 +88,8 @@ def _take_scales(armature: Object, body: Body) -> dict[str, np.ndarray]:
     """The scales that the animator has changed. They are put back, or the engine would move the joints instead."""
     changed = {}
     for bone in _animated(armature, body):
-        played = _played(armature, bone.name, "scale", bpy.context.scene.frame_current)
+        is_keyed = _curves(armature, bone.name, "scale")
+        played = _played(armature, bone.name, "scale", bpy.context.scene.frame_current) if is_keyed else np.ones(3)
         if not np.allclose(bone.scale, played, atol=_STILL):
             changed[bone.name], bone.scale = np.array(bone.scale), played
     return changed
@@ -132,7 +131,6 @@ def _splice(armature: Object, channel: keys.Channel, low: int, high: int, span: 
     if not found and np.abs(channel.values - old).max() < _STILL:
         return
     for index in (index for index in range(len(old)) if index not in found):
-        getattr(bone, channel.property)[index] = old[index]
         bone.keyframe_insert(channel.property, index=index, frame=outer, group=bone.name)
     for curve in _curves(armature, channel.bone, channel.property).values():
         _split(curve, span)
