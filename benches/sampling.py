@@ -23,7 +23,7 @@ from train.sampler import sample
 from train.terms import encode_step
 from train.vocabulary import Step
 
-FRAMES, ROUNDS, RUNS_A_ROUND, REROLLS = 120, 10, 6, 20
+FRAMES, ROUNDS, RUNS_A_ROUND, PAIRS = 120, 10, 6, 20
 BACKENDS = ["ort", "rten"]
 
 
@@ -74,9 +74,11 @@ def compare_sampling(program: str) -> None:
         print(f"  {name}: median {statistics.median(runs) * 1e3:.1f} ms, worst {max(runs) * 1e3:.1f} ms, {ratio:.2f}x")
 
 
-def time_generate(program: str, folder: Path, seed: int, environment: dict[str, str]) -> tuple[float, float]:
+def time_generate(program: str, folder: Path, seed: int, backend: str) -> tuple[float, float]:
     """Seconds and peak megabytes of one whole process."""
     command = [program, "generate", "walk forward", "--seconds", "4", "--seed", str(seed), "-o", "shot.glb"]
+    command += ["--set", f"beat1.backend={backend}"]
+    environment = os.environ | {"KINEGRAPH_CACHE": str(folder / "cache")}
     # A child of this large process would report our peak memory as its own, so a small one measures it.
     report = ["/usr/bin/time", "--format", "%M", "--output", "peak"]
     started = time.perf_counter()
@@ -87,14 +89,16 @@ def time_generate(program: str, folder: Path, seed: int, environment: dict[str, 
 def time_rerolls(program: str) -> None:
     print("A whole `generate` of 4 s to a GLB")
     for backend in BACKENDS:
-        with tempfile.TemporaryDirectory() as name:
-            environment = os.environ | {"KINEGRAPH_CACHE": f"{name}/cache"}
-            if backend == "rten":
-                environment["ORT_DYLIB_PATH"] = f"{name}/absent"
-            first, *rest = (time_generate(program, Path(name), seed, environment) for seed in range(REROLLS + 1))
-        seconds, peaks = zip(*rest, strict=True)
-        reroll = f"median {statistics.median(seconds):.3f} s, worst {max(seconds):.3f} s, {max(peaks):.0f} MB"
-        print(f"  {backend}: new prompt {first[0]:.2f} s, {first[1]:.0f} MB; re-roll {reroll}")
+        pairs = []
+        for pair in range(PAIRS):
+            with tempfile.TemporaryDirectory() as name:
+                pairs.append([time_generate(program, Path(name), 2 * pair + again, backend) for again in (0, 1)])
+        medians = []
+        for title, runs in zip(("new prompt", "re-roll"), zip(*pairs, strict=True), strict=True):
+            seconds, peaks = zip(*runs, strict=True)
+            medians.append(statistics.median(seconds))
+            print(f"  {backend}, {title}: median {medians[-1]:.3f} s, worst {max(seconds):.3f} s, {max(peaks):.0f} MB")
+        print(f"  {backend}: a new prompt takes {medians[0] / medians[1]:.2f} times a re-roll")
 
 
 def main() -> None:

@@ -10,9 +10,11 @@ mod parity;
 mod posture;
 mod provider;
 mod reading;
+mod review;
 mod sample;
 mod sampler;
 mod steps;
+mod tempo;
 mod weights;
 
 use std::sync::Arc;
@@ -26,7 +28,7 @@ pub use self::reading::Action;
 use self::reading::{ReadStep, Reader};
 use self::weights::Manifest;
 pub use self::weights::Weights;
-use crate::director::{Conditions, FPS, Limits, MotionModel, Reading, Root, Sampling, Step, Take};
+use crate::director::{Conditions, FPS, Limits, MotionModel, Reading, Root, Sampling, Shortfall, Step, Take};
 use crate::runtime::Network;
 use crate::{Backend, Monitor, Result, TextEncoding};
 
@@ -116,6 +118,10 @@ impl MotionModel for Builtin<'_> {
         Ok(rest.map(|action| self.model.step(ReadStep::new(action))))
     }
 
+    fn review(&self, step: &Step<Action>, take: &Take) -> Option<Shortfall> {
+        self.model.review(step, take)
+    }
+
     fn roots(&self, clip: &Clip) -> Vec<Root> {
         features::roots(clip)
     }
@@ -127,6 +133,6 @@ impl MotionModel for Builtin<'_> {
         sampling: &Sampling,
         monitor: &dyn Monitor,
     ) -> Result<Take> {
-        sample::sample(self.model, &step.action, given, sampling, monitor)
+        tempo::sample(self.model, &step.action, given, sampling, monitor)
     }
 }

@@ -3,7 +3,7 @@
 use kinegraph_motion::Clip;
 
 use super::Model;
-use super::body::{CHEST, FEET, HIPS};
+use super::body::{CHEST, FEET, HEAD, HIPS};
 use super::reading::{Action, Kind, ReadStep, Slot};
 use crate::director::{FPS, Step, Timing};
 
@@ -59,7 +59,7 @@ fn posture(clip: &Clip) -> Posture {
     let feet = (at(FEET[0]).midpoint(at(FEET[1])) - at(HIPS)).with_y(0.0);
     if hips > STANDING_HIPS {
         Posture::Standing
-    } else if hips < FLOOR_HIPS && is_level {
+    } else if is_level && hips.min(at(HEAD).y - lowest) < FLOOR_HIPS {
         Posture::Lying
     } else if hips < FLOOR_HIPS {
         Posture::OnTheFloor
@@ -87,7 +87,17 @@ impl Model {
             return;
         };
         match posture(lead_in) {
-            Posture::Lying if first.name == "stand_up" => steps[0] = self.step(ReadStep::new(Action::plain("get_up"))),
+            Posture::Lying if first.name == "stand_up" => {
+                // Getting off the floor takes both arms, so their gesture waits until the body stands.
+                let [mut rising, mut standing] = ["get_up", "idle"].map(Action::plain);
+                standing.slots = first.slots.clone();
+                rising.slots = first.slots;
+                rising.slots.retain(|slot, _| !Slot::ARMS.contains(slot));
+                if rising.slots.len() < standing.slots.len() {
+                    steps.insert(1, self.step(ReadStep::new(standing)));
+                }
+                steps[0] = self.step(ReadStep::new(rising));
+            }
             Posture::Lying if first == Action::plain("roll") => {
                 steps[0] = self.step(ReadStep::new(Action::plain("roll_over")));
             }

@@ -8,8 +8,7 @@ use kinegraph_motion::smooth::{ease, gaussian};
 use super::features::{self, CONTACTS, Frame, TRAJECTORY};
 use super::reading::{Kind, Slot};
 use super::sampler::{FRAMES_A_TOKEN, Given, Sampler};
-use super::steps::PACE_RATIO;
-use super::{Action, LIMITS, Model, body, footing};
+use super::{Action, Model, body, footing};
 use crate::director::{Conditions, Root, SEAM_FRAMES, Sampling, Take};
 use crate::{Error, Monitor, Result};
 
@@ -19,34 +18,7 @@ const SOFTENING_FRAMES: f32 = 0.5;
 const SEAM_SOFTENING_FRAMES: f32 = 1.3;
 const ROUGH_FRAMES: f32 = 10.0;
 
-/// An event's pace is its timing, so it is sampled at the usual one and then played slower or faster.
 pub(super) fn sample(
-    model: &Model,
-    action: &Action,
-    given: &Conditions,
-    sampling: &Sampling,
-    monitor: &dyn Monitor,
-) -> Result<Take> {
-    let is_free = given.root.is_empty() && given.poses.is_empty() && given.lead_out.is_none();
-    let is_event = matches!(model.kind(action), Kind::Event | Kind::Pose);
-    let Some(pace) = action.get(Slot::Pace).filter(|_| is_free && is_event) else {
-        return sample_as_learnt(model, action, given, sampling, monitor);
-    };
-    let speed = if pace == "slow" { 1.0 / PACE_RATIO } else { PACE_RATIO };
-    let frames = (given.frames as f32 * speed).ceil() as usize;
-    let usual = Conditions {
-        frames: frames.min(LIMITS.longest_window),
-        ..given.clone()
-    };
-    let take = sample_as_learnt(model, action, &usual, sampling, monitor)?;
-    let lead = take.roots.len() - usual.frames;
-    let last = take.roots.len() - 1;
-    let from = lead.saturating_sub(1);
-    let time = |frame: usize| (frame.min(from) as f32 + frame.saturating_sub(from) as f32 * speed).min(last as f32);
-    Ok(take.played_at(&Vec::from_iter((0..lead + given.frames).map(time))))
-}
-
-fn sample_as_learnt(
     model: &Model,
     action: &Action,
     given: &Conditions,

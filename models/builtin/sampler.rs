@@ -146,7 +146,7 @@ impl<'a> Sampler<'a> {
             Input::floats("modulation", &modulation_shape, modulation),
         ];
         let pass_length = state.len() / 2 * FEATURES;
-        let points = self.denoiser.run(&inputs, "points", passes * pass_length)?;
+        let points = self.denoiser.run_batch(inputs, "points", passes * pass_length)?;
         let mut predictions = points
             .chunks_exact(pass_length)
             .map(|pass| subdivide(pass.as_chunks().0));

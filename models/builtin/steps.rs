@@ -20,6 +20,9 @@ const COMPASS: [&str; 8] = [
 ];
 /// These are carried by the feet. The direction of a fall or a hit is the way that the body is thrown.
 const FOOTWORK: [&str; 3] = ["step", "dash", "roll"];
+/// These, and every strike, can go straight into the next event, after this share of their usual time.
+const FLOWING: [&str; 4] = ["dash", "spin", "roll", "slide"];
+const FOLLOW_THROUGH_SHARE: f32 = 0.78;
 /// Shares of a gait's forward speed.
 const SIDEWAYS_SHARE: f32 = 0.7;
 const CROUCHED_SHARE: f32 = 0.6;
@@ -103,7 +106,7 @@ impl Model {
             count: read.count,
         };
         let cycle = self.manifest.keyed.cycle_seconds(action);
-        if let Some(cycle) = cycle.filter(|_| action.name == "idle" && read.seconds.is_none()) {
+        if let Some(cycle) = cycle.filter(|_| timing == Timing::Ongoing && read.seconds.is_none()) {
             amounts.seconds = amounts.count.take().map(|count| RAISING_SECONDS + count as f32 * cycle);
         }
         // The director describes the rest.
@@ -113,7 +116,13 @@ impl Model {
             Slot::Pace => amounts.pace.is_none(),
             _ => true,
         });
+        let flows = measured.strikes || FLOWING.contains(&&*action.name);
+        let follow_through = match timing {
+            Timing::Event { seconds } if flows => Some(FOLLOW_THROUGH_SHARE * seconds),
+            _ => None,
+        };
         Step {
+            follow_through,
             travel,
             figure,
             amounts,
@@ -158,7 +167,11 @@ impl Model {
 
     /// One for each term that the action has. `models/train/terms.py` does the same.
     pub(super) fn terms(&self, action: &Action) -> Vec<f32> {
-        let name = &action.name;
+        // The only recorded forward fall is a stunt dive. A forward death is the collapse that people mean.
+        let name = match (&*action.name, action.get(Slot::Direction)) {
+            ("fall", Some("forward")) => "die",
+            (name, _) => name,
+        };
         let unasked = self.reader.vocabulary.actions[name].directions.first();
         let slots = action
             .slots

@@ -11,6 +11,7 @@ use serde::Deserialize;
 use super::features::FEATURES;
 use super::finish::Keyed;
 use super::reading::Vocabulary;
+use super::review::Signature;
 use crate::runtime::json_limit::check_json;
 use crate::runtime::{Network, vet};
 use crate::{Backend, Error, Result};
@@ -55,6 +56,7 @@ pub(super) struct Measured {
     pub speed: f32,
     /// Whether it leaves the body on guard.
     pub strikes: bool,
+    pub signature: Signature,
 }
 
 impl Weights {

@@ -15,6 +15,7 @@ mod plan;
 mod provider;
 mod recipe;
 mod request;
+mod retake;
 mod route;
 mod scene;
 mod schedule;
@@ -24,7 +25,7 @@ mod windows;
 
 pub use self::amounts::{Stated, read_amounts};
 pub use self::measure::ending;
-pub use self::model::{Conditions, EffectorKey, Limits, MotionModel, PoseKey, SEAM_FRAMES, Sampling};
+pub use self::model::{Conditions, EffectorKey, Limits, MotionModel, PoseKey, SEAM_FRAMES, Sampling, Shortfall};
 pub use self::noise::{Noise, NoiseFile};
 pub use self::perform::{direct, perform};
 pub use self::provider::{NodeMonitor, Provider, Settings};

@@ -46,6 +46,11 @@ pub trait MotionModel {
         Ok(None)
     }
 
+    /// What a step's own frames fail to show of it, if the model can tell. The director then samples it again.
+    fn review(&self, _step: &Step<Self::Action>, _take: &Take) -> Option<Shortfall> {
+        None
+    }
+
     /// The root in each frame of a clip that it did not make, on y = 0. Override it with the measure used in training.
     fn roots(&self, clip: &Clip) -> Vec<Root> {
         Root::track(clip)
@@ -60,6 +65,15 @@ pub trait MotionModel {
         sampling: &Sampling,
         monitor: &dyn Monitor,
     ) -> Result<Take>;
+}
+
+/// Something that a sample shows too little of.
+#[derive(Clone, Copy, Debug)]
+pub struct Shortfall {
+    /// How much it shows, where 1 would be enough.
+    pub share: f32,
+    /// For a warning, such as `it stays on the ground`.
+    pub lack: &'static str,
 }
 
 /// What a model can take.
@@ -88,6 +102,8 @@ pub struct Conditions<'a> {
     pub frames: usize,
     /// How many frames of the same step came before it.
     pub elapsed: usize,
+    /// Whether another event comes straight after it, so that it should end on its follow-through.
+    pub flows: bool,
     /// The frames just before it.
     pub lead_in: Option<Take>,
     /// The frames just after it. With no `root`, their place is open, and only their poses and velocities count.

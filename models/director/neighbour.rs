@@ -21,7 +21,7 @@ const LEAD_IN_BLEND_FRAMES: usize = 10;
 /// It misses the frames after by more.
 const LEAD_OUT_BLEND_FRAMES: usize = 16;
 /// About one step of a jog.
-const EASE_IN_FRAMES: usize = 12;
+const EASE_IN_FRAMES: usize = 16;
 
 pub(super) struct Neighbour {
     /// The frames beside the seam, for the model.

@@ -62,11 +62,11 @@ pub struct Noise<'a> {
 }
 
 impl<'a> Noise<'a> {
-    /// For the window that begins at this frame of the beat.
-    pub(super) fn new(request: &Request<'a>, frame: usize) -> Self {
+    /// For one take of the window that begins at this frame of the beat.
+    pub(super) fn new(request: &Request<'a>, frame: usize, take: u64) -> Self {
         // With a file, the seed must make no difference.
         let mut random = ChaCha8Rng::seed_from_u64(request.noise.map_or(request.seed, |_| 0));
-        random.set_stream(frame as u64);
+        random.set_stream((take << 32) + frame as u64);
         let rest = |file: &'a NoiseFile| file.values.get(frame * file.shape.last()?..);
         Self {
             random,

@@ -12,7 +12,7 @@ use super::schedule::{Scheduled, Start, schedule};
 use super::step::rounded;
 use super::take::{hips, level, slice};
 use super::windows::{Pass, Progress, Windows, split};
-use super::{FPS, Generated, MotionModel, RATE, Request, Root, SEAM_FRAMES, Take, feasibility, measure, scene};
+use super::{FPS, Generated, MotionModel, RATE, Request, Root, SEAM_FRAMES, Take, feasibility, measure, retake, scene};
 use crate::{Error, Monitor, Result};
 
 /// Generates a beat that meets its guides. One request gives the same bytes every time on one machine and backend.
@@ -95,9 +95,13 @@ pub fn perform<Model: MotionModel>(model: &Model, request: &Request, monitor: &d
         route: &[],
         keys: &keys,
         lead_out: before.as_ref().map(|before| &before.lead),
+        number: 0,
     };
+    let mut numbers = Vec::new();
     for scheduled in &steps {
-        sample_step(&windows, &mut take, scheduled, pass, draft_steps)?;
+        let sample =
+            |take: &mut Take, number| sample_step(&windows, take, scheduled, Pass { number, ..pass }, draft_steps);
+        numbers.push(retake::best_take(model, request, &mut take, scheduled, sample)?);
     }
     let mut has_arrived = false;
     if is_replanned {
@@ -111,12 +115,16 @@ pub fn perform<Model: MotionModel>(model: &Model, request: &Request, monitor: &d
             route: if planner.places() { &route.places } else { &[] },
             keys: &keys,
             lead_out: before.as_ref().map(|before| &before.lead),
+            number: 0,
         };
-        for Scheduled { step, span, .. } in &steps {
-            windows.sample(&mut take, step, span, pass)?;
+        for (Scheduled { step, span, .. }, number) in steps.iter().zip(numbers) {
+            windows.sample(&mut take, step, span, Pass { number, ..pass })?;
         }
     }
     windows.progress.finish();
+    let mut lacks = Vec::from_iter(steps.iter().filter_map(|it| retake::warning(model, request, &take, it)));
+    lacks.dedup();
+    warnings.extend(lacks);
 
     let is_pinned = has_arrived || request.guides.iter().any(Guide::is_in_shot);
     if !is_pinned && steps.iter().any(|it| it.step.is_directed()) {

@@ -120,6 +120,8 @@ pub(super) fn schedule<Model: MotionModel>(
         }
     }
 
+    flow_on(&mut steps);
+
     let Some(last) = steps.len().checked_sub(1) else {
         return Err(Error::Prompt("the prompt names no action".into()));
     };
@@ -178,6 +180,23 @@ pub(super) fn schedule<Model: MotionModel>(
         }
     };
     Ok(lengths.into_iter().enumerate().map(place).collect())
+}
+
+/// An event that another follows has no time to settle in. Only those keep their `follow_through`.
+fn flow_on<Action>(steps: &mut [Step<Action>]) {
+    for at in 0..steps.len() {
+        let is_followed = steps
+            .get(at + 1)
+            .is_some_and(|next| matches!(next.timing, Timing::Event { .. }));
+        let step = &mut steps[at];
+        step.follow_through
+            .take_if(|_| !is_followed || step.amounts.seconds.or(step.amounts.distance).is_some());
+        if let Some(seconds) = step.follow_through {
+            step.timing = Timing::Event {
+                seconds: seconds / EVENT_MARGIN,
+            };
+        }
+    }
 }
 
 fn stops<Action>(steps: &[Step<Action>], at: usize) -> bool {

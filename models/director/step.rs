@@ -37,6 +37,8 @@ pub struct Step<Action> {
     pub description: String,
     /// How it uses time.
     pub timing: Timing,
+    /// The seconds to its follow-through, for an event that can go straight into another without coming to rest.
+    pub follow_through: Option<f32>,
     /// Metres a second along the ground, as the action usually goes in its direction, with no [`Amounts::pace`].
     pub usual_speed: f32,
     /// `None` leaves it to the model.
@@ -127,6 +129,7 @@ impl<Action> Step<Action> {
             action,
             description,
             timing,
+            follow_through: None,
             usual_speed,
             travel: None,
             figure: None,
@@ -148,6 +151,7 @@ impl<Action> Step<Action> {
             action: (),
             description,
             timing,
+            follow_through: self.follow_through,
             usual_speed,
             travel,
             figure,

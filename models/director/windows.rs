@@ -21,6 +21,8 @@ pub(super) struct Pass<'a> {
     pub keys: &'a Keys,
     /// What follows the beat.
     pub lead_out: Option<&'a Take>,
+    /// Which take of the step it is, from 0. Each has its own noise.
+    pub number: u64,
 }
 
 pub(super) struct Windows<'a, Model> {
@@ -39,12 +41,13 @@ impl<Model: MotionModel> Windows<'_, Model> {
         for window in split(span, limits.longest_window) {
             let given = Conditions {
                 elapsed: window.start - span.start,
+                flows: step.follow_through.is_some(),
                 ..self.conditions(take, &window, pass)
             };
             let sampling = Sampling {
                 steps: pass.steps,
                 guidance: self.request.guidance.unwrap_or(limits.guidance),
-                noise: Noise::new(self.request, window.start - self.beat.start),
+                noise: Noise::new(self.request, window.start - self.beat.start, pass.number),
             };
             self.progress.begin(pass.steps);
             let sampled = self.model.sample(step, &given, &sampling, &self.progress)?;
@@ -67,6 +70,7 @@ impl<Model: MotionModel> Windows<'_, Model> {
         Conditions {
             frames: window.len(),
             elapsed: 0,
+            flows: false,
             lead_in: (!context.is_empty()).then(|| past.slice(context)),
             lead_out: pass.lead_out.filter(|_| window.end == self.beat.end).cloned(),
             heading: self.request.heading,
@@ -143,8 +147,9 @@ impl<'a> Progress<'a> {
 impl Monitor for Progress<'_> {
     fn sampled(&self, done: u64, total: u64) {
         let (start, end) = self.current.get();
-        self.monitor
-            .sampled(start + (end - start) * done / total.max(1), self.total);
+        // A retake has steps that were not counted on.
+        let done = (start + (end - start) * done / total.max(1)).min(self.total);
+        self.monitor.sampled(done, self.total);
     }
 
     fn is_cancelled(&self) -> bool {

@@ -6,10 +6,10 @@ use kinegraph_motion::edit::cut;
 use kinegraph_motion::mannequin::mannequin;
 use kinegraph_motion::{Character, Clip};
 
-use super::example::{ALIKE, Example, distance};
+use super::example::{ALIKE, Example, distance, features};
 use super::{body, captions, prepared, sample};
 use crate::director::{
-    Conditions, Limits, MotionModel, Reading, SEAM_FRAMES, Sampling, Step, Take, Timing, read_amounts,
+    Conditions, FPS, Limits, MotionModel, Reading, SEAM_FRAMES, Sampling, Step, Take, Timing, read_amounts,
 };
 use crate::{Monitor, Result};
 
@@ -67,6 +67,52 @@ impl Answers {
             unused: Vec::new(),
         };
         fits.then(|| Self::new(vec![examples], None, own))
+    }
+
+    /// A clip that an action opens as, and its metres a second there. `None` if `lead` is as good as in it already.
+    pub fn opening(&self, action: usize, lead: &Take) -> Option<(&Clip, f32)> {
+        let clips = &self.examples[action].clips;
+        let now = features(&lead.clip, &self.character.body_plan().ok()?, &lead.roots).pop()?;
+        let is_near = |clip: &Example| {
+            let starts = if clip.is_event() {
+                &clip.features[..1]
+            } else {
+                &clip.features[..]
+            };
+            starts.iter().any(|it| distance(it, &now) < ALIKE / 2.0)
+        };
+        let speed = match clips[0].is_event() {
+            true => clips[0].steps[0].at.length() * FPS as f32,
+            false => clips[0].speed,
+        };
+        (!clips.iter().any(is_near)).then_some((&clips[0].clip, speed))
+    }
+
+    /// How many of an action's frames may go on the way into it.
+    pub fn spare_frames(&self, action: usize, frames: usize) -> usize {
+        let clip = &self.examples[action].clips[0];
+        let needed = if clip.is_event() {
+            (clip.steps.len() as f32 / sample::MAX_HURRY) as usize
+        } else {
+            0
+        };
+        frames.saturating_sub(needed).min(2 * frames / 3)
+    }
+
+    /// A sample whose action waits for `entry` frames, in which the body only gets there.
+    pub fn entered(
+        &self,
+        action: usize,
+        given: &Conditions,
+        sampling: &Sampling,
+        entry: Option<usize>,
+    ) -> Result<Take> {
+        let seam = |lead: &Take| lead.slice(lead.roots.len() - SEAM_FRAMES..lead.roots.len());
+        let given = Conditions {
+            lead_in: given.lead_in.as_ref().map(seam),
+            ..given.clone()
+        };
+        sample::sample(&self.examples[action].clips, &given, sampling.noise.clone(), entry)
     }
 
     fn step(&self, index: usize) -> Step<usize> {
@@ -146,6 +192,6 @@ impl MotionModel for Answers {
     }
 
     fn sample(&self, step: &Step<usize>, given: &Conditions, sampling: &Sampling, _: &dyn Monitor) -> Result<Take> {
-        sample::sample(&self.examples[step.action].clips, given, sampling.noise.clone())
+        self.entered(step.action, given, sampling, None)
     }
 }

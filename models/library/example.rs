@@ -1,11 +1,13 @@
 //! One clip, measured for walking through.
 
+use std::ops::RangeInclusive;
+
 use glam::Vec3;
 use kinegraph_motion::body::Carriers;
 use kinegraph_motion::edit::cut;
 use kinegraph_motion::{BodyPlan, Clip, Contacts, stitch};
 
-use crate::director::{Root, Timing};
+use crate::director::{FPS, Root, Timing};
 use crate::{Error, Result};
 
 /// A difference in velocity counts as the distance that it makes in this many frames.
@@ -24,6 +26,8 @@ const VEER: f32 = 0.008;
 const WIDEST_VEER: f32 = 0.8;
 /// A lull lasts at least so many frames.
 const LULL_FRAMES: usize = 40;
+/// A stretch is lively if it lacks under this share of the liveliest one's motion.
+const LIVELY: f32 = 0.6;
 /// A longer take is used up to here, since every frame is compared with every other.
 const MAX_FRAMES: usize = 1800;
 
@@ -118,7 +122,30 @@ fn lulls(features: &[Features]) -> Vec<f32> {
 }
 
 impl Example {
+    pub fn is_event(&self) -> bool {
+        matches!(self.timing, Timing::Event { .. })
+    }
+
     pub fn new(clip: &Clip, caption: &str) -> Result<Self> {
+        let whole = Self::measured(clip, caption, false)?;
+        match whole.single_action() {
+            Some(frames) => Self::measured(&cut(clip, frames), caption, true),
+            None => Ok(whole),
+        }
+    }
+
+    /// The lively frames of a long take that never comes back from its liveliest. Keeping it up would only wait.
+    fn single_action(&self) -> Option<RangeInclusive<usize>> {
+        let liveliest = self.lulls.iter().position(|&it| it <= 0.0)?;
+        let is_lively = |lull: &f32| *lull < LIVELY;
+        let first = self.lulls.iter().position(is_lively)?;
+        let last = (self.lulls.iter().rposition(is_lively)? + LULL_FRAMES).min(self.lulls.len() - 1);
+        let waits = !self.lulls.iter().all(is_lively);
+        (self.timing == Timing::Ongoing && waits && liveliest + LULL_FRAMES / 2 > self.last_crossing)
+            .then_some(first..=last)
+    }
+
+    fn measured(clip: &Clip, caption: &str, is_once: bool) -> Result<Self> {
         let plan = clip.character.body_plan()?;
         let mut clip = cut(clip, 0..=clip.frame_count().min(MAX_FRAMES) - 1);
         let seconds = clip.last_seconds();
@@ -131,7 +158,7 @@ impl Example {
         };
         let is_said_to_go_on = caption.split(' ').any(|word| GOING_ON.contains(&word));
         let goes_on = seconds > ONE_SHOT_SECONDS || is_said_to_go_on;
-        let cycle = Cycle::of(&clip, &plan);
+        let cycle = Cycle::of(&clip, &plan).filter(|_| !is_once);
         let goes_on = goes_on || cycle.as_ref().is_some_and(|it| it.goes_on);
         if let Some(cycle) = cycle.filter(|_| goes_on || speed > TRAVELLING * plan.size().min(1.0)) {
             clip = cut(&clip, 0..=cycle.last);
@@ -152,10 +179,17 @@ impl Example {
         let returns: Vec<f32> = (0..features.len()).map(nearest).collect();
         let least = returns.iter().copied().fold(f32::MAX, f32::min);
         let tolerance = (1.5 * least + 0.025).min(least.max(ALIKE));
-        let crossings = returns.iter().filter(|&&it| it <= ALIKE).count();
+        // A take that waits, runs up and kicks repeats only its waiting, and is no gait.
+        let is_under_way = |frame: usize| {
+            let [from, to] = [frame.saturating_sub(MIN_LEAP), frame].map(|it| roots[it].at);
+            from.distance(to) * FPS as f32 / MIN_LEAP as f32 > 0.5 * speed
+        };
+        let crossings = (0..roots.len())
+            .filter(|&frame| returns[frame] <= ALIKE && is_under_way(frame))
+            .count();
         let timing = match () {
-            () if speed > TRAVELLING * plan.size().min(1.0) && crossings > MIN_LEAP / 2 => Timing::Gait,
-            () if goes_on && least < f32::MAX => Timing::Ongoing,
+            () if !is_once && speed > TRAVELLING * plan.size().min(1.0) && crossings > MIN_LEAP / 2 => Timing::Gait,
+            () if !is_once && goes_on && least < f32::MAX => Timing::Ongoing,
             () => Timing::Event {
                 seconds: seconds as f32,
             },

@@ -14,6 +14,9 @@ const BLEND_SECONDS: f32 = 0.35;
 /// The way into a new action takes these seconds longer for each metre a joint that its pose is away, up to the most.
 const ENTRY_SECONDS_A_METRE: f32 = 2.0;
 const LONGEST_ENTRY_SECONDS: f32 = 0.9;
+/// Metres that an adult's body may skid to a slower action, unless that takes under these seconds.
+const SKID: f32 = 1.0;
+const SHORTEST_SKID_SECONDS: f32 = 0.35;
 /// After a crossing it plays on for about this many frames.
 const RUN_FRAMES: f32 = 30.0;
 /// What a seed does to the tempo, as a deviation, and the frames over which that changes.
@@ -24,6 +27,8 @@ const WEAR: f32 = 0.012;
 const WHIM: f32 = 0.008;
 /// What it costs to go to a moment after which nothing happens.
 const LULL: f32 = 0.06;
+/// How many times as fast an action may be played, to fit.
+pub(super) const MAX_HURRY: f32 = 1.5;
 /// The share of a straight take's veering that is taken back each frame.
 const STRAIGHTENING: f32 = 0.04;
 
@@ -91,7 +96,7 @@ impl Walk<'_> {
     fn start(&mut self, lead: Option<&Features>) -> Place {
         let examples = self.examples;
         let found = match lead {
-            _ if matches!(examples[0].timing, Timing::Event { .. }) => {
+            _ if examples[0].is_event() => {
                 let example = (self.normal().abs() * 1e4) as usize % examples.len();
                 Some(Place { example, frame: 0.0 })
             }
@@ -104,7 +109,13 @@ impl Walk<'_> {
     }
 }
 
-pub(super) fn sample<'a>(examples: &'a [Example], given: &Conditions, noise: Noise<'a>) -> Result<Take> {
+/// With `entry`, the way in from the lead takes so many frames, and an action that is done once waits for it.
+pub(super) fn sample<'a>(
+    examples: &'a [Example],
+    given: &Conditions,
+    noise: Noise<'a>,
+    entry: Option<usize>,
+) -> Result<Take> {
     let character = &examples[0].clip.character;
     let plan = character.body_plan()?;
     let carriers = Carriers::new(character);
@@ -136,10 +147,15 @@ pub(super) fn sample<'a>(examples: &'a [Example], given: &Conditions, noise: Noi
         let new = walk.pose(place, 0.0);
         let apart = distance(&before, &examples[place.example].features[place.frame as usize]);
         let seconds = (BLEND_SECONDS + ENTRY_SECONDS_A_METRE * apart).min(LONGEST_ENTRY_SECONDS);
+        let seconds = entry.map_or(seconds, |frames| frames as f32 / FPS as f32);
         let seconds = seconds.min(count as f32 / FPS as f32);
         // Limbs that kept their speed for all of a long blend would overshoot, so only the seam itself matches that.
         blends.push((0, seconds, PoseOffset::between([&old, &old], [&new, &new], 1.0)));
-        momentum = Some((root.transform().inverse().transform_point(lead_in.roots[1].at), seconds));
+        let step = root.transform().inverse().transform_point(lead_in.roots[1].at);
+        // With no steps to brake on, a body that kept its speed for all of the blend would glide for metres.
+        let excess = (step.length() * FPS as f32 - examples[place.example].speed).max(f32::EPSILON);
+        let skid = (2.0 * SKID * plan.size() / excess).max(SHORTEST_SKID_SECONDS);
+        momentum = Some((step, if entry.is_some() { seconds } else { seconds.min(skid) }));
     }
     let mut next_crossing = RUN_FRAMES * (1.0 + 0.4 * walk.normal());
     let mut take = Take {
@@ -147,8 +163,9 @@ pub(super) fn sample<'a>(examples: &'a [Example], given: &Conditions, noise: Noi
         roots: Vec::new(),
     };
     let mut labels = Vec::new();
+    let wait = entry.map_or(0, |frames| lead + frames);
     for frame in 0..count {
-        let is_event = matches!(examples[place.example].timing, Timing::Event { .. });
+        let is_event = examples[place.example].is_event();
         let must = place.frame >= examples[place.example].last_crossing as f32;
         if !is_event
             && (must || frame as f32 >= next_crossing)
@@ -183,7 +200,7 @@ pub(super) fn sample<'a>(examples: &'a [Example], given: &Conditions, noise: Noi
         let rate = match wanted.filter(|_| example.timing == Timing::Gait) {
             // An action keeps its shape, and is only hurried if it would not fit.
             _ if is_event => {
-                (example.steps.len() as f32 / count as f32).clamp(1.0, 1.5)
+                (example.steps.len() as f32 / (count - wait) as f32).clamp(1.0, MAX_HURRY)
                     * (1.0 + 0.3 * TEMPO_VARIETY * tempos[margin].abs())
             }
             // The cadence takes half of a change of speed, and the stride the rest.
@@ -199,7 +216,9 @@ pub(super) fn sample<'a>(examples: &'a [Example], given: &Conditions, noise: Noi
             root.at + Quat::from_rotation_y(root.heading) * travel,
             root.heading + step.heading * rate - veer,
         );
-        place.frame += rate;
+        if !is_event || frame >= wait {
+            place.frame += rate;
+        }
     }
     take.clip.contacts = Some(labels);
     Ok(take)

@@ -1,8 +1,11 @@
 //! The text encoder: MiniLM, fetched once or read from a folder.
 
-use std::fs;
+use std::fs::{self, File};
+use std::io::{self, BufRead, BufReader};
+use std::panic::resume_unwind;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
+use std::thread;
 
 use sha2::{Digest, Sha256};
 use tokenizers::Tokenizer;
@@ -38,20 +41,34 @@ struct Expected {
 }
 
 impl Expected {
-    /// Its content, or what is wrong with the file at `path`.
-    fn read(&self, path: &Path) -> std::result::Result<Vec<u8>, String> {
-        let content = fs::read(path).map_err(|error| format!("it cannot be read: {error}"))?;
-        if is_lfs_pointer(&content) {
+    /// Says what is wrong with the file at `path`, if anything.
+    fn verify(&self, path: &Path) -> std::result::Result<(), String> {
+        let unreadable = |error: io::Error| format!("it cannot be read: {error}");
+        let file = File::open(path).map_err(unreadable)?;
+        let length = file.metadata().map_err(unreadable)?.len();
+        let mut reader = BufReader::with_capacity(1 << 18, file);
+        if is_lfs_pointer(reader.fill_buf().map_err(unreadable)?) {
             return Err("it is a Git LFS pointer, not the file itself".into());
         }
-        if content.len() as u64 != self.bytes {
-            return Err(format!("it has {} bytes instead of {}", content.len(), self.bytes));
+        if length != self.bytes {
+            return Err(format!("it has {length} bytes instead of {}", self.bytes));
         }
-        let hash = hexadecimal(&Sha256::digest(&content));
-        if hash != self.sha256 {
-            return Err(format!("its SHA-256 is {hash} instead of {}", self.sha256));
+        let mut hasher = Sha256::new();
+        while let part @ [_, ..] = reader.fill_buf().map_err(unreadable)? {
+            hasher.update(part);
+            let length = part.len();
+            reader.consume(length);
         }
-        Ok(content)
+        match hexadecimal(&hasher.finalize()) {
+            hash if hash == self.sha256 => Ok(()),
+            hash => Err(format!("its SHA-256 is {hash} instead of {}", self.sha256)),
+        }
+    }
+
+    /// The file may lie as it does in the repository, or straight in `folder`.
+    fn find(&self, folder: &Path) -> Option<PathBuf> {
+        let flat = folder.join(Path::new(self.path).file_name().unwrap_or_default());
+        [folder.join(self.path), flat].into_iter().find(|path| path.is_file())
     }
 }
 
@@ -64,7 +81,7 @@ fn repository() -> Repository {
         files: |_| vec![TOKENIZER.path.into(), NETWORK.path.into()],
         inspect: |name, path| {
             let file = if name == NETWORK.path { NETWORK } else { TOKENIZER };
-            file.read(path).map(drop).map_err(Error::Download)
+            file.verify(path).map_err(Error::Download)
         },
     }
 }
@@ -113,7 +130,24 @@ struct MiniLm {
 impl MiniLm {
     fn load(backend: Backend, monitor: &dyn Monitor) -> Result<Self> {
         let _span = tracing::info_span!("load_text_encoder").entered();
-        let mut tokenizer = Tokenizer::from_bytes(obtain(&TOKENIZER, monitor)?).map_err(Error::inference)?;
+        let vocabulary = obtain(&TOKENIZER, monitor)?;
+        let read_vocabulary = || Tokenizer::from_file(&vocabulary).map_err(Error::inference);
+        // Checking the file takes as long as loading it, so rten, which is safe on any file, does not wait for that.
+        let is_whole = |path: &PathBuf| path.metadata().is_ok_and(|it| it.len() == NETWORK.bytes);
+        let early = installed().and_then(|folder| NETWORK.find(&folder));
+        let early = early.filter(|path| backend == Backend::Rten && is_whole(path));
+        // Not rayon, whose waiting thread could take up another prompt, and wait for the lock that it holds.
+        let (loaded, is_right, tokenizer) = thread::scope(|scope| {
+            let verifying = scope.spawn(|| early.as_ref().is_some_and(|path| NETWORK.verify(path).is_ok()));
+            let reading = scope.spawn(read_vocabulary);
+            let loaded = early.as_ref().map(|path| backend.load_file(path));
+            (loaded, verifying.join().unwrap_or(false), reading.join())
+        });
+        let network = match loaded.filter(|_| is_right) {
+            Some(network) => network?,
+            None => backend.load_file(&obtain(&NETWORK, monitor)?)?,
+        };
+        let mut tokenizer = tokenizer.unwrap_or_else(|panic| resume_unwind(panic))?;
         tokenizer
             .with_padding(None)
             .with_truncation(None)
@@ -121,7 +155,7 @@ impl MiniLm {
         Ok(Self {
             backend,
             tokenizer,
-            network: backend.load(&obtain(&NETWORK, monitor)?)?,
+            network,
         })
     }
 
@@ -162,22 +196,19 @@ impl MiniLm {
 /// Where the encoder is on this machine, if it is. Its content is not checked.
 pub(crate) fn installed() -> Option<PathBuf> {
     let folder = variable(FOLDER_VARIABLE).or_else(|| downloads_folder().ok())?;
-    [NETWORK.path, "model.onnx"]
-        .iter()
-        .any(|path| folder.join(path).is_file())
-        .then_some(folder)
+    NETWORK.find(&folder).map(|_| folder)
 }
 
-/// The verified bytes of one of the encoder's files.
-fn obtain(file: &Expected, monitor: &dyn Monitor) -> Result<Vec<u8>> {
+/// The place of one of the encoder's files, once it is verified.
+fn obtain(file: &Expected, monitor: &dyn Monitor) -> Result<PathBuf> {
     let url = |file: &Expected| format!("{}/{TEXT_ENCODER}/resolve/{REVISION}/{}", endpoint(), file.path);
     let result = match (variable(FOLDER_VARIABLE), why_forbidden()) {
-        (Some(folder), _) => read(&folder, file),
+        (Some(folder), _) => verified(&folder, file),
         (None, Some(reason)) => {
-            let found = downloads_folder().and_then(|folder| read(&folder, file));
+            let found = downloads_folder().and_then(|folder| verified(&folder, file));
             return found.map_err(|_| Error::TextEncoder(format!("{DESCRIPTION} must be downloaded once. {reason}")));
         }
-        (None, None) => downloads_folder().and_then(|folder| read_or_fetch(&folder, file, monitor)),
+        (None, None) => downloads_folder().and_then(|folder| found_or_fetched(&folder, file, monitor)),
     };
     if monitor.is_cancelled() {
         return Err(Error::Cancelled);
@@ -198,26 +229,27 @@ fn downloads_folder() -> std::result::Result<PathBuf, String> {
 }
 
 /// A damaged copy is fetched again.
-fn read_or_fetch(folder: &Path, file: &Expected, monitor: &dyn Monitor) -> std::result::Result<Vec<u8>, String> {
-    match read(folder, file) {
+fn found_or_fetched(folder: &Path, file: &Expected, monitor: &dyn Monitor) -> std::result::Result<PathBuf, String> {
+    match verified(folder, file) {
         Err(fault) if is_offline() => Err(format!("{fault}, and HF_HUB_OFFLINE forbids a download")),
         Err(_) => {
             // Another process may have put the right file there meanwhile.
-            if folder.join(file.path).is_file() && read(folder, file).is_err() {
+            if folder.join(file.path).is_file() && verified(folder, file).is_err() {
                 fs::remove_file(folder.join(file.path)).ok();
             }
             repository().download(monitor).map_err(|error| error.to_string())?;
-            read(folder, file)
+            verified(folder, file)
         }
         found => found,
     }
 }
 
-/// The file may lie as it does in the repository, or straight in `folder`.
-fn read(folder: &Path, file: &Expected) -> std::result::Result<Vec<u8>, String> {
-    let flat = folder.join(Path::new(file.path).file_name().unwrap_or_default());
-    let path = [folder.join(file.path), flat].into_iter().find(|path| path.is_file());
-    let path = path.ok_or_else(|| format!("{} has no {}", folder.display(), file.path))?;
-    file.read(&path)
-        .map_err(|fault| format!("{} is the wrong file: {fault}", path.display()))
+fn verified(folder: &Path, file: &Expected) -> std::result::Result<PathBuf, String> {
+    let path = file
+        .find(folder)
+        .ok_or_else(|| format!("{} has no {}", folder.display(), file.path))?;
+    match file.verify(&path) {
+        Ok(()) => Ok(path),
+        Err(fault) => Err(format!("{} is the wrong file: {fault}", path.display())),
+    }
 }

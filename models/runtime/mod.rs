@@ -14,7 +14,8 @@ mod rten;
 pub(crate) mod tensors;
 mod vet;
 
-use std::fmt;
+use std::path::Path;
+use std::{fmt, fs};
 
 pub use self::cores::{inference_threads, share_cores};
 pub use self::device::Device;
@@ -50,6 +51,20 @@ impl Backend {
 
     pub(crate) fn load(self, onnx: &[u8]) -> Result<Box<dyn Network>> {
         self.load_with(onnx.to_vec(), Device::Cpu, Footprint::Ample)
+    }
+
+    /// For a large network that runs seldom. It is never in memory twice.
+    pub(crate) fn load_file(self, path: &Path) -> Result<Box<dyn Network>> {
+        match self {
+            Self::Rten => {
+                let _span = tracing::debug_span!("load_network", backend = %self).entered();
+                Ok(Box::new(rten::RtenNetwork::load_file(path)?))
+            }
+            Self::OnnxRuntime => {
+                let onnx = fs::read(path).map_err(Error::inference)?;
+                self.load_with(onnx, Device::Cpu, Footprint::Least)
+            }
+        }
     }
 
     /// For a network so small that, when every core has a caller, each does best to run it alone.
@@ -94,12 +109,14 @@ pub(crate) enum Footprint {
 }
 
 /// A named, row-major tensor for a network.
+#[derive(Clone, Copy)]
 pub(crate) struct Input<'a> {
     pub name: &'a str,
     pub shape: &'a [usize],
     pub values: Values<'a>,
 }
 
+#[derive(Clone, Copy)]
 pub(crate) enum Values<'a> {
     Floats(&'a [f32]),
     Integers(&'a [i64]),
@@ -130,13 +147,20 @@ pub(crate) trait Network: Send + Sync {
 
     /// As [`Network::evaluate`], refusing an output of any other size: a folder may hold any graph.
     fn run(&self, inputs: &[Input], output: &str, length: usize) -> Result<Vec<f32>> {
-        let values = self.evaluate(inputs, output)?;
-        if values.len() != length {
-            return Err(Error::Inference(format!(
-                "`{output}` has {} values instead of {length}",
-                values.len()
-            )));
-        }
-        Ok(values)
+        of_length(self.evaluate(inputs, output)?, output, length)
+    }
+
+    /// As [`Network::run`], where the last input is a batch whose rows have nothing to do with each other.
+    fn run_batch(&self, inputs: [Input; 2], output: &str, length: usize) -> Result<Vec<f32>> {
+        self.run(&inputs, output, length)
+    }
+}
+
+fn of_length(values: Vec<f32>, output: &str, length: usize) -> Result<Vec<f32>> {
+    match values.len() {
+        found if found == length => Ok(values),
+        found => Err(Error::Inference(format!(
+            "`{output}` has {found} values instead of {length}"
+        ))),
     }
 }

@@ -1,10 +1,12 @@
 //! The backend that needs nothing installed.
 
+use std::path::Path;
 use std::sync::{Arc, LazyLock};
 
+use rayon::prelude::*;
 use rten::{Model, ModelOptions, RunOptions, ThreadPool, Value, ValueOrView, ValueView};
 
-use super::{Footprint, Input, Network, Values, inference_threads};
+use super::{Footprint, Input, Network, Values, inference_threads, of_length};
 use crate::{Error, Result};
 
 /// Part of every cache key, so it follows the workspace's dependency.
@@ -31,20 +33,18 @@ impl RtenNetwork {
             .map(|model| Self(model, footprint))
             .map_err(Error::inference)
     }
-}
 
-impl Network for RtenNetwork {
-    fn evaluate(&self, inputs: &[Input], output: &str) -> Result<Vec<f32>> {
+    pub fn load_file(path: &Path) -> Result<Self> {
+        let model = THREADS.run(|| ModelOptions::with_all_ops().load_file(path));
+        Ok(Self(model.map_err(Error::inference)?, Footprint::Least))
+    }
+
+    fn evaluate_on(&self, threads: Arc<ThreadPool>, inputs: &[Input], output: &str) -> Result<Vec<f32>> {
         let node = |name| self.0.node_id(name).map_err(Error::inference);
         let feed = inputs
             .iter()
             .map(|input| Ok((node(input.name)?, tensor(input)?)))
             .collect::<Result<_>>()?;
-        let threads = if self.1 == Footprint::PerCaller {
-            OWN_THREAD.with(Arc::clone)
-        } else {
-            THREADS.clone()
-        };
         let options = RunOptions::default().with_thread_pool(Some(threads));
         let [value] = self
             .0
@@ -54,6 +54,30 @@ impl Network for RtenNetwork {
             .into_tensor::<f32>()
             .ok_or_else(|| Error::inference(format!("`{output}` is not float")))?;
         Ok(tensor.into_data())
+    }
+}
+
+impl Network for RtenNetwork {
+    fn evaluate(&self, inputs: &[Input], output: &str) -> Result<Vec<f32>> {
+        match self.1 {
+            Footprint::PerCaller => self.evaluate_on(OWN_THREAD.with(Arc::clone), inputs, output),
+            _ => self.evaluate_on(THREADS.clone(), inputs, output),
+        }
+    }
+
+    /// A small network's operators are too short to share out, so each row gets a thread of its own.
+    fn run_batch(&self, [shared, batch]: [Input; 2], output: &str, length: usize) -> Result<Vec<f32>> {
+        let (Values::Floats(values), [rows @ 2..=usize::MAX, rest @ ..]) = (batch.values, batch.shape) else {
+            return self.run(&[shared, batch], output, length);
+        };
+        let shape = [&[1], rest].concat();
+        let inputs = |row| [shared, Input::floats(batch.name, &shape, row)];
+        let alone = |row| self.evaluate_on(OWN_THREAD.with(Arc::clone), &inputs(row), output);
+        let outputs: Result<Vec<_>> = match self.1 {
+            Footprint::PerCaller => values.chunks(values.len() / rows).map(alone).collect(),
+            _ => THREADS.run(|| values.par_chunks(values.len() / rows).map(alone).collect()),
+        };
+        of_length(outputs?.concat(), output, length)
     }
 }
 

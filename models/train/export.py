@@ -11,20 +11,28 @@ import numpy as np
 import torch
 
 from . import body, keyed, network
+from .augment.chores import CHORES
 from .library import STRIKES, Segment, is_ongoing, is_plain, load_segments
 from .network import BLOCKS, FRAMES_A_TOKEN, HEADS, MAX_TOKENS, TIME_FREQUENCIES, WIDTH, MotionModel
 from .onnx_graph import GraphBuilder, read_weights
+from .signature import signature
 from .terms import TERMS
 from .vocabulary import ACTIONS, Step
 
 FORMAT = 3
 MODULATIONS = 6 * BLOCKS + 3
+# The recorded single steps wait before they go, and the denoiser does too if it is given the time.
+MAX_FRAMES = {"step": 32}
+# The denoiser understates a manner, as it does anything that it averages over, so its vector is made longer.
+EMPHASIS = torch.tensor([[1.2 if term.startswith("manner=") else 1.0] for term in TERMS])
 
 
 def export(model: MotionModel, segments: list[Segment], folder: Path) -> None:
     folder.mkdir(parents=True, exist_ok=True)
-    _export_conditioner(GraphBuilder(model.state_dict()), folder / "conditioner.onnx")
-    _export_denoiser(GraphBuilder(model.state_dict()), folder / "denoiser.onnx")
+    weights = model.state_dict()
+    weights["conditioner.terms"] = weights["conditioner.terms"] * EMPHASIS
+    _export_conditioner(GraphBuilder(weights), folder / "conditioner.onnx")
+    _export_denoiser(GraphBuilder(weights), folder / "denoiser.onnx")
     idles = [segment.features[segment.core[0]] for segment in segments if segment.step == Step()]
     manifest = {
         "format": FORMAT,
@@ -42,10 +50,12 @@ def _describe(name: str, segments: list[Segment]) -> dict[str, object]:
     own = [segment for segment in segments if segment.step.action == name]
     own = [segment for segment in own if is_plain(segment.step)] or own
     speeds = [np.hypot(*segment.features[slice(*segment.core), :2].T).mean() for segment in own]
+    frames = int(np.percentile([segment.core[1] for segment in own], 60)) + 8
     return {
-        "frames": 0 if is_ongoing(name) else int(np.percentile([segment.core[1] for segment in own], 60)) + 8,
+        "frames": 0 if is_ongoing(name) else min(frames, MAX_FRAMES.get(name, frames)),
         "speed": round(float(np.median(speeds)), 2),
         "strikes": name in STRIKES,
+        "signature": {} if name in CHORES else signature(name, own),
     }
 
 

@@ -12,7 +12,7 @@ import numpy as np
 import torch
 
 from . import body
-from .export import load
+from .export import EMPHASIS, load
 from .library import load_segments
 from .losses import batch_loss
 from .muon import Muon
@@ -32,6 +32,8 @@ class Trainer:
         self.path = work / "motion.pt"
         self.model = MotionModel() if start_from is None else load(start_from).train()
         named = dict(self.model.named_parameters())
+        if start_from is not None:
+            named["conditioner.terms"].data /= EMPHASIS
         matrices = [name for name in named if ".blocks." in name and name.endswith(".weight")]
         self.muon = Muon([named[name] for name in matrices])
         quick = [name for name in named if not name.endswith((".weight", ".bias"))]
@@ -92,7 +94,7 @@ class Trainer:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("work", type=Path)
-    parser.add_argument("--minutes", type=float, required=True, help="in all, counting earlier runs")
+    parser.add_argument("--minutes", type=float, required=True, help="of one core's time, counting earlier runs")
     parser.add_argument("--start-from", type=Path, help="an exported folder, instead of random weights")
     parser.add_argument("--threads", type=int, default=torch.get_num_threads())
     arguments = parser.parse_args()
@@ -104,9 +106,9 @@ def main() -> None:
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda *_: stop.set())
     while (remaining := 1 - trainer.seconds / (60 * arguments.minutes)) > 0 and not stop.is_set():
-        started = time.monotonic()
+        started = time.process_time()
         fits.append(trainer.step(PEAK_RATE * min(1, remaining / 0.65 + 0.01)))
-        trainer.seconds += time.monotonic() - started
+        trainer.seconds += time.process_time() - started
         if trainer.steps % 100 == 0:
             trainer.save()
             print(f"step {trainer.steps}, {trainer.seconds / 60:.1f} min, fit {np.mean(fits[-100:]):.4f}", flush=True)

@@ -10,7 +10,7 @@ use kinegraph_motion::heading::headings;
 use kinegraph_motion::rotation::wrap_angle;
 use kinegraph_motion::{Clip, contact, stitch};
 
-use super::{MODEL, beat, encoded, highest, hips, jolts, track};
+use super::{MODEL, beat, encoded, highest, hips, jolts, perform, track};
 use crate::support::shared;
 
 #[test]
@@ -174,5 +174,22 @@ fn contact_mends_a_generated_shot() {
             mended.knee_acceleration.value <= 1.5 * raw.knee_acceleration.value,
             "{prompts:?}: {raw:?} {mended:?}"
         );
+    }
+}
+
+#[test]
+fn getting_off_the_floor_keeps_its_manner_and_stands_or_says_that_it_does_not() {
+    let Some(fallen) = beat("fall forward", 75, 0, None) else {
+        return;
+    };
+    assert!(track(&fallen, "head")[74].z > 0.5 && hips(&fallen)[74].y < 0.4);
+    for seed in 0..3 {
+        let request = Request {
+            after: Some(&fallen),
+            ..Request::new("get up wearily", 90, seed)
+        };
+        let risen = perform(&request).unwrap();
+        assert!(risen.reading.contains("get up (tired)"), "{}", risen.reading);
+        assert!(hips(&risen.clip)[89].y > 0.7 || risen.warnings.concat().contains("its feet"));
     }
 }

@@ -1,12 +1,13 @@
 //! The director under a model that ignores all that it is given, so that whatever holds is the director's doing.
 
+use std::cell::RefCell;
 use std::f32::consts::{FRAC_PI_2, PI, TAU};
 use std::sync::Arc;
 
 use glam::Vec3;
 use kinegraph_models::director::{
     Amounts, Conditions, FPS, Figure, Generated, Limits, MotionModel, Pace, Reading, Request, Root, SEAM_FRAMES,
-    Sampling, Step, Take, Timing, Travel, direct, ending, perform,
+    Sampling, Shortfall, Step, Take, Timing, Travel, direct, ending, perform,
 };
 use kinegraph_models::{Monitor, Result};
 use kinegraph_motion::guide::{Guide, Kind, Part, Path, Reach};
@@ -77,6 +78,69 @@ impl MotionModel for Puppet {
             ..Clip::new(self.character.clone(), FPS, roots.iter().flat_map(pose).collect())
         };
         Ok(Take { clip, roots })
+    }
+}
+
+/// A puppet whose takes each show a stated share of their step. It remembers the noise of each.
+struct Unreliable {
+    puppet: Puppet,
+    shares: Vec<f32>,
+    draws: RefCell<Vec<f32>>,
+}
+
+impl MotionModel for Unreliable {
+    type Action = ();
+
+    fn character(&self) -> &Arc<Character> {
+        self.puppet.character()
+    }
+
+    fn limits(&self) -> Limits {
+        self.puppet.limits()
+    }
+
+    fn read(&self, prompt: &str) -> Result<Reading<()>> {
+        self.puppet.read(prompt)
+    }
+
+    /// The speed tells which take it is.
+    fn sample(&self, step: &Step<()>, given: &Conditions, sampling: &Sampling, monitor: &dyn Monitor) -> Result<Take> {
+        let mut draws = self.draws.borrow_mut();
+        let step = Step {
+            usual_speed: self.shares[draws.len()],
+            ..step.clone()
+        };
+        draws.push(sampling.noise.clone().new_rows::<1>(1)[0][0]);
+        self.puppet.sample(&step, given, sampling, monitor)
+    }
+
+    fn review(&self, _: &Step<()>, take: &Take) -> Option<Shortfall> {
+        let share = take.roots[0].at.distance(take.roots[1].at) * 30.0;
+        (share < 1.0).then_some(Shortfall {
+            share,
+            lack: "it dawdles",
+        })
+    }
+}
+
+#[test]
+fn a_faint_take_is_made_again_and_the_best_of_four_faint_ones_comes_with_a_warning() {
+    for (shares, takes, kept) in [
+        ([1.2, 2.0, 2.0, 2.0], 1, 1.2),
+        ([0.3, 1.5, 2.0, 2.0], 2, 1.5),
+        ([0.3, 0.8, 0.5, 0.2], 4, 0.8),
+    ] {
+        let model = Unreliable {
+            puppet: puppet(&[gait(1.0, Amounts::default())]),
+            shares: shares.into(),
+            draws: RefCell::default(),
+        };
+        let beat = perform(&model, &Request::new("", 31, 0), &()).unwrap();
+        let mut draws = model.draws.take();
+        draws.dedup();
+        assert_eq!(draws.len(), takes);
+        assert!((ground_track(&beat.clip)[30].length() - kept).abs() < 0.05);
+        assert_eq!(beat.warnings.iter().any(|it| it.contains("it dawdles")), kept < 1.0);
     }
 }
 

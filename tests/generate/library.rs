@@ -11,7 +11,7 @@ use crate::motion::gait::turn;
 use crate::motion::judge::peak;
 use crate::plugins::exported;
 use crate::runner::succeeded_or_skipped;
-use crate::support::{Project, Run};
+use crate::support::{Project, Run, shared};
 
 /// Five seconds of an uneven walk, with the left arm held out in front.
 fn shamble() -> Clip {
@@ -112,9 +112,59 @@ fn amounts_hold_and_what_matches_nothing_goes_to_the_model() {
 }
 
 #[test]
+fn the_model_makes_the_way_into_a_clip_with_steps_where_a_blend_would_glide() {
+    let project = studio();
+    let Some((run, _)) = beat(&project, "run, then surrender", 5.0, "library = 'mine'") else {
+        return;
+    };
+    assert!(run.notes("beat")[0].contains("\"surrender\""));
+    let run = project.run_graph(
+        "format = 1\n[nodes]\nmine = { type = 'Library', path = 'clips' }\n\
+         running = { type = 'Prompt', text = 'jog', seconds = 2 }\nfirst = { type = 'Diffuse', prompt = 'running' }\n\
+         said = { type = 'Prompt', text = 'surrender', seconds = 4 }\n\
+         beat = { type = 'Diffuse', prompt = 'said', after = 'first', library = 'mine' }\n\
+         planted = { type = 'Contact', clip = 'beat' }\nout = { type = 'Export', clip = 'planted', path = 'raw.glb' }",
+    );
+    assert!(succeeded_or_skipped(&run));
+    let clip = exported(&project, "raw.glb");
+    let speed = |frame: usize, name: &str| 30.0 * at(&clip, frame, name).distance(at(&clip, frame + 1, name));
+    let is_down = |frame: usize| at(&clip, frame, "ball_l").y.min(at(&clip, frame, "ball_r").y) < 0.05;
+    let braking = Vec::from_iter((0..40).filter(|&frame| speed(frame, "pelvis") > 0.6 && is_down(frame)));
+    let is_on_a_foot =
+        |frame: &&usize| speed(**frame, "ball_l").min(speed(**frame, "ball_r")) < 0.5 * speed(**frame, "pelvis");
+    let carried = Vec::from_iter(braking.iter().filter(is_on_a_foot));
+    assert!(
+        braking.len() > 8 && 2 * carried.len() > braking.len(),
+        "{carried:?} of {braking:?}"
+    );
+    assert!(at(&clip, last(&clip), "hand_r").y > 1.7);
+}
+
+#[test]
 fn keep_walking_goes_on_in_the_manner_of_the_take() {
     let Some((_, clip)) = beat(&studio(), "keep walking", 6.0, "after = 'take'") else {
         return;
     };
     assert!(strays(&clip, &shamble()) < 0.15 && at(&clip, last(&clip), "pelvis").z > 8.0);
+}
+
+#[test]
+#[cfg_attr(not(shared), ignore = "needs ../shared")]
+fn a_long_take_that_waits_and_then_kicks_is_a_kick() {
+    let project = studio();
+    project.copy(shared("samples/bvh/cmu_10_01_kick_30fps.bvh"), "clips/kick.bvh");
+    for seed in 0..3 {
+        let run = project.run_graph(&format!(
+            "format = 1\n[nodes]\nmine = {{ type = 'Library', path = 'clips' }}\n\
+             said = {{ type = 'Prompt', text = 'kick', seconds = 4 }}\n\
+             beat = {{ type = 'Diffuse', prompt = 'said', library = 'mine', seed = {seed} }}\n\
+             body = {{ type = 'Character' }}\nfitted = {{ type = 'Retarget', clip = 'beat', character = 'body' }}\n\
+             out = {{ type = 'Export', clip = 'fitted', path = 'raw.glb' }}"
+        ));
+        if !succeeded_or_skipped(&run) {
+            return;
+        }
+        let clip = exported(&project, "raw.glb");
+        assert!((0..120).any(|frame| at(&clip, frame, "foot_r").y > 0.35), "{seed}");
+    }
 }

@@ -13,7 +13,7 @@ use crate::formats::fixtures::{
 };
 use crate::motion::judge::limb_error;
 use crate::runner::succeeded_or_skipped;
-use crate::support::{Project, repository};
+use crate::support::{Project, repository, shared};
 
 fn take(project: &Project, file: &str, name: &str) -> Clip {
     let options = ReadOptions {
@@ -180,6 +180,24 @@ fn neighbouring_cycles_of_the_third_person_pack_are_in_step() {
             let feet = |it: &Contacts| [0, 1].map(|side| it.heel[side] || it.toe[side]);
             let apart = one.iter().zip(&other).filter(|(a, b)| feet(a) != feet(b)).count();
             assert!(4 * apart < one.len(), "{gait} {way}: {apart} of {} frames", one.len());
+        }
+    }
+}
+
+#[test]
+#[cfg_attr(not(shared), ignore = "needs ../shared")]
+fn the_third_person_pack_passes_check_on_short_legs_stub_feet_and_thick_calves() {
+    let project = Project::new();
+    project.copy(repository().join("graphs/third_person.toml"), "graph.toml");
+    for file in [
+        "vrm/cool_loops_vrm0.vrm",
+        "vrm/pixiv_uv_test_vrm1.vrm",
+        "gltf/ue_named_male.glb",
+        "gltf/kaykit_knight.glb",
+    ] {
+        let character = format!("character.path={}", shared("samples").join(file).display());
+        if !succeeded_or_skipped(&project.kinegraph(&["run", "graph.toml", "--json", "--set", &character])) {
+            return;
         }
     }
 }

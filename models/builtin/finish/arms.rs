@@ -8,7 +8,7 @@ use kinegraph_motion::rotation::basis;
 use kinegraph_motion::smooth::{ease, gaussian};
 use serde::Deserialize;
 
-use super::super::body::{self, CHEST, COLLARS, HANDS, HEAD, HIPS};
+use super::super::body::{self, CHEST, COLLARS, HANDS, HEAD, HIPS, NECK, SPINE};
 use super::super::hands::wrist_angles;
 use super::Clock;
 use super::cycle::Cycle;
@@ -53,6 +53,10 @@ pub(super) struct Gesture {
     pub cycle: Cycle,
     /// Radians of the collar, at the second key.
     shrug: f32,
+    /// How the wrist bows out from the line between the keys, for each share that the hand trails by.
+    swirl: Vec3,
+    /// The trunk's turn from one key to the other.
+    rock: Vec3,
     pub is_aimed: bool,
 }
 
@@ -98,8 +102,18 @@ impl Gesture {
             let share = clock.share(frame, arriving);
             let [swung, trailing, curls @ ..]: [f32; CYCLED] =
                 std::array::from_fn(|column| self.cycle.value(column, clock.cycling(frame)));
+            let rock = self.rock * (swung - 0.5) * share;
+            // The eyes stay on the work.
+            for (joint, turn) in [
+                (SPINE, 0.5 * rock),
+                (CHEST, 0.5 * rock),
+                (NECK, -0.8 * rock.with_x(0.0)),
+            ] {
+                pose.bend(joint, Quat::from_scaled_axis(turn));
+            }
             let [first, second] = [0, 1].map(|key| self.keys[key].placed(pose, aim));
             let [wrist, elbow] = [0, 1].map(|at| first[at].lerp(second[at], swung));
+            let wrist = wrist + self.swirl * (swung - trailing);
             let [fingers, palm] = [2, 3].map(|at| first[at].lerp(second[at], trailing));
 
             let [own_shoulder, own_elbow, own_wrist] = [hand - 2, hand - 1, hand].map(|joint| pose.position(joint));

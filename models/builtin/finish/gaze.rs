@@ -68,8 +68,22 @@ impl Look {
     }
 }
 
-/// Adds a nod or a shake about the pose that the sample holds.
+/// The denoiser holds one end of a slow cycle, and not its middle.
+fn face_ahead(frames: &mut [Frame], clock: &Clock) {
+    let mut poses = Vec::from_iter(frames.iter().map(Posed::read));
+    for joints in [[SPINE, CHEST], [NECK, HEAD]] {
+        let yaws = Vec::from_iter(poses.iter().map(|pose| twist_angle(pose.rotations[joints[1]], Vec3::Y)));
+        for (frame, (pose, yaw)) in poses.iter_mut().zip(trend(&yaws, TREND_FRAMES)).enumerate() {
+            let turn = Quat::from_rotation_y(-yaw / 2.0 * clock.held_share(frame, TURNING_FRAMES));
+            joints.into_iter().for_each(|joint| pose.bend(joint, turn));
+        }
+    }
+    poses.iter().zip(frames).for_each(|(pose, frame)| pose.write(frame));
+}
+
+/// Adds a nod, a shake or a look around.
 pub(super) fn add_cycle(frames: &mut [Frame], cycle: &Cycle, clock: &Clock) {
+    face_ahead(frames, clock);
     let sigma = BLUR_SHARE * cycle.seconds().unwrap_or(1.0) * FPS as f32;
     for (column, feature) in (axes_of(NECK).start..axes_of(HEAD).end).enumerate() {
         let centres = trend(&Vec::from_iter(frames.iter().map(|frame| frame[feature])), sigma);

@@ -4,7 +4,9 @@
 mod aim;
 mod ankles;
 mod arms;
+mod bearing;
 mod cycle;
+mod flips;
 mod gaze;
 mod posed;
 mod tiptoe;
@@ -40,6 +42,8 @@ type Curls = [f32; 3];
 pub(super) struct Keyed {
     /// By term.
     arms: BTreeMap<String, Gesture>,
+    /// What each arm does in work that repeats, by action.
+    chores: BTreeMap<String, [Option<Gesture>; 2]>,
     looks: BTreeMap<String, Look>,
     head_cycles: BTreeMap<String, Cycle>,
     shapes: BTreeMap<String, Curls>,
@@ -85,7 +89,8 @@ impl Clock {
 
 impl Keyed {
     pub fn is_sound(&self) -> bool {
-        self.arms.values().all(Gesture::is_sound) && self.head_cycles.values().all(|it| it.is_sound(gaze::CYCLED))
+        let mut gestures = self.arms.values().chain(self.chores.values().flatten().flatten());
+        gestures.all(Gesture::is_sound) && self.head_cycles.values().all(|it| it.is_sound(gaze::CYCLED))
     }
 
     /// How long one repetition of the action's gesture takes.
@@ -97,7 +102,10 @@ impl Keyed {
 
     fn gesture(&self, action: &Action, side: Side) -> Option<&Gesture> {
         let slot = Slot::ARMS[side as usize];
-        self.arms.get(&format!("{}={}", slot.name(), action.get(slot)?))
+        match action.get(slot) {
+            Some(name) => self.arms.get(&format!("{}={name}", slot.name())),
+            None => self.chores.get(&action.name)?[side as usize].as_ref(),
+        }
     }
 
     /// `frames` are a window whose frames from `first` on are new. An action with a side is on the right, and
@@ -118,9 +126,15 @@ impl Keyed {
             gaze::add_cycle(frames, cycle, &clock);
         }
         let mut poses = Vec::from_iter(frames.iter().map(Posed::read));
+        flips::unflip(&mut poses, &clock);
         ankles::hang_feet(&mut poses, &clock);
-        if action.name == "tiptoe" {
-            tiptoe::lift_heels(&mut poses, &clock);
+        match (&*action.name, action.get(Slot::Stance)) {
+            (_, Some("crouched")) | ("cower", None) => bearing::crouch(&mut poses, &clock),
+            ("tiptoe", _) => tiptoe::lift_heels(&mut poses, &clock),
+            ("stagger", _) => bearing::reel(&mut poses, &clock),
+            ("guard", _) => bearing::stand_ready(&mut poses, &clock),
+            ("step", _) if action.get(Slot::Manner).is_none() => bearing::stand_tall(&mut poses, &clock),
+            _ => {}
         }
         let aim = action.get(Slot::Aim);
         let is_armed = self.gesture(action, Side::Right).is_some_and(|it| it.is_aimed);
@@ -137,7 +151,7 @@ impl Keyed {
                 continue;
             }
             if let Some(gesture) = self.gesture(action, side) {
-                let may_be_rising = action.name == "idle";
+                let may_be_rising = matches!(&*action.name, "idle" | "knock");
                 gesture.hold(
                     &mut poses,
                     side,

@@ -17,6 +17,8 @@ const REPEATED: [Tag; 7] = [
 ];
 /// Things that one hand holds while the other does something else.
 const HELD: [&str; 5] = ["sword", "shield", "torch", "cup", "tray"];
+/// A clause that opens so has no verb, and says how the next is done: "hands in pockets, walk away".
+const BEARING: [&str; 3] = ["with", "hands", "arms"];
 const OPPOSITES: [[&str; 2]; 2] = [["left", "right"], ["forward", "back"]];
 
 #[derive(Default)]
@@ -59,7 +61,8 @@ impl<'a> Group<'a> {
             let ways = [self.values(&WAYS), clause.values(&WAYS)].concat();
             !(clause.has(&WAYS) && OPPOSITES.iter().any(|pair| pair.iter().all(|way| ways.contains(way))))
         } else if clause.has(&[Tag::Action]) {
-            self.values(&[Tag::Action]).iter().all(|&it| it == "stand") && !self.has(&Tag::GESTURES)
+            let is_bearing = !self.has(&[Tag::Action]) && BEARING.contains(&&*self.words[0].text);
+            is_bearing || self.values(&[Tag::Action]).iter().all(|&it| it == "stand") && !self.has(&Tag::GESTURES)
         } else {
             self.has_room_for_gesture(clause, vocabulary)
         }

@@ -39,7 +39,7 @@ pub(super) fn derived_actions<'a>() -> impl Iterator<Item = &'a str> {
     plain.into_iter().chain(TURNS).chain(COMBINED.map(|(_, _, name)| name))
 }
 
-fn stance_of(action: &str) -> Option<&'static str> {
+pub(super) fn stance_of(action: &str) -> Option<&'static str> {
     match action {
         "crouch" | "squat" => Some("crouched"),
         "sit" => Some("seated"),
@@ -177,6 +177,8 @@ impl<'a> Draft<'a> {
         let before = previous.map_or("", |it| &it.name);
         let stance = previous.and_then(|it| stance_after(it, self.vocabulary));
         let turn = self.amount("turn");
+        let ways = self.open_if(Tag::Direction, |way| !matches!(way, "forward" | "back"));
+        let is_sideways = !ways.is_empty() || self.has_open(Tag::Side);
         let action = match action {
             "go" if self.amount("speed") > RUNNING_SPEED => "run",
             "go" if self.amount("speed") > JOGGING_SPEED => "jog",
@@ -187,7 +189,8 @@ impl<'a> Draft<'a> {
             _ if TURNS.contains(&action) && turn > 0.0 => TURNS[usize::from(turn > 135.0) + usize::from(turn > 270.0)],
             // One step has no steady speed.
             "step" if self.amount("speed") > 0.0 => "walk",
-            "step" if self.amount("count") > 3.0 => {
+            // Only sideways does one foot lead every step.
+            "step" if self.amount("count") > if is_sideways { 3.0 } else { 1.0 } => {
                 let count = self.stated.remove("count");
                 self.stated.extend(count.map(|count| ("steps", count)));
                 "walk"

@@ -46,7 +46,11 @@ impl Span<'_> {
 pub(super) fn spans<'a>(words: &'a [Word<'a>], vocabulary: &Vocabulary) -> Vec<Span<'a>> {
     let mut spans = Vec::new();
     for tag in Tag::SLOTS {
-        for words in words.chunk_by(|a, b| a.tag(tag) == b.tag(tag)) {
+        // A number belongs with the unit after it, even if the two were taken for different kinds of amount.
+        let is_number = |word: &Word| word.text.ends_with(|it: char| it.is_ascii_digit());
+        let is_unit_of =
+            |a: &Word, b: &Word| tag == Tag::Amount && a.has(tag) && b.has(tag) && is_number(a) && !is_number(b);
+        for words in words.chunk_by(|a, b| a.tag(tag) == b.tag(tag) || is_unit_of(a, b)) {
             spans.extend(words[0].tag(tag).map(|value| Span {
                 tag,
                 value,

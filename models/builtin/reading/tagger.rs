@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 
 use super::action::ReadStep;
 use super::compose::{Unknown, compose};
+use super::draft::stance_of;
 use super::vocabulary::{Tag, Vocabulary};
 use super::words::{Word, quoted, split};
 use crate::builtin::Encode;
@@ -92,6 +93,7 @@ impl Reader {
             .concat()
             .into_iter()
             .for_each(|at| words[at].is_guess = false);
+        keep_stances(&mut words);
         compose(&self.vocabulary, prompt, &words, &self.fillers)
             .map_err(|Unknown(unknown)| self.refusal(prompt, &words, &scores, &unknown))
     }
@@ -113,7 +115,7 @@ impl Reader {
                 .filter(|word| word.text.contains(char::is_alphanumeric))
                 .all(is_said);
             let names = Vec::from_iter(names.iter().filter(|name| !is_bare || *name != "unknown"));
-            let is_certain = |name: &str| is_bare && (names.len() == 1 || name == words[at].text);
+            let is_certain = |name: &str| is_bare && (names.len() == 1 || words[at].text.starts_with(name));
             if let Some(name) = names.iter().find(|name| words[at].tag(Tag::Action) == Some(name)) {
                 return is_certain(name);
             }
@@ -192,6 +194,16 @@ fn end_negations(words: &mut [Word]) {
     {
         for word in after {
             word.tags.remove(&Tag::Negated);
+        }
+    }
+}
+
+/// A phrase has one action, but the "crouch" of "crouch idle" is still its stance.
+fn keep_stances(words: &mut [Word]) {
+    for word in words.iter_mut().filter(|word| word.tag(Tag::Action) == Some("idle")) {
+        if let Some(stance) = stance_of(&word.text) {
+            word.tags = [(Tag::Stance, stance)].into();
+            word.is_guess = false;
         }
     }
 }

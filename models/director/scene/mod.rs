@@ -1,6 +1,7 @@
 //! A beat among props. Its prompt becomes a [`script`], and each line some phases: the way there, a turn, and the use
 //! itself. A phase is an ordinary guided beat, or a move that is keyed to the prop's own measures.
 
+mod bridge;
 mod carrying;
 mod script;
 mod stage;

@@ -12,6 +12,7 @@ use kinegraph_motion::{Clip, Handover, Side, Transform, retarget};
 use super::super::perform::direct_alone;
 use super::super::take::{hips, level, move_body};
 use super::super::{FPS, Generated, MotionModel, RATE, Request, Step, Timing};
+use super::bridge::Bridged;
 use super::script::Line;
 use crate::library::Answers;
 use crate::{Monitor, Result};
@@ -198,6 +199,11 @@ impl<'a, Model: MotionModel> Stage<'a, Model> {
             ..*self.request
         };
         match self.examples(prompt)? {
+            // A model that takes a prompt as a whole is too slow to ask for half a second.
+            Some(answers) if answers.character().humanoid.is_some() && self.model.walk(None)?.is_some() => {
+                let model = self.model;
+                direct_alone(&Bridged { answers, model }, &request, self.monitor)
+            }
             Some(examples) => direct_alone(&examples, &request, self.monitor),
             None if request.after.is_some_and(|it| it.character.creature.is_some()) => Err(crate::Error::Unsuitable(
                 "`after` is a creature's clip, and the motion models make only human motion. Give Diffuse a Library of the creature's own clips".into(),

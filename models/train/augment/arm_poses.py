@@ -40,7 +40,7 @@ class Gesture:
     shrug: float = 0.0  # radians of the collars, at the second key
 
 
-def _cycle(
+def cycle(
     key: Key, seconds: float, wrist: Vector, fingers: Vector | None = None, shape: str | None = None, dwell: float = 0
 ) -> Gesture:
     # The palm turns with the fingers, or it could come to point along them and so face nowhere.
@@ -55,11 +55,11 @@ def _point(wrist: Vector, way: Vector, elbow: Vector, palm: Vector, yaw: float =
     return Gesture(key, trunk=(0.15 * pitch, 0.12 + 0.3 * yaw, 0), head=(pitch, 0.6 * yaw - 0.12, 0))
 
 
-_CUP = Key("chest", (0.17, 0.0, 0.26), _TUCKED, (-0.4, 0.15, 1), (-1, 0, -0.4), "cupped")
-_SIP = Key("head", (0.08, -0.07, 0.19), (0.9, -1, 0.4), (-0.5, 0.8, -0.1), (-0.8, -0.5, -0.3), "cupped")
+_CUP = Key("chest", (0.17, 0.0, 0.26), _TUCKED, (-0.4, 0.15, 1), (-1, 0, -0.4), "loose_fist")
+_SIP = Key("head", (0.08, -0.07, 0.19), (0.9, -1, 0.4), (-0.5, 0.8, -0.1), (-0.8, -0.5, -0.3), "loose_fist")
 # `point_left` and `point_right` are one of the last two, by which arm it is.
 ONE_ARM = {
-    "wave": _cycle(
+    "wave": cycle(
         Key("chest", (0.45, 0.42, 0.16), (0.7, -1, 0.1), (0.6, 1, 0), AHEAD, "open"),
         0.56,
         (0.27, 0.45, 0.19),
@@ -102,8 +102,8 @@ ONE_ARM = {
     "point_across": _point((-0.3, 0.2, 0.33), (-1, 0, 0.3), (0.5, -1, 0.6), DOWN, yaw=1.2),
     "point_out": _point((0.7, 0.22, 0.06), (1, 0, 0.1), (0, -0.8, -1), DOWN, yaw=-1.2),
     "thumbs_up": Gesture(Key("level", (0.2, 0.11, 0.38), _LOW, (-0.15, 0.15, 1), IN, "thumbs_up")),
-    "fist_pump": _cycle(Key("chest", (0.27, 0.33, 0.2), _FRONT, UP, (-1, 0, 0.2), "fist"), 0.6, (0.26, 0.7, 0.14)),
-    "beckon": _cycle(
+    "fist_pump": cycle(Key("chest", (0.27, 0.33, 0.2), _FRONT, UP, (-1, 0, 0.2), "fist"), 0.6, (0.26, 0.7, 0.14)),
+    "beckon": cycle(
         Key("chest", (0.2, 0.07, 0.42), _LOW, (0, 0.2, 1), (0, 1, -0.2), "flat"),
         0.75,
         (0.17, 0.22, 0.24),
@@ -123,7 +123,7 @@ ONE_ARM = {
     "shouldering": Gesture(
         Key("chest", (0.26, 0.3, 0.16), _FRONT, (-0.1, 1, -0.3), IN, "grip"), trunk=(0.08, 0, -0.07)
     ),
-    "scratch_head": _cycle(
+    "scratch_head": cycle(
         Key("head", (0.17, 0.12, -0.01), (1, -0.1, 0.5), (-0.7, 0.7, -0.2), (-0.7, -0.7, 0), "relaxed"),
         0.4,
         (0.165, 0.145, 0.015),
@@ -223,7 +223,7 @@ BOTH_ARMS: dict[str, Pair] = {
     ),
     "texting": _both(
         replace(
-            _cycle(
+            cycle(
                 Key("chest", (0.07, 0.0, 0.24), _TUCKED, (-0.4, 0.45, 0.8), (-0.7, 0.6, -0.3), "cupped"),
                 0.5,
                 (0.07, 0.003, 0.24),
@@ -235,13 +235,13 @@ BOTH_ARMS: dict[str, Pair] = {
     ),
     "photo": _both(Gesture(Key("head", (0.1, 0.0, 0.28), _LOW, (-0.15, 1, 0.4), IN, "pinch"))),
     "clap": _both(
-        _cycle(
+        cycle(
             Key("chest", (0.16, 0.05, 0.27), _LOW, (0.1, 0.6, 1), IN, "flat"), 0.44, (0.02, 0.07, 0.28), (-0.1, 0.6, 1)
         )
     ),
     "cheer": _both(
         replace(
-            _cycle(
+            cycle(
                 Key("chest", (0.34, 0.46, 0.14), (1, -0.6, 0.4), UP, (-0.6, 0, 0.8), "fist"), 0.66, (0.36, 0.72, 0.09)
             ),
             trunk=(-0.08, 0, 0),
@@ -249,13 +249,13 @@ BOTH_ARMS: dict[str, Pair] = {
         )
     ),
     "talk": (
-        _cycle(_EXPLAINING, 2.1, (0.27, -0.04, 0.27), (0.5, 0.2, 1), "open", 0.5),
-        _cycle(_EXPLAINING, 1.3, (0.28, 0.04, 0.32), (0.5, 0.4, 1), "open", 0.4),
+        cycle(_EXPLAINING, 2.1, (0.27, -0.04, 0.27), (0.5, 0.2, 1), "open", 0.5),
+        cycle(_EXPLAINING, 1.3, (0.28, 0.04, 0.32), (0.5, 0.4, 1), "open", 0.4),
     ),
     "argue": (
-        _cycle(_EXPLAINING, 1.5, (0.36, 0.04, 0.26), (0.7, 0.3, 1), "open", 0.4),
+        cycle(_EXPLAINING, 1.5, (0.36, 0.04, 0.26), (0.7, 0.3, 1), "open", 0.4),
         replace(
-            _cycle(
+            cycle(
                 replace(_EXPLAINING, wrist=(0.2, 0.2, 0.24), fingers=(0, 0.9, 0.6)),
                 0.7,
                 (0.18, 0.08, 0.44),
@@ -269,9 +269,9 @@ BOTH_ARMS: dict[str, Pair] = {
         Gesture(_HANGING, Key("chest", (0.36, -0.02, 0.22), _TUCKED, (0.7, 0.1, 0.7), UP, "open"), 2.0, 0.6, shrug=0.3)
     ),
     "laugh": _both(
-        replace(_cycle(_BELLY, 0.3, (0.13, -0.145, 0.15)), trunk=(-0.1, 0, 0), head=(-0.25, 0, 0), shrug=0.09)
+        replace(cycle(_BELLY, 0.3, (0.13, -0.145, 0.15)), trunk=(-0.1, 0, 0), head=(-0.25, 0, 0), shrug=0.09)
     ),
-    "cry": _both(replace(_cycle(_FACE, 0.45, (0.05, -0.04, 0.135)), trunk=(0.22, 0, 0), head=(0.35, 0, 0), shrug=0.11)),
+    "cry": _both(replace(cycle(_FACE, 0.45, (0.05, -0.04, 0.135)), trunk=(0.22, 0, 0), head=(0.35, 0, 0), shrug=0.11)),
     "eat": (
         Gesture(Key("chest", (0.1, -0.04, 0.25), _TUCKED, (-0.5, 0, 1), UP, "cupped")),
         Gesture(
@@ -288,10 +288,10 @@ BOTH_ARMS: dict[str, Pair] = {
     ),
     "cough": (
         Gesture(_BELLY),
-        replace(_cycle(_MOUTH, 0.6, (0.05, -0.06, 0.15)), kick=True, trunk=(0.2, 0, 0), head=(0.15, 0, 0), shrug=0.16),
+        replace(cycle(_MOUTH, 0.6, (0.05, -0.06, 0.15)), kick=True, trunk=(0.2, 0, 0), head=(0.15, 0, 0), shrug=0.16),
     ),
     "flex": _both(
-        _cycle(
+        cycle(
             Key("chest", (0.44, 0.45, 0.04), (1, -0.7, 0), (-0.3, 1, 0), IN, "fist"),
             1.8,
             (0.34, 0.43, 0.03),

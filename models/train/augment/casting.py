@@ -23,14 +23,14 @@ def draw_step(library: Library, name: str) -> Step:
     is_common = action.kind == "gait" or name == "idle"
     if action.directions:
         slots["direction"] = one_of(action.directions) if chance(0.35 if is_common else 0.6) else action.directions[0]
-    if action.stances and chance(0.14):
+    if action.stances and chance(0.14 if is_common else 0.24):
         slots["stance"] = one_of(action.stances)
     if action.aims and chance(0.33):
         slots["aim"] = one_of(action.aims)
     if not action.acrobatic:
         if chance(0.03 if name == "idle" else 0.16):
             slots["pace"] = one_of(("slow", "fast"))
-        if chance(0.3 if action.kind == "gait" else 0.16):
+        if chance(0.3 if action.kind == "gait" else 0.22):
             slots["manner"] = one_of(MANNERS)
         if chance(0.16 if name == "idle" else 0.1 if is_common else 0.05):
             slots["head"] = one_of(tuple(HEADS))

@@ -1,10 +1,12 @@
 """Rules for fighting and sport."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from ..body import Array
 from ..signals import LEFT, RIGHT, Signals, least, length, mean, most, rate, span
-from .edits import face_strike, face_target, mirror, straighten
+from .edits import face_strike, face_target, straighten
 from .rules import Rule, event, ongoing
 
 
@@ -31,8 +33,7 @@ def _drill(action: str, name: str, **slots: str) -> list[Rule]:
 
     def rule(side: str) -> Rule:
         takes = rf"Male2_[EG]\d+_{name.replace('*', side)}(T2)? "
-        edits = [face_target, mirror] if side == "Left" else [face_target]
-        return event(action, takes, _acts, (12, 14), 2, edits, 50, **slots)
+        return replace(event(action, takes, _acts, (12, 14), 2, [face_target], 50, **slots), is_left=side == "Left")
 
     return [rule("Right"), rule("Left")] if "*" in name else [rule("")]
 

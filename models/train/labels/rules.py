@@ -47,6 +47,7 @@ class Rule:
     shortest: int
     edits: Sequence[Edit]
     limit: int  # the most segments to keep
+    is_left: bool | None = None  # the side that the take's name gives, where `test` cannot tell
 
     def reads(self, text: str) -> bool:
         return bool(re.search(self.takes, text, re.IGNORECASE))
@@ -88,13 +89,14 @@ def find(rules: Sequence[Rule], take_id: str, description: str, features: Array)
     if not wanted:
         return
     versions = [features]
-    if any(rule.step != rule.step.mirrored() for rule in wanted):
+    if any(rule.is_left or rule.step != rule.step.mirrored() for rule in wanted):
         versions.append(body.mirror(features))
     signals = [Signals(version) for version in versions]
     glitches = np.linalg.norm(np.diff(signals[0].points, 2, axis=0), axis=-1).max(1) > GLITCH_METRES
     for rule in wanted:
         is_sided = rule.step != rule.step.mirrored()
-        for version, signal in zip(versions[: 1 + is_sided], signals, strict=False):
+        for image in range(1 + is_sided) if rule.is_left is None else [int(rule.is_left)]:
+            version, signal = versions[image], signals[image]
             for start, end in _runs(rule, rule.test(signal)):
                 first = max(start - rule.margins[0], 0)
                 last = min(end + rule.margins[1], len(features))

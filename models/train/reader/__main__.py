@@ -16,7 +16,7 @@ from .examples import Bucket, Example, buckets, shard
 from .grammar import written_words
 from .inflect import stem
 from .labels import OFFERS, TAGS, vocabulary
-from .network import Tagger, export
+from .network import Tagger, export, read_exported
 
 RATE = 4e-3
 # A step takes a few batches of different lengths, since long and short prompts teach different things.
@@ -34,6 +34,7 @@ def main() -> None:
     parser.add_argument("work", type=Path, help="keeps the prompts and a checkpoint, from which training goes on")
     parser.add_argument("folder", type=Path)
     parser.add_argument("--shards", type=int, nargs=2, default=(0, 12), metavar=("FIRST", "END"))
+    parser.add_argument("--start-from", type=Path, help="an exported folder, if there is no checkpoint")
     parser.add_argument("--steps", type=int, default=4000)
     arguments = parser.parse_args()
     torch.set_num_threads(1)
@@ -44,7 +45,7 @@ def main() -> None:
     lexicon = _lexicon(examples)
     data = buckets(examples, list(lexicon))
     checkpoint = arguments.work / "reader.pt"
-    tagger = _resumed(checkpoint, list(lexicon))
+    tagger = _resumed(checkpoint, arguments.start_from, list(lexicon))
     _measure(tagger, data)
     _train(tagger, data, arguments.steps)
     torch.save({"weights": tagger.state_dict(), "stems": list(lexicon)}, checkpoint)
@@ -84,10 +85,16 @@ def _names(examples: list[Example], fillers: set[str], written: set[str]) -> dic
     return {text: sorted(actions) for text, actions in sorted(names.items()) if text in written}
 
 
-def _resumed(checkpoint: Path, stems: list[str]) -> Tagger:
+def _exported(folder: Path) -> dict[str, Any]:
+    """As a checkpoint would hold it."""
+    lexicon = json.loads((folder / "reader.json").read_text("utf-8"))["lexicon"]
+    stems = [stem(forms.split(" ")[0]) for forms in lexicon]
+    return {"weights": read_exported(folder / "reader.onnx"), "stems": stems}
+
+
+def _resumed(checkpoint: Path, folder: Path | None, stems: list[str]) -> Tagger:
     tagger = Tagger(len(stems))
-    if checkpoint.exists():
-        saved = torch.load(checkpoint)
+    if saved := torch.load(checkpoint) if checkpoint.exists() else folder and _exported(folder):
         rows = {name: row for row, name in enumerate(saved["stems"])}
         lexicon = saved["weights"]["lexicon"][[rows.get(name, 0) for name in stems]]
         tagger.load_state_dict(saved["weights"] | {"lexicon": lexicon})

@@ -1,9 +1,11 @@
-"""Keeps the withheld combinations out of the reader's training."""
+"""Keeps the withheld combinations, and the evaluation's prompts, out of the reader's training."""
 
 from collections import defaultdict
+from functools import cache
 
+from ..evaluation.cases import read_cases
 from ..withheld import WITHHELD
-from .words import Word
+from .words import Word, split
 
 # The actions that a tagged one may come to be read as.
 _READ_AS = {
@@ -14,6 +16,21 @@ _READ_AS = {
 }
 _STANCES = {"crouch": "crouched", "squat": "crouched", "sit": "seated", "kneel": "kneeling"}
 _HEADS = {"aside": "look_left", "back": "look_back_left", "up": "look_up", "around": "look_around"}
+
+
+def _spelling(words: list[Word]) -> str:
+    return " ".join(word.text for word in words if word.text[0].isalnum())
+
+
+@cache
+def _evaluated() -> set[str]:
+    cases = (case for name in ("composed", "single", "unknown") for case in read_cases(f"{name}.txt"))
+    return {_spelling(split(case.prompt)) for case in cases}
+
+
+def is_evaluated(words: list[Word]) -> bool:
+    """Whether the grammar has come upon a prompt of a frozen list by chance."""
+    return _spelling(words) in _evaluated()
 
 
 def may_be_withheld(words: list[Word]) -> bool:

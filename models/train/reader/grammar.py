@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from random import Random
 
 from ..vocabulary import AIMED_ARMS, BOTH_ARMS
-from .exclusion import may_be_withheld
+from .exclusion import is_evaluated, may_be_withheld
 from .inflect import inflect
 from .labels import FACTS
 from .patterns import Phrase, expand, phrases
@@ -14,6 +14,7 @@ from .words import Word
 
 Words = list[Word]
 MAX_WORDS = 36
+PLAIN_SHARE = 0.72
 FORMS = {"command": 40, "request": 5, "present": 23, "continuous": 4, "gerund": 6, "past": 4, "name": 18}
 GAITS = ("walk", "walk", "walk", "run", "run", "jog", "jog", "go", "sneak", "march", "sprint", "limp", "tiptoe")
 EVERYDAY = (
@@ -27,6 +28,12 @@ ARTICLES = ("a", "an", "the")
 PREPOSITIONS = ("on", "with", "to", "into", "over", "at", "from", "like", "in", "across", "onto")
 
 
+class Dice(Random):
+    """Most people write plainly, and so many wordings would drown those out. So some prompts take only the plainest."""
+
+    is_plain = False
+
+
 class Pool:
     """Phrases to draw from, by their first tag's value."""
 
@@ -36,16 +43,21 @@ class Pool:
             self.by_value[phrase.heading.split()[0]].append(phrase)
         self.weights = [sum(it.weight for it in group) ** 0.75 for group in self.by_value.values()]
 
-    def draw(self, random: Random, heading: str | None = None, marks: tuple[str, ...] = ("", "=", "+")) -> Phrase:
+    def draw(self, random: Dice, heading: str | None = None, marks: tuple[str, ...] = ("", "=", "+")) -> Phrase:
         heading = heading or random.choices(list(self.by_value), self.weights)[0]
         group = [it for it in self.by_value[heading] if it.mark in marks] or self.by_value[heading]
+        if random.is_plain and heading not in ("unknown", "nonsense"):
+            # A heading's plainest phrases come first, among its verbs and among its nouns.
+            mark = random.choice(group).mark
+            own = [it for it in group if it.mark == mark]
+            return own[min(int(random.expovariate(0.8)), len(own) - 1)]
         return random.choices(group, [it.weight for it in group])[0]
 
 
 class Grammar:
     def __init__(self, seed: int, english: Iterable[str] = ()) -> None:
         """Words of `english` that no phrase holds stand in for unknown actions, people and things."""
-        self.random = Random(seed)
+        self.random = Dice(seed)
         self.actions = Pool(phrases("actions"))
         self.gestures = Pool(phrases("gestures"))
         self.unknown = Pool(phrases("unknown"))
@@ -62,8 +74,9 @@ class Grammar:
 
     def prompt(self) -> Words:
         while True:
+            self.random.is_plain = self._chance(PLAIN_SHARE)
             words = self._tidied(self._sentence())
-            if len(words) <= MAX_WORDS and not may_be_withheld(words):
+            if len(words) <= MAX_WORDS and not may_be_withheld(words) and not is_evaluated(words):
                 return words
 
     def _chance(self, share: float) -> bool:
@@ -73,7 +86,10 @@ class Grammar:
         return expand(self.random, pattern, tags, form)
 
     def _words(self, phrase: Phrase, form: str | None = None) -> Words:
-        return expand(self.random, phrase.pattern, phrase.tags, None if phrase.mark else form)
+        tries = range(2 if self.random.is_plain else 1)
+        return min(
+            (expand(self.random, phrase.pattern, phrase.tags, None if phrase.mark else form) for _ in tries), key=len
+        )
 
     def _tidied(self, words: Words) -> Words:
         tidy = []
@@ -89,7 +105,7 @@ class Grammar:
 
     def _sentence(self) -> Words:
         random = self.random
-        if self._chance(0.05):
+        if self._chance(0.06):
             strange = " ".join(random.choices(self.nouns, k=random.randint(1, 3)))
             known = self.unknown.draw(random, "nonsense").pattern
             return self._say(f"(/a/the) {strange}" if self._chance(0.5) else known, action="unknown")
@@ -97,6 +113,10 @@ class Grammar:
             # Many prompts are a bare name, and a rare action's must be as sure as a common one's.
             pool = self.actions if self._chance(0.7) else self.gestures
             return self._words(pool.draw(random, random.choice(list(pool.by_value)), ("", "=")), "command")
+        if self._chance(0.06):
+            # "Stand" and a gesture is the usual way to ask for the gesture alone.
+            gesture = self.gestures.draw(random, marks=("+", ""))
+            return self._say("stand", action="stand") + self._words(gesture, "gerund")
         form = random.choices(list(FORMS), list(FORMS.values()))[0]
         count = random.choices((1, 2, 3, 4), (62, 30, 6.5, 1.5))[0]
         self.richness = random.choice((0.3, 0.8, 1.2, 1.7)) / count**0.7
@@ -261,12 +281,12 @@ class Grammar:
         kind = self.random.random()
         if kind < 0.2:
             return self._gesture(form, marks)
-        if kind < 0.265:
+        if kind < 0.29:
             return self._unknown(form)
-        if kind < 0.275 and form != "name":
+        if kind < 0.3 and form != "name":
             adjective = self._words(self.modifiers["manner"].draw(self.random, marks=("=",)))
             return self._say("(be/look/act/feel/seem/appear)", form, action="idle") + adjective
-        if kind < 0.29:
+        if kind < 0.315:
             turn = self._say("<named_turn>")
             for word in turn:
                 word.tags["action"] = "turn"
@@ -279,7 +299,7 @@ class Grammar:
 
     def _unknown(self, form: str) -> Words:
         phrase = self.unknown.draw(self.random, "unknown")
-        if self._chance(0.3):
+        if self._chance(0.22):
             noun = self.random.choice(self.nouns)
             phrase = Phrase("unknown", "", f"{self.random.choice(self.verbs)} (/(a/the/~) {noun})")
         return self._dressed(phrase, form, self._slots({"pace": 0.1, "manner": 0.1, "direction": 0.08}), [])

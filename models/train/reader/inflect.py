@@ -77,6 +77,20 @@ _PAST = dict(
         "shut:shut",
         "feel:felt",
         "see:saw",
+        "send:sent",
+        "find:found",
+        "meet:met",
+        "beat:beat",
+        "split:split",
+        "wind:wound",
+        "cling:clung",
+        "shrink:shrank",
+        "steal:stole",
+        "write:wrote",
+        "blow:blew",
+        "teach:taught",
+        "seek:sought",
+        "tread:trod",
     ]
 )
 _DOUBLING = re.compile(r"(side|back|be|un|e(?=q))?(qu|[^aeiou])*[aeiou][bdgmnprt]")

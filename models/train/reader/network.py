@@ -6,7 +6,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from ..onnx_graph import GraphBuilder
+from ..onnx_graph import GraphBuilder, read_weights
 from .labels import TAGS
 from .minilm import STATE_WIDTH
 
@@ -63,6 +63,13 @@ class Tagger(nn.Module):
 
 def _normed(words: Tensor) -> Tensor:
     return functional.layer_norm(words, (WIDTH,))
+
+
+def read_exported(path: Path) -> dict[str, Tensor]:
+    """Undoes `export`."""
+    weights = {name: weight for name, weight in read_weights(path).items() if not name.startswith("offers")}
+    near = slice(MAX_WORDS - 1 - REACH, MAX_WORDS + REACH)
+    return weights | {name: table[:, near] for name, table in weights.items() if name.endswith("places")}
 
 
 def export(tagger: Tagger, offers: Tensor, centre: Tensor, path: Path) -> None:

@@ -36,4 +36,6 @@ pub(super) fn still(frames: &[&Frame], bends: &mut [Bend], depth: f32, fps: f32,
         *bend = bend.lerp(calm, share.min(1.0));
     }
     escape_wholly(frames, bends, depth, SLOWING * fps, cycle);
+    // Slow escapes overlap, and may take each other's frames back in.
+    escape_wholly(frames, bends, depth, fps, cycle);
 }

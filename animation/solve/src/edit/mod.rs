@@ -20,7 +20,7 @@ mod span;
 mod trim;
 mod tweak;
 
-pub use check::{Checklist, Finding, check};
+pub use check::{Checklist, Finding, check, worst_pop};
 pub use denoise::{Denoised, denoise};
 pub use ease_pose::ease_pose;
 pub use hands::{grip_attached, shape_hand};

@@ -65,6 +65,12 @@ fn surprise(before: Vec3, step: Vec3, after: Vec3) -> f32 {
 }
 
 pub(super) fn pops(clip: &Clip, plan: &BodyPlan, limit: f32) -> Finding {
+    let remedy = "Trim the frame out, Smooth the clip, or join the parts with Stitch";
+    Finding::limited("pops", clip, worst_pop(clip, plan), (limit, "degrees"), remedy)
+}
+
+/// The degrees by which any joint jumps furthest from the way that it was going.
+pub fn worst_pop(clip: &Clip, plan: &BodyPlan) -> Worst {
     let worst_of = |Steps { joint, steps, is_world }| {
         let step = |at: Option<usize>| steps.get(at?).copied();
         worst((0..steps.len()).filter_map(|at| {
@@ -83,7 +89,6 @@ pub(super) fn pops(clip: &Clip, plan: &BodyPlan, limit: f32) -> Finding {
             })
         }))
     };
-    let remedy = "Trim the frame out, Smooth the clip, or join the parts with Stitch";
     let mut joints = plan.joints.clone();
     let centres = skin_centres(clip.joint_count(), &clip.character.appearance.meshes);
     let moves = |joint: usize| {
@@ -95,13 +100,7 @@ pub(super) fn pops(clip: &Clip, plan: &BodyPlan, limit: f32) -> Finding {
     joints.extend(Vec::from_iter(
         (0..centres.len()).filter(|it| !joints.contains(it)).filter(shows),
     ));
-    Finding::limited(
-        "pops",
-        clip,
-        worst(steps_of(clip, plan, joints).map(worst_of)),
-        (limit, "degrees"),
-        remedy,
-    )
+    worst(steps_of(clip, plan, joints).map(worst_of))
 }
 
 /// The deviation of the noise on the joints.

@@ -4,6 +4,8 @@ mod body;
 mod continuity;
 mod rig;
 
+pub use continuity::worst_pop;
+
 use std::fmt;
 
 use super::RootMode;
