@@ -141,12 +141,12 @@ def test_a_deleted_assets_name_is_not_used_again(studio):
 
 def test_names_and_folders_are_made_safe_or_refused_with_the_form_kept(studio):
     def second_try(form):
-        assert shown(shown(form, "Beats")[0], "Prompt") == 'wave/"hello". To Çelik?'
+        assert shown(shown(form, "Beats")[0], "Prompt") == 'wave/"hello" to Çelik?.'
         fill(form, {"Folder": " \\All\\Game//Anim/ "})
 
-    first = {"Name": "../Ünï shot", "Folder": "/Game/My Anims", "Beats": [beat('wave/"hello". To Çelik?')]}
+    first = {"Name": "../Ünï shot", "Folder": "/Game/My Anims", "Beats": [beat('wave/"hello" to Çelik?.')]}
     assert "cannot hold assets" in studio.do("Generate...", first, second_try, on=[skeletons.mesh()])
-    assert asset("/Game/Anim/Ünï_shot/AS_Ünï_shot_wave_hello_To_Çelik")
+    assert asset("/Game/Anim/Ünï_shot/AS_Ünï_shot_wave_hello_to_Çelik")
     assert (state.project / "Kinegraph/Ünï_shot/shot.toml").is_file()
 
 
