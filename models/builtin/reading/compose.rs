@@ -68,7 +68,7 @@ pub(super) fn compose(
         let guesses = quoted(
             prompt,
             words,
-            &Vec::from_iter(words_of(true).filter(|word| word.is_guess)),
+            &Vec::from_iter(words_of(true).filter(|word| word.is_guess && !JOINING.contains(&&*word.text))),
         );
         if !guesses.is_empty() {
             warnings.push(format!("the reader is unsure of {guesses}, and read \"{step}\""));
