@@ -6,6 +6,10 @@ use std::time::Instant;
 use kinegraph_models::director::{Request, direct};
 use kinegraph_models::{Backend, Model, Monitor, Weights, encode_text, inference_threads};
 
+/// As in the program.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 const PROMPT: &str = "walk forward";
 const FRAMES: usize = 120;
 

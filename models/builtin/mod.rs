@@ -1,6 +1,7 @@
 //! The built-in text-to-motion model. `models/README.md` is its card.
 
 mod body;
+mod denoiser;
 mod features;
 mod finish;
 mod footing;
@@ -98,10 +99,9 @@ impl MotionModel for Builtin<'_> {
 
     fn read(&self, prompt: &str) -> Result<Reading<Action>> {
         let (steps, warnings) = self.model.reader.read(prompt, self.encode)?;
-        Ok(Reading {
-            steps: steps.into_iter().map(|step| self.model.step(step)).collect(),
-            warnings,
-        })
+        let mut steps = steps.into_iter().map(|step| self.model.step(step)).collect();
+        self.model.add_ways_in(&mut steps);
+        Ok(Reading { steps, warnings })
     }
 
     fn follow_on(&self, steps: &mut Vec<Step<Action>>, lead_in: &Clip) {
@@ -120,6 +120,10 @@ impl MotionModel for Builtin<'_> {
 
     fn review(&self, step: &Step<Action>, take: &Take) -> Option<Shortfall> {
         self.model.review(step, take)
+    }
+
+    fn rehearses(&self) -> bool {
+        true
     }
 
     fn roots(&self, clip: &Clip) -> Vec<Root> {

@@ -38,6 +38,13 @@ const BRAKING_SECONDS: f32 = 0.55;
 /// These interrupt a stride, or are its end.
 const SUDDEN_ACTIONS: [&str; 8] = ["stop", "flinch", "fall", "die", "duck", "dodge", "land", "airborne"];
 
+/// Actions that no blend reaches from standing, the action that leads to each, and its seconds.
+const WAYS_IN: [(&[&str], &str, f32); 3] = [
+    (&["push_up", "crawl", "crawl_prone"], "crouch", 0.7),
+    (&["meditate"], "sit_on_floor", 1.3),
+    (&["land", "airborne"], "take_off", 0.75),
+];
+
 enum Posture {
     Standing,
     Lying,
@@ -81,7 +88,37 @@ fn final_speed(clip: &Clip) -> f32 {
     hips(1).distance(hips(2)) * FPS as f32
 }
 
+fn is_planted(clip: &Clip) -> bool {
+    let last = clip.contacts.as_ref().and_then(|labels| labels.last());
+    last.is_some_and(|it| it.heel.contains(&true) || it.toe.contains(&true))
+}
+
 impl Model {
+    fn brief(&self, action: &str, seconds: f32) -> Step<Action> {
+        Step {
+            timing: Timing::Event { seconds },
+            ..self.step(ReadStep::new(Action::plain(action)))
+        }
+    }
+
+    fn way_in(&self, action: &Action) -> Option<Step<Action>> {
+        let (_, way, seconds) = WAYS_IN.iter().find(|it| it.0.contains(&&*action.name))?;
+        Some(self.brief(way, *seconds))
+    }
+
+    /// Adds the steps that get from standing or a gait down to the floor.
+    pub(super) fn add_ways_in(&self, steps: &mut Vec<Step<Action>>) {
+        for at in (1..steps.len()).rev() {
+            let before = &steps[at - 1].action;
+            let stands = matches!(self.kind(before), Kind::Gait | Kind::Ongoing)
+                && before.get(Slot::Stance).is_none()
+                && !FLOOR_ACTIONS.contains(&&*before.name);
+            let is_down = FLOOR_ACTIONS.contains(&&*steps[at].action.name);
+            let way = self.way_in(&steps[at].action).filter(|_| stands && is_down);
+            steps.splice(at..at, way);
+        }
+    }
+
     pub(super) fn follow_on(&self, steps: &mut Vec<Step<Action>>, lead_in: &Clip) {
         let Some(first) = steps.first().map(|step| step.action.clone()) else {
             return;
@@ -118,6 +155,9 @@ impl Model {
                     step.description += &format!(", {stance}");
                 }
             }
+            Posture::Standing if let Some(way) = self.way_in(&first).filter(|_| is_planted(lead_in)) => {
+                steps.insert(0, way);
+            }
             Posture::Standing
                 if final_speed(lead_in) > TRAVELLING_SPEED
                     && matches!(steps[0].timing, Timing::Event { .. })
@@ -126,13 +166,7 @@ impl Model {
                     && !steps[0].amounts.steer()
                     && !SUDDEN_ACTIONS.contains(&&*first.name) =>
             {
-                let stop = Step {
-                    timing: Timing::Event {
-                        seconds: BRAKING_SECONDS,
-                    },
-                    ..self.step(ReadStep::new(Action::plain("stop")))
-                };
-                steps.insert(0, stop);
+                steps.insert(0, self.brief("stop", BRAKING_SECONDS));
             }
             _ => {}
         }

@@ -3,7 +3,6 @@
 use std::collections::BTreeMap;
 
 use glam::Vec3;
-use kinegraph_motion::edit::{Checklist, worst_pop};
 use serde::Deserialize;
 
 use super::body::{FEET, HANDS, HEAD, HIPS, NECK};
@@ -25,6 +24,8 @@ const LESSENED: f32 = 0.6;
 const STANCE_SHARE: f32 = 0.65;
 /// The head of one who falls goes at least these metres the way that was asked.
 const FALLING_WAY: f32 = 0.35;
+/// One leg of a limp bends so many times as far as the other.
+const LIMPING: f32 = 1.4;
 /// These end with the hips at least so many metres up.
 const RISING: ([&str; 2], f32) = (["get_up", "stand_up"], 0.75);
 
@@ -142,6 +143,15 @@ impl Places {
         }
     }
 
+    /// How many times as far one knee bends as the other, in the last two thirds.
+    fn unevenness(&self) -> f32 {
+        let [left, right] = FEET.map(|foot| {
+            let lengths = self.0[self.0.len() / 3..].iter().map(|it| it[foot].distance(it[foot - 2]));
+            lengths.clone().fold(0.0, f32::max) - lengths.fold(f32::MAX, f32::min)
+        });
+        left.max(right) / left.min(right).max(1e-3)
+    }
+
     /// The share of its last two thirds that the body spends in a stance.
     fn share_in(&self, stance: &str) -> f32 {
         let holds = |pose: &&Vec<Vec3>| {
@@ -207,9 +217,8 @@ impl Model {
         let way = way.map(|it| (fallen_way(take, it) / FALLING_WAY, "it falls another way"));
         let risen = places.0.last().filter(|_| RISING.0.contains(&&*action.name));
         let risen = risen.map(|it| (it[HIPS].y / RISING.1, "it does not get to its feet"));
-        let pop = (take.clip.character.body_plan().ok()).map(|plan| worst_pop(&take.clip, &plan).value);
-        let smooth = pop.map(|it| (Checklist::default().max_pop / it.max(1.0), "a joint jumps"));
-        let shares = shown.chain(stance).chain(way).chain(risen).chain(smooth);
+        let limps = (action.name == "limp").then(|| (places.unevenness() / LIMPING, "both legs step alike"));
+        let shares = shown.chain(stance).chain(way).chain(risen).chain(limps);
         let (share, lack) = shares.min_by(|a, b| a.0.total_cmp(&b.0))?;
         (share < 1.0).then_some(Shortfall { share, lack })
     }

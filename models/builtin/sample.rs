@@ -42,7 +42,11 @@ pub(super) fn sample(
         true => (&action.mirrored(), &seen.iter().map(Given::mirrored).collect()),
         false => (action, &seen),
     };
-    let terms = model.terms(on_right);
+    // The denoiser's low kicks are limp. A whole one is sampled, and the finish lowers it.
+    let mut sampled = on_right.clone();
+    let is_low_kick = sampled.name.contains("kick") && sampled.get(Slot::Aim) == Some("low");
+    sampled.slots.retain(|&slot, _| !is_low_kick || slot != Slot::Aim);
+    let terms = model.terms(&sampled);
     let mut done = 0;
     let mut frames = Sampler::new(model, &terms, sampling.steps, sampling.guidance)?.sample(rows, shown, || {
         done += 1;

@@ -8,9 +8,9 @@ use super::weights::Manifest;
 use crate::Result;
 use crate::runtime::{Input, Network};
 
-const WIDTH: usize = 192;
+pub(super) const WIDTH: usize = 192;
 pub(super) const FRAMES_A_TOKEN: usize = 4;
-const MODULATIONS: usize = 39;
+pub(super) const MODULATIONS: usize = 39;
 /// Late steps only add detail, which guidance would exaggerate.
 const GUIDED_UNTIL: f32 = 0.5;
 /// Beside a given pose, guidance would yank the body into the action.
@@ -31,7 +31,7 @@ const USUAL_REACHES: [[f32; 3]; 5] = [
 ];
 const REACH_SCALE: f32 = 8.0;
 /// For each frame: the features, two masks, and a mask and a place for each reaching joint.
-const INPUTS: usize = FEATURES + 2 + 4 * USUAL_REACHES.len();
+pub(super) const INPUTS: usize = FEATURES + 2 + 4 * USUAL_REACHES.len();
 
 /// Values that one frame must have.
 #[derive(Clone, Copy)]
@@ -146,7 +146,7 @@ impl<'a> Sampler<'a> {
             Input::floats("modulation", &modulation_shape, modulation),
         ];
         let pass_length = state.len() / 2 * FEATURES;
-        let points = self.denoiser.run_batch(inputs, "points", passes * pass_length)?;
+        let points = self.denoiser.run(&inputs, "points", passes * pass_length)?;
         let mut predictions = points
             .chunks_exact(pass_length)
             .map(|pass| subdivide(pass.as_chunks().0));

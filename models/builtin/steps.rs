@@ -150,8 +150,8 @@ impl Model {
         let is_fighting = self.manifest.actions[&last.name].strikes && stance.is_none();
         let mut rest = Action::plain(if is_fighting { "guard" } else { "idle" });
         // A counted gesture is over. What the arms hold is not put down.
-        let is_kept = |slot: &Slot| *slot == Slot::Manner || last.name != "idle" && MEANWHILE.contains(slot);
-        let kept = last.slots.iter().filter(|(slot, _)| !is_fighting && is_kept(slot));
+        let is_kept = |slot: &Slot| *slot == Slot::Manner || !is_fighting && last.name != "idle" && MEANWHILE.contains(slot);
+        let kept = last.slots.iter().filter(|(slot, _)| is_kept(slot));
         rest.slots.extend(kept.map(|(&slot, value)| (slot, value.clone())));
         rest.slots.extend(stance.map(|stance| (Slot::Stance, stance.into())));
         Some(rest)
@@ -167,11 +167,7 @@ impl Model {
 
     /// One for each term that the action has. `models/train/terms.py` does the same.
     pub(super) fn terms(&self, action: &Action) -> Vec<f32> {
-        // The only recorded forward fall is a stunt dive. A forward death is the collapse that people mean.
-        let name = match (&*action.name, action.get(Slot::Direction)) {
-            ("fall", Some("forward")) => "die",
-            (name, _) => name,
-        };
+        let name = &action.name;
         let unasked = self.reader.vocabulary.actions[name].directions.first();
         let slots = action
             .slots

@@ -8,6 +8,7 @@ use std::sync::{Arc, LazyLock};
 
 use serde::Deserialize;
 
+use super::denoiser::Denoiser;
 use super::features::FEATURES;
 use super::finish::Keyed;
 use super::reading::Vocabulary;
@@ -152,7 +153,11 @@ impl Weights {
     /// The reader, the conditioner and the denoiser.
     pub(super) fn networks(&self, backend: Backend) -> Result<[Box<dyn Network>; 3]> {
         (2..FILES.len()).try_for_each(|file| vet(&self.files[file]).map_err(|reason| self.fault(file, reason)))?;
-        let load = |file: usize| match backend.load_small(&self.files[file]) {
+        let prepare = |file: usize| match (FILES[file], backend) {
+            ("denoiser.onnx", Backend::Rten) => Ok(Box::new(Denoiser::load(&self.files[file])?) as Box<dyn Network>),
+            _ => backend.load_small(&self.files[file]),
+        };
+        let load = |file: usize| match prepare(file) {
             Err(Error::Inference(reason)) => Err(self.fault(file, reason)),
             other => other,
         };

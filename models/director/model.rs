@@ -51,6 +51,11 @@ pub trait MotionModel {
         None
     }
 
+    /// Whether a take is so quick to make that each is planted and checked, and made again if it fails.
+    fn rehearses(&self) -> bool {
+        false
+    }
+
     /// The root in each frame of a clip that it did not make, on y = 0. Override it with the measure used in training.
     fn roots(&self, clip: &Clip) -> Vec<Root> {
         Root::track(clip)

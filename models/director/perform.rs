@@ -7,12 +7,13 @@ use kinegraph_motion::{Clip, retarget};
 
 use super::neighbour::{Neighbour, ease_in, leave, meet};
 use super::plan::Planner;
+use super::retake::{Faults, best_take};
 use super::route::Route;
 use super::schedule::{Scheduled, Start, schedule};
 use super::step::rounded;
 use super::take::{hips, level, slice};
 use super::windows::{Pass, Progress, Windows, split};
-use super::{FPS, Generated, MotionModel, RATE, Request, Root, SEAM_FRAMES, Take, feasibility, measure, retake, scene};
+use super::{FPS, Generated, MotionModel, RATE, Request, Root, SEAM_FRAMES, Take, feasibility, measure, scene};
 use crate::{Error, Monitor, Result};
 
 /// Generates a beat that meets its guides. One request gives the same bytes every time on one machine and backend.
@@ -97,11 +98,17 @@ pub fn perform<Model: MotionModel>(model: &Model, request: &Request, monitor: &d
         lead_out: before.as_ref().map(|before| &before.lead),
         number: 0,
     };
-    let mut numbers = Vec::new();
+    let faults_of = |take: &Take, scheduled: &Scheduled<Model::Action>| {
+        let rehearse = || rehearsal(model, take, &scheduled.span, &beat, after.as_ref());
+        Faults::find(model, request, take, scheduled, rehearse)
+    };
+    let mut chosen = Vec::new();
     for scheduled in &steps {
-        let sample =
-            |take: &mut Take, number| sample_step(&windows, take, scheduled, Pass { number, ..pass }, draft_steps);
-        numbers.push(retake::best_take(model, request, &mut take, scheduled, sample)?);
+        let sample = |take: &mut Take, number| {
+            sample_step(&windows, take, scheduled, Pass { number, ..pass }, draft_steps)?;
+            faults_of(take, scheduled)
+        };
+        chosen.push(best_take(request, &mut take, sample)?);
     }
     let mut has_arrived = false;
     if is_replanned {
@@ -117,12 +124,14 @@ pub fn perform<Model: MotionModel>(model: &Model, request: &Request, monitor: &d
             lead_out: before.as_ref().map(|before| &before.lead),
             number: 0,
         };
-        for (Scheduled { step, span, .. }, number) in steps.iter().zip(numbers) {
-            windows.sample(&mut take, step, span, Pass { number, ..pass })?;
+        for (scheduled, &mut (number, ref mut faults)) in steps.iter().zip(&mut chosen) {
+            windows.sample(&mut take, &scheduled.step, &scheduled.span, Pass { number, ..pass })?;
+            *faults = faults_of(&take, scheduled)?;
         }
     }
     windows.progress.finish();
-    let mut lacks = Vec::from_iter(steps.iter().filter_map(|it| retake::warning(model, request, &take, it)));
+    let faults = steps.iter().zip(&chosen);
+    let mut lacks = Vec::from_iter(faults.filter_map(|(it, (_, faults))| faults.warning(&it.step.description)));
     lacks.dedup();
     warnings.extend(lacks);
 
@@ -201,6 +210,23 @@ fn settle<Action>(take: &mut Take, steps: &[Scheduled<Action>], beat: &Range<usi
         let first = take.roots[0];
         take.move_to(Root::new(first.at - level(hips(&take.clip, 0)), first.heading));
     }
+}
+
+/// A step on the performer, with the end of what went before, and its first frame in that.
+fn rehearsal(
+    model: &impl MotionModel,
+    take: &Take,
+    span: &Range<usize>,
+    beat: &Range<usize>,
+    after: Option<&Neighbour>,
+) -> Result<(Clip, usize)> {
+    let lead = span.start.min(model.limits().context_frames);
+    let mut clip = retarget(&slice(&take.clip, span.start - lead..span.end), &model.performer())?;
+    if let Some(after) = after.filter(|_| span.start == beat.start) {
+        leave(&after.edge, &mut clip, lead, span.len());
+        ease_in(&mut clip, lead, span.len());
+    }
+    Ok((clip, lead))
 }
 
 /// The beat alone, on the performer, meeting its neighbours exactly.

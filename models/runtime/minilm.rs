@@ -28,6 +28,8 @@ const NETWORK: Expected = Expected {
     bytes: 90_387_606,
     sha256: "759c3cd2b7fe7e93933ad23c4c9181b7396442a2ed746ec7c1d46192c469c46e",
 };
+/// The network's again. Its SHA-256 takes longer than loading it, and this does not.
+const NETWORK_BLAKE3: &str = "60ffc732bc462dde10090e5c5aed6495c90b423d9a5a8713cb1b4b45cc7a4977";
 const FOLDER_VARIABLE: &str = "KINEGRAPH_TEXT_ENCODER";
 const DESCRIPTION: &str = "the text encoder (MiniLM, 91 MB, Apache-2.0)";
 const MAX_TOKENS: usize = 128;
@@ -132,13 +134,13 @@ impl MiniLm {
         let _span = tracing::info_span!("load_text_encoder").entered();
         let vocabulary = obtain(&TOKENIZER, monitor)?;
         let read_vocabulary = || Tokenizer::from_file(&vocabulary).map_err(Error::inference);
-        // Checking the file takes as long as loading it, so rten, which is safe on any file, does not wait for that.
+        // rten is safe on any file, so it does not wait for the check.
         let is_whole = |path: &PathBuf| path.metadata().is_ok_and(|it| it.len() == NETWORK.bytes);
         let early = installed().and_then(|folder| NETWORK.find(&folder));
         let early = early.filter(|path| backend == Backend::Rten && is_whole(path));
         // Not rayon, whose waiting thread could take up another prompt, and wait for the lock that it holds.
         let (loaded, is_right, tokenizer) = thread::scope(|scope| {
-            let verifying = scope.spawn(|| early.as_ref().is_some_and(|path| NETWORK.verify(path).is_ok()));
+            let verifying = scope.spawn(|| early.as_deref().is_some_and(is_the_network));
             let reading = scope.spawn(read_vocabulary);
             let loaded = early.as_ref().map(|path| backend.load_file(path));
             (loaded, verifying.join().unwrap_or(false), reading.join())
@@ -191,6 +193,11 @@ impl MiniLm {
         }
         Ok(TextEncoding(means))
     }
+}
+
+fn is_the_network(path: &Path) -> bool {
+    let hash = File::open(path).and_then(|file| Ok(blake3::Hasher::new().update_reader(file)?.finalize()));
+    hash.is_ok_and(|hash| hash.to_hex().as_str() == NETWORK_BLAKE3)
 }
 
 /// Where the encoder is on this machine, if it is. Its content is not checked.

@@ -1,6 +1,7 @@
 //! Runs ONNX graphs on ONNX Runtime where it is installed, and on rten everywhere else.
 
 mod cores;
+pub(crate) mod dense;
 mod device;
 pub(crate) mod doctor;
 pub(crate) mod graph;
@@ -19,6 +20,7 @@ use std::{fmt, fs};
 
 pub use self::cores::{inference_threads, share_cores};
 pub use self::device::Device;
+pub(crate) use self::rten::Workers;
 pub(crate) use self::vet::vet;
 use crate::{Error, Result};
 
@@ -147,20 +149,12 @@ pub(crate) trait Network: Send + Sync {
 
     /// As [`Network::evaluate`], refusing an output of any other size: a folder may hold any graph.
     fn run(&self, inputs: &[Input], output: &str, length: usize) -> Result<Vec<f32>> {
-        of_length(self.evaluate(inputs, output)?, output, length)
-    }
-
-    /// As [`Network::run`], where the last input is a batch whose rows have nothing to do with each other.
-    fn run_batch(&self, inputs: [Input; 2], output: &str, length: usize) -> Result<Vec<f32>> {
-        self.run(&inputs, output, length)
-    }
-}
-
-fn of_length(values: Vec<f32>, output: &str, length: usize) -> Result<Vec<f32>> {
-    match values.len() {
-        found if found == length => Ok(values),
-        found => Err(Error::Inference(format!(
-            "`{output}` has {found} values instead of {length}"
-        ))),
+        match self.evaluate(inputs, output)? {
+            values if values.len() == length => Ok(values),
+            values => Err(Error::Inference(format!(
+                "`{output}` has {} values instead of {length}",
+                values.len()
+            ))),
+        }
     }
 }

@@ -3,10 +3,10 @@
 use std::path::Path;
 use std::sync::{Arc, LazyLock};
 
-use rayon::prelude::*;
 use rten::{Model, ModelOptions, RunOptions, ThreadPool, Value, ValueOrView, ValueView};
 
-use super::{Footprint, Input, Network, Values, inference_threads, of_length};
+use super::cores::are_all_taken;
+use super::{Footprint, Input, Network, Values, inference_threads};
 use crate::{Error, Result};
 
 /// Part of every cache key, so it follows the workspace's dependency.
@@ -19,33 +19,56 @@ thread_local! {
     static OWN_THREAD: Arc<ThreadPool> = Arc::new(ThreadPool::with_num_threads(1));
 }
 
-pub(super) struct RtenNetwork(Model, Footprint);
+/// The threads that a network runs on: all of them, or one for each caller.
+#[derive(Clone, Copy)]
+pub(crate) struct Workers {
+    are_shared: bool,
+}
+
+impl Workers {
+    pub fn new() -> Self {
+        Self {
+            are_shared: !are_all_taken(),
+        }
+    }
+
+    fn pool(self) -> Arc<ThreadPool> {
+        match self.are_shared {
+            true => THREADS.clone(),
+            false => OWN_THREAD.with(Arc::clone),
+        }
+    }
+
+    /// Parallel iterators within `work` use these threads.
+    pub fn run<T: Send>(self, work: impl FnOnce() -> T + Send) -> T {
+        self.pool().run(work)
+    }
+}
+
+pub(super) struct RtenNetwork(Model, Workers);
 
 impl RtenNetwork {
     pub fn load(onnx: Vec<u8>, footprint: Footprint) -> Result<Self> {
-        let load = || {
-            ModelOptions::with_all_ops()
-                .prepack_weights(footprint != Footprint::Least)
-                .load(onnx)
-        };
-        THREADS
-            .run(load)
-            .map(|model| Self(model, footprint))
-            .map_err(Error::inference)
+        let is_prepacked = footprint != Footprint::Least;
+        let load = || ModelOptions::with_all_ops().prepack_weights(is_prepacked).load(onnx);
+        let are_shared = footprint != Footprint::PerCaller;
+        Ok(Self(THREADS.run(load).map_err(Error::inference)?, Workers { are_shared }))
     }
 
     pub fn load_file(path: &Path) -> Result<Self> {
         let model = THREADS.run(|| ModelOptions::with_all_ops().load_file(path));
-        Ok(Self(model.map_err(Error::inference)?, Footprint::Least))
+        Ok(Self(model.map_err(Error::inference)?, Workers { are_shared: true }))
     }
+}
 
-    fn evaluate_on(&self, threads: Arc<ThreadPool>, inputs: &[Input], output: &str) -> Result<Vec<f32>> {
+impl Network for RtenNetwork {
+    fn evaluate(&self, inputs: &[Input], output: &str) -> Result<Vec<f32>> {
         let node = |name| self.0.node_id(name).map_err(Error::inference);
         let feed = inputs
             .iter()
             .map(|input| Ok((node(input.name)?, tensor(input)?)))
             .collect::<Result<_>>()?;
-        let options = RunOptions::default().with_thread_pool(Some(threads));
+        let options = RunOptions::default().with_thread_pool(Some(self.1.pool()));
         let [value] = self
             .0
             .run_n(feed, [node(output)?], Some(options))
@@ -54,30 +77,6 @@ impl RtenNetwork {
             .into_tensor::<f32>()
             .ok_or_else(|| Error::inference(format!("`{output}` is not float")))?;
         Ok(tensor.into_data())
-    }
-}
-
-impl Network for RtenNetwork {
-    fn evaluate(&self, inputs: &[Input], output: &str) -> Result<Vec<f32>> {
-        match self.1 {
-            Footprint::PerCaller => self.evaluate_on(OWN_THREAD.with(Arc::clone), inputs, output),
-            _ => self.evaluate_on(THREADS.clone(), inputs, output),
-        }
-    }
-
-    /// A small network's operators are too short to share out, so each row gets a thread of its own.
-    fn run_batch(&self, [shared, batch]: [Input; 2], output: &str, length: usize) -> Result<Vec<f32>> {
-        let (Values::Floats(values), [rows @ 2..=usize::MAX, rest @ ..]) = (batch.values, batch.shape) else {
-            return self.run(&[shared, batch], output, length);
-        };
-        let shape = [&[1], rest].concat();
-        let inputs = |row| [shared, Input::floats(batch.name, &shape, row)];
-        let alone = |row| self.evaluate_on(OWN_THREAD.with(Arc::clone), &inputs(row), output);
-        let outputs: Result<Vec<_>> = match self.1 {
-            Footprint::PerCaller => values.chunks(values.len() / rows).map(alone).collect(),
-            _ => THREADS.run(|| values.par_chunks(values.len() / rows).map(alone).collect()),
-        };
-        of_length(outputs?.concat(), output, length)
     }
 }
 

@@ -35,6 +35,7 @@ def make_segments(takes: list[CleanTake]) -> list[Segment]:
     random = np.random.default_rng(0)
     segments = label(takes, random)
     catalogue.end_slides_crouching(segments)
+    catalogue.end_rises_standing(segments)
     segments += list(catalogue.make(segments, random))
     return [segment for segment in segments if not is_withheld(segment.step)]
 

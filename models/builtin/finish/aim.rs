@@ -6,6 +6,7 @@ use kinegraph_motion::smooth::{ease, gaussian};
 
 use super::super::body::{CHEST, FEET, HANDS, HEAD, HIPS, NECK, SPINE};
 use super::Clock;
+use super::extension::moment_of_blow;
 use super::posed::Posed;
 
 const HAND: usize = HANDS[1];
@@ -23,7 +24,9 @@ const HELD_FRAMES: f32 = 5.0;
 const EASING_FRAMES: f32 = 14.0;
 /// Radians of the leg from hanging.
 const HIGH_KICK: f32 = 2.2;
-const LOW_KICK: f32 = 1.0;
+/// Metres of the ankle from the floor: at an opponent's knee, and with the heel just up.
+const LOW_KICK: f32 = 0.5;
+const STANDING_ANKLE: f32 = 0.15;
 
 pub(super) fn aim(poses: &mut [Posed], action: &str, aim: &str, clock: &Clock) {
     if action.contains("kick") {
@@ -31,11 +34,6 @@ pub(super) fn aim(poses: &mut [Posed], action: &str, aim: &str, clock: &Clock) {
     } else if SWUNG.contains(&action) || EXTENDED.contains(&action) {
         aim_arm(poses, action, aim, clock);
     }
-}
-
-fn strongest(clock: &Clock, strength: impl Fn(usize) -> f32) -> usize {
-    let frames = clock.new.clone();
-    frames.max_by(|&a, &b| strength(a).total_cmp(&strength(b))).unwrap_or(0)
 }
 
 fn aim_arm(poses: &mut [Posed], action: &str, aim: &str, clock: &Clock) {
@@ -48,7 +46,7 @@ fn aim_arm(poses: &mut [Posed], action: &str, aim: &str, clock: &Clock) {
     let roots = Vec::from_iter(poses.iter().enumerate().map(turned));
     let from = |frame: usize, joint: usize| roots[frame] * (poses[frame].position(HAND) - poses[frame].position(joint));
     let velocity = |frame: usize| from((frame + 1).min(poses.len() - 1), HIPS) - from(frame.saturating_sub(1), HIPS);
-    let moment = strongest(clock, |frame| match action {
+    let moment = clock.strongest(|frame| match action {
         "throw" => velocity(frame).length() * f32::from(velocity(frame).z > 0.0 && from(frame, SHOULDER).y > -0.35),
         "hook" | "slash" => velocity(frame).length() * f32::from(from(frame, SHOULDER).y > -0.35),
         "reach" | "cast" => from(frame, SHOULDER).distance(Vec3::NEG_Y * 0.54),
@@ -86,15 +84,16 @@ fn aim_arm(poses: &mut [Posed], action: &str, aim: &str, clock: &Clock) {
 fn aim_kick(poses: &mut [Posed], is_high: bool, clock: &Clock) {
     let legs = Vec::from_iter(poses.iter().map(|pose| pose.position(FOOT) - pose.position(THIGH)));
     let raised = |frame: usize| legs[frame].angle_between(Vec3::NEG_Y);
-    let peak = raised(strongest(clock, raised)).max(0.5);
-    let change = if is_high {
-        peak.max(HIGH_KICK)
-    } else {
-        peak.min(LOW_KICK)
-    } / peak
-        - 1.0;
+    let top = moment_of_blow(poses, FOOT, clock);
+    let wanted = match is_high {
+        true => raised(top).max(HIGH_KICK),
+        false => ((poses[top].position(THIGH).y - LOW_KICK) / legs[top].length()).clamp(0.0, 1.0).acos(),
+    };
+    let change = wanted / raised(top).max(0.5) - 1.0;
+    let lift = |pose: &Posed| pose.position(FOOT).y - STANDING_ANKLE;
+    let whole_lift = lift(&poses[top]).clamp(0.1, 0.45);
     let turn = |(frame, pose): (usize, &Posed)| {
-        let lifted = ease((pose.position(FOOT).y - 0.15) / 0.45) * clock.held_share(frame, HELD_FRAMES);
+        let lifted = ease(lift(pose) / whole_lift) * clock.held_share(frame, HELD_FRAMES);
         Vec3::NEG_Y.cross(legs[frame]).normalize_or_zero() * lifted * change * raised(frame)
     };
     let turns = gaussian(&Vec::from_iter(poses.iter().enumerate().map(turn)), 1.0);

@@ -4,7 +4,7 @@ use std::f32::consts::PI;
 
 use glam::{Quat, Vec3};
 use kinegraph_motion::Side;
-use kinegraph_motion::rotation::basis;
+use kinegraph_motion::rotation::{basis, wrap_angle};
 use kinegraph_motion::smooth::{ease, gaussian};
 use serde::Deserialize;
 
@@ -98,6 +98,7 @@ impl Gesture {
         let is_arriving = clock.has_lead_in || may_be_rising && way > UNDER_WAY;
         let arriving = f32::from(is_arriving) * (SETTLING_FRAMES + FRAMES_A_METRE * way);
         let life = self.life(poses, hand, aim);
+        let mut swivel = 0.0;
         for (frame, pose) in poses.iter_mut().enumerate() {
             let share = clock.share(frame, arriving);
             let [swung, trailing, curls @ ..]: [f32; CYCLED] =
@@ -116,11 +117,18 @@ impl Gesture {
             let wrist = wrist + self.swirl * (swung - trailing);
             let [fingers, palm] = [2, 3].map(|at| first[at].lerp(second[at], trailing));
 
-            let [own_shoulder, own_elbow, own_wrist] = [hand - 2, hand - 1, hand].map(|joint| pose.position(joint));
-            let own_pole = (own_elbow - own_shoulder.midpoint(own_wrist)).normalize_or_zero();
+            let [shoulder, own_wrist] = [hand - 2, hand].map(|joint| pose.position(joint));
+            let on_its_way = own_wrist.lerp(wrist + life[frame], share);
+            // The elbow swivels about the arm from its own side to the key's. A straight line could cross the arm.
+            let [own_line, line, key_line] = [own_wrist, on_its_way, wrist].map(|it| (it - shoulder).normalize_or(Vec3::Z));
+            let own_pole = side.sign() * (pose.rotations[hand - 2] * Vec3::Y).cross(own_line);
+            let from = Quat::from_rotation_arc(own_line, line) * own_pole;
+            let to = Quat::from_rotation_arc(key_line, line) * elbow.reject_from_normalized(key_line);
+            let angle = from.cross(to).dot(line).atan2(from.dot(to));
+            let is_under_way = share > 0.0 && share < 1.0;
+            swivel = if is_under_way { swivel + wrap_angle(angle - swivel) } else { angle };
             let mut held = pose.clone();
-            let pole = own_pole.lerp(elbow.normalize_or_zero(), share);
-            reach(&mut held, side, own_wrist.lerp(wrist + life[frame], share), pole);
+            reach(&mut held, side, on_its_way, Quat::from_axis_angle(line, share * swivel) * from);
             let shrug = side.sign() * self.shrug * swung * share * (pose.rotations[CHEST] * Vec3::Z);
             held.rotations[hand - 3] = Quat::from_scaled_axis(shrug) * held.rotations[hand - 3];
             for joint in hand - 3..hand {

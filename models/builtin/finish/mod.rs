@@ -6,6 +6,8 @@ mod ankles;
 mod arms;
 mod bearing;
 mod cycle;
+mod extension;
+mod flight;
 mod flips;
 mod gaze;
 mod posed;
@@ -73,6 +75,12 @@ impl Clock {
         (self.since(frame) / FPS as f32 - RAISING_SECONDS).max(0.0)
     }
 
+    /// The new frame in which something is greatest.
+    fn strongest(&self, strength: impl Fn(usize) -> f32) -> usize {
+        let frames = self.new.clone();
+        frames.max_by(|&a, &b| strength(a).total_cmp(&strength(b))).unwrap_or(0)
+    }
+
     /// How much of a correction a frame takes. It grows over `frames`, and gives way to the next clip.
     fn share(&self, frame: usize, frames: f32) -> f32 {
         let left = self.new.end as f32 - 1.0 - frame as f32;
@@ -131,10 +139,16 @@ impl Keyed {
         match (&*action.name, action.get(Slot::Stance)) {
             (_, Some("crouched")) | ("cower", None) => bearing::crouch(&mut poses, &clock),
             ("tiptoe", _) => tiptoe::lift_heels(&mut poses, &clock),
-            ("stagger", _) => bearing::reel(&mut poses, &clock),
+            ("stagger" | "dizzy", _) => bearing::reel(&mut poses, &clock),
             ("guard", _) => bearing::stand_ready(&mut poses, &clock),
             ("step", _) if action.get(Slot::Manner).is_none() => bearing::stand_tall(&mut poses, &clock),
             _ => {}
+        }
+        if matches!(&*action.name, "jog" | "run" | "sprint") {
+            flight::take_flight(&mut poses, &clock);
+        }
+        if given.effectors.is_empty() {
+            extension::extend(&mut poses, &action.name, &clock);
         }
         let aim = action.get(Slot::Aim);
         let is_armed = self.gesture(action, Side::Right).is_some_and(|it| it.is_aimed);

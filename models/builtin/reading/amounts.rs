@@ -28,7 +28,7 @@ pub(super) fn parse<'a>(words: &[Word], kind: &'a str) -> Option<(&'a str, f32)>
             value = Some(value.unwrap_or(0.0) * scale + 20.0 + 10.0 * tens);
         } else if let Some(units) = place(UNITS, word) {
             value = Some(value.unwrap_or(0.0) + units);
-        } else if word.ends_with(|it: char| it.is_ascii_digit()) {
+        } else if is_numeral(word) {
             let has_thousands = word.split_once(',').is_some_and(|(_, rest)| rest.len() == 3);
             let number = word.replace(',', if has_thousands { "" } else { "." }).parse().ok();
             value = Some(number.filter(|_| value.is_none())?);
@@ -55,6 +55,10 @@ pub(super) fn parse<'a>(words: &[Word], kind: &'a str) -> Option<(&'a str, f32)>
         [length, time] => Some(("speed", value * metres(length)? / seconds(time)?)),
         _ => None,
     }
+}
+
+pub(super) fn is_numeral(word: &str) -> bool {
+    word.ends_with(|it: char| it.is_ascii_digit())
 }
 
 fn roughly(word: &str) -> Option<f32> {

@@ -7,6 +7,8 @@ use super::draft::{Draft, TURNS};
 use super::vocabulary::{FreeArms, Kind, Tag, has};
 
 const WAYS: [&str; 2] = ["left", "right"];
+/// A step back or to one side is this share of one forward.
+const BLIND_STEP_SHARE: f32 = 0.8;
 
 impl Draft<'_> {
     pub fn fill(&mut self) {
@@ -233,7 +235,9 @@ impl Draft<'_> {
             "steps",
             travels && facts.kind == Kind::Gait && self.step.distance.is_none(),
         ) {
-            self.step.distance = Some(steps * metres_a_footstep(&self.step.action.name));
+            let is_forward = self.get(Slot::Direction).is_none_or(|way| way.starts_with("forward"));
+            let share = if is_forward { 1.0 } else { BLIND_STEP_SHARE };
+            self.step.distance = Some(steps * share * metres_a_footstep(&self.step.action.name));
         }
         let has_gesture = [Slot::LeftArm, Slot::RightArm, Slot::Head]
             .iter()
@@ -261,9 +265,9 @@ impl Draft<'_> {
 
 fn metres_a_footstep(gait: &str) -> f32 {
     match gait {
-        "jog" => 1.0,
+        "jog" => 0.85,
         "run" => 1.3,
         "sprint" => 1.8,
-        _ => 0.7,
+        _ => 0.75,
     }
 }

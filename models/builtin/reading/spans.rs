@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::amounts::is_numeral;
 use super::vocabulary::{Tag, Vocabulary};
 use super::words::Word;
 
@@ -47,7 +48,7 @@ pub(super) fn spans<'a>(words: &'a [Word<'a>], vocabulary: &Vocabulary) -> Vec<S
     let mut spans = Vec::new();
     for tag in Tag::SLOTS {
         // A number belongs with the unit after it, even if the two were taken for different kinds of amount.
-        let is_number = |word: &Word| word.text.ends_with(|it: char| it.is_ascii_digit());
+        let is_number = |word: &Word| is_numeral(&word.text);
         let is_unit_of =
             |a: &Word, b: &Word| tag == Tag::Amount && a.has(tag) && b.has(tag) && is_number(a) && !is_number(b);
         for words in words.chunk_by(|a, b| a.tag(tag) == b.tag(tag) || is_unit_of(a, b)) {

@@ -82,7 +82,6 @@ impl Reader {
         let mut recognised = phrases(&words, Tag::Action);
         recognised.retain(|phrase| self.recognise(&mut words, &scores, phrase));
         end_negations(&mut words);
-        keep_ways(&mut words);
         for ((word, scores), row) in words.iter_mut().zip(&scores).zip(rows) {
             let chosen = Tag::SLOTS
                 .iter()
@@ -93,7 +92,9 @@ impl Reader {
             .concat()
             .into_iter()
             .for_each(|at| words[at].is_guess = false);
+        keep_ways(&mut words);
         keep_stances(&mut words);
+        self.keep_adjectives(&mut words);
         compose(&self.vocabulary, prompt, &words, &self.fillers)
             .map_err(|Unknown(unknown)| self.refusal(prompt, &words, &scores, &unknown))
     }
@@ -133,6 +134,20 @@ impl Reader {
             }
         }
         false
+    }
+
+    /// The "quick" of "a quick bow" is its pace, though the network may take it for part of the action's name.
+    fn keep_adjectives<'a>(&'a self, words: &mut [Word<'a>]) {
+        for at in 1..words.len() {
+            let is_named = words[at].tag(Tag::Action).is_some_and(|name| name != "unknown");
+            let word = &mut words[at - 1];
+            let is_lost = word.tags.keys().all(|tag| matches!(tag, Tag::Action | Tag::Opens | Tag::Role));
+            if let Some((tag, value)) = self.vocabulary.adjectives.get(&word.text).filter(|_| is_named && is_lost) {
+                word.tags.remove(&Tag::Role);
+                word.tags.insert(*tag, value);
+                word.is_guess = false;
+            }
+        }
     }
 
     fn scores<'a>(&'a self, mut row: &'a [f32]) -> Scores<'a> {
@@ -210,8 +225,15 @@ fn keep_stances(words: &mut [Word]) {
 
 /// A gesture's "left" or "right" always says which arm or which way, so it is either followed or warned of.
 fn keep_ways(words: &mut [Word]) {
+    let mut follows_pointing = false;
     for word in words {
         let way = ["left", "right"].into_iter().find(|&way| way == word.text);
+        // In "walk, pointing to the left" it is the finger that goes left.
+        if follows_pointing && (way.is_some() || ["to", "the"].contains(&&*word.text)) && word.has(Tag::Direction) {
+            word.tags = [(Tag::Arm, "point")].into();
+            word.is_guess = false;
+        }
+        follows_pointing = word.tag(Tag::Arm) == Some("point") && !word.has(Tag::Aim);
         let is_lost = word.has(Tag::Arm) && ![Tag::Side, Tag::Aim, Tag::Direction].iter().any(|&tag| word.has(tag));
         let tag = if word.tag(Tag::Arm) == Some("point") {
             Tag::Aim

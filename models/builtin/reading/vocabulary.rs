@@ -109,6 +109,8 @@ pub(in crate::builtin) struct Vocabulary {
     pub(super) fillers: String,
     /// The actions that a word can name with no other word but fillers.
     pub(super) names: BTreeMap<String, Vec<String>>,
+    /// The slot and the value of a word that stands just before an action's name.
+    pub(super) adjectives: BTreeMap<String, (Tag, String)>,
 }
 
 impl Vocabulary {

@@ -8,9 +8,10 @@ from ..vocabulary import ACTIONS, AIMED_ARMS, AIMS, BOTH_ARMS, COMPASS, HAND_SHA
 
 # The slots that an edit can add to a take, but never take away.
 _ADDED = ("pace", "stance", "manner", "aim", "left_arm", "right_arm", "head", "left_hand", "right_hand")
-# The mirror image of these is a left-hander's, which nobody asked for.
+# The mirror image of these is a left-hander's, or has the other bad leg, which nobody asked for.
 _HANDED = (
     "guard", "boxing", "archery", "golf", "bat", "violin", "shoot_basket", "sweep", "dig", "stir", "cast", "jump_kick",
+    "limp",
 )  # fmt: skip
 
 

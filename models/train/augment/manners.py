@@ -34,6 +34,7 @@ class Manner:
     arms: tuple[str, str] = ("none", "none")  # what idle arms do
     gaze: str = "none"
     hands: str = "none"
+    erect: float = 0  # the share of the action's own lean that it takes out
 
 
 MANNERS = {
@@ -91,7 +92,7 @@ MANNERS = {
         swing=0.35,
         elbows=0.55,
     ),
-    "proud": Manner(0.94, 1.06, -0.07, -0.17, -0.24, rounded=-0.2, sway=0.04, swing=1.2, arms_out=0.13),
+    "proud": Manner(0.94, 1.06, -0.07, -0.17, -0.24, rounded=-0.2, sway=0.04, swing=1.2, arms_out=0.13, erect=0.5),
     "zombie": Manner(
         0.7,
         0.62,
@@ -122,6 +123,7 @@ MANNERS = {
         arms_out=0.06,
         elbows=1.3,
         hands="flat",
+        erect=1,
     ),
     "heavy": Manner(
         0.8,
@@ -164,7 +166,7 @@ MANNERS = {
         arms_out=0.3,
         elbows=0.65,
     ),
-    "relaxed": Manner(0.86, 0.92, -0.09, 0.05, -0.03, 0.07, -0.1, sway=0.05, stiff=1.3, swing=1.15, elbows=-0.1),
+    "relaxed": Manner(0.82, 0.9, -0.11, 0.03, -0.05, 0.07, -0.16, sway=0.05, stiff=1.3, elbows=-0.9, erect=0.6),
     "sassy": Manner(
         0.96, 0.95, -0.06, -0.1, -0.12, 0.1, rounded=-0.12, wide=-0.035, sway=-0.17, swing=1.2, arms=("on_hip", "none")
     ),
@@ -185,6 +187,7 @@ MANNERS = {
         arms_out=-0.04,
         elbows=-0.15,
         hands="flat",
+        erect=0.8,
     ),
     "cold": Manner(
         1.06,
@@ -229,6 +232,12 @@ def pose_in_manner(posed: Motion, manner: Manner, has_idle_arms: bool, random: n
     if has_idle_arms:
         scale_swing(posed, body.SHOULDERS, manner.swing)
         scale_swing(posed, [body.SPINE, body.CHEST, body.NECK, body.HEAD], manner.stiff)
+    if manner.stiff < 1:
+        hips = posed.rotations[:, body.HIPS]
+        bend(posed, body.HIPS, (manner.stiff - 1) * (hips[:, 1, :1] - hips[:, 1, 0].mean()) * ROLL)
+    points = posed.positions()
+    own_lean = np.median(body.unit(points[:, body.NECK] - points[:, body.HIPS])[:, 2])
+    bend_trunk(posed, -size * manner.erect * np.clip(own_lean, 0, 0.3) * PITCH, gaze=0.3)
     down = np.asarray(posed.contacts.reshape(-1, 2, 2).any(2), np.float32)
     support = body.smooth(down[:, :1] - down[:, 1:], 3)
     reeling = manner.wobble * wander(random, frames, 0.4)
@@ -260,6 +269,7 @@ def pose_in_manner(posed: Motion, manner: Manner, has_idle_arms: bool, random: n
 def _bend_elbow(posed: Motion, hand: int, angle: float) -> None:
     upper, lower = (posed.rotations[:, joint[hand]] for joint in (body.SHOULDERS, body.ELBOWS))
     bent = np.arccos(np.clip((upper[..., 0] * lower[..., 0]).sum(-1, keepdims=True), -1, 1))
-    # A runner's elbow is bent already.
-    added = np.maximum(angle * np.clip(1 - bent / 2.2, 0, 1), 0.05 - bent)
+    # A runner's elbow is bent already, and a walker's straight.
+    room = np.clip(1 - bent / 2.2 if angle > 0 else bent / 2.2, 0, 1)
+    added = np.maximum(angle * room, 0.05 - bent)
     bend(posed, body.ELBOWS[hand], -body.OUTWARD[hand] * added * upper[..., 1])

@@ -38,7 +38,9 @@ def tempo_and_stride(missing: Step) -> tuple[float, float]:
     flies = any(word in missing.action for word in _AIRBORNE)
     manner = MANNERS.get(missing.manner, Manner())
     tempo, stride = _PACES[missing.pace][1 if flies else 0 if is_gait else 2]
-    return tempo * manner.tempo ** (0.4 if flies else 1), stride * manner.stride ** (0.7 if flies else 1)
+    # A sneak or a limp is slow already, and would come to a halt.
+    share = 0.5 if is_gait and missing.action != "walk" else 1
+    return tempo * manner.tempo ** (0.4 if flies else share), stride * manner.stride ** (0.7 if flies else share)
 
 
 def perform(

@@ -1,8 +1,12 @@
-"""Moves made by editing a recorded idle, seat or lying pose."""
+"""Moves made by editing a recorded idle, walk, seat or lying pose."""
+
+from dataclasses import replace
 
 import numpy as np
 
 from .. import body, clean, joins, limbs
+from ..augment import strides
+from ..augment.manners import MANNERS, pose_in_manner
 from ..augment.posing import bend_trunk
 from ..body import Array, Motion
 from ..signals import RIGHT
@@ -43,6 +47,19 @@ def draw_weapon(idle: Array, random: np.random.Generator) -> Array:
 
 def holster(idle: Array, random: np.random.Generator) -> Array:
     return joins.reverse(draw_weapon(idle, random)[:50])
+
+
+def sneak(walk: Array, random: np.random.Generator) -> Array:
+    """The recorded sneaks are few, and stop to listen. This is a slow, low walk that picks its feet up."""
+    slowed = body.retime(walk, np.arange(0, len(walk) - 1, random.uniform(0.68, 0.8)))
+    shortened = strides.restride(slowed, random.uniform(0.75, 0.88))
+    posed = body.in_place(shortened)
+    ankles = posed.positions()[:, body.FEET]
+    swinging = body.smooth(1 - np.asarray(posed.contacts.reshape(-1, 2, 2).any(2), float), 3).clip(0.5, 1) * 2 - 1
+    ankles[..., 1] += 0.07 * swinging
+    limbs.reach_ankles(posed, ankles)
+    pose_in_manner(posed, replace(MANNERS["sneaky"], sink=0.15), True, random)
+    return body.with_pose(shortened, posed)
 
 
 def stab(punch: Array) -> Array:

@@ -140,6 +140,30 @@ BACK_ROLL: Keys = [
     (58, _elbows(0.35, -0.3, -1)),
 ]
 
+# The body turns to its left, goes over the shoulder, and comes up facing the way it did.
+SIDE_ROLL: Keys = [
+    (2, {"left_foot": STANDING["left_foot"]}),
+    (5, {"hips": (0.08, 0.8, 0), "pelvis": (14, 18, -6), "left_foot": (0.34, 0.07, 0.02, 5, 45, 0)}),
+    (5, {"right_foot": STANDING["right_foot"]}),
+    (9, {"hips": (0.3, 0.58, -0.02), "pelvis": (45, 62, 0), "left_foot": (0.56, 0, -0.1, 0, 75, 0)}),
+    (9, {"chest": (22, 10, 0), **_hands(0.22, 0.15, 0.42), **_elbows(0.6, -1, 0)}),
+    (9, {"right_foot": (-0.13, 0, 0.12, 30, 35, 0)}),
+    (14, {"hips": (0.72, 0.66, 0), "pelvis": (98, 88, 0), "head": (25, 0, 0), **_hands(0.24, 0.42, 0.42)}),
+    (14, {"left_foot": (0.56, 0, -0.1, 45, 80, 0), "right_foot": (0.1, 0.3, 0.13, 95, 80, 0)}),
+    (19, {"hips": (1.12, 0.58, 0), "pelvis": (168, 90, 0), "chest": (42, 0, 0), "head": (40, 0, 0)}),
+    (19, {"left_foot": (0.5, 0.62, -0.12, 145, 90, 0), "right_foot": (0.6, 0.85, 0.12, 175, 90, 0)}),
+    (19, {**_hands(0.25, 0.34, 0.14), **_elbows(0.4, -0.3, 1)}),
+    (24, {"hips": (1.5, 0.2, 0), "pelvis": (242, 90, 0), **_hands(0.24, 0.1, 0.32), **_elbows(0.4, -1, 0.2)}),
+    (24, {"left_foot": (1.65, 0.82, -0.12, 250, 90, 0), "right_foot": (1.8, 0.72, 0.12, 265, 90, 0)}),
+    (29, {"hips": (1.74, 0.15, 0), "pelvis": (322, 84, 0), "chest": (42, 0, 0), "head": (15, 0, 0)}),
+    (29, {"left_foot": (2.32, 0.1, -0.08, 340, 70, 0), "right_foot": (2.14, 0.06, 0.2, 350, 60, 0)}),
+    (32, {"left_foot": (2.36, 0, -0.02, 360, 55, 0), "right_foot": (2.14, 0, 0.2, 360, 45, 0)}),
+    (36, {"hips": (2.05, 0.46, -0.02), "pelvis": (385, 52, 0), "chest": (26, -10, 0), "head": (-15, -15, 0)}),
+    (36, _hands(0.24, 0.02, 0.38)),
+    (45, {"left_foot": (2.36, 0, -0.02, 360, 15, 0), "right_foot": (2.14, 0, 0.2, 360, 0, 0)}),
+    (52, {**UPRIGHT, **LOOSE, "hips": (2.23, 0.91, -0.03), "pelvis": (363, 3, 0), **_elbows(0.35, -0.3, -1)}),
+]
+
 # Over a wall 0.95 m high, on the left hand, out of a jog.
 VAULT: Keys = [
     (0, {"hips": (0, 0.87, 0), "pelvis": (12, 0, 0), "left_pin": (0.3, 0.99, 1.15, 0)}),
@@ -206,10 +230,45 @@ FALL_LEFT: Keys = [
     (18, {"left_foot": (0.13, 0, 0.12, 15, 15, -20), "right_foot": (-0.13, 0.03, 0.12, 25, 0, -20)}),
     (25, {"hips": (0.55, 0.17, -0.1), "pelvis": (0, -10, -66), "chest": (14, 0, 6), "head": (5, 0, 20)}),
     (25, {"left_hand": (0.3, 0.25, 0.4), "right_hand": (-0.25, 0, 0.35), "right_foot": (-0.12, 0.25, 0.1, 0, 0, -65)}),
+    (25, {"left_elbow": (-0.3, -1, 0.2)}),
     (31, {"hips": (0.6, 0.16, -0.1), "pelvis": (0, -14, -86), "chest": (12, 0, 0), "head": (8, 0, -16)}),
     (31, {"left_foot": (-0.16, 0.05, 0.06, 0, 15, -82), "left_hand": (0.22, 0.3, 0.42)}),
     (38, {"right_foot": (-0.1, 0.08, 0.28, 0, 15, -85), "right_hand": (0.14, -0.02, 0.3), "head": (10, 0, -22)}),
     (46, {"hips": (0.6, 0.16, -0.1)}),
+]
+
+# A trip: the knees give, and the hands break the fall.
+FALL_FORWARD: Keys = [
+    (3, {**_feet(0.13, 0, 0.12, 0), **_pins(0.32, 0.05, 1.5, 0)}),
+    (10, {"hips": (0, 0.9, 0.22), "pelvis": (22, 0, 0), "chest": (6, 0, 0), "head": (-15, 0, 0)}),
+    (10, {**_feet(0.13, 0, 0.12, 18), **_hands(0.36, -0.1, 0.2)}),
+    (16, {"hips": (0, 0.68, 0.58), "pelvis": (48, 4, 0), **_hands(0.3, 0.25, 0.46), **_pins(0.32, 0.05, 1.5, 0)}),
+    (16, {**_feet(0.13, 0, 0.12, 55), **_elbows(0.8, -1, -0.4)}),
+    (21, {"hips": (0, 0.42, 0.86), "pelvis": (72, 5, 0), "chest": (0, 0, 0), "head": (-35, 0, 0)}),
+    (21, {**_feet(0.13, 0, 0.12, 88), **_pins(0.32, 0.05, 1.5, 1)}),
+    (27, {"hips": (0, 0.15, 1.07), "pelvis": (86, 3, 0), "chest": (-14, 0, 0), **_feet(0.13, 0, 0.12, 115)}),
+    (27, _elbows(0.8, -0.6, -1)),
+    (31, {"right_foot": (-0.15, 0.16, 0.12, 140, -8, 0)}),
+    (36, {"hips": (0, 0.12, 1.07), "pelvis": (89, 3, 0), "chest": (-3, 0, 0), "head": (-12, 45, 0)}),
+    (39, {"right_foot": (-0.16, 0, 0.12, 120, -8, 0)}),
+    (46, _pins(0.32, 0.05, 1.5, 1)),
+]
+
+# Bent over with the hands on the knees, and heaving.
+PANT: Keys = [
+    (0, {**_feet(0.18, 0, 0.12, 0), **_pins(0.19, 0.6, 0.13, 1), **_elbows(1, -0.2, -0.5)}),
+    *[
+        (
+            frame,
+            {
+                "hips": (0, 0.8 + 0.012 * breath, -0.14),
+                "pelvis": (46 - 3 * breath, 0, 0),
+                "chest": (22 - 9 * breath, 0, 0),
+                "head": (-14 - 10 * breath, 0, 0),
+            },
+        )
+        for frame, breath in zip(range(0, 170, 13), [0, 1] * 7, strict=True)
+    ],
 ]
 
 
@@ -231,6 +290,24 @@ def bound(degrees: float, metres: float) -> Keys:
         (18 + flight, {**_hips(whole, 0.77), **_foot("right", 0.97 * whole), "pelvis": _lean(way, -5 * size, 18)}),
         (18 + flight, {"chest": _lean(way, 6, 6), "head": (-16, 0, 0)}),
         (34 + flight, {**UPRIGHT, **LOOSE, **_hips(whole, 0.915)}),
+    ]
+
+
+def step(degrees: float) -> Keys:
+    """The weight goes onto one foot, the other steps out, and the first closes up."""
+    way = _towards(degrees)
+    whole = 0.66 * way
+    aside = np.array([0.045, 0])
+    swing = {"left_hand": (0.24, -0.32, 0.04 - 0.1 * way[1]), "right_hand": (-0.23, -0.31, 0.05 + 0.12 * way[1])}
+    return [
+        (3, {**_hips(-0.6 * aside, 0.925), **_foot("left", 0 * way)}),
+        (9, {**_hips(0.14 * whole - aside, 0.915), **_foot("left", 0.5 * whole, 0.055, 12)}),
+        (12, {**_foot("right", 0 * way), "pelvis": (4, -7 * way[1], 0), "chest": (2, 11 * way[1], 0), **swing}),
+        (15, {**_hips(0.5 * whole, 0.875), **_foot("left", whole)}),
+        (18, _foot("right", 0 * way, 0, 28 * max(way[1], 0))),
+        (23, {**_hips(0.88 * whole + aside, 0.915), **_foot("right", 0.6 * whole, 0.05, 16)}),
+        (28, _foot("right", whole)),
+        (36, {**UPRIGHT, **LOOSE, **_hips(whole, 0.93)}),
     ]
 
 

@@ -55,7 +55,6 @@ CLIPS = [
     *_clips("climb_ladder", "stride/", "Ladder_Loop"),
     *_clips("slide", "quaternius2/Slide", "_Start++_Exit", [skid]),
     *_clips("roll", "quaternius/", "Roll_RM"),
-    *_clips("roll", MELEE + "root-", "RollBarrelL", direction="left"),
     *_clips("sit", "quaternius/", "Sitting_Enter"),
     *_clips("stand_up", "quaternius/", "Sitting_Exit"),
 ]

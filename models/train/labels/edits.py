@@ -57,6 +57,12 @@ def straighten(segment: Segment) -> Segment:
     return replace(segment, features=features)
 
 
+def limp_on_right(segment: Segment) -> Segment:
+    """The bad leg is the one that lifts less. Limps on both sides would average to a walk."""
+    left, right = body.in_place(segment.features).positions()[:, body.FEET, 1].std(0)
+    return mirror(segment) if left < right else segment
+
+
 def exact_turn(radians: float) -> Edit:
     """Performers overshoot, or fall short."""
 
@@ -121,7 +127,7 @@ def in_the_air(segment: Segment) -> Segment:
 def skid(segment: Segment) -> Segment:
     """A game's slide is on the spot and ends in a run. This one slows under friction, and stays down."""
     is_low = segment.features[:, body.HIPS_HEIGHT_FEATURE] < 0.4
-    frames = min(int(np.flatnonzero(is_low)[-1]), int(is_low.argmax()) + 34)
+    frames = min(int(np.flatnonzero(is_low)[-1]), int(is_low.argmax()) + 22)
     features = segment.features[:frames].copy()
     features[:, body.TRAJECTORY] = np.outer(np.linspace(1, 0, frames), [0, 4.2, 0])
     features[:, body.CONTACTS] = 0

@@ -150,7 +150,6 @@ RULES = [
     event("knock", r"_knock_door", _uses_right_hand, (16, 20), 12, [hurry]),
     event("open_door", r"_try_door", _uses_right_hand, (16, 20), 12, [hurry]),
     ongoing("cower", r"/79_73", lambda s: s.arms[..., 1].min(1) > -0.3),
-    ongoing("pant", r"tired hunched", always, 20),
     ongoing("dizzy", r"dizzy", always),
     ongoing("sweep", r"^cmu.*(sweep|mop floor|broom|rak(e|ing))", lambda s: s.busy_hands > 0.3, 80, limit=16),
     ongoing(

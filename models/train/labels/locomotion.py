@@ -5,7 +5,7 @@ import numpy as np
 from ..body import Array
 from ..signals import Signals, between, falls, later, least, mean, most, rate, rises
 from ..vocabulary import COMPASS
-from .edits import exact_turn, face_target, straighten
+from .edits import exact_turn, face_target, limp_on_right, straighten
 from .rules import Rule, Test, event, ongoing
 
 PLAIN_WALK = (
@@ -107,14 +107,16 @@ GAITS = [
     _run("run", PLAIN_RUN, 3.0, 4.6, 26),
     _run("run", r"run back", 1.9, 9, 22, direction="back"),
     _run("sprint", PLAIN_RUN, 4.3, 9, 22),
-    _gait("march", r"^cmu.*march(?<!zombie march)"),
+    _gait("march", r"^cmu.*march(?<!zombie march)", lambda s: most(s.feet[..., 1], 51).min(1) > 0.33),
     _gait(
-        "sneak", r"^cmu(?!.*(limp|mickey)).*(sneak|stealth|creeping walk|silent walk)", lambda s: mean(s.hips) < 0.87
+        "sneak",
+        r"^cmu(?!.*(limp|mickey)).*(sneak|stealth|creeping walk|silent walk)",
+        lambda s: (mean(s.hips) < 0.87) & (mean(s.forward, 31) > 0.5),
     ),
     _gait("sneak", r"/77_1[45]", direction="right"),
     _gait("tiptoe", r"walk on toes$"),
     _gait("tiptoe", r"backwards on toes$", direction="back"),
-    _gait("limp", r"limp(ing|$)|hurtleg|badleg|hobble|painfulleftknee|walk injured"),
+    ongoing("limp", r"limp(ing|$)|hurtleg|badleg|hobble|painfulleftknee", _goes(), edits=[straighten, limp_on_right]),
     ongoing("stagger", r"drunk ?walk|stumblewalk|walk drunk", lambda s: mean(s.forward, 41) > 0.25, 60),
     _gait("skip", r"accad.*skip", lambda s: (s.forward > 0.9) & (most(s.flight, 21) > 0.04), 30),
     _gait("balance_walk", r"arms out, balancing"),
@@ -254,7 +256,6 @@ MANOEUVRES = [
         8,
         [exact_turn(np.pi)],
     ),
-    event("step", r"/83_(15|20|44)", lambda s: s.forward > 0.15, (12, 16), 8),
     event(
         "step",
         r"sidestep to (the )?(right|left)$|sidestep to right then",

@@ -35,7 +35,10 @@ def _seated(s: Signals) -> Array:
 
 def _sits(s: Signals) -> Array:
     stays_up = (later(s.upright, 30) > 0.9) & (later(s.hips, 30) < 0.68)
-    return np.asarray(s.goes_down(0.62) & most(_seated(s), 61) & (most(abs(s.turned(41)), 41) < 0.8) & stays_up)
+    # Some clamber onto a stool, or fold double to look for it.
+    is_plain = (least(s.upright, 61) > 0.6) & (most(s.feet[..., 1].max(1), 61) < 0.25)
+    is_straight = most(abs(s.turned(41)), 41) < 0.8
+    return np.asarray(s.goes_down(0.62) & most(_seated(s), 61) & is_straight & stays_up & is_plain)
 
 
 def _crouched(s: Signals) -> Array:
@@ -121,12 +124,11 @@ RULES = [
     ),
     event("cartwheel", r"^(?!.*(dance|flip)).*cart ?wheel", lambda s: s.inverted, (26, 24), 6),
     event("backflip", r"/(87_0[34]|88_01) ", lambda s: s.inverted, (28, 34), edits=[keep_facing]),
-    event("roll", r"dive over roll|run roll under", lambda s: s.upright < 0.1, (14, 24), edits=[keep_facing]),
+    event("roll", r"dive over roll", lambda s: s.upright < 0.1, (14, 24), edits=[keep_facing]),
     event(
         "duck", r"duck to avoid|avoid attacker", lambda s: (s.head[:, 1] < 1.2) & (s.speed < 0.6), (12, 14), 6, [hurry]
     ),
     event("fall", r"rugpull|peelslip", lambda s: s.goes_down(0.25), (22, 26)),
-    event("fall", r"fall on face", lambda s: s.goes_down(0.25), (30, 20), direction="forward"),
     event("lie_down", LIE_DOWN, _lies_down, (10, 24), edits=[hurry]),
     event("get_up", LIE_DOWN, _lies_down, (10, 24), edits=[hurry, reverse_as("get_up")]),
     event(
@@ -164,7 +166,7 @@ RULES = [
     event("put_down", r"put down box to walk", _stoops, (26, 20), 5),
     event("bend_over", r"jacks.*bend over", lambda s: (s.upright < 0.3) & (s.hips > 0.75), (20, 20), 5),
     event("bow", r"^(cmu|accad|mesh2)(?!\S*/111).*(\bbow$|bow to ready)", lambda s: s.upright < 0.85, (18, 20)),
-    event("curtsey", r"curtsey", lambda s: s.hips < s.hips.max() - 0.1, (16, 16)),
+    event("curtsey", r"curtsey", lambda s: (s.hips < s.hips.max() - 0.1) & (least(s.hips, 31) < 0.72), (16, 16)),
     ongoing("push_up", r"mesh2motion\w*/pushup", always, 20),
     ongoing("meditate", r"mesh2motion\w*/meditate", always, 20),
     ongoing(
@@ -195,7 +197,7 @@ RULES = [
     ongoing(
         "dance",
         r"^cmu.*charleston|/(106_12|111_05|113_04|120_0[567]|55_02|143_35)|^(quaternius|mesh2motion)\w*/dance|_dancing_",
-        _moves,
+        lambda s: _moves(s) & (mean(abs(rate(s.hips)), 45) > 0.1),
         28,
     ),
     ongoing("salsa", r"/6[01]_0[1-6]", _moves, 90),

@@ -17,8 +17,8 @@ from .grammar import written_words
 from .inflect import stem
 from .labels import OFFERS, TAGS, vocabulary
 from .network import Tagger, export, read_exported
+from .words import Word
 
-RATE = 4e-3
 # A step takes a few batches of different lengths, since long and short prompts teach different things.
 BATCH_WORDS = 400
 BATCHES = 4
@@ -27,6 +27,8 @@ ROW_DROPOUT = 0.4
 STATE_NOISE = 0.3
 # Most prompts are soon read perfectly, so each is drawn by its last loss, kept within these.
 LEAST_LOSS, MOST_LOSS = 0.12, 2.0
+# What makes a word an adjective of a slot.
+LEAST_USES, USUAL_SHARE = 4, 0.6
 
 
 def main() -> None:
@@ -36,6 +38,7 @@ def main() -> None:
     parser.add_argument("--shards", type=int, nargs=2, default=(0, 12), metavar=("FIRST", "END"))
     parser.add_argument("--start-from", type=Path, help="an exported folder, if there is no checkpoint")
     parser.add_argument("--steps", type=int, default=4000)
+    parser.add_argument("--rate", type=float, default=4e-3, help="a quarter of this suits a short run on new wordings")
     arguments = parser.parse_args()
     torch.set_num_threads(1)
     torch.manual_seed(0)
@@ -47,7 +50,7 @@ def main() -> None:
     checkpoint = arguments.work / "reader.pt"
     tagger = _resumed(checkpoint, arguments.start_from, list(lexicon))
     _measure(tagger, data)
-    _train(tagger, data, arguments.steps)
+    _train(tagger, data, arguments.steps, arguments.rate)
     torch.save({"weights": tagger.state_dict(), "stems": list(lexicon)}, checkpoint)
     export(tagger, *_offers(data), arguments.folder / "reader.onnx")
     words: dict[str, Any] = {
@@ -55,6 +58,7 @@ def main() -> None:
         "fillers": _fillers(examples),
     }
     words["names"] = _names(examples, set(words["fillers"].split()), written_words())
+    words["adjectives"] = _adjectives(examples)
     (arguments.folder / "reader.json").write_text(json.dumps(vocabulary() | words, ensure_ascii=False), "utf-8")
 
 
@@ -85,6 +89,22 @@ def _names(examples: list[Example], fillers: set[str], written: set[str]) -> dic
     return {text: sorted(actions) for text, actions in sorted(names.items()) if text in written}
 
 
+def _adjectives(examples: list[Example]) -> dict[str, tuple[str, str]]:
+    """The words that mostly fill one slot when they stand just before an action's name, with that slot and value."""
+    uses: dict[str, Counter[tuple[str, str]]] = defaultdict(Counter)
+    for words, _ in examples:
+        for before, word, following in zip([Word(""), *words], words, words[1:], strict=False):
+            if following.tags.get("action", "unknown") != "unknown" and "action" not in word.tags:
+                own = [tag for tag in ("pace", "manner", "aim") if tag in word.tags and tag not in before.tags]
+                uses[word.text][(own[0], word.tags[own[0]]) if own else ("", "")] += 1
+    commonest = {text: own.most_common(1)[0] for text, own in sorted(uses.items())}
+    return {
+        text: slot
+        for text, (slot, count) in commonest.items()
+        if slot[0] and count >= max(LEAST_USES, USUAL_SHARE * uses[text].total())
+    }
+
+
 def _exported(folder: Path) -> dict[str, Any]:
     """As a checkpoint would hold it."""
     lexicon = json.loads((folder / "reader.json").read_text("utf-8"))["lexicon"]
@@ -108,7 +128,7 @@ def _measure(tagger: Tagger, data: list[Bucket]) -> None:
             bucket.losses[chosen] = _losses(tagger, bucket, chosen)
 
 
-def _train(tagger: Tagger, data: list[Bucket], steps: int) -> None:
+def _train(tagger: Tagger, data: list[Bucket], steps: int, peak_rate: float) -> None:
     named = dict(tagger.named_parameters())
     matrices: list[Tensor] = [named.pop(name) for name in list(named) if name.endswith(".weight")]
     muon = Muon(matrices)
@@ -117,7 +137,7 @@ def _train(tagger: Tagger, data: list[Bucket], steps: int) -> None:
     shares = [len(bucket.rows) * bucket.rows.shape[1] ** 0.7 for bucket in data]
     total = 0.0
     for step in range(1, steps + 1):
-        rate = RATE * min(step / 30, 1, 0.01 + 1.4 * (1 - step / steps))
+        rate = peak_rate * min(step / 30, 1, 0.01 + 1.4 * (1 - step / steps))
         tagger.zero_grad()
         for bucket in random.choices(data, shares, k=BATCHES):
             draws = bucket.losses.clamp(LEAST_LOSS, MOST_LOSS)

@@ -87,9 +87,8 @@ class Grammar:
 
     def _words(self, phrase: Phrase, form: str | None = None) -> Words:
         tries = range(2 if self.random.is_plain else 1)
-        return min(
-            (expand(self.random, phrase.pattern, phrase.tags, None if phrase.mark else form) for _ in tries), key=len
-        )
+        form = None if phrase.mark else form
+        return min((expand(self.random, phrase.pattern, phrase.tags, form, self.random.is_plain) for _ in tries), key=len)
 
     def _tidied(self, words: Words) -> Words:
         tidy = []
@@ -113,6 +112,8 @@ class Grammar:
             # Many prompts are a bare name, and a rare action's must be as sure as a common one's.
             pool = self.actions if self._chance(0.7) else self.gestures
             return self._words(pool.draw(random, random.choice(list(pool.by_value)), ("", "=")), "command")
+        if self._chance(0.07):
+            return self._described_name()
         if self._chance(0.06):
             # "Stand" and a gesture is the usual way to ask for the gesture alone.
             gesture = self.gestures.draw(random, marks=("+", ""))
@@ -136,6 +137,16 @@ class Grammar:
             for _ in range(count - 1):
                 words += self._next_step(form)
         return words + self._say("(/////./.)" if opening else "(///////////.)")
+
+    def _described_name(self) -> Words:
+        """An adjective before a noun, as in "a quick bow", is a slot and no part of the action's name."""
+        random = self.random
+        name = random.choice(EVERYDAY if self._chance(0.5) else list(self.actions.by_value))
+        phrase = self.actions.draw(random, name, ("=",))
+        has_aims = FACTS.get(phrase.tags["action"], {}).get("aims")
+        tag = random.choice(("pace", "manner", "aim" if has_aims else "pace"))
+        adjective = self._words(self.modifiers[tag].draw(random, marks=("=",)))
+        return self._say("(a/a/a/do a/make a/)") + adjective + self._words(phrase, "command")
 
     def _opening(self, form: str) -> Words:
         if form == "request":
@@ -340,11 +351,12 @@ class Grammar:
             "<speed>": 0.08 * is_gait,
             "<turn>": 0.6 if is_turn else 0.008,
             "[<destination>]": 0.18 * is_gait + 0.04 * facts["travels"],
-            f"[(to/towards/at/past) the {self.random.choice(self.nouns)}]": 0.03 * is_gait,
+            f"[(to/towards/at/past/through/across/over/along) the {self.random.choice(self.nouns)}]": 0.08 * is_gait,
+            "[(through/across/over/along/on) the (/deep/wet/thick/loose) <ground>]": 0.04 * is_gait,
             "[at (<person>/the <place>)]": 0.06 * bool(facts["aims"]),
         })  # fmt: skip
         tails = [tail for tail in self.tails if name in tail.heading.split()]
-        if tails and self._chance(0.2 if is_turn else 0.45):
+        if tails and self._chance(0.08 if is_gait or name == "go" else 0.2 if is_turn else 0.45):
             extras.append(self._say(self.random.choice(tails).pattern))
         if "back_left" in facts["directions"] and self._chance(0.13 * self.richness):
             slots = [slot for slot in slots if "direction" not in slot.tags]

@@ -60,11 +60,18 @@ def _parts() -> dict[str, str]:
     return {phrase.heading: phrase.pattern for phrase in phrases("parts")}
 
 
-def expand(random: Random, pattern: str, tags: dict[str, str] | None = None, form: str | None = None) -> list[Word]:
-    """With a `form`, its verbs are conjugated."""
+def expand(
+    random: Random, pattern: str, tags: dict[str, str] | None = None, form: str | None = None, is_plain: bool = False
+) -> list[Word]:
+    """With a `form`, its verbs are conjugated. A plain wording leans to each choice's first words, the commonest."""
+
+    def choose(choice: re.Match[str]) -> str:
+        options = choice[1].split("/")
+        return options[int(len(options) * random.random() ** (2 if is_plain else 1))]
+
     changes = 1
     while changes:
-        pattern, changes = _CHOICE.subn(lambda choice: random.choice(choice[1].split("/")), pattern)
+        pattern, changes = _CHOICE.subn(choose, pattern)
         if not changes:
             pattern, changes = _PART.subn(lambda part: _parts()[part[1]], pattern)
     pieces = _PIECE.findall(pattern)
