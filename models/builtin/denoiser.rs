@@ -126,7 +126,8 @@ impl Denoiser {
             let projected = self.project(&share, 0);
             (share, projected)
         };
-        let (mut shares, mut projected): (Vec<_>, Vec<_>) = (0..passes * shares_a_pass).into_par_iter().map(begin).unzip();
+        let (mut shares, mut projected): (Vec<_>, Vec<_>) =
+            (0..passes * shares_a_pass).into_par_iter().map(begin).unzip();
         for (layer, block) in self.blocks.iter().enumerate() {
             let advance = |(index, share): (usize, &mut Share)| {
                 let pass = &projected[index - index % shares_a_pass..][..shares_a_pass];
@@ -137,7 +138,11 @@ impl Denoiser {
         }
         let mut points = Vec::with_capacity(passes * motion.len() * TOKEN_OUTPUTS);
         for row in projected.iter().flat_map(Rows::iter) {
-            points.extend(row.iter().zip(&self.output_bias).map(|(value, bias)| 2.0 * (value + bias)));
+            points.extend(
+                row.iter()
+                    .zip(&self.output_bias)
+                    .map(|(value, bias)| 2.0 * (value + bias)),
+            );
         }
         points
     }

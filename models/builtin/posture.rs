@@ -3,7 +3,7 @@
 use kinegraph_motion::Clip;
 
 use super::Model;
-use super::body::{CHEST, FEET, HEAD, HIPS};
+use super::body::{CHEST, FEET, HANDS, HEAD, HIPS};
 use super::reading::{Action, Kind, ReadStep, Slot};
 use crate::director::{FPS, Step, Timing};
 
@@ -38,12 +38,18 @@ const BRAKING_SECONDS: f32 = 0.55;
 /// These interrupt a stride, or are its end.
 const SUDDEN_ACTIONS: [&str; 8] = ["stop", "flinch", "fall", "die", "duck", "dodge", "land", "airborne"];
 
-/// Actions that no blend reaches from standing, the action that leads to each, and its seconds.
-const WAYS_IN: [(&[&str], &str, f32); 3] = [
+/// Actions that no blend reaches from standing at ease, the action that leads to each, and its seconds.
+const WAYS_IN: [(&[&str], &str, f32); 4] = [
     (&["push_up", "crawl", "crawl_prone"], "crouch", 0.7),
     (&["meditate"], "sit_on_floor", 1.3),
     (&["land", "airborne"], "take_off", 0.75),
+    (&["punch", "stab", "hook", "uppercut"], "guard", 0.5),
 ];
+/// These go on, but not with the feet on the floor and the arms down.
+const OTHER_BEARINGS: [&str; 6] = ["airborne", "hang", "climb_ladder", "handstand", "guard", "boxing"];
+/// Metres over the hips. A hand that is higher is ready to strike.
+const READY_HAND: f32 = 0.2;
+const FLIGHT_FRAMES: usize = 4;
 
 enum Posture {
     Standing,
@@ -88,9 +94,13 @@ fn final_speed(clip: &Clip) -> f32 {
     hips(1).distance(hips(2)) * FPS as f32
 }
 
-fn is_planted(clip: &Clip) -> bool {
-    let last = clip.contacts.as_ref().and_then(|labels| labels.last());
-    last.is_some_and(|it| it.heel.contains(&true) || it.toe.contains(&true))
+fn is_ready_for(way: &str, clip: &Clip) -> bool {
+    let pose_world = clip.pose_world(clip.frame_count() - 1);
+    let is_raised = |hand: usize| pose_world[hand].translation.y > pose_world[HIPS].translation.y + READY_HAND;
+    // A runner is off the ground for a few frames, too.
+    let mut lately = clip.contacts.iter().flatten().rev().take(FLIGHT_FRAMES);
+    let is_airborne = lately.all(|it| !it.heel.contains(&true) && !it.toe.contains(&true));
+    is_airborne || way == "guard" && HANDS.into_iter().any(is_raised)
 }
 
 impl Model {
@@ -103,18 +113,19 @@ impl Model {
 
     fn way_in(&self, action: &Action) -> Option<Step<Action>> {
         let (_, way, seconds) = WAYS_IN.iter().find(|it| it.0.contains(&&*action.name))?;
-        Some(self.brief(way, *seconds))
+        // One that has a stance is there already.
+        action.get(Slot::Stance).is_none().then(|| self.brief(way, *seconds))
     }
 
-    /// Adds the steps that get from standing or a gait down to the floor.
+    /// Adds the steps that lead from standing or a gait into an action that needs one.
     pub(super) fn add_ways_in(&self, steps: &mut Vec<Step<Action>>) {
         for at in (1..steps.len()).rev() {
             let before = &steps[at - 1].action;
             let stands = matches!(self.kind(before), Kind::Gait | Kind::Ongoing)
                 && before.get(Slot::Stance).is_none()
-                && !FLOOR_ACTIONS.contains(&&*before.name);
-            let is_down = FLOOR_ACTIONS.contains(&&*steps[at].action.name);
-            let way = self.way_in(&steps[at].action).filter(|_| stands && is_down);
+                && !FLOOR_ACTIONS.contains(&&*before.name)
+                && !OTHER_BEARINGS.contains(&&*before.name);
+            let way = self.way_in(&steps[at].action).filter(|_| stands);
             steps.splice(at..at, way);
         }
     }
@@ -155,7 +166,11 @@ impl Model {
                     step.description += &format!(", {stance}");
                 }
             }
-            Posture::Standing if let Some(way) = self.way_in(&first).filter(|_| is_planted(lead_in)) => {
+            Posture::Standing
+                if let Some(way) = self
+                    .way_in(&first)
+                    .filter(|way| !is_ready_for(&way.action.name, lead_in)) =>
+            {
                 steps.insert(0, way);
             }
             Posture::Standing

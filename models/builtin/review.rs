@@ -82,7 +82,9 @@ impl Measure {
         let lessenings = [
             action.get(Slot::Pace) == Some("slow") && (is_speed || step.timing == Timing::Gait),
             action.get(Slot::Aim) == Some("low"),
-            has(&[Slot::Manner, Slot::Stance]) || is_turned || self == Self::Energy && has(&Slot::ARMS),
+            has(&[Slot::Manner, Slot::Stance])
+                || is_turned
+                || matches!(self, Self::Energy | Self::Lean) && has(&Slot::ARMS),
         ];
         f32::from(!is_void)
             * lessenings
@@ -146,7 +148,9 @@ impl Places {
     /// How many times as far one knee bends as the other, in the last two thirds.
     fn unevenness(&self) -> f32 {
         let [left, right] = FEET.map(|foot| {
-            let lengths = self.0[self.0.len() / 3..].iter().map(|it| it[foot].distance(it[foot - 2]));
+            let lengths = self.0[self.0.len() / 3..]
+                .iter()
+                .map(|it| it[foot].distance(it[foot - 2]));
             lengths.clone().fold(0.0, f32::max) - lengths.fold(f32::MAX, f32::min)
         });
         left.max(right) / left.min(right).max(1e-3)
@@ -158,7 +162,7 @@ impl Places {
             let knee = pose[FEET[0] - 1].y.min(pose[FEET[1] - 1].y);
             let feet = pose[FEET[0]].midpoint(pose[FEET[1]]) - pose[HIPS];
             match stance {
-                "kneeling" => knee < 0.17,
+                "kneeling" => knee < 0.13,
                 "seated" => pose[HIPS].y < 0.7 && knee > 0.25 && feet.z > 0.18,
                 _ => pose[HIPS].y < 0.8,
             }

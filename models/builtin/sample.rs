@@ -8,7 +8,7 @@ use kinegraph_motion::smooth::{ease, gaussian};
 use super::features::{self, CONTACTS, Frame, TRAJECTORY};
 use super::reading::{Kind, Slot};
 use super::sampler::{FRAMES_A_TOKEN, Given, Sampler};
-use super::{Action, Model, body, footing};
+use super::{Action, Model, body, finish, footing};
 use crate::director::{Conditions, Root, SEAM_FRAMES, Sampling, Take};
 use crate::{Error, Monitor, Result};
 
@@ -42,11 +42,7 @@ pub(super) fn sample(
         true => (&action.mirrored(), &seen.iter().map(Given::mirrored).collect()),
         false => (action, &seen),
     };
-    // The denoiser's low kicks are limp. A whole one is sampled, and the finish lowers it.
-    let mut sampled = on_right.clone();
-    let is_low_kick = sampled.name.contains("kick") && sampled.get(Slot::Aim) == Some("low");
-    sampled.slots.retain(|&slot, _| !is_low_kick || slot != Slot::Aim);
-    let terms = model.terms(&sampled);
+    let terms = model.terms(&finish::to_sample(on_right));
     let mut done = 0;
     let mut frames = Sampler::new(model, &terms, sampling.steps, sampling.guidance)?.sample(rows, shown, || {
         done += 1;

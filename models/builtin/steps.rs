@@ -27,7 +27,7 @@ const FOLLOW_THROUGH_SHARE: f32 = 0.78;
 const SIDEWAYS_SHARE: f32 = 0.7;
 const CROUCHED_SHARE: f32 = 0.6;
 /// How much longer a slow event takes, and a plain one than a fast one.
-pub(super) const PACE_RATIO: f32 = 1.3;
+const PACE_RATIO: f32 = 1.35;
 /// Degrees. A turn that the prompt does not measure is still exact.
 const USUAL_TURNS: [(&str, f32); 3] = [("turn", 90.0), ("turn_around", 180.0), ("spin", 360.0)];
 const MEANWHILE: [Slot; 6] = [
@@ -44,9 +44,25 @@ fn term((slot, value): (&Slot, &String)) -> String {
     format!("{}={value}", slot.name())
 }
 
+impl Action {
+    /// How many times as fast as usual it is played.
+    pub(super) fn pace(&self) -> f32 {
+        match self.get(Slot::Pace) {
+            Some("slow") => 1.0 / PACE_RATIO,
+            Some(_) => PACE_RATIO,
+            None => 1.0,
+        }
+    }
+}
+
 impl Model {
     pub(super) fn kind(&self, action: &Action) -> Kind {
         self.reader.vocabulary.actions[&action.name].kind
+    }
+
+    /// Whether its pace comes from playing a sample faster or slower. A gait's is its route, and a gesture's its cycle.
+    pub(super) fn is_retimed(&self, action: &Action) -> bool {
+        self.kind(action) != Kind::Gait && action.name != "idle"
     }
 
     pub(super) fn step(&self, read: ReadStep) -> Step<Action> {
@@ -59,12 +75,9 @@ impl Model {
         let timing = match self.kind(action) {
             Kind::Gait => Timing::Gait,
             Kind::Ongoing => Timing::Ongoing,
-            Kind::Event | Kind::Pose => {
-                let stretch = pace.map_or(1.0, |it| if it == Pace::Slow { PACE_RATIO } else { 1.0 / PACE_RATIO });
-                Timing::Event {
-                    seconds: stretch * measured.frames as f32 / FPS as f32,
-                }
-            }
+            Kind::Event | Kind::Pose => Timing::Event {
+                seconds: measured.frames as f32 / FPS as f32 / action.pace(),
+            },
         };
         let direction = action
             .get(Slot::Direction)
@@ -107,6 +120,7 @@ impl Model {
         };
         let cycle = self.manifest.keyed.cycle_seconds(action);
         if let Some(cycle) = cycle.filter(|_| timing == Timing::Ongoing && read.seconds.is_none()) {
+            let cycle = cycle / if self.is_retimed(action) { action.pace() } else { 1.0 };
             amounts.seconds = amounts.count.take().map(|count| RAISING_SECONDS + count as f32 * cycle);
         }
         // The director describes the rest.
@@ -150,7 +164,7 @@ impl Model {
         let is_fighting = self.manifest.actions[&last.name].strikes && stance.is_none();
         let mut rest = Action::plain(if is_fighting { "guard" } else { "idle" });
         // A counted gesture is over. What the arms hold is not put down.
-        let is_kept = |slot: &Slot| *slot == Slot::Manner || !is_fighting && last.name != "idle" && MEANWHILE.contains(slot);
+        let is_kept = |slot: &Slot| *slot == Slot::Manner || last.name != "idle" && MEANWHILE.contains(slot);
         let kept = last.slots.iter().filter(|(slot, _)| is_kept(slot));
         rest.slots.extend(kept.map(|(&slot, value)| (slot, value.clone())));
         rest.slots.extend(stance.map(|stance| (Slot::Stance, stance.into())));

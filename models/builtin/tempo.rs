@@ -1,4 +1,4 @@
-//! An event's pace is its timing, so it is sampled as it was learnt, and then played to fit.
+//! An action's pace is its timing, so it is sampled as it was learnt, and then played to fit.
 
 use std::ops::RangeInclusive;
 
@@ -6,7 +6,6 @@ use kinegraph_motion::smooth::gaussian;
 
 use super::body::{FEET, HANDS, HEAD};
 use super::reading::{Kind, Slot};
-use super::steps::PACE_RATIO;
 use super::{Action, LIMITS, Model, sample};
 use crate::director::{Conditions, Sampling, Take};
 use crate::{Monitor, Result};
@@ -26,17 +25,18 @@ pub(super) fn sample(
     monitor: &dyn Monitor,
 ) -> Result<Take> {
     let is_free = given.root.is_empty() && given.poses.is_empty() && given.lead_out.is_none();
-    let is_event = matches!(model.kind(action), Kind::Event | Kind::Pose);
-    let pace = action
-        .get(Slot::Pace)
-        .map(|it| if it == "slow" { 1.0 / PACE_RATIO } else { PACE_RATIO });
-    if !is_free || !is_event || pace.is_none() && !given.flows {
+    if !is_free || !model.is_retimed(action) || action.get(Slot::Pace).is_none() && !given.flows {
         return sample::sample(model, action, given, sampling, monitor);
     }
-    let mut speed = pace.unwrap_or(1.0);
+    let mut speed = action.pace();
+    if model.kind(action) == Kind::Ongoing {
+        // It cannot hold its last pose once the sample runs out, as an event does.
+        speed = speed.min(LIMITS.longest_window as f32 / given.frames as f32);
+    }
     let frames = given.frames as f32 * speed;
     let usual = Conditions {
         frames: ((if given.flows { ROOM * frames } else { frames }).ceil() as usize).min(LIMITS.longest_window),
+        elapsed: (given.elapsed as f32 * speed).round() as usize,
         ..given.clone()
     };
     let take = sample::sample(model, action, &usual, sampling, monitor)?;

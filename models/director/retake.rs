@@ -52,9 +52,7 @@ impl Faults {
             (Some(Shortfall { lack, .. }), _) => Some(format!(
                 "\"{description}\" may not show: {lack}. Re-roll the beat, or ask for less at once"
             )),
-            (None, Some(item)) => Some(format!(
-                "\"{description}\" may fail Check ({item}). Re-roll the beat"
-            )),
+            (None, Some(item)) => Some(format!("\"{description}\" may fail Check ({item}). Re-roll the beat")),
             (None, None) => None,
         }
     }

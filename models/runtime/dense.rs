@@ -91,7 +91,10 @@ impl SimdOp for Product<'_> {
         let mut product = Rows::zeros(rows.len(), matrix.outputs);
         let stride = product.stride;
         for (column, panel) in matrix.panels.chunks_exact(matrix.inputs * 2 * lanes).enumerate() {
-            for (tile, results) in rows.chunks(TILE_ROWS).zip(product.values.chunks_mut(TILE_ROWS * stride)) {
+            for (tile, results) in rows
+                .chunks(TILE_ROWS)
+                .zip(product.values.chunks_mut(TILE_ROWS * stride))
+            {
                 let row = |at: usize| &tile[at.min(tile.len() - 1)][..matrix.inputs];
                 let tile: [&[f32]; TILE_ROWS] = [row(0), row(1), row(2), row(3), row(4)];
                 let mut sums = [[ops.zero(); 2]; TILE_ROWS];

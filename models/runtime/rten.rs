@@ -52,7 +52,10 @@ impl RtenNetwork {
         let is_prepacked = footprint != Footprint::Least;
         let load = || ModelOptions::with_all_ops().prepack_weights(is_prepacked).load(onnx);
         let are_shared = footprint != Footprint::PerCaller;
-        Ok(Self(THREADS.run(load).map_err(Error::inference)?, Workers { are_shared }))
+        Ok(Self(
+            THREADS.run(load).map_err(Error::inference)?,
+            Workers { are_shared },
+        ))
     }
 
     pub fn load_file(path: &Path) -> Result<Self> {

@@ -6,6 +6,7 @@ mod bridges;
 mod creatures;
 mod director;
 mod library;
+mod moves;
 mod nodes;
 mod scenes;
 mod steering;

@@ -5,8 +5,9 @@ use kinegraph_motion::rotation::wrap_angle;
 use kinegraph_motion::smooth::{ease, gaussian};
 
 use super::super::body::{CHEST, FEET, HANDS, HEAD, HIPS, NECK, SPINE};
+use super::super::reading::{Action, Slot};
 use super::Clock;
-use super::extension::moment_of_blow;
+use super::extension::{THRUSTS, moment_of_blow};
 use super::posed::Posed;
 
 const HAND: usize = HANDS[1];
@@ -27,6 +28,18 @@ const HIGH_KICK: f32 = 2.2;
 /// Metres of the ankle from the floor: at an opponent's knee, and with the heel just up.
 const LOW_KICK: f32 = 0.5;
 const STANDING_ANKLE: f32 = 0.15;
+
+/// The denoiser's low kick is limp, and it turns to the side before a thrust begins. These are aimed here alone.
+pub(in crate::builtin) fn to_sample(action: &Action) -> Action {
+    let is_left_to_finish = match action.get(Slot::Aim) {
+        Some("low") => action.name.contains("kick"),
+        Some("left" | "right") => THRUSTS.contains(&&*action.name),
+        _ => false,
+    };
+    let mut sampled = action.clone();
+    sampled.slots.retain(|&slot, _| !is_left_to_finish || slot != Slot::Aim);
+    sampled
+}
 
 pub(super) fn aim(poses: &mut [Posed], action: &str, aim: &str, clock: &Clock) {
     if action.contains("kick") {
@@ -87,7 +100,9 @@ fn aim_kick(poses: &mut [Posed], is_high: bool, clock: &Clock) {
     let top = moment_of_blow(poses, FOOT, clock);
     let wanted = match is_high {
         true => raised(top).max(HIGH_KICK),
-        false => ((poses[top].position(THIGH).y - LOW_KICK) / legs[top].length()).clamp(0.0, 1.0).acos(),
+        false => ((poses[top].position(THIGH).y - LOW_KICK) / legs[top].length())
+            .clamp(0.0, 1.0)
+            .acos(),
     };
     let change = wanted / raised(top).max(0.5) - 1.0;
     let lift = |pose: &Posed| pose.position(FOOT).y - STANDING_ANKLE;

@@ -120,15 +120,25 @@ impl Gesture {
             let [shoulder, own_wrist] = [hand - 2, hand].map(|joint| pose.position(joint));
             let on_its_way = own_wrist.lerp(wrist + life[frame], share);
             // The elbow swivels about the arm from its own side to the key's. A straight line could cross the arm.
-            let [own_line, line, key_line] = [own_wrist, on_its_way, wrist].map(|it| (it - shoulder).normalize_or(Vec3::Z));
+            let [own_line, line, key_line] =
+                [own_wrist, on_its_way, wrist].map(|it| (it - shoulder).normalize_or(Vec3::Z));
             let own_pole = side.sign() * (pose.rotations[hand - 2] * Vec3::Y).cross(own_line);
             let from = Quat::from_rotation_arc(own_line, line) * own_pole;
             let to = Quat::from_rotation_arc(key_line, line) * elbow.reject_from_normalized(key_line);
             let angle = from.cross(to).dot(line).atan2(from.dot(to));
             let is_under_way = share > 0.0 && share < 1.0;
-            swivel = if is_under_way { swivel + wrap_angle(angle - swivel) } else { angle };
+            swivel = if is_under_way {
+                swivel + wrap_angle(angle - swivel)
+            } else {
+                angle
+            };
             let mut held = pose.clone();
-            reach(&mut held, side, on_its_way, Quat::from_axis_angle(line, share * swivel) * from);
+            reach(
+                &mut held,
+                side,
+                on_its_way,
+                Quat::from_axis_angle(line, share * swivel) * from,
+            );
             let shrug = side.sign() * self.shrug * swung * share * (pose.rotations[CHEST] * Vec3::Z);
             held.rotations[hand - 3] = Quat::from_scaled_axis(shrug) * held.rotations[hand - 3];
             for joint in hand - 3..hand {

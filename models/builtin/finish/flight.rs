@@ -5,9 +5,9 @@ use super::Clock;
 use super::posed::Posed;
 
 /// Metres below the soles, at the top of each flight.
-const CLEARANCE: f32 = 0.045;
+const CLEARANCE: f32 = 0.06;
 /// From there to the middle of a stance, which the rise must leave alone.
-const HALF_FLIGHT_FRAMES: f32 = 2.6;
+const HALF_FLIGHT_FRAMES: f32 = 2.9;
 /// Metres between the soles' heights, which a real step passes on both sides of its flight.
 const STEP_HEIGHT: f32 = 0.04;
 const STEP_FRAMES: usize = 5;

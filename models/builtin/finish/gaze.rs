@@ -68,8 +68,8 @@ impl Look {
     }
 }
 
-/// The denoiser holds one end of a slow cycle, and not its middle.
-fn face_ahead(frames: &mut [Frame], clock: &Clock) {
+/// Takes out a lasting turn of the chest and the head.
+pub(super) fn face_ahead(frames: &mut [Frame], clock: &Clock) {
     let mut poses = Vec::from_iter(frames.iter().map(Posed::read));
     for joints in [[SPINE, CHEST], [NECK, HEAD]] {
         let yaws = Vec::from_iter(poses.iter().map(|pose| twist_angle(pose.rotations[joints[1]], Vec3::Y)));
@@ -83,12 +83,13 @@ fn face_ahead(frames: &mut [Frame], clock: &Clock) {
 
 /// Adds a nod, a shake or a look around.
 pub(super) fn add_cycle(frames: &mut [Frame], cycle: &Cycle, clock: &Clock) {
+    // The denoiser holds one end of a slow cycle, and not its middle.
     face_ahead(frames, clock);
     let sigma = BLUR_SHARE * cycle.seconds().unwrap_or(1.0) * FPS as f32;
     for (column, feature) in (axes_of(NECK).start..axes_of(HEAD).end).enumerate() {
         let centres = trend(&Vec::from_iter(frames.iter().map(|frame| frame[feature])), sigma);
         for (at, (frame, centre)) in frames.iter_mut().zip(centres).enumerate() {
-            let seconds = clock.since(at) / FPS as f32 - super::RAISING_SECONDS;
+            let seconds = clock.pace * (clock.since(at) / FPS as f32 - super::RAISING_SECONDS);
             let wanted = centre + cycle.value(column, seconds);
             frame[feature] += clock.share(at, 1.5 * TURNING_FRAMES) * (wanted - frame[feature]);
         }

@@ -22,6 +22,7 @@ use kinegraph_motion::guide::Part;
 use kinegraph_motion::smooth::ease;
 use serde::Deserialize;
 
+pub(super) use self::aim::to_sample;
 use self::arms::Gesture;
 use self::cycle::Cycle;
 use self::gaze::Look;
@@ -62,6 +63,8 @@ struct Clock {
     elapsed: usize,
     has_lead_in: bool,
     has_lead_out: bool,
+    /// How many times as fast as usual a gesture repeats.
+    pace: f32,
 }
 
 impl Clock {
@@ -72,7 +75,7 @@ impl Clock {
 
     /// Seconds into a gesture's cycles.
     fn cycling(&self, frame: usize) -> f32 {
-        (self.since(frame) / FPS as f32 - RAISING_SECONDS).max(0.0)
+        self.pace * (self.since(frame) / FPS as f32 - RAISING_SECONDS).max(0.0)
     }
 
     /// The new frame in which something is greatest.
@@ -105,7 +108,8 @@ impl Keyed {
     pub fn cycle_seconds(&self, action: &Action) -> Option<f32> {
         let arms = Side::BOTH.into_iter().filter_map(|side| self.gesture(action, side));
         let head = action.get(Slot::Head).and_then(|name| self.head_cycles.get(name));
-        arms.map(|it| &it.cycle).chain(head).find_map(Cycle::seconds)
+        let seconds = arms.map(|it| &it.cycle).chain(head).find_map(Cycle::seconds)?;
+        Some(seconds / gesture_pace(action))
     }
 
     fn gesture(&self, action: &Action, side: Side) -> Option<&Gesture> {
@@ -128,10 +132,14 @@ impl Keyed {
             elapsed: given.elapsed,
             has_lead_in: first > 0,
             has_lead_out: given.lead_out.is_some(),
+            pace: gesture_pace(action),
         };
+        let is_armed = self.gesture(action, Side::Right).is_some_and(|it| it.is_aimed);
         let head = action.get(Slot::Head).unwrap_or_default();
         if let Some(cycle) = self.head_cycles.get(head) {
             gaze::add_cycle(frames, cycle, &clock);
+        } else if is_sidling(action) && !is_armed {
+            gaze::face_ahead(frames, &clock);
         }
         let mut poses = Vec::from_iter(frames.iter().map(Posed::read));
         flips::unflip(&mut poses, &clock);
@@ -151,7 +159,6 @@ impl Keyed {
             extension::extend(&mut poses, &action.name, &clock);
         }
         let aim = action.get(Slot::Aim);
-        let is_armed = self.gesture(action, Side::Right).is_some_and(|it| it.is_aimed);
         if let Some(aim) = aim.filter(|_| !is_armed && given.effectors.is_empty()) {
             aim::aim(&mut poses, &action.name, aim, &clock);
         }
@@ -192,6 +199,18 @@ impl Keyed {
             None => self.grips.get(&action.name)?[side as usize],
         }
     }
+}
+
+/// Whether it goes one way on its feet, and faces another.
+fn is_sidling(action: &Action) -> bool {
+    const THROWN: [&str; 5] = ["roll", "dodge", "flinch", "fall", "die"];
+    let way = action.get(Slot::Direction).unwrap_or_default();
+    (way.contains("left") || way.contains("right")) && !THROWN.contains(&&*action.name)
+}
+
+/// A pace is that of the gesture only where the body does nothing else.
+fn gesture_pace(action: &Action) -> f32 {
+    if action.name == "idle" { action.pace() } else { 1.0 }
 }
 
 /// A blur that has no phase at its ends, where [`kinegraph_motion::smooth::gaussian`] keeps a track's own values.

@@ -141,8 +141,16 @@ impl Reader {
         for at in 1..words.len() {
             let is_named = words[at].tag(Tag::Action).is_some_and(|name| name != "unknown");
             let word = &mut words[at - 1];
-            let is_lost = word.tags.keys().all(|tag| matches!(tag, Tag::Action | Tag::Opens | Tag::Role));
-            if let Some((tag, value)) = self.vocabulary.adjectives.get(&word.text).filter(|_| is_named && is_lost) {
+            let is_lost = word
+                .tags
+                .keys()
+                .all(|tag| matches!(tag, Tag::Action | Tag::Opens | Tag::Role));
+            if let Some((tag, value)) = self
+                .vocabulary
+                .adjectives
+                .get(&word.text)
+                .filter(|_| is_named && is_lost)
+            {
                 word.tags.remove(&Tag::Role);
                 word.tags.insert(*tag, value);
                 word.is_guess = false;

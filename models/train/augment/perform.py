@@ -25,7 +25,7 @@ _PACES = {
 _HOLDS = {"seated": "sit", "kneeling": "kneel", "crouched": "crouch"}
 
 # Talk and laughter are too irregular to key. A steady rhythm is keyed, so that it can be counted.
-IRREGULAR = ("talk", "argue", "laugh", "cry", "yawn", "eat", "cheer")
+IRREGULAR = ("talk", "argue", "laugh", "yawn", "eat", "cheer")
 
 
 def missing_from(shown: Step, step: Step) -> Step:

@@ -11,7 +11,7 @@ from ..labels.finish import lengthen
 from ..labels.rules import step_of
 from ..library import Segment, is_ongoing, is_plain
 from ..vocabulary import COMPASS, NONE, Step
-from . import derived, moves
+from . import cycles, derived, moves
 from .keys import Keys, animate
 
 PERFORMANCES = 6
@@ -26,9 +26,11 @@ KEYED: list[tuple[Step, Keys]] = [
     (step_of("roll", direction="back"), moves.BACK_ROLL),
     (step_of("roll", direction="left"), moves.SIDE_ROLL),
     (step_of("vault"), moves.VAULT),
-    (step_of("hang"), moves.HANG),
+    (step_of("hang"), cycles.HANG),
     (step_of("chop"), moves.CHOP),
-    (step_of("pant"), moves.PANT),
+    (step_of("climb_ladder"), cycles.LADDER),
+    (step_of("robot"), cycles.ROBOT),
+    (step_of("pant"), cycles.PANT),
     (step_of("fall", direction="forward"), moves.FALL_FORWARD),
     (step_of("fall", direction="left"), moves.FALL_LEFT),
     (step_of("die", direction="left"), moves.FALL_LEFT),

@@ -52,7 +52,6 @@ CLIPS = [
     *_clips("get_up", "quaternius2/", "LayToIdle"),
     *_clips("land", "quaternius/", "Jump_Land"),
     *_clips("airborne", "", "quaternius/Jump_Loop stride/Jump_Loop", [in_the_air]),
-    *_clips("climb_ladder", "stride/", "Ladder_Loop"),
     *_clips("slide", "quaternius2/Slide", "_Start++_Exit", [skid]),
     *_clips("roll", "quaternius/", "Roll_RM"),
     *_clips("sit", "quaternius/", "Sitting_Enter"),

@@ -117,7 +117,6 @@ RULES = [
         60,
         arms="laugh",
     ),
-    ongoing("idle", r"crying", lambda s: length(s.hands - s.head[:, None]).min(1) < 0.3, arms="cry"),
     ongoing("idle", r"eating", _mimes, 60, arms="eat"),
     ongoing("idle", STANDING + "idle_yawn", _lifts_a_hand, 30, arms="yawn"),
     ongoing("idle", STANDING + "idle_cough", _lifts_a_hand, 30, arms="cough"),

@@ -203,7 +203,6 @@ RULES = [
     ongoing("salsa", r"/6[01]_0[1-6]", _moves, 90),
     ongoing("ballet", r"/05_.*dance", _moves, 90),
     ongoing("chicken_dance", r"chicken dance", _moves, 90),
-    ongoing("robot", r"/120_21", lambda s: s.busy_hands > 0.1),
     ongoing("swim", r"/(79|80)_\S+ swimming", _moves),
     ongoing("ape", r"gorilla|monkey \(", lambda s: _moves(s) & (s.hips < 0.8), 90, limit=12),
     ongoing(

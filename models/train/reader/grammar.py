@@ -88,7 +88,9 @@ class Grammar:
     def _words(self, phrase: Phrase, form: str | None = None) -> Words:
         tries = range(2 if self.random.is_plain else 1)
         form = None if phrase.mark else form
-        return min((expand(self.random, phrase.pattern, phrase.tags, form, self.random.is_plain) for _ in tries), key=len)
+        return min(
+            (expand(self.random, phrase.pattern, phrase.tags, form, self.random.is_plain) for _ in tries), key=len
+        )
 
     def _tidied(self, words: Words) -> Words:
         tidy = []
@@ -373,6 +375,9 @@ class Grammar:
             weapon = self.random.choice(WEAPONS)
             text = {"pistol": "<pistol>", "rifle": "<rifle>", "rifle_low": "<rifle> (carry/low ready)"}
             slots.append(Phrase(f"arm={weapon}", "=", text.get(weapon, weapon)))
+        if name == "go" and self._chance(0.12):
+            gait = self.random.choice(("walk", "jog", "run", "sprint"))
+            extras.append(self._say(f"at a {gait}", action=gait))
         if is_gait and self._chance(0.07):
             return self._started(phrase, form, slots, extras)
         return self._dressed(phrase, form, slots, extras)
