@@ -10,7 +10,8 @@ use kinegraph_models::{Backend, Model, Monitor, Weights, encode_text, inference_
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
-const PROMPT: &str = "walk forward";
+/// As the peer's. One with a direction would report its progress once more, after the take is decoded and reviewed.
+const PROMPT: &str = "walk";
 const FRAMES: usize = 120;
 
 /// Notes when the last step ends. What follows is decoding and retargeting, which the peer does not do.

@@ -49,13 +49,18 @@ impl<'a> Group<'a> {
         links.iter().any(|link| self.links.contains(link))
     }
 
+    /// As in "hop, moving forward".
+    fn is_only_a_way(&self) -> bool {
+        self.words[0].text.ends_with("ing") && self.words[0].tag(Tag::Action) == Some("go")
+    }
+
     fn is_same_step(&self, clause: &Self, vocabulary: &Vocabulary) -> bool {
         const WAYS: [Tag; 2] = [Tag::Direction, Tag::Side];
         if !clause.has(&Tag::SLOTS) || !self.has(&Tag::SLOTS) {
             true
         } else if clause.is_in_turn() {
             false
-        } else if clause.is_linked_by(&["while"]) || !self.has_body() {
+        } else if clause.is_linked_by(&["while"]) || !self.has_body() || clause.is_only_a_way() {
             true
         } else if !clause.has_body() {
             let ways = [self.values(&WAYS), clause.values(&WAYS)].concat();

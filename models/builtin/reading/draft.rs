@@ -142,8 +142,9 @@ impl<'a> Draft<'a> {
         let Some(main) = actions
             .iter()
             .rev()
-            .map(|&at| self.spans[at].value)
-            .max_by_key(|name| precedence(name))
+            .map(|&at| &self.spans[at])
+            .max_by_key(|span| (is_sure(span), precedence(span.value)))
+            .map(|span| span.value)
         else {
             let moves = self.has_open(Tag::Route) || self.amount("distance") + self.amount("speed") > 0.0;
             let is_gesture = self.has_open(Tag::Arm) || self.has_open(Tag::Head);
@@ -210,6 +211,11 @@ impl<'a> Draft<'a> {
             }
         }
     }
+}
+
+/// A guess gives way to an action that is plainly named.
+fn is_sure(span: &Span) -> bool {
+    !["stand", "idle", "go"].contains(&span.value) && !span.words.iter().all(|word| word.is_guess)
 }
 
 /// Which of two actions at once is the main one.

@@ -18,6 +18,7 @@ const SURE: f32 = 0.5;
 const SURE_IF_NEW: f32 = 0.9;
 /// A word keeps its own value against the rest of its phrase only if it is this sure.
 const INSISTENT: f32 = 0.95;
+const QUALIFYING: [&str; 4] = ["front", "forward", "side", "sideways"];
 const OFFERS: usize = 3;
 
 /// What the network says of one word.
@@ -81,6 +82,8 @@ impl Reader {
         }
         let mut recognised = phrases(&words, Tag::Action);
         recognised.retain(|phrase| self.recognise(&mut words, &scores, phrase));
+        set_brackets_aside(prompt, &mut words);
+        self.recognise_gesture(&mut words);
         end_negations(&mut words);
         for ((word, scores), row) in words.iter_mut().zip(&scores).zip(rows) {
             let chosen = Tag::SLOTS
@@ -117,6 +120,13 @@ impl Reader {
                 .all(is_said);
             let names = Vec::from_iter(names.iter().filter(|name| !is_bare || *name != "unknown"));
             let is_certain = |name: &str| is_bare && (names.len() == 1 || words[at].text.starts_with(name));
+            // "Front" is a filler, yet a front flip is not the flip that is known.
+            let is_qualified = phrase
+                .iter()
+                .any(|&other| other < at && QUALIFYING.contains(&&*words[other].text));
+            if is_qualified && words[at].tag(Tag::Action) == Some("unknown") {
+                return false;
+            }
             if let Some(name) = names.iter().find(|name| words[at].tag(Tag::Action) == Some(name)) {
                 return is_certain(name);
             }
@@ -134,6 +144,20 @@ impl Reader {
             }
         }
         false
+    }
+
+    /// With nothing else unknown about it, "wave" is the gesture, and not the sea's.
+    fn recognise_gesture<'a>(&'a self, words: &mut [Word<'a>]) {
+        let mut unknown = words.iter_mut().filter(|word| word.tag(Tag::Action) == Some("unknown"));
+        let gestures = self.vocabulary.tags.iter().filter(|tag| tag.name == Tag::Arm);
+        if let (Some(word), None) = (unknown.next(), unknown.next())
+            && word.place.start == 0
+            && let Some(name) = gestures
+                .flat_map(|tag| &tag.values[1..])
+                .find(|name| **name == word.text)
+        {
+            word.tags = [(Tag::Arm, &**name)].into();
+        }
     }
 
     /// The "quick" of "a quick bow" is its pace, though the network may take it for part of the action's name.
@@ -199,6 +223,16 @@ impl<'a> Scores<'a> {
     fn likelihood(&self, tag: Tag, value: &str) -> Option<f32> {
         let (likelihoods, values) = self.tags[&tag];
         Some(likelihoods[values.iter().position(|it| it == value)?])
+    }
+}
+
+/// Brackets hold remarks, as in "walk (shot 12)". What is unknown there is worth only a warning.
+fn set_brackets_aside(prompt: &str, words: &mut [Word]) {
+    for word in words.iter_mut().filter(|word| word.tag(Tag::Action) == Some("unknown")) {
+        let before = &prompt[..word.place.start];
+        if before.rfind(['(', '[']) > before.rfind([')', ']']) {
+            word.tags = [(Tag::Role, "detail")].into();
+        }
     }
 }
 

@@ -67,6 +67,13 @@ impl Route {
                         step.description
                     )));
                 }
+                // A step or a dash that never set off.
+                None if let Timing::Event { seconds } = step.timing => {
+                    let way = step.velocity() * seconds;
+                    self.restep(&frames, |frame, travel, turn| {
+                        (travel + way * bell(frame, &frames), turn)
+                    });
+                }
                 None => {}
             }
         }
