@@ -23,6 +23,8 @@ const FOOTWORK: [&str; 3] = ["step", "dash", "roll"];
 /// These, and every strike, can go straight into the next event, after this share of their usual time.
 const FLOWING: [&str; 4] = ["dash", "spin", "roll", "slide"];
 const FOLLOW_THROUGH_SHARE: f32 = 0.78;
+/// One who is hit goes from the recoil into what follows, with no time to recover.
+const RECOIL_SECONDS: f32 = 0.5;
 /// Shares of a gait's forward speed.
 const SIDEWAYS_SHARE: f32 = 0.7;
 const CROUCHED_SHARE: f32 = 0.6;
@@ -119,7 +121,8 @@ impl Model {
             count: read.count,
         };
         let cycle = self.manifest.keyed.cycle_seconds(action);
-        if let Some(cycle) = cycle.filter(|_| timing == Timing::Ongoing && read.seconds.is_none()) {
+        let counts_cycles = timing == Timing::Ongoing || self.manifest.keyed.is_chore(action);
+        if let Some(cycle) = cycle.filter(|_| counts_cycles && read.seconds.is_none()) {
             let cycle = cycle / if self.is_retimed(action) { action.pace() } else { 1.0 };
             amounts.seconds = amounts.count.take().map(|count| RAISING_SECONDS + count as f32 * cycle);
         }
@@ -132,6 +135,7 @@ impl Model {
         });
         let flows = measured.strikes || FLOWING.contains(&&*action.name);
         let follow_through = match timing {
+            Timing::Event { .. } if action.name == "flinch" => Some(RECOIL_SECONDS),
             Timing::Event { seconds } if flows => Some(FOLLOW_THROUGH_SHARE * seconds),
             _ => None,
         };
@@ -164,7 +168,7 @@ impl Model {
         let is_fighting = self.manifest.actions[&last.name].strikes && stance.is_none();
         let mut rest = Action::plain(if is_fighting { "guard" } else { "idle" });
         // A counted gesture is over. What the arms hold is not put down.
-        let is_kept = |slot: &Slot| *slot == Slot::Manner || last.name != "idle" && MEANWHILE.contains(slot);
+        let is_kept = |slot: &Slot| last.name != "idle" && MEANWHILE.contains(slot);
         let kept = last.slots.iter().filter(|(slot, _)| is_kept(slot));
         rest.slots.extend(kept.map(|(&slot, value)| (slot, value.clone())));
         rest.slots.extend(stance.map(|stance| (Slot::Stance, stance.into())));

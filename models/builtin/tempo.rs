@@ -16,6 +16,8 @@ const ROOM: f32 = 1.6;
 const SPENT: f32 = 0.45;
 /// How much slower or faster it may then be played, to end there.
 const FITTING: RangeInclusive<f32> = 0.9..=1.35;
+/// Any faster, and the next event cannot take up its momentum.
+const MAX_SPEED: f32 = 1.45;
 
 pub(super) fn sample(
     model: &Model,
@@ -39,10 +41,14 @@ pub(super) fn sample(
         elapsed: (given.elapsed as f32 * speed).round() as usize,
         ..given.clone()
     };
-    let take = sample::sample(model, action, &usual, sampling, monitor)?;
+    // The denoiser hurries it too, which is more than a combo can take.
+    let mut unhurried = action.clone();
+    unhurried.slots.retain(|&slot, _| slot != Slot::Pace || !given.flows);
+    let take = sample::sample(model, &unhurried, &usual, sampling, monitor)?;
     let lead = take.roots.len() - usual.frames;
     if given.flows {
         speed *= (follow_through(&take, lead) as f32 / frames).clamp(*FITTING.start(), *FITTING.end());
+        speed = speed.min(MAX_SPEED);
     }
     let last = take.roots.len() - 1;
     let from = lead.saturating_sub(1);

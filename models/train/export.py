@@ -48,7 +48,7 @@ def export(model: MotionModel, segments: list[Segment], folder: Path) -> None:
 def _describe(name: str, segments: list[Segment]) -> dict[str, object]:
     """What the product needs to lay out several actions in one beat."""
     own = [segment for segment in segments if segment.step.action == name]
-    own = [segment for segment in own if is_plain(segment.step)] or own
+    own = [segment for segment in own if is_plain(segment.step) or is_plain(segment.step.mirrored())] or own
     speeds = [np.hypot(*segment.features[slice(*segment.core), :2].T).mean() for segment in own]
     frames = int(np.percentile([segment.core[1] for segment in own], 60)) + 8
     return {

@@ -1,4 +1,4 @@
-"""What marks each action out in the recorded motion. `models/builtin/review.rs` measures a sample the same way."""
+"""What marks each action out in the recorded motion. `models/builtin/review/` measures a sample the same way."""
 
 import numpy as np
 

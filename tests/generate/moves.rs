@@ -126,3 +126,23 @@ fn hard_moves_out_of_a_walk_pass_check() {
         assert!(findings.iter().all(|it| it.passed), "{text}: {findings:#?}");
     }
 }
+
+#[test]
+fn a_count_of_knocks_is_of_raps() {
+    let Some(clip) = beat("knock on the door four times", 120, 0, None) else {
+        return;
+    };
+    let ahead = Vec::from_iter((0..120).map(|frame| apart(&clip, frame, "upperarm_r", "hand_r").z));
+    let raps = times((15..119).map(|frame| ahead[frame] > 0.25 && ahead[frame] - ahead[frame + 1] > 0.004));
+    assert!((3..=5).contains(&raps), "{raps}: {ahead:.2?}");
+}
+
+#[test]
+fn a_hit_goes_straight_into_the_fall() {
+    for seed in 0..3 {
+        let Some(clip) = beat("take a hit, then fall over", 90, seed, None) else {
+            return;
+        };
+        assert!(at(&clip, 50, "pelvis").y < 0.5, "seed {seed}");
+    }
+}

@@ -8,13 +8,15 @@ use super::super::body::{FEET, HANDS};
 use super::Clock;
 use super::posed::Posed;
 
-pub(super) const THRUSTS: [&str; 2] = ["punch", "stab"];
+pub(in crate::builtin) const THRUSTS: [&str; 2] = ["punch", "stab"];
 const KICKS: [&str; 3] = ["kick", "round_kick", "side_kick"];
 /// Metres from the shoulder or the hip, just short of a locked joint.
 const ARM: f32 = 0.515;
 const LEG: f32 = 0.84;
 /// Metres ahead of its shoulder, for a hand that guards.
 const GUARD: f32 = 0.3;
+/// A hand that is snatched back comes no nearer to it.
+const FOLDED: f32 = 0.2;
 /// A limb that falls further short than this is not striking, and the review says so.
 const MAX_LACK: f32 = 0.2;
 /// It snaps out, and comes back more slowly.

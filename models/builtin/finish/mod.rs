@@ -25,6 +25,7 @@ use serde::Deserialize;
 pub(super) use self::aim::to_sample;
 use self::arms::Gesture;
 use self::cycle::Cycle;
+pub(super) use self::extension::THRUSTS;
 use self::gaze::Look;
 use self::posed::Posed;
 use super::features::Frame;
@@ -110,6 +111,11 @@ impl Keyed {
         let head = action.get(Slot::Head).and_then(|name| self.head_cycles.get(name));
         let seconds = arms.map(|it| &it.cycle).chain(head).find_map(Cycle::seconds)?;
         Some(seconds / gesture_pace(action))
+    }
+
+    /// Whether the action is itself a cycle of the arms, as knocking is.
+    pub fn is_chore(&self, action: &Action) -> bool {
+        self.chores.contains_key(&action.name)
     }
 
     fn gesture(&self, action: &Action, side: Side) -> Option<&Gesture> {

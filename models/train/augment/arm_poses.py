@@ -111,7 +111,9 @@ ONE_ARM = {
         "cupped",
     ),
     "halt": Gesture(Key("level", (0.17, 0.25, 0.5), (0.9, -1, 0), (0, 1, 0.3), (0, -0.3, 1), "open")),
-    "phone": Gesture(Key("head", (0.115, -0.06, 0.075), _FRONT, (0, 1, -0.45), IN, "cupped"), head=(0.06, 0, 0.12)),
+    "phone": Gesture(
+        Key("head", (0.13, -0.06, 0.075), (1, -0.6, 0.45), (0, 1, -0.45), IN, "cupped"), head=(0.06, 0, 0.12)
+    ),
     "watch": Gesture(
         Key("chest", (0.02, 0.09, 0.3), (1, -0.5, 0.2), (-1, 0.1, 0.3), (0, -0.8, 0.6), "loose_fist"),
         head=(0.5, -0.08, 0),

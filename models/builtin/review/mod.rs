@@ -1,20 +1,18 @@
 //! Whether a sample shows its step. The denoiser now and then gives a faint version of an action, or leaves a slot out.
 
+mod places;
+
 use std::collections::BTreeMap;
 
-use glam::Vec3;
 use serde::Deserialize;
 
-use super::body::{FEET, HANDS, HEAD, HIPS, NECK};
+use self::places::{HANGING_ARM, Places, fallen_way, longest_glide};
+use super::body::{HANDS, HIPS};
+use super::finish::THRUSTS;
 use super::reading::{Kind, Slot};
 use super::{Action, FPS, Model};
 use crate::director::{Shortfall, Step, Take, Timing};
 
-/// Metres, on the model's skeleton.
-const STANDING_HIPS: f32 = 0.94;
-const ANKLE_HEIGHT: f32 = 0.08;
-const THIGH: f32 = 0.43;
-const HANGING_ARM: Vec3 = Vec3::new(0.0, -0.54, 0.0);
 /// An event that has less than this share of its time, or anything else that has fewer frames, is only begun.
 const WHOLE_SHARE: f32 = 0.8;
 const MIN_FRAMES: usize = 45;
@@ -22,10 +20,17 @@ const MIN_FRAMES: usize = 45;
 const LESSENED: f32 = 0.6;
 /// The share of a step for which its stance must be held.
 const STANCE_SHARE: f32 = 0.65;
-/// The head of one who falls goes at least these metres the way that was asked.
+/// The head of one who falls ends at least these metres from the feet, the way that was asked.
 const FALLING_WAY: f32 = 0.35;
 /// One leg of a limp bends so many times as far as the other.
 const LIMPING: f32 = 1.4;
+/// Metres from hanging, for a hand that does nothing.
+const AT_EASE: f32 = 0.4;
+/// Metres from the shoulder, for a thrust that has gone out.
+const THRUST: f32 = 0.48;
+/// Only these may glide for more than so many frames.
+const GLIDE_FRAMES: f32 = 8.0;
+const GLIDING_ACTIONS: [&str; 4] = ["slide", "moonwalk", "fall", "die"];
 /// These end with the hips at least so many metres up.
 const RISING: ([&str; 2], f32) = (["get_up", "stand_up"], 0.75);
 
@@ -45,9 +50,6 @@ pub(super) enum Measure {
 }
 
 pub(super) type Signature = BTreeMap<Measure, f32>;
-
-/// By frame, each joint in the root's space.
-struct Places(Vec<Vec<Vec3>>);
 
 impl Measure {
     fn lack(self) -> &'static str {
@@ -94,96 +96,6 @@ impl Measure {
     }
 }
 
-impl Places {
-    fn new(take: &Take) -> Self {
-        let of_frame = |frame: usize| {
-            let into = take.roots[frame].transform().inverse();
-            let world = take.clip.pose_world(frame);
-            world[..=FEET[1]]
-                .iter()
-                .map(|it| into.transform_point(it.translation))
-                .collect()
-        };
-        Self((0..take.roots.len()).map(of_frame).collect())
-    }
-
-    fn peak(&self, of_pose: impl Fn(&[Vec3]) -> f32) -> f32 {
-        self.0.iter().map(|it| of_pose(it)).fold(f32::MIN, f32::max)
-    }
-
-    /// About the hips.
-    fn speeds(&self, joint: usize) -> impl Iterator<Item = f32> {
-        let own = move |pose: &[Vec3]| pose[joint] - pose[HIPS];
-        self.0
-            .windows(2)
-            .map(move |it| own(&it[1]).distance(own(&it[0])) * FPS as f32)
-    }
-
-    fn peak_speed(&self, joint: usize) -> f32 {
-        self.speeds(joint).fold(0.0, f32::max)
-    }
-
-    /// `sides` are the limbs that may show it.
-    fn measure(&self, measure: Measure, sides: &[usize]) -> f32 {
-        let most = |of_side: &dyn Fn(usize) -> f32| sides.iter().map(|&it| of_side(it)).fold(f32::MIN, f32::max);
-        let knee = |foot: usize| self.peak(|it| it[foot - 1].y - it[HIPS].y) + THIGH;
-        match measure {
-            Measure::HandSpeed => most(&|side| self.peak_speed(HANDS[side])),
-            Measure::FootSpeed => most(&|side| self.peak_speed(FEET[side])),
-            Measure::Energy => {
-                let ends = [HANDS[0], HANDS[1], FEET[0], FEET[1], HEAD];
-                ends.iter().flat_map(|&it| self.speeds(it)).sum::<f32>() / (ends.len() * self.0.len()) as f32
-            }
-            Measure::HandTravel => {
-                most(&|side| self.peak(|it| (it[HANDS[side]] - it[HANDS[side] - 2]).distance(HANGING_ARM)))
-            }
-            Measure::FootLift => most(&|side| self.peak(|it| it[FEET[side]].y)) - ANKLE_HEIGHT,
-            Measure::KneeLift => knee(FEET[0]).min(knee(FEET[1])),
-            Measure::Flight => self.peak(|it| it[FEET[0]].y.min(it[FEET[1]].y)) - ANKLE_HEIGHT,
-            Measure::Sink => self.peak(|it| STANDING_HIPS - it[HIPS].y),
-            Measure::Lean => self.peak(|it| (it[NECK] - it[HIPS]).angle_between(Vec3::Y)),
-        }
-    }
-
-    /// How many times as far one knee bends as the other, in the last two thirds.
-    fn unevenness(&self) -> f32 {
-        let [left, right] = FEET.map(|foot| {
-            let lengths = self.0[self.0.len() / 3..]
-                .iter()
-                .map(|it| it[foot].distance(it[foot - 2]));
-            lengths.clone().fold(0.0, f32::max) - lengths.fold(f32::MAX, f32::min)
-        });
-        left.max(right) / left.min(right).max(1e-3)
-    }
-
-    /// The share of its last two thirds that the body spends in a stance.
-    fn share_in(&self, stance: &str) -> f32 {
-        let holds = |pose: &&Vec<Vec3>| {
-            let knee = pose[FEET[0] - 1].y.min(pose[FEET[1] - 1].y);
-            let feet = pose[FEET[0]].midpoint(pose[FEET[1]]) - pose[HIPS];
-            match stance {
-                "kneeling" => knee < 0.13,
-                "seated" => pose[HIPS].y < 0.7 && knee > 0.25 && feet.z > 0.18,
-                _ => pose[HIPS].y < 0.8,
-            }
-        };
-        let settled = &self.0[self.0.len() / 3..];
-        settled.iter().filter(holds).count() as f32 / settled.len() as f32
-    }
-}
-
-/// How far the head has gone the way of a fall, less how far it has gone across that.
-fn fallen_way(take: &Take, direction: &str) -> f32 {
-    let head = |frame: usize| take.clip.pose_world(frame)[HEAD].translation;
-    let moved = take.roots[0].transform().rotation.conjugate() * (head(take.roots.len() - 1) - head(0));
-    match direction {
-        "forward" => moved.z - moved.x.abs(),
-        "back" => -moved.z - moved.x.abs(),
-        "left" => moved.x - moved.z.abs(),
-        _ => -moved.x - moved.z.abs(),
-    }
-}
-
 impl Model {
     /// What `take` shows least of.
     pub(super) fn review(&self, step: &Step<Action>, take: &Take) -> Option<Shortfall> {
@@ -222,7 +134,16 @@ impl Model {
         let risen = places.0.last().filter(|_| RISING.0.contains(&&*action.name));
         let risen = risen.map(|it| (it[HIPS].y / RISING.1, "it does not get to its feet"));
         let limps = (action.name == "limp").then(|| (places.unevenness() / LIMPING, "both legs step alike"));
-        let shares = shown.chain(stance).chain(way).chain(risen).chain(limps);
+        let thrust = THRUSTS.contains(&&*action.name);
+        let thrust = thrust.then(|| (places.thrust() / THRUST, "the arm does not go out"));
+        let walks = !GLIDING_ACTIONS.contains(&&*action.name);
+        let walks = walks.then(|| (GLIDE_FRAMES / longest_glide(take, &places) as f32, "it glides"));
+        let is_at_ease = action.name == "idle" && action.slots.is_empty();
+        let rests = places.0.last().filter(|_| is_at_ease).map(|it| {
+            let raised = HANDS.map(|hand| (it[hand] - it[hand - 2]).distance(HANGING_ARM));
+            (AT_EASE / raised[0].max(raised[1]), "an arm stays up")
+        });
+        let shares = shown.chain([stance, way, risen, limps, thrust, walks, rests].into_iter().flatten());
         let (share, lack) = shares.min_by(|a, b| a.0.total_cmp(&b.0))?;
         (share < 1.0).then_some(Shortfall { share, lack })
     }
