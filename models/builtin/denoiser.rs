@@ -98,7 +98,7 @@ impl Tensors {
 
 impl Denoiser {
     pub fn load(onnx: &[u8]) -> Result<Self> {
-        let _span = tracing::debug_span!("load_denoiser").entered();
+        let _span = tracing::debug_span!("load_network", bytes = onnx.len()).entered();
         let tensors = Tensors::read(onnx)?;
         let blocks: Result<_> = (0..BLOCKS).map(|index| tensors.block(index)).collect();
         Ok(Self {

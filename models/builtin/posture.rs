@@ -128,6 +128,14 @@ impl Model {
             let way = self.way_in(&steps[at].action).filter(|_| stands);
             steps.splice(at..at, way);
         }
+        // A fighter who steps into a guard has the hands up already.
+        for at in 1..steps.len() {
+            let is_plain = steps[at - 1].action.slots.keys().all(|&slot| slot == Slot::Direction);
+            if steps[at].action.name == "guard" && steps[at - 1].action.name == "step" && is_plain {
+                let slots = &mut steps[at - 1].action.slots;
+                slots.extend(Slot::ARMS.map(|arm| (arm, "guard".into())));
+            }
+        }
     }
 
     pub(super) fn follow_on(&self, steps: &mut Vec<Step<Action>>, lead_in: &Clip) {

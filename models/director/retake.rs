@@ -58,19 +58,15 @@ impl Faults {
     }
 }
 
-/// The items that are failed from frame `first` on, once the feet are planted.
+/// The items that are failed from frame `first` on, after Contact.
 fn failures(clip: &Clip, first: usize) -> std::result::Result<Vec<&'static str>, NotHumanoid> {
     let _span = tracing::debug_span!("rehearse").entered();
-    // Contact takes the arms out of the body, which is slow, and depends on whose body it is.
     let options = Options {
-        clearance: false,
+        clearance: true,
         ..Options::default()
     };
-    let checklist = Checklist {
-        max_self_penetration: f32::INFINITY,
-        ..Checklist::default()
-    };
-    let findings = check(&plant_guided(clip, &options)?.0.clip, &checklist)?;
+    let (planted, _) = plant_guided(clip, &options)?;
+    let findings = check(&planted.clip, &Checklist::default())?;
     let failed = findings.iter().filter(|it| !it.passed && it.frame >= Some(first));
     Ok(failed.map(|it| it.item).collect())
 }

@@ -121,7 +121,11 @@ fn hard_moves_out_of_a_walk_pass_check() {
     ];
     for (seed, text) in (10..).zip(moves) {
         let clip = beat(text, 90, seed, Some(&walk)).unwrap();
-        let planted = plant_guided(&clip, &Options::default()).unwrap().0.clip;
+        let options = Options {
+            clearance: true,
+            ..Options::default()
+        };
+        let planted = plant_guided(&clip, &options).unwrap().0.clip;
         let findings = check(&planted, &Checklist::default()).unwrap();
         assert!(findings.iter().all(|it| it.passed), "{text}: {findings:#?}");
     }

@@ -26,7 +26,7 @@ const EASING_FRAMES: f32 = 14.0;
 /// Radians of the leg from hanging.
 const HIGH_KICK: f32 = 2.2;
 /// Metres of the ankle from the floor: at an opponent's knee, and with the heel just up.
-const LOW_KICK: f32 = 0.5;
+const LOW_KICK: f32 = 0.45;
 const STANDING_ANKLE: f32 = 0.15;
 
 /// The denoiser's low kick is limp, and it turns to the side before a thrust begins. These are aimed here alone.

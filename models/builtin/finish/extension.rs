@@ -66,11 +66,9 @@ fn drive_out(poses: &mut [Posed], end: usize, length: f32, moment: usize, clock:
 fn keep_guard(poses: &mut [Posed], hand: usize, clock: &Clock, share: impl Fn(usize) -> f32) {
     for (frame, pose) in poses.iter_mut().enumerate() {
         let excess = (limb(pose, hand).with_y(0.0).length() - GUARD).max(0.0);
-        lengthen(
-            pose,
-            hand,
-            -0.8 * excess * share(frame) * clock.held_share(frame, OUT_FRAMES),
-        );
+        let lack = (FOLDED - limb(pose, hand).length()).max(0.0);
+        let change = 0.8 * (lack - excess * share(frame));
+        lengthen(pose, hand, change * clock.held_share(frame, OUT_FRAMES));
     }
 }
 

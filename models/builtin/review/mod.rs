@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 use serde::Deserialize;
 
 use self::places::{HANGING_ARM, Places, fallen_way, longest_glide};
-use super::body::{HANDS, HIPS};
+use super::body::{FEET, HANDS, HIPS};
 use super::finish::THRUSTS;
 use super::reading::{Kind, Slot};
 use super::{Action, FPS, Model};
@@ -24,6 +24,10 @@ const STANCE_SHARE: f32 = 0.65;
 const FALLING_WAY: f32 = 0.35;
 /// One leg of a limp bends so many times as far as the other.
 const LIMPING: f32 = 1.4;
+/// Metres ahead of the hips, for the feet of one who sits.
+const SEATED_FEET: f32 = 0.23;
+/// Metres, for the shortest step.
+const STEP: f32 = 0.35;
 /// Metres from hanging, for a hand that does nothing.
 const AT_EASE: f32 = 0.4;
 /// Metres from the shoulder, for a thrust that has gone out.
@@ -134,8 +138,10 @@ impl Model {
         let risen = places.0.last().filter(|_| RISING.0.contains(&&*action.name));
         let risen = risen.map(|it| (it[HIPS].y / RISING.1, "it does not get to its feet"));
         let limps = (action.name == "limp").then(|| (places.unevenness() / LIMPING, "both legs step alike"));
+        let is_aimed = action.get(Slot::Aim).or(action.get(Slot::Stance)).is_some();
+        let slope = if is_aimed { 1.0 } else { 0.4 };
         let thrust = THRUSTS.contains(&&*action.name);
-        let thrust = thrust.then(|| (places.thrust() / THRUST, "the arm does not go out"));
+        let thrust = thrust.then(|| (places.thrust(slope) / THRUST, "the arm does not go out"));
         let walks = !GLIDING_ACTIONS.contains(&&*action.name);
         let walks = walks.then(|| (GLIDE_FRAMES / longest_glide(take, &places) as f32, "it glides"));
         let is_at_ease = action.name == "idle" && action.slots.is_empty();
@@ -143,7 +149,18 @@ impl Model {
             let raised = HANDS.map(|hand| (it[hand] - it[hand - 2]).distance(HANGING_ARM));
             (AT_EASE / raised[0].max(raised[1]), "an arm stays up")
         });
-        let shares = shown.chain([stance, way, risen, limps, thrust, walks, rests].into_iter().flatten());
+        let sits = places.0.last().filter(|_| action.name == "sit").map(|it| {
+            let ahead = it[FEET[0]].midpoint(it[FEET[1]]).z - it[HIPS].z;
+            (ahead / SEATED_FEET, "it ends in a squat")
+        });
+        let travel = take.roots[0].at.distance(take.roots[take.roots.len() - 1].at);
+        let is_step = action.name == "step" && !step.amounts.steer();
+        let steps = is_step.then_some((travel / STEP, "it stays where it is"));
+        let shares = shown.chain(
+            [stance, way, risen, limps, thrust, walks, rests, sits, steps]
+                .into_iter()
+                .flatten(),
+        );
         let (share, lack) = shares.min_by(|a, b| a.0.total_cmp(&b.0))?;
         (share < 1.0).then_some(Shortfall { share, lack })
     }

@@ -70,10 +70,10 @@ impl Places {
         }
     }
 
-    /// The length of the straightest arm that does not hang.
-    pub fn thrust(&self) -> f32 {
+    /// The length of the straightest arm that is no steeper than `slope`.
+    pub fn thrust(&self, slope: f32) -> f32 {
         let arms = self.0.iter().flat_map(|it| HANDS.map(|hand| it[hand] - it[hand - 2]));
-        let out = arms.filter(|arm| arm.with_y(0.0).length() > arm.y.abs());
+        let out = arms.filter(|arm| slope * arm.with_y(0.0).length() > arm.y.abs());
         out.map(Vec3::length).fold(0.0, f32::max)
     }
 
