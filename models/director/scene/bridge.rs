@@ -4,6 +4,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use glam::{Quat, Vec3};
+use kinegraph_motion::smooth::runs;
 use kinegraph_motion::{Character, Clip, Transform, retarget};
 
 use super::super::neighbour::{leave, meet};
@@ -17,6 +18,8 @@ use crate::{Monitor, Result};
 const CONTEXT_FRAMES: usize = 24;
 /// Fewer frames are only a blend.
 const MIN_FRAMES: usize = 8;
+/// No foot is off the ground for fewer.
+const MIN_STEP_FRAMES: usize = 4;
 /// Heights of the hips, as shares of the standing one.
 const LYING: f32 = 0.33;
 const LOW: f32 = 0.72;
@@ -115,9 +118,29 @@ impl<Model: MotionModel> Bridged<'_, Model> {
         let made = &clip.locals[SEAM_FRAMES * joints..][..span.len() * joints];
         take.clip.locals[span.start * joints..span.end * joints].copy_from_slice(made);
         if let (Some(own), Some(labels)) = (&mut take.clip.contacts, &middle.contacts) {
-            own[span].copy_from_slice(labels);
+            own[span.clone()].copy_from_slice(labels);
         }
+        lengthen_brief_steps(&mut take.clip, span);
         Ok(())
+    }
+}
+
+/// A foot that is drawn to another stance may be let go for only a frame or two, and would have to jump there.
+fn lengthen_brief_steps(clip: &mut Clip, span: Range<usize>) {
+    let character = clip.character.clone();
+    for (side, leg) in character.humanoid.iter().flat_map(|it| it.legs.iter().enumerate()) {
+        let at = |frame: usize| character.skeleton.joint_world(clip.pose(frame), leg.foot).translation;
+        let is_moving = |frame: usize| level(at(frame) - at(frame - 1)).length() * RATE > WALKING;
+        let moves = runs(span.len(), |frame| is_moving(span.start + frame));
+        let Some(labels) = &mut clip.contacts else { return };
+        for moving in moves {
+            let labels = &mut labels[span.clone()][moving];
+            let free = labels.iter().filter(|it| !it.heel[side] && !it.toe[side]).count();
+            for label in labels.iter_mut().filter(|_| (1..MIN_STEP_FRAMES).contains(&free)) {
+                label.heel[side] = false;
+                label.toe[side] = false;
+            }
+        }
     }
 }
 
