@@ -133,7 +133,6 @@ impl MiniLm {
     fn load(backend: Backend, monitor: &dyn Monitor) -> Result<Self> {
         let _span = tracing::info_span!("load_text_encoder").entered();
         let vocabulary = obtain(&TOKENIZER, monitor)?;
-        let read_vocabulary = || Tokenizer::from_file(&vocabulary).map_err(Error::inference);
         // rten is safe on any file, so it does not wait for the check.
         let is_whole = |path: &PathBuf| path.metadata().is_ok_and(|it| it.len() == NETWORK.bytes);
         let early = installed().and_then(|folder| NETWORK.find(&folder));
@@ -141,15 +140,17 @@ impl MiniLm {
         // Not rayon, whose waiting thread could take up another prompt, and wait for the lock that it holds.
         let (loaded, is_right, tokenizer) = thread::scope(|scope| {
             let verifying = scope.spawn(|| early.as_deref().is_some_and(is_the_network));
-            let reading = scope.spawn(read_vocabulary);
-            let loaded = early.as_ref().map(|path| backend.load_file(path));
-            (loaded, verifying.join().unwrap_or(false), reading.join())
+            let loading = scope.spawn(|| early.as_ref().map(|path| backend.load_file(path)));
+            // On this thread, which goes on to use again the memory that parsing frees.
+            let tokenizer = Tokenizer::from_file(&vocabulary).map_err(Error::inference);
+            let loaded = loading.join().unwrap_or_else(|panic| resume_unwind(panic));
+            (loaded, verifying.join().unwrap_or(false), tokenizer)
         });
         let network = match loaded.filter(|_| is_right) {
             Some(network) => network?,
             None => backend.load_file(&obtain(&NETWORK, monitor)?)?,
         };
-        let mut tokenizer = tokenizer.unwrap_or_else(|panic| resume_unwind(panic))?;
+        let mut tokenizer = tokenizer?;
         tokenizer
             .with_padding(None)
             .with_truncation(None)

@@ -12,6 +12,9 @@ use crate::{Error, Result};
 /// Part of every cache key, so it follows the workspace's dependency.
 pub(super) const VERSION: &str = "0.28";
 
+/// A network this small runs once for each sample, which does not repay a second copy of its weights.
+const SMALL_BYTES: usize = 4 << 20;
+
 static THREADS: LazyLock<Arc<ThreadPool>> =
     LazyLock::new(|| Arc::new(ThreadPool::with_num_threads(inference_threads())));
 
@@ -49,7 +52,7 @@ pub(super) struct RtenNetwork(Model, Workers);
 
 impl RtenNetwork {
     pub fn load(onnx: Vec<u8>, footprint: Footprint) -> Result<Self> {
-        let is_prepacked = footprint != Footprint::Least;
+        let is_prepacked = footprint != Footprint::Least && onnx.len() > SMALL_BYTES;
         let load = || ModelOptions::with_all_ops().prepack_weights(is_prepacked).load(onnx);
         let are_shared = footprint != Footprint::PerCaller;
         Ok(Self(
