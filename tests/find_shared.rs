@@ -7,7 +7,9 @@ fn main() {
     const REQUIRED: &str = "KINEGRAPH_REQUIRE_SHARED";
     println!("cargo::rustc-check-cfg=cfg(shared)");
     println!("cargo::rerun-if-env-changed={REQUIRED}");
-    let mut folders = Path::new(env!("CARGO_MANIFEST_DIR")).ancestors();
+    // Not `env!`, which would keep the first checkout's path where several share a build folder.
+    let package = env::var_os("CARGO_MANIFEST_DIR").unwrap_or_default();
+    let mut folders = Path::new(&package).ancestors();
     let checkout = folders.find(|folder| folder.join("Cargo.lock").is_file());
     let marker = checkout.map(|checkout| checkout.with_file_name("shared").join("samples/README.md"));
     let found = marker.filter(|marker| marker.is_file());
